@@ -1,0 +1,87 @@
+"""A desk is a folder: its settings, its output and its record."""
+
+import io
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+from dotenv import dotenv_values
+
+from copydesk.errors import Unavailable
+from copydesk.fence import Fence
+from copydesk.settings import Settings, parse_settings
+
+SETTINGS_FILE = "copydesk.toml"
+STATE_FOLDER = ".copydesk"
+
+
+def read_text(path: Path) -> str:
+    """A file that a person saved, in whatever encoding their editor chose."""
+    try:
+        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    except OSError as error:
+        raise Unavailable("unreadable", f"Cannot read {path}: {error.strerror}.") from None
+    if text is None:
+        raise Unavailable("unreadable", f"{path} is not text; save it as UTF-8.")
+    return str(text)
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Settings and variables are read at each use, so that a mended one reaches runs that are under way."""
+
+    home: Path
+    environ: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False, compare=False)
+
+    @classmethod
+    def find(cls) -> "Desk":
+        if home := os.environ.get("COPYDESK_HOME"):
+            return cls(Path(home).expanduser().resolve())
+        here = Path.cwd()
+        desks = (f for f in (here, *here.parents) if (f / SETTINGS_FILE).is_file() or (f / STATE_FOLDER).is_dir())
+        return cls(next(desks, here))
+
+    @property
+    def output(self) -> Fence:
+        return Fence(self.home / "output")
+
+    @property
+    def state(self) -> Path:
+        return self.home / STATE_FOLDER
+
+    @property
+    def record_file(self) -> Path:
+        return self.state / "copydesk.db"
+
+    @property
+    def env_file(self) -> Path:
+        return self.home / ".env"
+
+    @property
+    def task_queue(self) -> str:
+        return self.variables().get("COPYDESK_TASK_QUEUE", "copydesk")
+
+    def folder(self, name: str = "") -> Path:
+        """A folder under `.copydesk/`, made if need be. Only its owner may read drafts and logs."""
+        try:
+            self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.state / name).mkdir(exist_ok=True)
+        except OSError as error:
+            raise Unavailable(
+                "desk_unwritable",
+                f"Cannot make {self.state}: {error.strerror}; set COPYDESK_HOME to a folder you can write to.",
+            ) from None
+        return self.state / name
+
+    def settings(self) -> Settings:
+        path = self.home / SETTINGS_FILE
+        return parse_settings(read_text(path) if path.exists() else "", str(path))
+
+    def variables(self) -> dict[str, str]:
+        """`.env` under the real environment. A blank variable counts as unset."""
+        text = read_text(self.env_file) if self.env_file.is_file() else ""
+        saved = dotenv_values(stream=io.StringIO(text), interpolate=False)
+        pairs = (*saved.items(), *self.environ.items())
+        return {name: value.strip() for name, value in pairs if value and value.strip()}

@@ -1,0 +1,62 @@
+"""Ending a run, in one transaction that leaves no gate open and no submission unanswered."""
+
+from uuid import uuid4
+
+from sqlalchemy import Connection
+
+from copydesk.fence import Fence
+from copydesk.gate import rules
+from copydesk.gate.judging import Arrival, Refusal, judge, refuse
+from copydesk.gate.writing import settle_abandoned
+from copydesk.models.requests import Caller, Cancellation
+from copydesk.models.views import Status
+from copydesk.record import audit, events, gates, runs, submissions, usage
+from copydesk.record.audit import NOBODY, Act
+from copydesk.record.submissions import CANCEL
+from copydesk.record.tables import AnyRow, now
+
+
+def submit_cancel(db: Connection, run_id: str, cancellation: Cancellation, caller: Caller) -> AnyRow | None:
+    """Stores who cancels and why, which Temporal's own cancellation cannot carry. None if the run is closed."""
+    run = runs.get(db, run_id)
+    rules.check_may_manage(caller, run.requester)
+    if run.status not in runs.OPEN:
+        return None
+    earlier = next((other for other in submissions.unjudged(db, run_id) if other.action == CANCEL), None)
+    act = Act(run_id, CANCEL, caller.declaring(cancellation.approver), reason=cancellation.reason)
+    return earlier or submissions.add(db, str(uuid4()), act)
+
+
+def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: str | None = None) -> Status:
+    """The run's final status, which is the first that was stored."""
+    if (stored := Status(runs.get(db, run_id).status)) not in runs.OPEN:
+        return stored
+    settle_abandoned(db, fence, run_id)
+    if runs.get(db, run_id).file:
+        status = Status.DONE
+    gate = gates.latest(db, run_id)
+    if gate and gate.state == gates.State.OPEN:
+        gates.close(db, gate, gates.State.WITHDRAWN)
+    runs.update(db, run_id, status=status, closed_at=now(), error=None)
+    usage.mark_interrupted(db, run_id)
+
+    waiting = submissions.unjudged(db, run_id)
+    cancel = next((submission for submission in waiting if submission.action == CANCEL), None)
+    if cancel is None and status is Status.CANCELLED:
+        audit.append(db, Act(run_id, CANCEL, NOBODY, reason=why or "Cancelled in Temporal."))
+    for submission in waiting:
+        if submission is cancel:
+            _answer_cancel(db, submission, status)
+        else:
+            judge(db, submission, Arrival(now()))  # Every gate is closed by now, so this cannot count.
+    events.add(db, run_id, "end", status=status)
+    return status
+
+
+def _answer_cancel(db: Connection, submission: AnyRow, status: Status) -> None:
+    act = submissions.act_of(submission, None)
+    if status is Status.CANCELLED:
+        entry = audit.append(db, act)
+    else:
+        entry = refuse(db, act, Refusal("run_closed", f"The run was {status} before it could be cancelled."))
+    submissions.judged(db, submission.id, entry)

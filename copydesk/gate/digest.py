@@ -1,0 +1,13 @@
+"""A gate's identity. Golden tests pin it: a change would orphan the digests in every audit."""
+
+from copydesk.models.views import GateKind, Subject
+from copydesk.text import fingerprint
+
+
+def digest_of(run: str, nonce: str, subject: Subject) -> str:
+    """The nonce makes an id unguessable, so that nobody can answer a gate before it exists."""
+    return fingerprint({"run": run, "nonce": nonce, "subject": subject.model_dump(mode="json", exclude_defaults=True)})
+
+
+def gate_id(kind: GateKind, digest: str) -> str:
+    return f"{kind}-{digest[:12]}"

@@ -1,0 +1,97 @@
+"""Opening a gate, and letting it expire. Both are insert-or-read: a second run returns what the first stored."""
+
+import secrets
+from datetime import timedelta
+from pathlib import PurePosixPath
+
+from sqlalchemy import Connection
+
+from copydesk.checks.draft import check_draft
+from copydesk.errors import Invalid
+from copydesk.fence import Fence, name_for
+from copydesk.gate.digest import digest_of, gate_id
+from copydesk.gate.writing import current_bytes
+from copydesk.models.messages import Draft, GateRef, GateState, OpenGate, Question
+from copydesk.models.requests import RunRequest
+from copydesk.models.views import File, Finding, GateKind, Stage, Status, Subject
+from copydesk.record import audit, blobs, events, gates, runs, tables
+from copydesk.record.audit import NOBODY, Act
+from copydesk.record.tables import AnyRow, now
+
+
+def open_gate(db: Connection, fence: Fence, asked: OpenGate) -> GateState:
+    if gate := gates.by_number(db, asked.run, asked.number):
+        return gates.state_of(db, gate)
+
+    run, question = runs.get(db, asked.run), asked.question
+    subject = _subject(db, fence, run, question)
+    nonce, opened_at = secrets.token_hex(16), now()
+    digest = digest_of(run.id, nonce, subject)
+    state = GateState(id=gate_id(subject.kind, digest), expires_at=opened_at + timedelta(seconds=asked.expires_in))
+    db.execute(
+        tables.gates.insert(),
+        {
+            "run": run.id,
+            "number": asked.number,
+            "id": state.id,
+            "kind": subject.kind,
+            "digest": digest,
+            "nonce": nonce,
+            "question": question.model_dump(mode="json", exclude_defaults=True),
+            "subject": subject.model_dump(mode="json", exclude_defaults=True),
+            "path": subject.path,
+            "state": gates.State.OPEN if run.status in runs.OPEN else gates.State.WITHDRAWN,
+            "opened_at": opened_at,
+            "expires_at": state.expires_at,
+        },
+    )
+    if question.error:
+        runs.enter_stage(db, run, question.error.stage)
+        runs.update(db, run.id, status=Status.HALTED, error=question.error.model_dump(mode="json"))
+    else:
+        runs.enter_stage(db, run, Stage(subject.kind))
+        runs.update(db, run.id, status=Status.WAITING, draft=subject.sha256 or run.draft)
+    events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", exclude={"answer"}))
+    return state
+
+
+def _subject(db: Connection, fence: Fence, run: AnyRow, question: Question) -> Subject:
+    if question.draft is None:
+        return Subject(kind=question.kind, titles=question.titles, error=question.error, findings=question.findings)
+    draft = question.draft
+    content = blobs.get(db, draft.sha256).decode()
+    findings = [
+        *question.findings,
+        *draft.findings,
+        *check_draft(content, RunRequest.model_validate(run.request)),
+    ]
+    default_path = name_for(question.title or "")
+    try:
+        path, replaces = _target(db, fence, draft, default_path)
+    except Invalid as refusal:
+        findings.append(Finding(check="path", message=refusal.detail, params=refusal.params))
+        path, replaces = _unused(db, fence, default_path), None
+    return Subject(kind=GateKind.WRITE, path=path, sha256=draft.sha256, replaces=replaces, findings=findings)
+
+
+def _target(db: Connection, fence: Fence, draft: Draft, default_path: str) -> tuple[str, File | None]:
+    if draft.path is None:
+        return _unused(db, fence, default_path), None
+    target = fence.locate(draft.path)
+    if draft.replace and (old := current_bytes(target)) is not None:
+        # Kept now, so that the bytes a person agrees to replace are in the record before they can be lost.
+        return draft.path, File(path=draft.path, bytes=len(old), sha256=blobs.put(db, old))
+    return fence.free_name(draft.path), None
+
+
+def _unused(db: Connection, fence: Fence, path: str) -> str:
+    return fence.free_name(path, gates.reserved_paths(db, PurePosixPath(path).stem))
+
+
+def expire_gate(db: Connection, ref: GateRef) -> GateState:
+    gate = gates.by_number(db, ref.run, ref.number)
+    assert gate is not None, "the workflow opens a gate before it waits at it"
+    if gate.state == gates.State.OPEN:
+        gates.close(db, gate, gates.State.EXPIRED)
+        audit.append(db, Act(ref.run, "expire", NOBODY, gate.id, gate.digest, at=gate.expires_at))
+    return gates.state_of(db, gate)

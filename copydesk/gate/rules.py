@@ -1,0 +1,72 @@
+"""What makes a decision valid for a gate, and who may make it. Each check raises the refusal."""
+
+from copydesk.errors import Forbidden, Invalid
+from copydesk.models.requests import Action, Caller, Decision, Role
+from copydesk.models.views import GateKind, Subject
+from copydesk.settings import Settings
+
+# Each gate's actions, with the fields that each may carry.
+ACTIONS: dict[GateKind, dict[Action, set[str]]] = {
+    GateKind.TITLE: {Action.PICK: {"choice", "title"}, Action.REJECT: set()},
+    GateKind.WRITE: {Action.APPROVE: set(), Action.EDIT: {"content", "path"}, Action.REJECT: set()},
+    GateKind.RESUME: {Action.APPROVE: {"budget"}, Action.REJECT: set()},
+}
+_ALWAYS_ALLOWED = {"gate", "action", "reason", "approver"}
+
+
+def check_named(caller: Caller) -> None:
+    if not caller.name:
+        raise Invalid("approver_required", 'This desk has no users, so say who decides in "approver".')
+
+
+def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None:
+    actions = ACTIONS[subject.kind]
+    if decision.action not in actions:
+        raise Invalid(
+            "invalid_action",
+            f'A {subject.kind} gate does not take "{decision.action}"; use one of: {", ".join(actions)}.',
+            actions=list(actions),
+        )
+    given = set(decision.model_dump(exclude_none=True)) - _ALWAYS_ALLOWED
+    if extra := given - actions[decision.action]:
+        # Ignoring `content` on an approval would write other bytes than the person meant.
+        raise _invalid(
+            f'"{decision.action}" at a {subject.kind} gate does not take {", ".join(sorted(extra))}; '
+            f"it takes {', '.join(sorted({'reason', *actions[decision.action]}))}."
+        )
+    if decision.action is Action.PICK:
+        offered = len(subject.titles or [])
+        if len(given) != 1 or (decision.choice or 1) > offered:
+            raise _invalid(f'To pick, give either "choice", from 1 to {offered}, or your own "title".')
+    if decision.action is Action.EDIT and not given:
+        raise _invalid('To edit, give a new "content", a new "path" or both.')
+    if settings.require_reason and not decision.reason:
+        raise Invalid("reason_required", 'This desk requires a "reason" with every decision.')
+
+
+def _invalid(detail: str) -> Invalid:
+    return Invalid("invalid_decision", detail)
+
+
+def check_may_manage(caller: Caller, requester: str | None) -> None:
+    if caller.role is Role.WRITER and caller.name != requester:
+        raise Forbidden("forbidden", "A writer may only change their own runs; ask an editor.")
+
+
+def check_may_decide(
+    caller: Caller, decision: Decision, subject: Subject, requester: str | None, settings: Settings
+) -> None:
+    check_may_manage(caller, requester)
+    if caller.role is Role.WRITER and subject.kind is not GateKind.TITLE and decision.action is not Action.EDIT:
+        raise Forbidden("forbidden", f"A writer may not {decision.action} a {subject.kind} gate; ask an editor.")
+    if decision.budget and daily_scope(subject) and caller.role not in (None, Role.ADMIN):
+        raise Forbidden("forbidden", "Only an admin may raise a daily budget.")
+    is_write_approval = subject.kind is GateKind.WRITE and decision.action is Action.APPROVE
+    if settings.four_eyes and is_write_approval and (caller.name or "").casefold() == (requester or "").casefold():
+        raise Forbidden("four_eyes", f"{requester} asked for this article, so someone else must approve it.")
+
+
+def daily_scope(subject: Subject) -> str | None:
+    """`user_day` or `desk_day`, if a daily budget is what halted the run."""
+    scope = subject.error.params.get("scope") if subject.error else None
+    return scope if scope in ("user_day", "desk_day") else None

@@ -1,0 +1,156 @@
+"""The only code that writes to `output/`. It takes the path and the bytes from the approved gate itself."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from copydesk import limits
+from copydesk.errors import DeskError, Invalid, Refused
+from copydesk.fence import Fence
+from copydesk.gate.digest import digest_of
+from copydesk.models.messages import GateRef, WriteResult
+from copydesk.models.requests import Action
+from copydesk.models.views import File, Finding, GateKind, Subject
+from copydesk.record import audit, blobs, events, gates, runs, submissions
+from copydesk.record.audit import NOBODY, Act
+from copydesk.record.tables import AnyRow, now, writes
+from copydesk.text import sha256
+
+
+def write_approved(db: Connection, fence: Fence, ref: GateRef) -> WriteResult:
+    """The caller's transaction is the lock: no other run writes, and no sweeper closes this run, meanwhile."""
+    gate = gates.by_number(db, ref.run, ref.number)
+    assert gate is not None, "the workflow opens a gate before it writes"
+    if done := _outcome(db, gate):
+        return done
+    subject = gates.subject_of(gate)
+    try:
+        content = _approved_bytes(db, gate, subject)
+        assert subject.path is not None
+        _put(fence.locate(subject.path), content, subject.replaces, _temporary_name(gate))
+    except DeskError as refusal:
+        return _not_written(db, gate, refusal.code, refusal.detail)
+    except OSError as error:
+        why = f"Could not write {subject.path} in {fence.root}: {error.strerror or error}."
+        return _not_written(db, gate, "write_failed", why)
+    return _written(db, gate, File(path=subject.path, bytes=len(content), sha256=sha256(content)))
+
+
+def settle_abandoned(db: Connection, fence: Fence, run: str) -> None:
+    """A workflow that was terminated may have left an approval with no outcome. The disk says which it has."""
+    gate = gates.latest(db, run, GateKind.WRITE)
+    answer = gate and gates.answer_of(db, gate)
+    if gate is None or answer is None or answer.action is not Action.APPROVE or _outcome(db, gate):
+        return
+    with suppress(DeskError, OSError):
+        target = fence.locate(gate.path)
+        target.with_name(_temporary_name(gate)).unlink(missing_ok=True)
+        if (found := current_bytes(target)) is not None and sha256(found) == gate.subject["sha256"]:
+            _written(db, gate, File(path=gate.path, bytes=len(found), sha256=sha256(found)))
+            return
+    _not_written(db, gate, "run_closed", "The run was ended in Temporal before its file was written.")
+
+
+def current_bytes(target: Path) -> bytes | None:
+    try:
+        with target.open("rb") as file:
+            found = file.read(limits.REPLACED_FILE_BYTES + 1)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Invalid("path_refused", f"Cannot read {target}: {error.strerror}; choose another path.") from None
+    if len(found) > limits.REPLACED_FILE_BYTES:
+        raise Invalid(
+            "path_refused",
+            f"{target} is over {limits.REPLACED_FILE_BYTES:,} bytes, too large to keep a copy of; choose another path.",
+        )
+    return found
+
+
+def _approved_bytes(db: Connection, gate: AnyRow, subject: Subject) -> bytes:
+    """Trusts neither the workflow nor the gate's row: the audit must hold a yes to this very digest."""
+    entry = submissions.verdict(db, gate.submission) if gate.submission else None
+    content = blobs.get(db, subject.sha256 or "")
+    if (
+        entry is None
+        or (entry.action, entry.outcome) != (Action.APPROVE, "counted")
+        or entry.digest != digest_of(gate.run, gate.nonce, subject)
+        or sha256(content) != subject.sha256
+    ):
+        raise Refused("not_approved", "The record holds no approval of these exact bytes.")
+    return content
+
+
+def _temporary_name(gate: AnyRow) -> str:
+    # The same at each attempt, so that a retry clears away what a killed one left.
+    return f".{gate.id}.tmp"
+
+
+def _put(target: Path, content: bytes, replaces: File | None, temporary_name: str) -> None:
+    temporary = target.with_name(temporary_name)
+    temporary.unlink(missing_ok=True)
+    found = current_bytes(target)
+    if found != content:
+        if (None if found is None else sha256(found)) != (replaces and replaces.sha256):
+            raise _changed(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            _move(temporary, target, replace=replaces is not None)
+        finally:
+            temporary.unlink(missing_ok=True)
+    _sync_folder(target.parent)
+    if current_bytes(target) != content:
+        raise _changed(target)
+
+
+def _move(temporary: Path, target: Path, *, replace: bool) -> None:
+    if not replace:
+        try:
+            # Unlike a rename, a link fails if another program has just taken the name.
+            return target.hardlink_to(temporary)
+        except OSError:
+            if os.path.lexists(target):
+                raise _changed(target) from None
+            # FAT and some network drives have no links.
+    temporary.replace(target)
+    return None
+
+
+def _changed(target: Path) -> Refused:
+    return Refused("target_changed", f"{target.name} appeared or changed after it was shown, so it was left alone.")
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network drives cannot sync a folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _outcome(db: Connection, gate: AnyRow) -> WriteResult | None:
+    row = db.execute(select(writes).where(writes.c.run == gate.run, writes.c.gate_number == gate.number)).first()
+    return None if row is None else WriteResult(not_written=row.not_written)
+
+
+def _written(db: Connection, gate: AnyRow, file: File) -> WriteResult:
+    db.execute(writes.insert(), {"run": gate.run, "gate_number": gate.number, "at": now()})
+    runs.update(db, gate.run, file=file.model_dump())
+    events.add(db, gate.run, "file", **file.model_dump())
+    return WriteResult()
+
+
+def _not_written(db: Connection, gate: AnyRow, cause: str, why: str) -> WriteResult:
+    finding = Finding(check="not_written", message=why, params={"cause": cause, "path": gate.path})
+    row = {"run": gate.run, "gate_number": gate.number, "not_written": finding.model_dump(), "at": now()}
+    db.execute(writes.insert(), row)
+    act = Act(gate.run, "not_written", NOBODY, gate.id, gate.digest, reason=why)
+    audit.append(db, act, refused="not_written", cause=cause, path=gate.path)
+    return WriteResult(not_written=finding)

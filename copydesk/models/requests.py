@@ -1,0 +1,102 @@
+"""What a person or a program sends: a request for an article, a decision, a cancellation."""
+
+from enum import StrEnum
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from copydesk import limits
+from copydesk.models.fields import Brief, Content, Name, PathText, Reason, Strict, Title
+
+_Count = Annotated[int, Field(ge=0, le=10**12)]
+_Amount = Annotated[float, Field(ge=0, le=10**12)]
+
+
+class Budget(Strict):
+    """The most that may be spent. Null means the desk's default."""
+
+    tokens: _Count | None = None
+    cost: _Amount | None = Field(None, description="In the currency of the desk's prices.")
+    steps: _Count | None = Field(None, description="Model calls, failed ones included.")
+    seconds: _Amount | None = Field(None, description="Time in model calls. Waiting is not counted.")
+
+    def over(self, default: "Budget") -> "Budget":
+        return default.model_copy(update=self.model_dump(exclude_none=True))
+
+
+class RunRequest(Strict):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"brief": "Why city gardens are good for bees"}]})
+
+    brief: Brief
+    title: Title | None = Field(None, description="Skips the title stage and its gate.")
+    auto_title: bool = Field(False, description="Takes the first title that passes the check.")
+    length: int | None = Field(None, ge=1, le=limits.LENGTH, description="Words, or Chinese characters.")
+    language: Name | None = Field(None, description="Defaults to the language of the brief.")
+    profile: Literal["default"] = "default"
+    format: Literal["md"] = "md"
+    sources: list[str] = Field([], max_length=0, description="Reserved: must be empty.")
+    search: Literal[False] = False
+    review: Literal[False] = False
+    review_outline: Literal[False] = False
+    expires_in: float = Field(
+        3 * 24 * 3600, gt=0, le=limits.EXPIRES_IN_SECONDS, description="Seconds that each gate stays open."
+    )
+    replans: int = Field(1, ge=0, le=limits.REPLANS, description="Times an expired gate is opened again.")
+    budget: Budget | None = None
+    requester: Name | None = Field(None, description="Who asks. A token's owner overrides it.")
+
+
+class Action(StrEnum):
+    PICK = "pick"
+    APPROVE = "approve"
+    EDIT = "edit"
+    REVISE = "revise"
+    REJECT = "reject"
+
+
+class Decision(Strict):
+    gate: Name = Field(description="The id of the gate that was shown.")
+    action: Action
+    reason: Reason | None = None
+    approver: Name | None = Field(None, description="Needed on a desk with no users; else the token decides.")
+    choice: int | None = Field(None, ge=1, le=1000, strict=True, description="A title's number, from 1.")
+    title: Title | None = None
+    content: Content | None = None
+    path: PathText | None = Field(None, description="Relative to output/.")
+    section: Name | None = None
+    budget: Budget | None = None
+
+    @model_validator(mode="after")
+    def _blank_reason_is_none(self) -> Self:
+        self.reason = self.reason or None
+        return self
+
+
+class Cancellation(Strict):
+    reason: Reason | None = None
+    approver: Name | None = None
+
+
+class Role(StrEnum):
+    WRITER = "writer"
+    EDITOR = "editor"
+    ADMIN = "admin"
+
+
+Channel = Literal["api", "cli", "web", "mcp", "temporal"]
+Identity = Literal["verified", "self-declared"]
+
+
+class Caller(BaseModel):
+    """Who is asking. Only a token gives a role."""
+
+    channel: Channel
+    name: str | None = None
+    role: Role | None = None
+
+    @property
+    def identity(self) -> Identity:
+        return "verified" if self.role else "self-declared"
+
+    def declaring(self, name: str | None) -> "Caller":
+        return self if self.role or not name else self.model_copy(update={"name": name})

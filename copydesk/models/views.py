@@ -1,0 +1,177 @@
+"""What the desk answers with, the same on every surface."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, Field
+
+from copydesk.models.requests import Action, Budget, Channel, Identity, Role
+
+
+class Status(StrEnum):
+    WORKING = "working"
+    WAITING = "waiting"
+    HALTED = "halted"
+    DONE = "done"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    CANCELLED = "cancelled"
+
+    @property
+    def is_open(self) -> bool:
+        return self in (Status.WORKING, Status.WAITING, Status.HALTED)
+
+
+class Stage(StrEnum):
+    QUEUED = "queued"
+    TITLE = "title"
+    OUTLINE = "outline"
+    ARTICLE = "article"
+    WRITE = "write"
+
+
+class GateKind(StrEnum):
+    TITLE = "title"
+    WRITE = "write"
+    RESUME = "resume"
+
+
+class Finding(BaseModel):
+    """Something a check wants the reader to see. It never blocks an approval."""
+
+    check: str
+    message: str
+    params: dict[str, Any] = {}
+
+
+class Halt(BaseModel):
+    stage: Stage
+    code: str
+    message: str
+    params: dict[str, Any] = {}
+
+
+class File(BaseModel):
+    path: str = Field(description="Relative to output/.")
+    bytes: int
+    sha256: str
+
+
+class Subject(BaseModel):
+    """What a gate asks about. The gate's digest covers all of it."""
+
+    kind: GateKind
+    titles: list[str] | None = None
+    path: str | None = None
+    sha256: str | None = Field(None, description="Of the bytes that would be written.")
+    replaces: File | None = None
+    error: Halt | None = None
+    findings: list[Finding] = []
+
+
+class Gate(Subject):
+    id: str
+    digest: str
+    actions: list[Action]
+    opened_at: datetime
+    expires_at: datetime
+    content: str | None = None
+
+
+class Usage(BaseModel):
+    """A figure that is unknown is null, never 0."""
+
+    calls: int = 0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    seconds: float = 0
+
+
+class UsageLine(Usage):
+    day: str
+    user: str | None
+    model: str
+
+
+class Run(BaseModel):
+    id: str
+    status: Status
+    stage: Stage
+    brief: str
+    requester: str | None
+    title: str | None
+    draft: str | None
+    reply: str | None = None
+    gate: Gate | None
+    file: File | None
+    usage: Usage
+    budget: Budget
+    error: Halt | None
+    reopened_from: str | None
+    created_at: datetime
+    closed_at: datetime | None
+
+
+class AuditEntry(BaseModel):
+    seq: int
+    run: str
+    gate: str | None
+    digest: str | None
+    action: str
+    outcome: Literal["counted", "refused"]
+    code: str | None
+    approver: str | None
+    identity: Identity
+    channel: Channel
+    reason: str | None
+    at: datetime
+    detail: dict[str, Any] = Field(description="What was decided (title, path, sha256), or why not.")
+    previous: str = Field(description="The hash of the entry before this one.")
+    hash: str
+
+
+class Pending(BaseModel):
+    """Temporal holds a decision, and no worker has judged it yet."""
+
+    run: str
+    gate: str
+    code: Literal["no_worker"] = "no_worker"
+    detail: str
+
+
+class Receipt(AuditEntry):
+    """The approval of a write, with the file that it led to."""
+
+    path: str
+    bytes: int
+    sha256: str
+    file: File
+    replaced: File | None
+    written_at: datetime
+
+
+class Event(BaseModel):
+    id: int
+    type: str
+    data: dict[str, Any]
+
+
+class User(BaseModel):
+    name: str
+    role: Role
+    created_at: datetime
+
+
+class Health(BaseModel):
+    status: Literal["ok", "no_worker"]
+    detail: str
+
+
+Item = TypeVar("Item")
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next: str | None = Field(None, description="Pass it as `cursor` for the next page.")

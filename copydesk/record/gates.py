@@ -1,0 +1,65 @@
+"""Reading and closing gates. A gate goes from `open` to one other state, once."""
+
+from enum import StrEnum
+
+from sqlalchemy import Connection, select
+
+from copydesk.models.messages import Answer, GateState
+from copydesk.models.views import GateKind, Status, Subject
+from copydesk.record import runs
+from copydesk.record.tables import AnyRow, gates, submissions, writes
+from copydesk.record.tables import runs as runs_table
+
+
+class State(StrEnum):
+    OPEN = "open"
+    DECIDED = "decided"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"  # Its run was cancelled.
+
+
+def by_number(db: Connection, run: str, number: int) -> AnyRow | None:
+    return db.execute(select(gates).where(gates.c.run == run, gates.c.number == number)).first()
+
+
+def by_id(db: Connection, run: str, gate: str | None) -> AnyRow | None:
+    return db.execute(select(gates).where(gates.c.run == run, gates.c.id == gate)).first()
+
+
+def latest(db: Connection, run: str, kind: GateKind | None = None) -> AnyRow | None:
+    query = select(gates).where(gates.c.run == run).order_by(gates.c.number.desc()).limit(1)
+    return db.execute(query.where(gates.c.kind == kind) if kind else query).first()
+
+
+def subject_of(gate: AnyRow) -> Subject:
+    return Subject.model_validate(gate.subject)
+
+
+def answer_of(db: Connection, gate: AnyRow) -> Answer | None:
+    if gate.submission is None:
+        return None
+    return Answer.model_validate(db.scalar(select(submissions.c.answer).where(submissions.c.id == gate.submission)))
+
+
+def state_of(db: Connection, gate: AnyRow) -> GateState:
+    return GateState(id=gate.id, expires_at=gate.expires_at, answer=answer_of(db, gate))
+
+
+def close(db: Connection, gate: AnyRow, state: State, submission: str | None = None) -> None:
+    this_gate = (gates.c.run == gate.run, gates.c.number == gate.number)
+    db.execute(gates.update().where(*this_gate).values(state=state, submission=submission))
+    runs.update(db, gate.run, status=Status.WORKING, error=None)
+
+
+def reserved_paths(db: Connection, prefix: str) -> list[str]:
+    """Paths that other runs are showing to a person, or are about to write."""
+    approved = (
+        select(gates.c.path)
+        .join(submissions, submissions.c.id == gates.c.submission)
+        .outerjoin(writes, (writes.c.run == gates.c.run) & (writes.c.gate_number == gates.c.number))
+        .where(gates.c.run.in_(select(runs_table.c.id).where(runs_table.c.status == Status.WORKING)))
+        .where(submissions.c.action == "approve", writes.c.run.is_(None))
+    )
+    shown = select(gates.c.path).where(gates.c.state == State.OPEN)
+    alike = gates.c.path.istartswith(prefix, autoescape=True)
+    return list(db.scalars(shown.where(alike).union_all(approved.where(alike))))

@@ -1,0 +1,185 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "audit",
+        sa.Column("seq", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("gate", sa.Text()),
+        sa.Column("digest", sa.Text()),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("code", sa.Text()),
+        sa.Column("approver", sa.Text()),
+        sa.Column("identity", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text()),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("detail", sa.JSON(), nullable=False),
+        sa.Column("previous", sa.Text(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("seq"),
+    )
+    op.create_index(op.f("ix_audit_run"), "audit", ["run"])
+    op.create_table(
+        "blobs",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256"),
+    )
+    op.create_table(
+        "chain_head",
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+    )
+    op.create_table(
+        "raised_budgets",
+        sa.Column("day", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("requester", sa.Text(), nullable=False),
+        sa.Column("budget", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "scope", "requester"),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("idempotency_key", sa.Text()),
+        sa.Column("requester", sa.Text()),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("job", sa.JSON(), nullable=False),
+        sa.Column("budget", sa.JSON(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text()),
+        sa.Column("draft", sa.Text()),
+        sa.Column("error", sa.JSON()),
+        sa.Column("file", sa.JSON()),
+        sa.Column("reopened_from", sa.Text()),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("closed_at", sa.DateTime()),
+        sa.PrimaryKeyConstraint("seq"),
+        sa.UniqueConstraint("id"),
+        sa.UniqueConstraint("idempotency_key"),
+    )
+    op.create_index("runs_by_status", "runs", ["status", "stage"])
+    op.create_table(
+        "users",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("token_sha256", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "events",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("data", sa.JSON(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("events_by_run", "events", ["run", "id"])
+    op.create_table(
+        "gates",
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("nonce", sa.Text(), nullable=False),
+        sa.Column("question", sa.JSON(), nullable=False),
+        sa.Column("subject", sa.JSON(), nullable=False),
+        sa.Column("path", sa.Text()),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("opened_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("submission", sa.Text()),
+        sa.ForeignKeyConstraint(
+            ["run"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("run", "number"),
+    )
+    op.create_index("gates_by_state", "gates", ["state", "expires_at", "run"])
+    op.create_table(
+        "submissions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("gate", sa.Text()),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text()),
+        sa.Column("caller", sa.JSON(), nullable=False),
+        sa.Column("answer", sa.JSON()),
+        sa.Column("budget", sa.JSON()),
+        sa.Column("fingerprint", sa.Text()),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("entry", sa.Integer()),
+        sa.ForeignKeyConstraint(
+            ["run"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("submissions_unjudged", "submissions", ["entry", "run"])
+    op.create_table(
+        "usage",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("requester", sa.Text()),
+        sa.Column("day", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("fault", sa.Text()),
+        sa.Column("prompt", sa.Text(), nullable=False),
+        sa.Column("reply", sa.Text()),
+        sa.Column("result", sa.JSON()),
+        sa.Column("input_tokens", sa.Integer()),
+        sa.Column("output_tokens", sa.Integer()),
+        sa.Column("cost", sa.Float()),
+        sa.Column("seconds", sa.Float()),
+        sa.Column("charged_tokens", sa.Integer(), nullable=False),
+        sa.Column("charged_cost", sa.Float(), nullable=False),
+        sa.Column("charged_seconds", sa.Float(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("usage_by_day", "usage", ["day", "requester"])
+    op.create_index("usage_by_run", "usage", ["run", "step"])
+    op.create_table(
+        "writes",
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("gate_number", sa.Integer(), nullable=False),
+        sa.Column("not_written", sa.JSON()),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("run", "gate_number"),
+    )
+    op.execute(f"INSERT INTO chain_head (seq, hash) VALUES (0, '{'0' * 64}')")
+    for change in ("update", "delete"):
+        op.execute(
+            f"CREATE TRIGGER audit_refuses_{change} BEFORE {change.upper()} ON audit "
+            "BEGIN SELECT RAISE(ABORT, 'the audit is append-only'); END"
+        )

@@ -1,0 +1,20 @@
+"""Cursors name the last row seen, so that a page never skips or repeats while rows come and go."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from copydesk.errors import Invalid
+from copydesk.record.tables import AnyRow
+
+
+def page_of(
+    rows: Sequence[AnyRow], limit: int, cursor_of: Callable[[AnyRow], str]
+) -> tuple[Sequence[AnyRow], str | None]:
+    """`rows` holds one more than `limit` if there is a next page."""
+    return rows[:limit], cursor_of(rows[limit - 1]) if len(rows) > limit else None
+
+
+def position(cursor: str) -> int:
+    if not re.fullmatch("[0-9]{1,17}", cursor):
+        raise Invalid("bad_cursor", 'That is not a cursor of this list; pass the "next" of the page before.')
+    return int(cursor)

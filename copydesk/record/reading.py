@@ -1,0 +1,122 @@
+"""Runs as the surfaces show them. These read the record alone, so they work with no worker and no Temporal."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Connection, literal, select, tuple_
+
+from copydesk.errors import NotFound
+from copydesk.gate.rules import ACTIONS
+from copydesk.models.requests import Budget
+from copydesk.models.views import File, Gate, GateKind, Page, Receipt, Run, Status, Usage
+from copydesk.record import submissions, usage
+from copydesk.record.gates import State, latest, subject_of
+from copydesk.record.paging import page_of, position
+from copydesk.record.runs import get, no_such_run
+from copydesk.record.tables import AnyRow, Moment, blobs, gates, now, runs, writes
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+# The concatenation keeps SQLite from looking for a run's gate among all the open ones.
+_RUNS = select(
+    runs,
+    blobs.c.content,
+    gates.c.id.label("gate"),
+    *(gates.c[name] for name in ("digest", "subject", "opened_at", "expires_at")),
+).select_from(
+    runs.outerjoin(gates, (gates.c.run == runs.c.id) & (gates.c.state.concat("") == State.OPEN)).outerjoin(
+        blobs, blobs.c.sha256 == runs.c.draft
+    )
+)
+
+
+def run(db: Connection, run_id: str) -> Run:
+    rows = db.execute(_RUNS.where(runs.c.id == run_id)).all() or no_such_run(run_id)
+    return _views(db, rows)[0]
+
+
+def status(db: Connection, run_id: str) -> Status:
+    return Status(db.scalar(select(runs.c.status).where(runs.c.id == run_id)) or no_such_run(run_id))
+
+
+def all_runs(db: Connection, status: Status | None, match: str | None, cursor: str | None, limit: int) -> Page[Run]:
+    """Newest first. `match` is the start of an id, or its random end."""
+    query = _RUNS.order_by(runs.c.seq.desc()).limit(limit + 1)
+    if status:
+        query = query.where(runs.c.status == status)
+    if match:
+        starts, ends = (
+            runs.c.id.istartswith(match, autoescape=True),
+            runs.c.id.iendswith(f"-{match}", autoescape=True),
+        )
+        query = query.where(starts | ends)
+    if cursor:
+        query = query.where(runs.c.seq < position(cursor))
+    rows, next_cursor = page_of(db.execute(query).all(), limit, lambda row: str(row.seq))
+    return Page(items=_views(db, rows), next=next_cursor)
+
+
+def inbox(db: Connection, cursor: str | None, limit: int) -> Page[Run]:
+    order = (gates.c.expires_at, gates.c.run)
+    query = select(*order).where(gates.c.state == State.OPEN).order_by(*order).limit(limit + 1)
+    if cursor:
+        ticks, _, last_run = cursor.partition(".")
+        query = query.where(
+            tuple_(*order) > tuple_(literal(_EPOCH + position(ticks) * _TICK, Moment), literal(last_run))
+        )
+    waiting, next_cursor = page_of(
+        db.execute(query).all(), limit, lambda row: f"{(row.expires_at - _EPOCH) // _TICK}.{row.run}"
+    )
+    rows = db.execute(_RUNS.where(runs.c.id.in_([row.run for row in waiting])).order_by(*order)).all()
+    return Page(items=_views(db, rows), next=next_cursor)
+
+
+def _views(db: Connection, rows: Sequence[AnyRow]) -> list[Run]:
+    totals = usage.of_runs(db, [row.id for row in rows])
+    return [_view(row, totals.get(row.id, Usage())) for row in rows]
+
+
+def _view(row: AnyRow, spent: Usage) -> Run:
+    draft = None if row.content is None else row.content.decode()
+    gate = row.gate and Gate(
+        **row.subject,
+        id=row.gate,
+        digest=row.digest,
+        actions=list(ACTIONS[row.subject["kind"]]),
+        opened_at=row.opened_at,
+        expires_at=row.expires_at,
+        content=draft if row.subject["kind"] == GateKind.WRITE else None,
+    )
+    shown = {
+        "brief": row.request["brief"],
+        "draft": draft,
+        "gate": gate,
+        "usage": spent,
+        "budget": Budget(**row.budget),
+    }
+    return Run.model_validate(row._asdict() | shown)
+
+
+def receipt(db: Connection, run_id: str) -> Receipt:
+    written = get(db, run_id).file
+    gate = latest(db, run_id, GateKind.WRITE)
+    if written is None or gate is None:
+        raise NotFound("no_receipt", f"Run {run_id} has written no file, so it has no receipt.")
+    approval = submissions.verdict(db, gate.submission)
+    assert approval is not None, "a file is written only after its approval is in the audit"
+    written_at = db.scalar(select(writes.c.at).where(writes.c.run == run_id, writes.c.gate_number == gate.number))
+    return Receipt(
+        **approval.model_dump(),
+        **written,
+        file=File(**written),
+        replaced=subject_of(gate).replaces,
+        written_at=written_at,
+    )
+
+
+def needs_a_worker(db: Connection) -> bool:
+    """Whether some run would move on, if only a worker were running."""
+    working = select(runs.c.seq).where(runs.c.status == Status.WORKING)
+    overdue = select(gates.c.number).where(gates.c.state == State.OPEN, gates.c.expires_at < now())
+    return bool(db.scalar(working.limit(1)) or db.scalar(overdue.limit(1)) or submissions.unjudged(db))

@@ -1,0 +1,202 @@
+"""The record's tables, as docs/record.md describes them. A change here needs a migration."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    DateTime,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Row,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+AnyRow = Row[*tuple[Any, ...]]
+
+
+class Moment(TypeDecorator[datetime]):
+    """Stored as UTC, and always read back zone-aware: SQLite keeps no zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+Json = JSON(none_as_null=True)
+metadata = MetaData()
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("idempotency_key", Text, unique=True),
+    Column("requester", Text),
+    Column("request", Json, nullable=False),
+    Column("job", Json, nullable=False),
+    Column("budget", Json, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("title", Text),
+    Column("draft", Text),
+    Column("error", Json),
+    Column("file", Json),
+    Column("reopened_from", Text),
+    Column("created_at", Moment, nullable=False),
+    Column("closed_at", Moment),
+    Index("runs_by_status", "status", "stage"),
+)
+
+gates = Table(
+    "gates",
+    metadata,
+    Column("run", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("nonce", Text, nullable=False),
+    Column("question", Json, nullable=False),
+    Column("subject", Json, nullable=False),
+    Column("path", Text),
+    Column("state", Text, nullable=False),
+    Column("opened_at", Moment, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    Column("submission", Text),
+    Index("gates_by_state", "state", "expires_at", "run"),
+)
+
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run", Text, ForeignKey("runs.id"), nullable=False),
+    Column("gate", Text),
+    Column("action", Text, nullable=False),
+    Column("reason", Text),
+    Column("caller", Json, nullable=False),
+    Column("answer", Json),
+    Column("budget", Json),
+    Column("fingerprint", Text),
+    Column("received_at", Moment, nullable=False),
+    Column("entry", Integer),
+    Index("submissions_unjudged", "entry", "run"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("run", Text, nullable=False, index=True),
+    Column("gate", Text),
+    Column("digest", Text),
+    Column("action", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("code", Text),
+    Column("approver", Text),
+    Column("identity", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("reason", Text),
+    Column("at", Moment, nullable=False),
+    Column("detail", Json, nullable=False),
+    Column("previous", Text, nullable=False),
+    Column("hash", Text, nullable=False),
+)
+
+chain_head = Table(
+    "chain_head",
+    metadata,
+    Column("seq", Integer, nullable=False),
+    Column("hash", Text, nullable=False),
+)
+
+writes = Table(
+    "writes",
+    metadata,
+    Column("run", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("gate_number", Integer, primary_key=True),
+    Column("not_written", Json),
+    Column("at", Moment, nullable=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Text, ForeignKey("runs.id"), nullable=False),
+    Column("type", Text, nullable=False),
+    Column("data", Json, nullable=False),
+    Column("at", Moment, nullable=False),
+    Index("events_by_run", "run", "id"),
+    sqlite_autoincrement=True,
+)
+
+usage = Table(
+    "usage",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Text, ForeignKey("runs.id"), nullable=False),
+    Column("step", Text, nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("requester", Text),
+    Column("day", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("fault", Text),
+    Column("prompt", Text, nullable=False),
+    Column("reply", Text),
+    Column("result", Json),
+    Column("input_tokens", Integer),
+    Column("output_tokens", Integer),
+    Column("cost", Float),
+    Column("seconds", Float),
+    Column("charged_tokens", Integer, nullable=False),
+    Column("charged_cost", Float, nullable=False),
+    Column("charged_seconds", Float, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Index("usage_by_run", "run", "step"),
+    Index("usage_by_day", "day", "requester"),
+)
+
+raised_budgets = Table(
+    "raised_budgets",
+    metadata,
+    Column("day", Text, primary_key=True),
+    Column("scope", Text, primary_key=True),
+    Column("requester", Text, primary_key=True),
+    Column("budget", Json, nullable=False),
+)
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("token_sha256", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+)

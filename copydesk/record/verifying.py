@@ -1,0 +1,63 @@
+"""Checks that the record is as it was written, and that a file is what a person approved."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from copydesk.errors import Unavailable
+from copydesk.gate.digest import digest_of
+from copydesk.models.views import AuditEntry
+from copydesk.record import gates
+from copydesk.record.audit import GENESIS, entry_of, hash_of
+from copydesk.record.tables import audit, chain_head
+
+
+@dataclass(frozen=True)
+class Chain:
+    entries: int
+    head: str
+
+
+def _broken(seq: int, problem: str) -> Unavailable:
+    return Unavailable(
+        "chain_broken",
+        f"The audit is broken at entry {seq}: {problem}; compare it with a backup of the record.",
+        seq=seq,
+    )
+
+
+def chain(db: Connection, anchor: str | None = None) -> Chain:
+    """Raises at the first bad entry. `anchor` is an earlier head, which must still be in the chain."""
+    seq, previous, anchored = 0, GENESIS, anchor in (None, GENESIS)
+    try:
+        for row in db.execute(select(audit).order_by(audit.c.seq)):
+            if row.seq != seq + 1:
+                raise _broken(seq + 1, "it is missing")
+            entry = entry_of(row)
+            if entry.previous != previous or entry.hash != hash_of(entry):
+                raise _broken(entry.seq, f"it was changed after it was written (run {entry.run}, {entry.action})")
+            seq, previous, anchored = entry.seq, entry.hash, anchored or entry.hash == anchor
+    except (ValueError, TypeError):
+        raise _broken(seq + 1, "it holds a value that copydesk never writes") from None
+    head = db.execute(select(chain_head)).first()
+    if head is None or head.seq > seq:
+        raise _broken(seq + 1, "it is missing from the end")
+    if (head.seq, head.hash) != (seq, previous):
+        raise _broken(min(head.seq + 1, seq), "it is not the entry that was written")
+    if not anchored:
+        raise Unavailable(
+            "chain_broken", "No entry has that hash, so the audit was rewritten or it is another desk's hash."
+        )
+    return Chain(seq, previous)
+
+
+def approvals_of(db: Connection, sha256: str) -> list[AuditEntry]:
+    """The counted approvals of exactly these bytes, newest first, each checked against its gate's digest."""
+    counted = (audit.c.action == "approve", audit.c.outcome == "counted")
+    query = select(audit).where(*counted, audit.c.detail["sha256"].as_string() == sha256)
+    approvals = [entry_of(row) for row in db.execute(query.order_by(audit.c.seq.desc()))]
+    for entry in approvals:
+        gate = gates.by_id(db, entry.run, entry.gate)
+        if gate is None or digest_of(gate.run, gate.nonce, gates.subject_of(gate)) != entry.digest:
+            raise _broken(entry.seq, "its gate no longer matches the digest that was approved")
+    return approvals

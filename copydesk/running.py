@@ -1,0 +1,89 @@
+"""Processes announce themselves in `.copydesk/running/`, so that commands find them and start no twin."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import psutil
+from pydantic import BaseModel, ValidationError
+
+from copydesk.desk import Desk
+
+Part = Literal["desk", "worker", "api", "temporal", "ollama"]
+OWN_PARTS: tuple[Part, ...] = ("desk", "worker", "api")
+SERVERS: tuple[Part, ...] = ("temporal", "ollama")
+
+
+class Announcement(BaseModel):
+    part: Part
+    pid: int
+    born: float  # A process id is reused after a crash or a reboot. With its start time it is not.
+    address: str | None = None
+    ui: str | None = None
+    background: bool = False
+    fingerprint: str | None = None
+
+    @classmethod
+    def of(cls, part: Part, pid: int | None = None, **details: str | bool | None) -> "Announcement":
+        process = psutil.Process(pid)
+        return cls.model_validate({"part": part, "pid": process.pid, "born": _born(process), **details})
+
+    def process(self) -> psutil.Process | None:
+        with suppress(psutil.Error):
+            process = psutil.Process(self.pid)
+            if abs(_born(process) - self.born) < 1 and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+    def stop(self, patience: float) -> None:
+        """Ask the process to end, and kill it if it has not within `patience` seconds."""
+        if (process := self.process()) is None:
+            return
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+            deadline = time.monotonic() + patience
+            while self.process():
+                if time.monotonic() > deadline:
+                    process.kill()
+                time.sleep(0.02)
+
+
+def _born(process: psutil.Process) -> float:
+    # Linux derives the start time from the boot time, which moves when the clock is set.
+    return process.create_time() - (psutil.boot_time() if psutil.LINUX else 0)
+
+
+def _file(desk: Desk, announcement: Announcement) -> Path:
+    return desk.state / "running" / f"{announcement.part}-{announcement.pid}.json"
+
+
+def announce(desk: Desk, announcement: Announcement) -> None:
+    folder = desk.folder("running")
+    for path, old in _announced(desk):
+        if old.process() is None:
+            path.unlink(missing_ok=True)
+    unfinished = folder / f"{os.getpid()}-{announcement.part}.tmp"
+    unfinished.write_text(announcement.model_dump_json(exclude_none=True), encoding="utf-8")
+    unfinished.replace(_file(desk, announcement))
+
+
+def withdraw(desk: Desk, announcement: Announcement) -> None:
+    _file(desk, announcement).unlink(missing_ok=True)
+
+
+def alive(desk: Desk, *parts: Part) -> list[Announcement]:
+    return [found for _, found in _announced(desk) if found.part in parts and found.process()]
+
+
+def first(desk: Desk, *parts: Part) -> Announcement | None:
+    return next(iter(alive(desk, *parts)), None)
+
+
+def _announced(desk: Desk) -> list[tuple[Path, Announcement]]:
+    found = []
+    for path in sorted((desk.state / "running").glob("*.json")):
+        with suppress(FileNotFoundError, ValidationError):
+            found.append((path, Announcement.model_validate_json(path.read_bytes())))
+    return found

@@ -1,0 +1,118 @@
+"""The keys of `copydesk.toml`."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Annotated, Any, get_args, get_origin
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from copydesk.errors import Unavailable, describe_invalid
+from copydesk.models.fields import Strict
+from copydesk.models.requests import Budget
+
+
+def web_address(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
+            return url.rstrip("/")
+    except ValueError:
+        pass
+    raise ValueError("must be an address that starts with http:// or https://")
+
+
+WebAddress = Annotated[str, AfterValidator(web_address)]
+
+
+class AgentSettings(Strict):
+    """Unset keys keep the value that the agent ships with."""
+
+    model: str | None = None
+    base_url: WebAddress | None = None
+    api_key_env: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]*$")
+    instruction: str = ""
+    prompt: str = "{{ brief }}"
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, gt=0, le=1)
+    frequency_penalty: float | None = Field(None, ge=-2, le=2)
+    presence_penalty: float | None = Field(None, ge=-2, le=2)
+    max_tokens: int = Field(4096, ge=1)
+    min_length: int = Field(1, ge=1)
+    timeout: float = Field(600, gt=0, le=6 * 3600)
+    extra_body: dict[str, Any] = {}
+
+    model_config = ConfigDict(frozen=True)
+
+    def over(self, base: "AgentSettings") -> "AgentSettings":
+        return base.model_copy(update=self.model_dump(exclude_unset=True))
+
+
+class Price(Strict):
+    """Per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+class Budgets(Strict):
+    run: Budget = Budget()
+    user_day: Budget = Budget()
+    desk_day: Budget = Budget()
+
+
+class Settings(Strict):
+    agents: dict[str, AgentSettings] = {}
+    prices: dict[str, Price] = {}
+    budget: Budgets = Budgets()
+    max_concurrent_calls: int | None = Field(None, ge=1)
+    log_model_calls: bool = False
+
+    require_reason: bool = False
+    four_eyes: bool = False
+    accept_direct_signals: bool | None = None
+
+    public_url: WebAddress | None = None
+    notify: list[str] = Field([], repr=False)
+    drain_seconds: float = Field(30, ge=0)
+    idle_seconds: float = Field(900, gt=0)
+    conda_channel: str = "conda-forge"
+
+    def run_budget(self, asked: Budget, length: int | None) -> Budget:
+        # Enough for every stage to use all its tries once, plus the sections of a long piece.
+        finite = Budget(steps=30 + (length or 0) // 100)
+        return asked.over(self.budget.run.over(finite))
+
+
+@lru_cache(maxsize=8)
+def parse_settings(text: str, source: str) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise Unavailable("bad_settings", f"{source} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        unknown = [problem for problem in error.errors() if problem["type"] == "extra_forbidden"]
+        detail = _unknown_key(unknown[0]) if unknown else describe_invalid(error.errors())
+        raise Unavailable("bad_settings", f"In {source}, {detail}") from None
+
+
+def _unknown_key(problem: Mapping[str, Any]) -> str:
+    *tables, key = map(str, problem["loc"])
+    known = list(_table_at(tables).model_fields)
+    if tables and key in Settings.model_fields:
+        return f'the setting "{key}" belongs at the top of the file, above [{".".join(tables)}].'
+    nearest = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)[0]
+    return f'"{".".join([*tables, key])}" is not a setting; the nearest is "{nearest}".'
+
+
+def _table_at(path: list[str]) -> type[BaseModel]:
+    table: Any = Settings
+    for name in path:
+        table = get_args(table)[1] if get_origin(table) is dict else table.model_fields[name].annotation
+    assert isinstance(table, type)
+    return table
