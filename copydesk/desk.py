@@ -59,10 +59,6 @@ class Desk:
     def env_file(self) -> Path:
         return self.home / ".env"
 
-    @property
-    def task_queue(self) -> str:
-        return self.variables().get("COPYDESK_TASK_QUEUE", "copydesk")
-
     def folder(self, name: str = "") -> Path:
         """A folder under `.copydesk/`, made if need be. Only its owner may read drafts and logs."""
         try:

@@ -22,13 +22,14 @@ class Announcement(BaseModel):
     born: float  # A process id is reused after a crash or a reboot. With its start time it is not.
     address: str | None = None
     ui: str | None = None
+    ready: bool = False
     background: bool = False
     fingerprint: str | None = None
-
-    @classmethod
-    def of(cls, part: Part, pid: int | None = None, **details: str | bool | None) -> "Announcement":
-        process = psutil.Process(pid)
-        return cls.model_validate({"part": part, "pid": process.pid, "born": _born(process), **details})
+    model: str | None = None
+    # Where a worker or an API found Temporal, for commands whose own environment does not say.
+    temporal: str | None = None
+    namespace: str | None = None
+    task_queue: str | None = None
 
     def process(self) -> psutil.Process | None:
         with suppress(psutil.Error):
@@ -59,7 +60,12 @@ def _file(desk: Desk, announcement: Announcement) -> Path:
     return desk.state / "running" / f"{announcement.part}-{announcement.pid}.json"
 
 
-def announce(desk: Desk, announcement: Announcement) -> None:
+def announce(desk: Desk, part: Part, pid: int | None = None, **details: str | bool | None) -> Announcement:
+    """Of this process, unless `pid` names another."""
+    pid, born = pid or os.getpid(), -1.0
+    with suppress(psutil.NoSuchProcess):  # If it died at once, whoever waits for it says why.
+        born = _born(psutil.Process(pid))
+    announcement = Announcement.model_validate({"part": part, "pid": pid, "born": born, **details})
     folder = desk.folder("running")
     for path, old in _announced(desk):
         if old.process() is None:
@@ -67,6 +73,7 @@ def announce(desk: Desk, announcement: Announcement) -> None:
     unfinished = folder / f"{os.getpid()}-{announcement.part}.tmp"
     unfinished.write_text(announcement.model_dump_json(exclude_none=True), encoding="utf-8")
     unfinished.replace(_file(desk, announcement))
+    return announcement
 
 
 def withdraw(desk: Desk, announcement: Announcement) -> None:

@@ -5,24 +5,13 @@ import tomllib
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any, get_args, get_origin
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from copydesk.addresses import web_address
 from copydesk.errors import Unavailable, describe_invalid
 from copydesk.models.fields import Strict
 from copydesk.models.requests import Budget
-
-
-def web_address(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
-            return url.rstrip("/")
-    except ValueError:
-        pass
-    raise ValueError("must be an address that starts with http:// or https://")
-
 
 WebAddress = Annotated[str, AfterValidator(web_address)]
 

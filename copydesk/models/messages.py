@@ -111,7 +111,7 @@ class Step(RunRef):
 
     name: str
     stage: Stage
-    round: int  # Rises with each gate, so that a resumed step gets a fresh set of tries.
+    round: int = 0  # Rises with each gate, so that a resumed step gets a fresh set of tries.
     title: str | None = None
     outline: str | None = None
     earlier_titles: list[str] = []

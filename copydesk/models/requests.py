@@ -77,6 +77,12 @@ class Cancellation(Strict):
     approver: Name | None = None
 
 
+class Reopening(Strict):
+    expires_in: float | None = Field(None, gt=0, le=limits.EXPIRES_IN_SECONDS, description="Else as before.")
+    approver: Name | None = Field(None, description="Who reopens. A token's owner overrides it.")
+    reason: Reason | None = None
+
+
 class Role(StrEnum):
     WRITER = "writer"
     EDITOR = "editor"

@@ -136,7 +136,7 @@ class Pending(BaseModel):
     """Temporal holds a decision, and no worker has judged it yet."""
 
     run: str
-    gate: str
+    gate: str | None
     code: Literal["no_worker"] = "no_worker"
     detail: str
 

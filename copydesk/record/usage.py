@@ -57,12 +57,14 @@ def _of(step: Step) -> tuple[ColumnElement[bool], ...]:
     return usage.c.run == step.run, usage.c.step == step.name
 
 
-def mark_interrupted(db: Connection, run: str, step: str | None = None) -> None:
+def mark_interrupted(db: Connection, run: str, step: str | None = None) -> bool:
     """What such a call cost is unknown, so it stays charged at the most that it could have."""
     running = select(usage).where(usage.c.run == run, usage.c.state == State.RUNNING)
-    for call in db.execute(running.where(usage.c.step == step) if step else running).all():
+    calls = db.execute(running.where(usage.c.step == step) if step else running).all()
+    for call in calls:
         seconds = min(call.charged_seconds, (now() - call.started_at).total_seconds())
         db.execute(usage.update().where(usage.c.id == call.id).values(state=State.INTERRUPTED, charged_seconds=seconds))
+    return bool(calls)
 
 
 def accounts(db: Connection, run: AnyRow, settings: Settings) -> list[Account]:

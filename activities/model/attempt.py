@@ -1,0 +1,159 @@
+"""One paid request: reserve its budget, send it, and record how it ended, whatever happens."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import AsyncIterator, Collection, Coroutine
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any, Generic
+
+from activities.model import ledger
+from activities.model.call_log import log_call
+from activities.model.diagnosis import place_of
+from activities.model.faults import Fault
+from activities.model.live_text import LiveText
+from activities.model.provider import Messages, Provider, build_request
+from activities.model.task import Kept, Reply, Task
+from copydesk.agents.loading import Agent
+from copydesk.budgets import Allowance, Spend, estimate_tokens
+from copydesk.checks.language import length_of
+from copydesk.desk import Desk
+from copydesk.errors import DeskError
+from copydesk.models.messages import Result
+from copydesk.record.database import Record
+from copydesk.record.usage import Outcome, State
+from copydesk.settings import Settings
+from copydesk.text import without_controls
+
+_BUDGET_POLL_SECONDS = 0.2
+_REMINDER = "\n\nAnswer with the json object alone, with no other text."
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def alongside(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+@dataclass
+class Attempt(Generic[Result]):
+    desk: Desk
+    settings: Settings
+    record: Record
+    provider: Provider
+    task: Task[Result]
+    agent: Agent
+    earlier_faults: list[str]
+    refused_parameters: Collection[str]
+    reply: Reply = field(default_factory=Reply)
+
+    async def run(self) -> dict[str, Any]:
+        """The step's result, which is in the record by the time this returns."""
+        step, messages = self.task.step, self._messages()
+        reservation = await self._reserve(messages)
+        allowance, live, began = reservation.allowance, LiveText(step.run), time.monotonic()
+        request = build_request(
+            self.agent, messages, self.task.schema, allowance.output_tokens, self.refused_parameters
+        )
+        self.reply.raw = [] if self.settings.log_model_calls else None
+        fault = None
+        try:
+            await self._receive(request, allowance, live)
+            kept = await asyncio.to_thread(self._keep, allowance)
+        except BaseException as error:
+            fault = error if isinstance(error, Fault) else None
+            outcome = self._outcome(allowance, began, fault)
+            await self.record.write(ledger.settle_failed, reservation.call, outcome, live)
+            raise
+        else:
+            outcome = self._outcome(allowance, began, None)
+            return await self.record.write(ledger.settle_kept, step, reservation.call, outcome, kept, live)
+        finally:
+            if self.settings.log_model_calls:
+                self._log(request, fault)
+
+    def _messages(self) -> Messages:
+        prompt, instruction = self.agent.prompt(**self.task.variables), self.agent.settings.instruction
+        # JSON mode is refused unless the word is there, and a desk's own instruction may lack it.
+        if self.task.schema and "json" not in instruction:
+            prompt += f"\n\nAnswer in json, to this schema: {json.dumps(self.task.schema)}"
+        if "bad_reply" in self.earlier_faults:
+            prompt += _REMINDER
+        return [{"role": "system", "content": instruction}, {"role": "user", "content": prompt}]
+
+    async def _reserve(self, messages: Messages) -> ledger.Reservation:
+        endpoint, settings = self.agent.endpoint, self.agent.settings
+        input_tokens = sum(estimate_tokens(message["content"]) for message in messages)
+        if endpoint.local and input_tokens + settings.max_tokens > endpoint.local.context_tokens:
+            # Ollama would drop part of the prompt, and say nothing.
+            fix = "shorten it, or set a larger model with `copydesk init`"
+            raise Fault("too_long", f"The brief is too long for the local model {endpoint.model}; {fix}.")
+        wanted = Allowance(
+            input_tokens, settings.max_tokens, settings.timeout, self.settings.prices.get(endpoint.model)
+        )
+        prompt = json.dumps(messages, ensure_ascii=False)
+        while True:
+            asked = (self.task.step, self.settings, endpoint.model, prompt, wanted)
+            if reservation := await self.record.write(ledger.reserve, *asked):
+                return reservation
+            await asyncio.sleep(_BUDGET_POLL_SECONDS)
+
+    async def _receive(self, request: dict[str, Any], allowance: Allowance, live: LiveText) -> None:
+        preview = self.task.preview
+        try:
+            async with asyncio.timeout(allowance.seconds):
+                if preview is None:
+                    return await self.provider.stream(self.agent, request, self.reply)
+                async with alongside(live.follow(self.record, self.reply, preview)):
+                    return await self.provider.stream(self.agent, request, self.reply)
+        except TimeoutError:
+            if allowance.seconds_cut_by:
+                raise Fault.over_budget(allowance.seconds_cut_by) from None
+            raise Fault(
+                "timeout",
+                f"{place_of(self.agent)} did not finish its reply in {allowance.seconds:g} s; "
+                f"raise agents.{self.agent.name}.timeout, or use a faster model.",
+            ) from None
+
+    def _keep(self, allowance: Allowance) -> Kept[Result]:
+        if self.reply.truncated and allowance.tokens_cut_by:
+            raise Fault.over_budget(allowance.tokens_cut_by)
+        kept = self.task.keep(self.reply)
+        if kept.draft_text is not None and length_of(kept.draft_text) < self._shortest_draft():
+            too_short = Fault("too_short", "The draft was too short to be of use.")
+            if not too_short.is_last_try(self.earlier_faults):  # A person can judge a short draft; a halt is worse.
+                raise too_short
+        return kept
+
+    def _shortest_draft(self) -> int:
+        asked: int | None = self.task.variables.get("length")
+        return min(self.agent.settings.min_length, asked // 2) if asked else self.agent.settings.min_length
+
+    def _outcome(self, allowance: Allowance, began: float, fault: Fault | None) -> Outcome:
+        reply, price = self.reply, allowance.price
+        known = reply.input_tokens is not None and reply.output_tokens is not None
+        input_tokens = allowance.input_tokens * reply.accepted if reply.input_tokens is None else reply.input_tokens
+        output_tokens = -(-reply.size // 3) if reply.output_tokens is None else reply.output_tokens
+        cost = price.of(input_tokens, output_tokens) if price else 0
+        return Outcome(
+            State.FAILED if fault else State.INTERRUPTED,
+            Spend(1, input_tokens + output_tokens, cost, time.monotonic() - began),
+            reply=without_controls(reply.text) or None,
+            fault=fault.code if fault else None,
+            input_tokens=reply.input_tokens,
+            output_tokens=reply.output_tokens,
+            cost=cost if price and known else None,
+        )
+
+    def _log(self, request: dict[str, Any], fault: Fault | None) -> None:
+        try:
+            log_call(self.desk, self.task.step, self.agent, request, self.reply, fault)
+        except (OSError, DeskError) as error:
+            log.warning("Cannot write the log of model calls: %s", error)

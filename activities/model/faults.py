@@ -1,0 +1,63 @@
+"""Why a model call failed, how often that is worth trying again, and what a person can do about it."""
+
+import random
+from typing import Any, Self
+
+from activities.model.task import Reply
+from copydesk.budgets import Stop
+
+LONGEST_RETRY_AFTER = 600
+
+# Tries in all, for each kind of fault. A kind that is not listed halts the run at once.
+_TRIES = {
+    "empty_reply": 3,
+    "bad_reply": 3,
+    "too_short": 3,
+    "unreachable": 4,
+    "no_local_model": 4,
+    "broken_stream": 4,
+    "rate_limited": 6,
+    "provider_down": 6,
+    "timeout": 2,
+}
+_REPLY_FAULTS = ("empty_reply", "bad_reply", "too_short")
+# The request had something that this provider does not take. The next one leaves it out.
+QUIRK = "refused:"
+
+
+class Fault(Exception):
+    def __init__(self, code: str, message: str, retry_after: float | None = None, **params: Any) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.retry_after = retry_after
+        self.params = params
+
+    @classmethod
+    def empty(cls, agent: str, reply: Reply) -> Self:
+        cause = "used up its token cap before it answered" if reply.truncated else "sent an empty reply"
+        return cls(
+            "empty_reply",
+            f"The {agent} model {cause}; raise agents.{agent}.max_tokens if it thinks before it answers, "
+            "or choose another model.",
+        )
+
+    @classmethod
+    def over_budget(cls, stop: Stop) -> Self:
+        return cls("budget", stop.message, scope=stop.scope, measure=stop.measure, limit=stop.limit, spent=stop.spent)
+
+    def is_last_try(self, earlier: list[str]) -> bool:
+        if self.code.startswith(QUIRK):
+            return self.code in earlier
+        return self._tries(earlier) >= _TRIES.get(self.code, 1) or (self.retry_after or 0) > LONGEST_RETRY_AFTER
+
+    def delay(self, earlier: list[str]) -> float:
+        if self.code.startswith(QUIRK) or self.code in _REPLY_FAULTS:
+            return 0.01  # Waiting would change nothing.
+        # The jitter keeps a burst of runs from coming back all at once.
+        backoff: float = 2 ** (self._tries(earlier) - 1) * random.uniform(0.75, 1.25)
+        return backoff if self.retry_after is None else max(self.retry_after, backoff / 4)
+
+    def _tries(self, earlier: list[str]) -> int:
+        alike = _REPLY_FAULTS if self.code in _REPLY_FAULTS else (self.code,)
+        return 1 + sum(code in alike for code in earlier)

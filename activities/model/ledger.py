@@ -1,0 +1,76 @@
+"""A model call's three transactions: what is known, the reservation, and the outcome."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from activities.model.faults import Fault
+from activities.model.live_text import LiveText
+from activities.model.task import Kept
+from copydesk import budgets
+from copydesk.agents.loading import has_money_budget, no_price
+from copydesk.budgets import Allowance, Stop
+from copydesk.models.messages import Step
+from copydesk.models.requests import Budget
+from copydesk.models.views import Stage
+from copydesk.record import blobs, events, runs, usage
+from copydesk.record.usage import Outcome, State
+from copydesk.settings import Settings
+
+
+@dataclass(frozen=True)
+class Reservation:
+    call: int
+    allowance: Allowance
+
+
+def earlier_attempts(db: Connection, step: Step) -> tuple[dict[str, Any] | None, list[str]]:
+    """The step's result, if an attempt got one, and the faults that the others met."""
+    return usage.result_of(db, step), usage.faults_of(db, step)
+
+
+def write_off_killed_attempt(db: Connection, step: Step) -> None:
+    if usage.mark_interrupted(db, step.run, step.name) and step.stage is Stage.ARTICLE:
+        events.add(db, step.run, "text_reset")
+
+
+def reserve(
+    db: Connection, step: Step, settings: Settings, model: str, prompt: str, wanted: Allowance
+) -> Reservation | None:
+    """None if calls under way hold the budget that this one needs."""
+    run = runs.get(db, step.run)
+    if run.status not in runs.OPEN:
+        raise Fault("run_closed", f"The run is {run.status}.")
+    if wanted.price is None and has_money_budget(settings, Budget(**run.budget)):
+        raise no_price(model)
+    allowance = budgets.allow(wanted, usage.accounts(db, run, settings))
+    if isinstance(allowance, Stop):
+        raise Fault.over_budget(allowance)
+    if allowance is None:
+        return None
+    runs.enter_stage(db, run, step.stage)
+    if step.title != run.title:
+        runs.update(db, run.id, title=step.title)
+    return Reservation(usage.reserve(db, run, step, model, prompt, allowance), allowance)
+
+
+def settle_kept(
+    db: Connection, step: Step, call: int, outcome: Outcome, kept: Kept[Any], live: LiveText
+) -> dict[str, Any]:
+    """The step's result: this one, unless an attempt that was thought dead got there first."""
+    if (first := usage.result_of(db, step)) is not None:
+        usage.settle(db, call, replace(outcome, state=State.SURPLUS))
+        return first
+    result: dict[str, Any] = kept.result.model_dump(mode="json")
+    usage.settle(db, call, replace(outcome, state=State.DONE, result=result))
+    stored = kept.blob and blobs.put(db, kept.blob)
+    if kept.draft_text is not None:
+        runs.update(db, step.run, draft=stored)
+        live.end(db, kept.draft_text)
+    return result
+
+
+def settle_failed(db: Connection, call: int, outcome: Outcome, live: LiveText) -> None:
+    usage.settle(db, call, outcome)
+    live.end(db, "")

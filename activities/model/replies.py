@@ -1,0 +1,99 @@
+"""Takes what was asked for out of what a model wraps around it."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import json_repair
+
+from activities.model.faults import Fault
+from activities.model.task import Reply
+from copydesk.checks.titles import tidy
+from copydesk.text import without_controls
+
+_OPENING = re.compile(r"\s*<(think|thinking|reasoning)>")
+_CLOSING = re.compile(r"</(?:think|thinking|reasoning)>")
+# Code comes first, so that a tag which an article shows as an example is passed over.
+_CODE_OR_TAG = re.compile(
+    r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)|(?P<ticks>`{1,2})[^`\n]+(?P=ticks)"
+    r"|(?P<tag></?(?:think|thinking|reasoning)>)",
+    re.DOTALL | re.MULTILINE,
+)
+_WRAPPING_FENCE = re.compile(r"(`{3,})(markdown|md|)[ \t]*\n(.*?)(\n\1)?", re.DOTALL | re.IGNORECASE)
+_PREAMBLE = re.compile(
+    r"(?:(?:sure|certainly|of course|okay|absolutely)[,!.] *)?(?:here(?: is|['’]s)|below is) (?:an?|the|your) "
+    r"[^\n]{0,60}\b(?:article|draft|piece|post|essay)\b[^\n]{0,160}[:.]\n+(?:---\n+)?"
+    r"|(?:(?:好的|当然可以|当然|没问题)[，！!,。] *)?(?:以下是|下面是)[^\n]{0,60}"
+    r"(?:文章|正文|段子|草稿|文案)[^\n]{0,20}[：:]\n+(?:---\n+)?",
+    re.IGNORECASE,
+)
+_SIGN_OFF = re.compile(
+    r"\n+(?:---\n+)?(?:let me know if you(?:['’]d| would)? (?:like|need|want) (?:any |me to )[^\n]{0,160}"
+    r"|i hope this (?:helps|(?:article|draft) (?:meets|is what))[^\n]{0,160}"
+    r"|(?:如果?您?你?需要|如需)[^\n]{0,30}(?:修改|调整|润色)[^\n]{0,30}告诉我[^\n]{0,10})$",
+    re.IGNORECASE,
+)
+_REPAIRABLE_CHARACTERS = 64_000  # Repair is slow on text that is far from JSON.
+
+
+def without_reasoning(text: str) -> str:
+    text = without_controls(text)
+    if _OPENING.match(text):
+        closing = _CLOSING.search(text)
+        text = text[closing.end() :] if closing else ""
+    kept, start, thinking = "", 0, False
+    for found in _CODE_OR_TAG.finditer(text):
+        if not found["tag"]:
+            continue
+        if found["tag"].startswith("</"):
+            # With no opening tag, the server's template supplied it, and all so far was reasoning.
+            kept, start, thinking = kept if thinking else "", found.end(), False
+        elif not thinking and (_CLOSING.search(text, found.end()) or text[found.start() - 1] == "\n"):
+            kept, thinking = kept + text[start : found.start()], True
+    return (kept if thinking else kept + text[start:]).strip()
+
+
+def article_body(text: str, title: str) -> str:
+    """The piece alone. Code adds the title, so the model's own is dropped."""
+    text = _without_preamble(without_reasoning(text))
+    if (fenced := _WRAPPING_FENCE.fullmatch(text)) and (fenced[2] or (fenced[4] and fenced[1] not in fenced[3])):
+        text = _without_preamble(fenced[3].strip())
+    first, _, rest = text.partition("\n")
+    if first.startswith("# ") or tidy(first).casefold() == title.casefold():
+        text = rest.strip()
+    head, tail = text[:-400], text[-400:]
+    return (head + _SIGN_OFF.sub("", tail)).rstrip()
+
+
+def _without_preamble(text: str) -> str:
+    preamble = _PREAMBLE.match(text)
+    return text[preamble.end() :] if preamble else text
+
+
+def article_so_far(text: str, title: str) -> str:
+    """Holds back a first line that may yet turn out to be a title, a fence or a tag."""
+    begun = without_reasoning(text)
+    return "" if "\n" not in begun and begun.startswith(("#", "`", "<")) else article_body(text, title)
+
+
+def json_list(reply: Reply, agent: str, key: str) -> list[Any]:
+    """The list under `key`, whether the JSON came bare, in a fence or among prose."""
+    text = without_reasoning(reply.text)
+    if not text:
+        raise Fault.empty(agent, reply)
+    value: Any = None
+    with suppress(ValueError, RecursionError):
+        # An escape in the JSON can stand for a control character, or for half of a pair.
+        repaired = json_repair.loads(text[:_REPAIRABLE_CHARACTERS])
+        value = json.loads(without_controls(json.dumps(repaired, ensure_ascii=False)))
+    for candidate in reversed(value) if isinstance(value, list) else [value]:
+        if isinstance(candidate, dict) and isinstance(candidate.get(key), list):
+            return list(candidate[key])
+    if isinstance(value, list) and re.match(r"(```\w*\s*)?\[", text):
+        return value
+    raise Fault(
+        "bad_reply",
+        f'The {agent} model keeps answering without the JSON list "{key}"; use a stronger model, '
+        f"or check agents.{agent}.instruction.",
+    )

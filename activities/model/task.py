@@ -1,0 +1,46 @@
+"""What a step hands to `ModelCalls`, and what passes between its parts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic
+
+from copydesk.models.messages import Result, Step
+
+
+@dataclass
+class Reply:
+    """Filled in as the stream arrives, so that a call which fails still shows what it cost."""
+
+    parts: list[str] = field(default_factory=list)
+    size: int = 0  # In bytes, reasoning included.
+    finish_reason: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    accepted: bool = False  # The provider answered 200, and may bill for it.
+    raw: list[Any] | None = None  # Kept only for the log of model calls.
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
+
+    @property
+    def truncated(self) -> bool:
+        return self.finish_reason == "length"
+
+
+@dataclass(frozen=True)
+class Kept(Generic[Result]):
+    result: Result
+    blob: bytes | None = None  # What the result names by its hash.
+    draft_text: str | None = None  # Set if the blob is the run's draft: its text, as readers watched it appear.
+
+
+@dataclass(frozen=True)
+class Task(Generic[Result]):
+    step: Step
+    agent: str
+    variables: dict[str, Any]
+    result_type: type[Result]
+    keep: Callable[[Reply], Kept[Result]]  # Raises a Fault if the reply is of no use.
+    schema: dict[str, Any] | None = None
+    preview: Callable[[str], str] | None = None  # What to show of a reply that is still arriving.

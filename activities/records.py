@@ -1,0 +1,72 @@
+"""The local activities: each is one transaction on the record, and gives the same answer if it runs again."""
+
+from sqlalchemy import Connection
+from temporalio import activity
+from temporalio.api.enums.v1 import EventType
+
+from copydesk.desk import Desk
+from copydesk.gate import closing, opening, signals, writing
+from copydesk.gate.judging import Arrival
+from copydesk.models import messages
+from copydesk.models.messages import Begun, CloseRun, GateRef, GateState, OpenGate, RunRef, Signal, Verdict, WriteResult
+from copydesk.models.views import Stage
+from copydesk.record import runs
+from copydesk.record.database import Record
+from copydesk.temporal import RPC_TIMEOUT
+
+
+class RecordActivities:
+    def __init__(self, desk: Desk, record: Record, *, searchable: bool) -> None:
+        self._desk = desk
+        self._record = record
+        self._searchable = searchable
+
+    @activity.defn(name=messages.BEGIN_RUN.name)
+    async def begin_run(self, ref: RunRef) -> Begun:
+        await self._record.write(_leave_the_queue, ref.run)
+        return Begun(searchable=self._searchable)
+
+    @activity.defn(name=messages.OPEN_GATE.name)
+    async def open_gate(self, asked: OpenGate) -> GateState:
+        return await self._record.write(opening.open_gate, self._desk.output, asked)
+
+    @activity.defn(name=messages.JUDGE_SIGNAL.name)
+    async def judge_signal(self, signal: Signal) -> Verdict:
+        arrival = Arrival(signal.handled_at)
+        if await self._record.read(signals.needs_exact_arrival, signal):
+            arrival = await _arrival_in_history(signal)
+        key = f"signal:{activity.info().workflow_run_id}:{signal.ordinal}"
+        return await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
+
+    @activity.defn(name=messages.EXPIRE_GATE.name)
+    async def expire_gate(self, ref: GateRef) -> GateState:
+        return await self._record.write(opening.expire_gate, ref)
+
+    @activity.defn(name=messages.WRITE_FILE.name)
+    async def write_file(self, ref: GateRef) -> WriteResult:
+        return await self._record.write(writing.write_approved, self._desk.output, ref)
+
+    @activity.defn(name=messages.CLOSE_RUN.name)
+    async def close_run(self, asked: CloseRun) -> CloseRun:
+        status = await self._record.write(closing.close_run, self._desk.output, asked.run, asked.status)
+        return CloseRun(run=asked.run, status=status)
+
+
+def _leave_the_queue(db: Connection, run_id: str) -> None:
+    run = runs.get(db, run_id)
+    if run.stage == Stage.QUEUED:
+        runs.enter_stage(db, run, Stage.WRITE if run.draft else Stage.OUTLINE if run.title else Stage.TITLE)
+
+
+async def _arrival_in_history(signal: Signal) -> Arrival:
+    """A handler sees the time at which a worker took the signal. Only history has the time it was received."""
+    handle = activity.client().get_workflow_handle(signal.run, run_id=activity.info().workflow_run_id)
+    seen, after_cancel = 0, False
+    async for event in handle.fetch_history_events(rpc_timeout=RPC_TIMEOUT):
+        if event.event_type == EventType.EVENT_TYPE_WORKFLOW_EXECUTION_CANCEL_REQUESTED:
+            after_cancel = True
+        elif event.event_type == EventType.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED:
+            seen += 1
+            if seen == signal.ordinal:
+                return Arrival(event.event_time.ToDatetime(signal.handled_at.tzinfo), after_cancel)
+    raise LookupError(f"Signal {signal.ordinal} is not in the history of {signal.run} yet.")

@@ -1,0 +1,46 @@
+"""The HTTP application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from api.guard import Guard
+from api.problems import documented, render_errors
+from api.routes import router
+from copydesk.client import Copydesk
+from copydesk.models.views import Health
+
+
+def create_app(copydesk: Copydesk) -> FastAPI:
+    public_url = copydesk.desk.settings().public_url
+    app = FastAPI(
+        title="copydesk",
+        version=version("copydesk"),
+        summary="Models write, code checks, a person approves the exact bytes.",
+        servers=[{"url": public_url}] if public_url else None,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.copydesk = copydesk
+    app.add_middleware(Guard, record=copydesk.record)
+    render_errors(app)
+    app.include_router(router)
+
+    @app.get("/healthz", responses=documented(403, 503))
+    async def health() -> Health:
+        """503 if the record or Temporal cannot be reached. It needs no token."""
+        return await copydesk.health()
+
+    # These two link by relative addresses, which hold under any prefix that a proxy adds.
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def home() -> RedirectResponse:
+        return RedirectResponse("docs")
+
+    @app.api_route("/docs", methods=["GET", "HEAD"], include_in_schema=False)
+    async def docs() -> HTMLResponse:
+        return get_swagger_ui_html(openapi_url="openapi.json", title="copydesk", swagger_favicon_url="data:,")
+
+    return app

@@ -1,0 +1,78 @@
+"""What is refused before any route: a stranger at a desk with no users, and a body that is too large."""
+
+from urllib.parse import urlsplit
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from api.problems import problem_of
+from copydesk import limits
+from copydesk.addresses import is_loopback
+from copydesk.errors import DeskError, Forbidden, TooLarge
+from copydesk.record import users
+from copydesk.record.database import Record
+
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, record: Record) -> None:
+        self._app = app
+        self._record = record
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request = Request(scope, receive)
+        try:
+            if (stranger := _why_foreign(request)) and not await self._record.read(users.exist):
+                fix = "add a user with `copydesk user add` to serve others"
+                raise Forbidden("loopback_only", f"This desk has no users, so it refuses {stranger}; {fix}.")
+            unread: list[Message] = [{"type": "http.request", "body": await _body_of(request)}]
+        except DeskError as error:
+            return await problem_of(error)(scope, receive, send)
+        except ClientDisconnect:
+            return None
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, replay, send)
+
+
+def _why_foreign(request: Request) -> str | None:
+    """A page on another site can make a browser call loopback, directly or by rebinding its own name."""
+    host, origin = request.headers.get("host", ""), request.headers.get("origin")
+    if not (request.client and is_loopback(request.client.host)):
+        return "other computers"
+    if any(header in request.headers for header in _PROXY_HEADERS):
+        return "requests through a proxy"
+    if not _names_loopback(host):
+        return "a Host header other than loopback"
+    if origin is not None and origin.lower() != f"http://{host.lower()}":
+        return "requests from other sites' pages"
+    return None
+
+
+def _names_loopback(host: str) -> bool:
+    try:
+        return "@" not in host and is_loopback(urlsplit(f"//{host}").hostname or "")
+    except ValueError:
+        return False
+
+
+async def _body_of(request: Request) -> bytes:
+    body = bytearray()
+    size = int(request.headers.get("content-length", 0))
+    if size <= limits.REQUEST_BODY_BYTES:
+        async for chunk in request.stream():
+            body += chunk
+            if (size := len(body)) > limits.REQUEST_BODY_BYTES:
+                break
+    if size > limits.REQUEST_BODY_BYTES:
+        raise TooLarge(
+            "too_large",
+            f"The request has {size:,} bytes or more, and the limit is {limits.REQUEST_BODY_BYTES:,} "
+            f"({limits.BRIEF_BYTES:,} for a brief); send less.",
+        )
+    return bytes(body)

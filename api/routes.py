@@ -1,0 +1,133 @@
+"""The routes. Each hands its work to the client, and adds only what is HTTP."""
+
+from collections.abc import AsyncIterator
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from api.problems import documented
+from copydesk import limits
+from copydesk.client import PAGE, Copydesk
+from copydesk.models.requests import Cancellation, Decision, Reopening, RunRequest
+from copydesk.models.views import AuditEntry, Page, Pending, Receipt, Run, Status, UsageLine
+
+_BEARER = HTTPBearer(auto_error=False, description="From `copydesk user add`. A desk with no users needs none.")
+
+
+async def _signed_in(
+    request: Request,
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
+    copydesk_channel: Annotated[Literal["api", "cli"], Header(include_in_schema=False)] = "api",
+) -> Copydesk:
+    copydesk: Copydesk = request.app.state.copydesk
+    return await copydesk.signed_in(bearer.credentials if bearer else None, copydesk_channel)
+
+
+Client = Annotated[Copydesk, Depends(_signed_in)]
+Limit = Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)]
+Cursor = Annotated[str | None, Query(max_length=200, description="The `next` of the page before.")]
+
+router = APIRouter(prefix="/v1", responses=documented(401, 403, 404, 413, 422, 503))
+_PENDING: dict[int | str, dict[str, Any]] = {
+    202: {"model": Pending, "description": "Temporal holds it, and no worker has judged it yet."}
+}
+
+
+@router.post("/runs", status_code=201, responses={200: {"model": Run, "description": "The key's earlier run."}})
+async def start_run(
+    request: RunRequest,
+    client: Client,
+    response: Response,
+    idempotency_key: Annotated[str | None, Header(max_length=500)] = None,
+) -> Run:
+    """Start a run. The same `Idempotency-Key` gives the same run."""
+    run, is_new = await client.start_once(request, idempotency_key or None)
+    response.status_code = 201 if is_new else 200
+    return run
+
+
+@router.get("/runs")
+async def list_runs(
+    client: Client,
+    status: Status | None = None,
+    match: Annotated[str | None, Query(max_length=200, description="The start of an id, or its random end.")] = None,
+    cursor: Cursor = None,
+    limit: Limit = PAGE,
+) -> Page[Run]:
+    """Every run, newest first."""
+    return await client.runs(status, match, cursor, limit)
+
+
+@router.get("/runs/{id}")
+async def get_run(id: str, client: Client, wait: Annotated[float, Query(ge=0)] = 0) -> Run:
+    """With `wait`, answers once the run is no longer `working`, or after that many seconds (50 at most)."""
+    return await client.get(id, wait)
+
+
+@router.post("/runs/{id}/decisions", responses=_PENDING | documented(409, 429))
+async def decide(id: str, decision: Decision, client: Client, response: Response) -> AuditEntry | Pending:
+    """Answer a gate. The first valid decision counts; a repeat of it gives the same entry."""
+    outcome = await client.decide(id, decision)
+    response.status_code = 202 if isinstance(outcome, Pending) else 200
+    return outcome
+
+
+@router.post("/runs/{id}/cancel", responses=_PENDING | documented(409))
+async def cancel_run(
+    id: str, client: Client, response: Response, cancellation: Cancellation | None = None
+) -> Run | Pending:
+    """End a run, and keep its draft. A write that was already approved still happens."""
+    outcome = await client.cancel(id, cancellation)
+    response.status_code = 202 if isinstance(outcome, Pending) else 200
+    return outcome
+
+
+@router.post("/runs/{id}/reopen", status_code=201, responses=documented(409))
+async def reopen_run(id: str, client: Client, reopening: Reopening | None = None) -> Run:
+    """Start a new run from a closed run's draft, with no model call."""
+    return await client.reopen(id, reopening)
+
+
+async def _existing(id: str, client: Client) -> str:
+    """Checked before the stream begins, while the status can still be 404."""
+    return (await client.get(id)).id
+
+
+@router.get("/runs/{id}/events", response_class=EventSourceResponse)
+async def follow_run(
+    run: Annotated[str, Depends(_existing)],
+    client: Client,
+    last_event_id: Annotated[int, Header(ge=0, lt=2**63)] = 0,
+) -> AsyncIterator[ServerSentEvent]:
+    """Stages, gates, decisions, and text as it is written, until the run is closed."""
+    async for event in client.events(run, last_event_id):
+        yield ServerSentEvent(id=str(event.id), event=event.type, data=event.data)
+
+
+@router.get("/runs/{id}/receipt")
+async def get_receipt(id: str, client: Client) -> Receipt:
+    """Who approved which bytes, when and why."""
+    return await client.receipt(id)
+
+
+@router.get("/inbox")
+async def get_inbox(client: Client, cursor: Cursor = None, limit: Limit = PAGE) -> Page[Run]:
+    """Runs with an open gate, soonest expiry first."""
+    return await client.inbox(cursor, limit)
+
+
+@router.get("/audit")
+async def get_audit(
+    client: Client, run: str | None = None, cursor: Cursor = None, limit: Limit = PAGE
+) -> Page[AuditEntry]:
+    """Every decision, counted or refused, oldest first."""
+    return await client.audit(run, cursor, limit)
+
+
+@router.get("/usage")
+async def get_usage(client: Client, since: date = date.min) -> Page[UsageLine]:
+    """Model calls by day (UTC), user and model."""
+    return await client.usage(since)

@@ -1,0 +1,52 @@
+from typing import Annotated
+
+from typer import Option, Typer
+
+app = Typer()
+Port = Annotated[int | None, Option(min=0, max=65535, help="Default: the one this desk had before, at first 8470.")]
+Host = Annotated[str, Option(help="Any but loopback needs a user: see `copydesk user add`.")]
+
+
+@app.command()
+def up(port: Port = None, host: Host = "127.0.0.1", background: Annotated[bool, Option(hidden=True)] = False) -> None:
+    """Run the worker, the API and the embedded servers in the foreground."""
+    from cli import serving
+    from cli.session import Session
+
+    Session().run(serving.serve, "desk", host, port, background)
+
+
+@app.command()
+def down() -> None:
+    """Stop the background desk. Its runs wait for the next one."""
+    from cli import background
+    from cli.session import Session
+
+    Session().run(background.down)
+
+
+@app.command("open")
+def open_inbox() -> None:
+    """Open the desk's address in a browser."""
+    from cli import background
+    from cli.session import Session
+
+    Session().run(background.open_in_browser)
+
+
+@app.command()
+def worker() -> None:
+    """Run only the worker. On SIGTERM it lets model calls finish."""
+    from cli import serving
+    from cli.session import Session
+
+    Session().run(serving.serve, "worker", "", None, False)
+
+
+@app.command()
+def api(port: Port = None, host: Host = "127.0.0.1") -> None:
+    """Run only the HTTP API."""
+    from cli import serving
+    from cli.session import Session
+
+    Session().run(serving.serve, "api", host, port, False)

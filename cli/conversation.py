@@ -1,0 +1,124 @@
+"""`write` and `resume`: follow a run, and ask at each gate, until it ends or the person leaves."""
+
+from pydantic import ValidationError
+
+from cli import prompting, showing
+from cli.exits import Exit, exit_for_status
+from cli.following import Follower
+from cli.prompting import Fields
+from cli.session import Session
+from copydesk import running
+from copydesk.agents.local_models import CATALOGUE
+from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
+from copydesk.models.requests import Decision, RunRequest
+from copydesk.models.views import Gate, GateKind, Pending, Run
+
+_UNSEEN = "Answered by --yes, without being read."
+
+
+async def write(session: Session, fields: Fields, yes: bool) -> Exit:
+    request = RunRequest.model_validate(fields | {"requester": session.name})
+    session.say_which_desk()
+    if not session.remote_url:
+        session.desk.settings()  # A mistake in them is reported before anything is made or started.
+    client = await session.client()
+    await session.need_desk(model=True)
+    _say_which_model(session)
+    run = await client.start(request)
+    session.unfinished_run = run.id
+    session.terminal.say(f"Run: {run.id}")
+    return await _Conversation(session, run.id, yes).hold()
+
+
+async def resume(session: Session, typed: str, yes: bool) -> Exit:
+    session.say_which_desk()
+    run = await session.find(typed)
+    if run.status.is_open:
+        session.unfinished_run = run.id
+        await session.need_desk(model=run.draft is None)
+        _say_which_model(session)
+    return await _Conversation(session, run.id, yes, halt_to_retry=run.gate.id if run.gate else None).hold()
+
+
+def _say_which_model(session: Session) -> None:
+    if session.remote_url or (server := running.first(session.desk, "ollama")) is None or server.model is None:
+        return
+    if CATALOGUE[server.model].demonstration:
+        session.terminal.warn(
+            f"The local model {server.model} is a demonstration: it writes English only, and gets facts wrong. "
+            "Set a real one with `copydesk init`."
+        )
+    else:
+        session.terminal.say(f"Model: {server.model}, on this computer. `copydesk init` sets a stronger one.")
+
+
+class _Conversation:
+    def __init__(self, session: Session, run: str, yes: bool, halt_to_retry: str | None = None) -> None:
+        self._session, self._terminal = session, session.terminal
+        self._follower = Follower(session, run)
+        self._yes = yes
+        self._halt_to_retry = halt_to_retry
+
+    async def hold(self) -> Exit:
+        while (run := await self._follower.until_it_rests()).gate:
+            if run.error and run.gate.id != self._halt_to_retry:
+                return self._halted(run, run.gate)
+            showing.show_gate(self._session, run.gate)
+            if not await self._answer(run, run.gate):
+                break
+        self._terminal.json(run)
+        if run.status.is_open:
+            self._session.say_how_to_go_on()
+        else:
+            showing.show_end(self._session, run)
+        return exit_for_status(run.status)
+
+    def _halted(self, run: Run, gate: Gate) -> Exit:
+        assert run.error is not None
+        self._terminal.json(run)
+        self._terminal.fail(f"Halted: {run.error.message}")
+        if run.error.code == "budget":
+            self._terminal.say(f"The run is kept. Go on with {showing.ways_to_answer(run, gate)[0]}", "")
+        else:
+            self._session.say_how_to_go_on()
+        return Exit.ERROR
+
+    async def _answer(self, run: Run, gate: Gate) -> bool:
+        """False if the run is left waiting."""
+        client = await self._session.client()
+        while (fields := self._ask(gate)) is not None:
+            try:
+                decision = Decision.model_validate({"gate": gate.id, "approver": self._session.name, **fields})
+                outcome = await client.decide(run.id, decision)
+            except Refused as refusal:
+                self._terminal.warn(refusal.detail)
+                # A line that was piped for this gate says nothing about the next, and nor do those after it.
+                return self._terminal.interactive or not (await client.get(run.id, wait=5)).status.is_open
+            except Forbidden as refusal:
+                self._terminal.warn(refusal.detail)
+                return False
+            except (Invalid, ValidationError) as error:
+                if self._yes or not self._terminal.interactive:
+                    raise
+                self._terminal.warn(error.detail if isinstance(error, Invalid) else describe_invalid(error.errors()))
+                continue
+            if isinstance(outcome, Pending):
+                self._terminal.warn(outcome.detail)
+            return not isinstance(outcome, Pending)
+        return False
+
+    def _ask(self, gate: Gate) -> Fields | None:
+        if self._yes:
+            # Once a write has failed, another unseen yes would only fail again.
+            if any(finding.params.get("cause", "target_changed") != "target_changed" for finding in gate.findings):
+                return None
+            reason = f"{self._session.reason} ({_UNSEEN})" if self._session.reason else _UNSEEN
+            answer: Fields = {"action": "pick", "choice": 1} if gate.kind is GateKind.TITLE else {"action": "approve"}
+            return answer | {"reason": reason}
+        if gate.kind is GateKind.TITLE:
+            fields = prompting.ask_title(self._terminal, gate)
+        elif gate.kind is GateKind.WRITE:
+            fields = prompting.ask_write(self._terminal, gate)
+        else:
+            fields = {"action": "approve"} if self._terminal.confirm("Try that step again?") else None
+        return fields and prompting.ask_reason(self._session, fields)

@@ -1,0 +1,95 @@
+"""`doctor`: tries each thing that a run depends on. It starts nothing, downloads nothing and makes no desk."""
+
+import os
+from collections.abc import Awaitable, Callable
+
+from activities.model.probe import probe
+from cli.exits import Exit
+from cli.session import Session
+from copydesk import running, temporal
+from copydesk.addresses import public_form
+from copydesk.agents.loading import check_priced, load_agent, outside_endpoints
+from copydesk.desk import SETTINGS_FILE
+from copydesk.errors import DeskError, Unavailable
+from copydesk.models.requests import Budget
+from copydesk.record import verifying
+from worker.embedded import programs, servers
+
+Check = Callable[[Session], Awaitable[str]]
+
+
+async def doctor(session: Session) -> Exit:
+    session.say_which_desk()
+    checks: dict[str, Check] = {
+        "Settings": _settings,
+        "Output": _output,
+        "Record": _record,
+        "Temporal": _temporal,
+        "Model": _models,
+        "Running": _running,
+    }
+    problems: set[str] = set()
+    for name, check in ({"Desk": _remote} if session.remote_url else checks).items():
+        try:
+            session.terminal.tell(f"ok    {name}: {await check(session)}")
+        except DeskError as error:
+            said = "Not checked, for the reason above." if error.detail in problems else error.detail
+            session.terminal.tell(f"FAIL  {name}: {said}", "red")
+            problems.add(error.detail)
+    return Exit.ERROR if problems else Exit.DONE
+
+
+async def _remote(session: Session) -> str:
+    client = await session.client()
+    await client.inbox(limit=1)
+    return (await client.health()).detail
+
+
+async def _settings(session: Session) -> str:
+    check_priced(session.desk, Budget())
+    return f"{SETTINGS_FILE} is valid." if (session.desk.home / SETTINGS_FILE).exists() else "All defaults."
+
+
+async def _output(session: Session) -> str:
+    root = session.desk.output.root
+    nearest = next(folder for folder in (root, *root.parents) if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise Unavailable(
+            "unwritable", f"{nearest} is not a folder that you may write to; move it, or mend its rights."
+        )
+    return f"Approved files go to {root}."
+
+
+async def _record(session: Session) -> str:
+    if not session.has_record:
+        return "None yet; the first run makes it."
+    return f"The audit is whole, up to entry {(await session.record().read(verifying.chain)).entries:,}."
+
+
+async def _temporal(session: Session) -> str:
+    desk = session.desk
+    if temporal.outside_address(desk) or running.first(desk, "temporal", *running.OWN_PARTS):
+        target = temporal.target_of(desk)
+        await temporal.connect(desk, target)
+        return f"{'The embedded server' if target.embedded else 'The cluster'} answers at {target.address}."
+    found = programs.find("temporal")
+    return f"Embedded, and started when needed, {f'from {found}' if found else 'after a download'}."
+
+
+async def _models(session: Session) -> str:
+    desk, findings = session.desk, []
+    for endpoint, name in {endpoint: name for name, endpoint in outside_endpoints(desk).items()}.items():
+        if endpoint or running.first(desk, "ollama"):
+            agent = load_agent(desk, name)
+            await probe(agent)
+            findings.append(f"{agent.endpoint.model} answers at {public_form(agent.endpoint.base_url)}.")
+        if endpoint is None:
+            state = "runs on this computer" if servers.has_model(desk) else "will be downloaded"
+            findings.append(f"No provider is set, so a small model {state}; `copydesk init` sets one.")
+    return " ".join(findings)
+
+
+async def _running(session: Session) -> str:
+    parts = running.alive(session.desk, *running.OWN_PARTS)
+    described = (f"{part.part} (process {part.pid}{f', {part.address}' if part.address else ''})" for part in parts)
+    return f"{', '.join(described)}." if parts else "Nothing; a command that needs a desk starts one."

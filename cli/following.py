@@ -1,0 +1,129 @@
+"""Watching a run while it works: a live stage line, and the article as it is written."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.live import Live
+from rich.markdown import Markdown
+from rich.segment import SegmentLines
+from rich.spinner import Spinner
+from rich.text import Text
+
+from cli.session import Session
+from cli.terminal import Terminal
+from copydesk import running
+from copydesk.errors import DeskError, Unavailable
+from copydesk.models.views import Event, Run, Status
+from copydesk.text import without_controls
+
+_DOING = {
+    "queued": "Waiting for a worker",
+    "title": "Proposing titles",
+    "outline": "Planning the outline",
+    "article": "Writing the article",
+    "write": "Saving",
+}
+# Long enough for a desk to be restarted under a command that is watching.
+_PATIENCE_SECONDS = 20
+
+
+class _Progress:
+    def __init__(self, terminal: Terminal, stage: str) -> None:
+        self.terminal, self.stage, self.text = terminal, stage, ""
+
+    def take(self, event: Event) -> None:
+        if event.type == "stage":
+            self.stage = event.data["stage"]
+        elif event.type == "text":
+            self.text += without_controls(event.data["text"])
+        elif event.type == "text_reset":
+            self.text = ""
+        elif event.type == "retry" and event.data["seconds"] >= 0.5:
+            cause = event.data["code"].replace("_", " ")
+            self.terminal.say(f"The model call failed ({cause}); trying again in {event.data['seconds']:.0f} s.")
+
+
+class _PlainProgress(_Progress):
+    """For a pipe or a log: nothing is redrawn."""
+
+    def take(self, event: Event) -> None:
+        if event.type == "text":
+            self.terminal.progress.file.write(without_controls(event.data["text"]))
+            self.terminal.progress.file.flush()
+        elif event.type in ("stage", "text_reset"):
+            self.end_line()
+        super().take(event)
+        if event.type == "stage" and self.stage in ("title", "outline", "article"):
+            self.terminal.say(f"{_DOING[self.stage]}…")
+
+    def end_line(self) -> None:
+        if self.text:
+            self.terminal.say("")
+            self.text = ""
+
+
+class _LiveProgress(_Progress):
+    def __init__(self, terminal: Terminal, stage: str) -> None:
+        super().__init__(terminal, stage)
+        self._spinner, self._began = Spinner("dots", style="cyan"), time.monotonic()
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if self.text and self.stage == "article":
+            lines = console.render_lines(Markdown(self.text[-8000:], hyperlinks=False), options, pad=False)
+            # Only what fits, since lines that scroll off the screen cannot be redrawn.
+            yield SegmentLines([*lines[-max(console.height - 4, 1) :], []], new_lines=True)
+        self._spinner.update(text=Text(f"{_DOING[self.stage]}… {time.monotonic() - self._began:.0f} s", "dim"))
+        yield self._spinner
+
+
+class Follower:
+    def __init__(self, session: Session, run: str) -> None:
+        self._session = session
+        self._run = run
+        self._seen = 0
+
+    async def until_it_rests(self) -> Run:
+        """The run once it is no longer working, or as it stands if the desk has gone."""
+        run, terminal = await (await self._session.client()).get(self._run), self._session.terminal
+        if run.status is not Status.WORKING:
+            return run
+        if terminal.progress.is_terminal:
+            live = _LiveProgress(terminal, run.stage)
+            with Live(live, console=terminal.progress, transient=True, refresh_per_second=8, redirect_stdout=False):
+                return await self._watch(run, live)
+        plain = _PlainProgress(terminal, run.stage)
+        try:
+            return await self._watch(run, plain)
+        finally:
+            plain.end_line()
+
+    async def _watch(self, run: Run, progress: _Progress) -> Run:
+        client, showing = await self._session.client(), asyncio.create_task(self._show_events(progress))
+        last_seen = time.monotonic()
+        try:
+            while run.status is Status.WORKING:
+                try:
+                    run = await client.get(self._run, wait=2)
+                    if self._session.remote_url or running.first(self._session.desk, *running.OWN_PARTS):
+                        last_seen = time.monotonic()
+                except Unavailable:
+                    if time.monotonic() - last_seen > _PATIENCE_SECONDS:
+                        raise
+                    await asyncio.sleep(1)
+                if time.monotonic() - last_seen > _PATIENCE_SECONDS and not self._session.remote_url:
+                    self._session.terminal.warn("The desk was stopped.")
+                    break
+            return run
+        finally:
+            showing.cancel()
+
+    async def _show_events(self, progress: _Progress) -> None:
+        client = await self._session.client()
+        while True:
+            with suppress(DeskError):  # `_watch` meets the same fault, and reports it.
+                async for event in client.events(self._run, self._seen):
+                    self._seen = event.id
+                    progress.take(event)
+            await asyncio.sleep(1)

@@ -1,0 +1,30 @@
+"""The `copydesk` command. Each command imports its work when it runs, so that `--help` is instant."""
+
+import io
+import sys
+
+import typer
+
+from cli.commands import administer, decide, read, serve, write
+
+app = typer.Typer(
+    name="copydesk",
+    help="From a brief to an approved article: models write, code checks, a person approves the exact bytes.\n\n"
+    'Start with: copydesk write "Why city gardens are good for bees"',
+    epilog="Exit codes: 0 done, 1 error or halted, 2 usage, 3 still waiting, 4 rejected, expired or refused.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for group in (write, decide, read, serve, administer):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    # A terminal that cannot show a character is no reason to stop. Files are written as bytes, and unaffected.
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    app(prog_name="copydesk")

@@ -1,0 +1,66 @@
+"""Asking a person at a gate. Each function gives the fields of a decision, or None to leave the gate open."""
+
+import click
+
+from cli import answers
+from cli.session import Session
+from cli.terminal import Terminal
+from copydesk.errors import Unavailable
+from copydesk.models.views import Gate
+
+Fields = dict[str, object]
+
+
+def ask_title(terminal: Terminal, gate: Gate) -> Fields | None:
+    offered = len(gate.titles or [])
+    while (line := terminal.ask(f"Pick a title (1-{offered}), or type your own:")) is not None:
+        answer = answers.title_answer(line)
+        if answer.get("title") or answer.get("choice") in range(1, offered + 1):
+            return {"action": "pick", **answer}
+        terminal.warn(f'Give a number from 1 to {offered}, or a title. Put a title such as "1984" in quotes.')
+        if not terminal.interactive:
+            break
+    return None
+
+
+def ask_write(terminal: Terminal, gate: Gate) -> Fields | None:
+    if not terminal.interactive:
+        line = terminal.ask("Write this file? [y/N]")
+        return None if line is None else {"action": "approve" if answers.is_yes(line) else "reject"}
+    while (line := terminal.ask("Write this file? [y]es, [n]o, [e]dit the text, [p]ath, [l]ater:")) is not None:
+        word = answers.plain(line)
+        if answers.is_yes(line) or answers.is_no(line):
+            return {"action": "approve" if answers.is_yes(line) else "reject"}
+        if word in ("l", "later"):
+            break
+        if word in ("e", "edit") and (content := edit_in_editor(terminal, gate.content or "")):
+            return {"action": "edit", "content": content}
+        if word in ("p", "path") and (path := terminal.ask("New path, inside output/:")):
+            return {"action": "edit", "path": path}
+    return None
+
+
+def edit_in_editor(terminal: Terminal, content: str) -> str | None:
+    try:
+        edited = click.edit(content, extension=".md", require_save=False)
+    except click.ClickException as error:
+        raise Unavailable("no_editor", f"{error.message}; set EDITOR, or use `copydesk edit --file`.") from None
+    except UnicodeDecodeError:
+        raise Unavailable("no_editor", "The editor did not save UTF-8; use `copydesk edit --file`.") from None
+    if edited is None or edited == content:
+        terminal.say("The text is unchanged.")
+        return None
+    return edited
+
+
+def ask_reason(session: Session, fields: Fields) -> Fields | None:
+    if session.reason or not session.terminal.interactive:
+        return fields | {"reason": session.reason}
+    required = not session.remote_url and session.desk.settings().require_reason
+    if fields["action"] not in ("approve", "reject") and not required:
+        return fields
+    prompt = "Why? This desk needs a reason:" if required else "Why? For the record, or Enter to skip:"
+    while (line := session.terminal.ask(prompt)) is not None:
+        if line.strip() or not required:
+            return fields | {"reason": line}
+    return None

@@ -1,0 +1,146 @@
+"""The commands that only read. They make no desk where there is none."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import UTC, datetime, timedelta
+
+from rich.markdown import Markdown
+
+from cli import exporting, showing
+from cli.exits import Exit
+from cli.session import Session
+from cli.terminal import visible
+from copydesk import limits, running
+from copydesk.errors import DeskError
+from copydesk.models.views import AuditEntry, Item, Page, Run, Status, UsageLine
+from copydesk.text import excerpt
+
+
+async def _begin(session: Session) -> bool:
+    """Whether there is anything to read. A desk is started only if what is read would otherwise stay stale."""
+    session.say_which_desk()
+    if session.remote_url:
+        return True
+    session.desk.settings()
+    if not session.has_record:
+        return False
+    from copydesk.client import Copydesk
+    from copydesk.record.reading import needs_a_worker
+
+    client = await session.client()
+    idle = not running.first(session.desk, *running.OWN_PARTS)
+    if idle and isinstance(client, Copydesk) and await client.record.read(needs_a_worker):
+        try:
+            await session.need_desk()
+        except DeskError as error:
+            session.terminal.warn(error.detail)
+    return True
+
+
+async def _all_pages(fetch: Callable[[str | None], Awaitable[Page[Item]]]) -> list[Item]:
+    page = await fetch(None)
+    items = list(page.items)
+    while page.next:
+        page = await fetch(page.next)
+        items += page.items
+    return items
+
+
+async def inbox(session: Session) -> Exit:
+    waiting: list[Run] = []
+    if await _begin(session):
+        client = await session.client()
+        waiting = await _all_pages(lambda cursor: client.inbox(cursor, limits.PAGE_ITEMS))
+    rows = [(run.id, run.gate.kind, showing.time_left(run.gate.expires_at), _label(run)) for run in waiting if run.gate]
+    return _list(
+        session,
+        Page(items=waiting),
+        ("Run", "Gate", "Expires", "Title or brief"),
+        rows,
+        'Nothing is waiting. Start an article with `copydesk write "your brief"`',
+    )
+
+
+async def runs(session: Session, status: str | None, limit: int) -> Exit:
+    page = Page[Run](items=[])
+    if await _begin(session):
+        page = await (await session.client()).runs(Status(status) if status else None, limit=limit)
+    rows = [(run.id, run.status, f"{run.created_at.astimezone():%m-%d %H:%M}", _label(run)) for run in page.items]
+    return _list(session, page, ("Run", "Status", "Started", "Title or brief"), rows, "There are no such runs.")
+
+
+async def usage(session: Session, days: int) -> Exit:
+    page = Page[UsageLine](items=[])
+    if await _begin(session):
+        page = await (await session.client()).usage(datetime.now(UTC).date() - timedelta(days=days - 1))
+
+    def figures(line: UsageLine) -> list[str]:
+        forms = ((line.input_tokens, ","), (line.output_tokens, ","), (line.cost, ".4f"), (line.seconds, ".1f"))
+        return ["unknown" if figure is None else format(figure, form) for figure, form in forms]
+
+    rows = [(line.day, line.user, line.model, line.calls, *figures(line)) for line in page.items]
+    headings = ("Day (UTC)", "User", "Model", "Calls", "Tokens in", "Tokens out", "Cost", "Seconds")
+    return _list(session, page, headings, rows, f"No model was called in the last {showing.counted(days, 'day')}.")
+
+
+def _label(run: Run) -> str:
+    return excerpt(run.title or run.brief, 60)
+
+
+def _list(
+    session: Session, page: Page[Item], headings: tuple[str, ...], rows: Sequence[Sequence[object]], if_empty: str
+) -> Exit:
+    if session.terminal.as_json:
+        session.terminal.json(page)
+    elif rows:
+        session.terminal.table(headings, rows)
+    else:
+        session.terminal.tell(if_empty)
+    return Exit.DONE
+
+
+async def show(session: Session, typed: str) -> Exit:
+    await _begin(session)
+    run, terminal = await session.find(typed), session.terminal
+    if terminal.as_json:
+        terminal.json(run)
+        return Exit.DONE
+    terminal.tell(f"Run {run.id}: {run.status}, at the {run.stage} stage", "bold")
+    terminal.tell(f"Brief: {excerpt(run.brief, 400)}")
+    asked = f"Asked by {run.requester or 'an unnamed caller'} at {showing.local_time(run.created_at)}"
+    terminal.tell(f"{asked}; {showing.spent(run.usage)}.", "dim")
+    if run.gate:
+        showing.show_gate(session, run.gate)
+        terminal.tell("\nTo answer:")
+        for way in showing.ways_to_answer(run, run.gate):
+            terminal.tell(f"  {way}")
+        terminal.tell("With Temporal's own CLI, on a desk that accepts direct signals:")
+        terminal.tell(f"  {showing.temporal_command(session, run, run.gate)}", "cyan")
+        return Exit.DONE
+    if run.draft and terminal.results.is_terminal:
+        terminal.results.print("", Markdown(visible(run.draft), hyperlinks=False), "")
+    elif run.draft:
+        showing.show_source(terminal, run.draft, "The draft")
+    if run.file:
+        terminal.tell(showing.approval(await (await session.client()).receipt(run.id)))
+    if not run.status.is_open:
+        showing.show_end(session, run)
+    return Exit.DONE
+
+
+async def audit(session: Session, typed: str | None, form: str) -> Exit:
+    entries: list[AuditEntry] = []
+    if await _begin(session) or typed:
+        run = (await session.find(typed)).id if typed else None
+        client = await session.client()
+        entries = await _all_pages(lambda cursor: client.audit(run, cursor, limits.PAGE_ITEMS))
+    if form == "table" or session.terminal.as_json:
+        headings = ("#", "When", "Run", "Action", "By", "Why")
+        return _list(session, Page(items=entries), headings, [*map(_audit_row, entries)], "Nothing has been decided.")
+    exporting.export(entries, form)
+    return Exit.DONE
+
+
+def _audit_row(entry: AuditEntry) -> tuple[object, ...]:
+    action = f"{entry.action} (refused: {entry.code})" if entry.code else entry.action
+    who = entry.approver and f"{entry.approver} ({entry.identity}, {entry.channel})"
+    return entry.seq, showing.local_time(entry.at), entry.run, action, who, entry.reason

@@ -1,0 +1,165 @@
+"""`up`, `worker` and `api`: the parts of a desk, run until a signal asks them to stop."""
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import Coroutine
+from contextlib import AsyncExitStack
+from typing import Any, Literal
+
+from cli import background
+from cli.exits import Exit
+from cli.idleness import Idleness
+from cli.session import Session
+from copydesk import running
+from copydesk.agents.loading import needs_embedded_model
+from copydesk.client import Copydesk
+from copydesk.errors import DeskError
+from copydesk.sweeper import Sweeper
+from worker.embedded import ports, servers
+
+_FIRST_PORT = 8470
+
+
+async def serve(
+    session: Session, part: Literal["desk", "worker", "api"], host: str, port: int | None, in_background: bool
+) -> Exit:
+    desk, stack = session.desk, session.cleanup
+    session.say_which_desk(local=True)
+    _set_up_logging()
+    if desk.settings().notify:
+        session.terminal.warn("This version sends no notices: the notify setting has no effect.")
+    copydesk = Copydesk(desk)
+    stack.push_async_callback(copydesk.aclose)
+    signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGINT))  # Until there is work to drain.
+
+    if not in_background:
+        async with background.start_lock(desk):
+            if current := background.background_desk(desk):
+                session.terminal.say("Taking over from the background desk.")
+                await background.retire(desk, current)
+    listener = None if part == "worker" else stack.enter_context(await _listen(copydesk, host, port))
+
+    idle = await stack.enter_async_context(Idleness(copydesk))
+
+    # Announced before the servers are needed, so that a part which is leaving does not stop them.
+    stack.push_async_callback(servers.stop_if_unused, desk)
+    stack.callback(running.withdraw, desk, running.announce(desk, part, background=in_background))
+    await servers.ensure_temporal(desk, session.terminal)
+    _, target = await copydesk.courier.connect()
+    if part != "api" and not in_background and needs_embedded_model(desk):
+        await servers.ensure_model(desk, session.terminal)
+
+    parts = _Parts()
+    async with AsyncExitStack() as shutdown:
+        shutdown.push_async_callback(parts.end)
+        address = await _start_api(copydesk, listener, parts, shutdown) if listener else None
+        if part != "api":
+            await _start_worker(copydesk, parts, shutdown)
+        parts.add(Sweeper(copydesk.record, copydesk.courier).keep_sweeping())
+        parts.add(servers.supervise(desk, session.terminal))
+        if in_background:
+            parts.add(idle.wait())
+        parts.stop_on_signals()
+        announcement = running.announce(
+            desk,
+            part,
+            ready=True,
+            address=address,
+            background=in_background,
+            fingerprint=background.fingerprint_of(desk) if in_background else None,
+            temporal=target.address,
+            namespace=target.namespace,
+            task_queue=target.task_queue,
+        )
+        background.say_addresses(session, announcement)
+        session.terminal.say(f"The {part} is ready. Ctrl-C stops it, and loses nothing.", "green")
+        await parts.until_one_ends()
+        session.terminal.say("Stopping, once the model calls under way have finished. Ctrl-C again stops at once.")
+    return Exit.DONE
+
+
+class _Parts:
+    """Tasks that should run for ever. When one ends, for whatever reason, the process does."""
+
+    def __init__(self) -> None:
+        self._tasks: list[asyncio.Task[Any]] = []
+
+    def add(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
+        self._tasks.append(asyncio.create_task(work))
+        return self._tasks[-1]
+
+    def stop_on_signals(self) -> None:
+        asked, loop = asyncio.Event(), asyncio.get_running_loop()
+
+        def stop(*_: object) -> None:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C is a kill, which a desk survives too.
+            loop.call_soon_threadsafe(asked.set)
+
+        signal.signal(signal.SIGINT, stop)
+        signal.signal(signal.SIGTERM, stop)
+        self.add(asked.wait())
+
+    async def until_one_ends(self) -> None:
+        ended, _ = await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in ended:
+            task.result()
+
+    async def end(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+
+async def _listen(copydesk: Copydesk, host: str, port: int | None) -> socket.socket:
+    from api.server import listen
+
+    chosen = ports.kept_port(copydesk.desk, "api", prefer=_FIRST_PORT) if port is None else port
+    try:
+        listener = await listen(copydesk, host, chosen)
+    except DeskError as error:
+        if port is not None or error.code != "port_busy":
+            raise
+        listener = await listen(copydesk, host, ports.any_free())  # Another desk took it in the same instant.
+    ports.keep(copydesk.desk, "api", listener.getsockname()[1])
+    return listener
+
+
+async def _start_api(copydesk: Copydesk, listener: socket.socket, parts: _Parts, shutdown: AsyncExitStack) -> str:
+    from api.server import Server, address_of
+
+    server = Server(copydesk)
+    serving = parts.add(server.serve([listener]))
+
+    async def stop() -> None:
+        server.should_exit = True
+        await asyncio.wait([serving])
+
+    shutdown.push_async_callback(stop)
+    return address_of(listener)
+
+
+async def _start_worker(copydesk: Copydesk, parts: _Parts, shutdown: AsyncExitStack) -> None:
+    from worker.wiring import built_worker
+
+    worker = await shutdown.enter_async_context(built_worker(copydesk))
+    working = parts.add(worker.run())
+
+    async def drain() -> None:
+        if not working.done():
+            await worker.shutdown()
+
+    shutdown.push_async_callback(drain)
+
+
+def _set_up_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
+
+    def unless_cut_at_shutdown(record: logging.LogRecord) -> bool:
+        cancelled = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
+        return not cancelled and "graceful shutdown exceeded" not in record.getMessage()
+
+    # An event stream or a model call that is cut by a stop is routine, and resumes.
+    for name in ("uvicorn.error", "temporalio.activity"):
+        logging.getLogger(name).addFilter(unless_cut_at_shutdown)

@@ -1,0 +1,124 @@
+"""How gates, runs and times look on a terminal."""
+
+import json
+import shlex
+from datetime import UTC, datetime
+
+from rich.rule import Rule
+from rich.syntax import Syntax
+from rich.text import Text
+
+from cli.session import Session
+from cli.terminal import Terminal, visible
+from copydesk import running
+from copydesk.checks.draft import split_heading
+from copydesk.checks.language import is_cjk, length_of
+from copydesk.models.views import AuditEntry, Gate, GateKind, Run, Status, Usage
+
+
+def local_time(moment: datetime) -> str:
+    return moment.astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")
+
+
+def time_left(moment: datetime) -> str:
+    seconds = (moment - datetime.now(UTC)).total_seconds()
+    for unit, size in (("days", 86400), ("hours", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"in {round(seconds / size)} {unit}"
+    return f"in {seconds:.0f} s" if seconds > 0 else "now"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def spent(usage: Usage) -> str:
+    parts = [counted(usage.calls, "model call")]
+    if usage.input_tokens is not None and usage.output_tokens is not None:
+        parts.append(counted(usage.input_tokens + usage.output_tokens, "token"))
+    if usage.cost is not None:
+        parts.append(f"cost {usage.cost:.4f}")
+    return ", ".join(parts)
+
+
+def file_place(session: Session, path: str) -> str:
+    return f"output/{path}" if session.remote_url else str(session.desk.output.root / path)
+
+
+def show_gate(session: Session, gate: Gate) -> None:
+    terminal = session.terminal
+    terminal.tell()
+    if gate.kind is GateKind.TITLE:
+        for number, title in enumerate(gate.titles or [], 1):
+            terminal.tell(f"  {number}. {title}", "bold")
+        terminal.tell()
+    elif gate.error:
+        terminal.tell(f"Halted: {gate.error.message}", "red")
+    else:
+        _show_write(session, gate)
+    for finding in gate.findings:
+        terminal.tell(f"Finding ({finding.check}): {finding.message}", "yellow")
+    terminal.tell(f"Gate {gate.id} expires {time_left(gate.expires_at)}.", "dim")
+
+
+def _show_write(session: Session, gate: Gate) -> None:
+    terminal, content = session.terminal, gate.content or ""
+    show_source(terminal, content, "The exact text")
+    body = split_heading(content)[1]
+    length = counted(length_of(body), "character" if is_cjk(body) else "word")
+    terminal.tell(f"Path: {file_place(session, gate.path or '')} ({length}, {len(content.encode()):,} bytes)", "bold")
+    if gate.replaces:
+        terminal.tell(f"This REPLACES the file there ({gate.replaces.bytes:,} bytes). The record keeps it.", "yellow")
+
+
+def show_source(terminal: Terminal, content: str, label: str) -> None:
+    """Not rendered: rendering would hide link targets and comments, and they are part of what is approved."""
+    text = visible(content).removesuffix("\n")
+    if not terminal.results.is_terminal:
+        terminal.results.file.write(f"--- {label} ---\n{text}\n---\n")
+        return
+    coloured = Syntax("", "markdown", theme="ansi_dark").highlight(text)
+    coloured.remove_suffix("\n")
+    terminal.results.print(Rule(Text(label), style="dim"), Text.assemble(coloured), Rule(style="dim"))
+
+
+def show_end(session: Session, run: Run) -> None:
+    terminal = session.terminal
+    if run.status is Status.DONE and run.file:
+        terminal.tell(f"Wrote {file_place(session, run.file.path)} ({spent(run.usage)}).", "bold green")
+    else:
+        kept = f" Its draft is kept: `copydesk reopen {run.id}`" if run.draft else ""
+        terminal.tell(f"The run is {run.status}, and nothing was written.{kept}")
+
+
+def ways_to_answer(run: Run, gate: Gate) -> list[str]:
+    target = f"{run.id} --gate {gate.id}"
+    if gate.kind is GateKind.TITLE:
+        return [f"`copydesk pick {target} --choice 1`", f"`copydesk reject {target}`"]
+    if gate.error:
+        raised = f" --budget-{gate.error.params['measure']} N" if gate.error.code == "budget" else ""
+        return [f"`copydesk approve {target}{raised}`", f"`copydesk reject {target}`"]
+    return [f"`copydesk {action} {target}`" for action in ("approve", "edit", "reject")]
+
+
+def temporal_command(session: Session, run: Run, gate: Gate) -> str:
+    """The same decision through Temporal's own CLI."""
+    from worker.embedded import programs
+
+    answer = {"action": "pick", "choice": 1} if gate.kind is GateKind.TITLE else {"action": "approve"}
+    decision = {"gate": gate.id, **answer, "approver": session.name, "reason": "Decided with the temporal CLI"}
+    words = ["temporal", "workflow", "signal", "-w", run.id, "--name", "decide"]
+    if not session.remote_url:
+        found = programs.find("temporal")
+        words[0] = "temporal" if found is None or programs.on_path("temporal") else found
+        part = running.first(session.desk, *running.OWN_PARTS)
+        if part and part.temporal:
+            words += ["--address", part.temporal]
+        if part and part.namespace not in (None, "default"):
+            words += ["--namespace", str(part.namespace)]
+    return shlex.join([*words, "--input", json.dumps(decision, ensure_ascii=False)])
+
+
+def approval(entry: AuditEntry) -> str:
+    why = f'Reason: "{entry.reason}"' if entry.reason else "No reason was given."
+    return f"Approved by {entry.approver} ({entry.identity}, {entry.channel}) at {local_time(entry.at)}. {why}"

@@ -1,0 +1,92 @@
+"""An agent is its TOML file, under whatever the desk overrides."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import StrictUndefined, Template, TemplateError
+from jinja2.sandbox import SandboxedEnvironment
+
+from copydesk.agents.endpoints import Endpoint, embedded_endpoint, outside_endpoint
+from copydesk.desk import Desk
+from copydesk.errors import Invalid, Unavailable
+from copydesk.models.requests import Budget
+from copydesk.settings import AgentSettings, Settings
+
+PIPELINE = ("title", "outline", "article")
+
+_TEMPLATES = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    settings: AgentSettings
+    endpoint: Endpoint
+
+    def prompt(self, **variables: Any) -> str:
+        try:
+            return _template(self.settings.prompt).render(variables).strip()
+        except TemplateError as error:
+            raise Unavailable("bad_settings", f"agents.{self.name}.prompt cannot be filled in: {error}.") from None
+
+
+@lru_cache(maxsize=32)
+def _template(source: str) -> Template:
+    return _TEMPLATES.from_string(source)
+
+
+@cache
+def _shipped(file: str) -> dict[str, Any]:
+    return tomllib.loads(files("copydesk.agents").joinpath(f"{file}.toml").read_text(encoding="utf-8"))
+
+
+def _overrides(settings: Settings, name: str) -> AgentSettings:
+    return settings.agents.get(name, AgentSettings())
+
+
+def load_agent(desk: Desk, name: str) -> Agent:
+    overrides = _overrides(desk.settings(), name)
+    endpoint = outside_endpoint(name, overrides, desk.variables()) or embedded_endpoint(desk)
+    shipped = _shipped(name)
+    if endpoint.local and endpoint.local.demonstration:
+        shipped = _shipped("demonstration")[name]
+    elif endpoint.local:
+        # On a laptop's processor, thinking first would triple the wait.
+        shipped = shipped | {"extra_body": {"reasoning_effort": "none"}}
+    return Agent(name, overrides.over(AgentSettings.model_validate(shipped)), endpoint)
+
+
+def outside_endpoints(desk: Desk) -> dict[str, Endpoint | None]:
+    settings, variables = desk.settings(), desk.variables()
+    return {name: outside_endpoint(name, _overrides(settings, name), variables) for name in PIPELINE}
+
+
+def needs_embedded_model(desk: Desk) -> bool:
+    return None in outside_endpoints(desk).values()
+
+
+def has_money_budget(settings: Settings, asked: Budget) -> bool:
+    budgets = (asked, settings.budget.run, settings.budget.user_day, settings.budget.desk_day)
+    return any(budget.cost is not None for budget in budgets)
+
+
+def no_price(model: str) -> Invalid:
+    return Invalid(
+        "no_price",
+        f'A cost budget is set, and the model "{model}" has no price; '
+        f'add [prices."{model}"] with input and output to copydesk.toml.',
+        model=model,
+    )
+
+
+def check_priced(desk: Desk, asked: Budget) -> None:
+    """Refuses at the start what would halt at the first call. An API host may know no model, and need not."""
+    settings = desk.settings()
+    if has_money_budget(settings, asked):
+        for name in PIPELINE:
+            model = _overrides(settings, name).model or desk.variables().get("COPYDESK_MODEL")
+            if model and model not in settings.prices:
+                raise no_price(model)

@@ -1,0 +1,157 @@
+"""The one client. The API and the commands are thin layers over it."""
+
+import copy
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from datetime import date
+from functools import partial
+from typing import Self
+
+from sqlalchemy import Connection
+
+from copydesk import limits, running
+from copydesk.agents.loading import check_priced
+from copydesk.courier import Courier
+from copydesk.desk import Desk
+from copydesk.errors import Forbidden, Refused, Unavailable
+from copydesk.gate.closing import submit_cancel
+from copydesk.gate.judging import submit
+from copydesk.gate.reopening import reopen_run
+from copydesk.models.messages import ArticleJob
+from copydesk.models.requests import Budget, Caller, Cancellation, Channel, Decision, Reopening, RunRequest
+from copydesk.models.views import AuditEntry, Event, Health, Page, Pending, Receipt, Run, Status, UsageLine
+from copydesk.record import audit, events, reading, runs, submissions, usage, users
+from copydesk.record.database import Record
+from copydesk.record.tables import AnyRow
+from copydesk.record.watcher import Watcher
+
+VERDICT_SECONDS = 5
+PAGE = 100
+
+
+class Copydesk:
+    """Reads need only the record. Changes are stored first, and then carried to Temporal."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.caller = Caller(channel="api")
+        self.record = Record.open(desk)
+        self.courier = Courier(desk, self.record)
+        self._watcher = Watcher(self.record)
+
+    async def signed_in(self, token: str | None, channel: Channel = "api") -> Self:
+        """This client, acting as the token's owner. A desk with no users needs no token."""
+        client = copy.copy(self)
+        client.caller = await self.record.read(users.authenticate, token, channel)
+        return client
+
+    async def aclose(self) -> None:
+        self.record.close()
+
+    async def start(self, request: RunRequest) -> Run:
+        run, _ = await self.start_once(request, None)
+        return run
+
+    async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
+        """The run, and whether this call made it."""
+        check_priced(self.desk, request.budget or Budget())
+        await self.courier.connect()
+        request = request.model_copy(update={"requester": self.caller.declaring(request.requester).name})
+        # Keys are kept apart by user, so that nobody is handed another's run.
+        key = idempotency_key and f"{self.caller.name or ''}\n{idempotency_key}"
+        job, is_new = await self.record.write(runs.create, request, key)
+        return await (self._launch(job) if is_new else self.get(job.run)), is_new
+
+    async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
+        await self.courier.connect()
+        return await self._launch(await self.record.write(reopen_run, run, reopening or Reopening(), self.caller))
+
+    async def _launch(self, job: ArticleJob) -> Run:
+        with suppress(Unavailable):  # The run is recorded, and a sweeper starts it once Temporal is back.
+            await self.courier.start(job)
+        return await self.get(job.run)
+
+    async def get(self, run: str, wait: float = 0) -> Run:
+        """With `wait`, answers once the run is no longer working, or after that many seconds."""
+
+        def at_rest(db: Connection) -> Run | None:
+            return None if reading.status(db, run) is Status.WORKING else reading.run(db, run)
+
+        seconds = min(wait, limits.WAIT_SECONDS)
+        rested = await self._watcher.until(run, partial(self.record.read, at_rest), seconds) if wait else None
+        return rested or await self.record.read(reading.run, run)
+
+    async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
+        """The entry of a decision that counted. One that was refused raises, and is in the audit too."""
+        outcome = await self.record.write(submit, self.desk, run, decision, self.caller)
+        return _unless_refused(outcome) if isinstance(outcome, AuditEntry) else await self._verdict_on(outcome)
+
+    async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
+        """A cancel waits for a write that was already approved, and is then refused."""
+        submission = await self.record.write(submit_cancel, run, cancellation or Cancellation(), self.caller)
+        if submission is not None and isinstance(verdict := await self._verdict_on(submission), Pending):
+            return verdict
+        closed = await self.get(run)
+        if closed.status is not Status.CANCELLED:
+            raise Refused("run_closed", f"The run is already {closed.status}, so there is nothing to cancel.")
+        return closed
+
+    async def _verdict_on(self, submission: AnyRow) -> AuditEntry | Pending:
+        try:
+            await self.courier.deliver(submission)
+        except Unavailable as error:
+            stored = "The decision is stored, and will be delivered and judged when Temporal is back."
+            raise Unavailable(error.code, f"{error.detail} {stored}") from None
+        verdict = partial(self.record.read, submissions.verdict, submission.id)
+        if entry := await self._watcher.until(submission.run, verdict, VERDICT_SECONDS):
+            return _unless_refused(entry)
+        return Pending(
+            run=submission.run,
+            gate=submission.gate,
+            detail="Temporal holds this, and no worker has judged it yet; start one with `copydesk worker`. "
+            "It will be judged by when it was received.",
+        )
+
+    async def runs(
+        self, status: Status | None = None, match: str | None = None, cursor: str | None = None, limit: int = PAGE
+    ) -> Page[Run]:
+        return await self.record.read(reading.all_runs, status, match, cursor, limit)
+
+    async def inbox(self, cursor: str | None = None, limit: int = PAGE) -> Page[Run]:
+        return await self.record.read(reading.inbox, cursor, limit)
+
+    async def audit(self, run: str | None = None, cursor: str | None = None, limit: int = PAGE) -> Page[AuditEntry]:
+        return await self.record.read(audit.page, run, cursor, limit)
+
+    async def receipt(self, run: str) -> Receipt:
+        return await self.record.read(reading.receipt, run)
+
+    async def usage(self, since: date = date.min) -> Page[UsageLine]:
+        return Page(items=await self.record.read(usage.report, since.isoformat()))
+
+    async def events(self, run: str, after: int = 0) -> AsyncIterator[Event]:
+        """Every event after the given id, and then each new one, until the run is closed."""
+
+        def news(db: Connection) -> list[Event] | None:
+            is_open = reading.status(db, run).is_open
+            return events.after(db, run, after, limits.PAGE_ITEMS) or (None if is_open else [])
+
+        while (batch := await self._watcher.until(run, partial(self.record.read, news), limits.WAIT_SECONDS)) != []:
+            for event in batch or []:
+                after = event.id
+                yield event
+
+    async def health(self) -> Health:
+        """Raises if the record or Temporal cannot be reached."""
+        await self.record.read(events.latest)
+        await self.courier.check()
+        if running.first(self.desk, "desk", "worker"):
+            return Health(status="ok", detail="The record, Temporal and a worker are up.")
+        return Health(status="no_worker", detail="No worker is running, so runs and decisions wait for one.")
+
+
+def _unless_refused(entry: AuditEntry) -> AuditEntry:
+    if entry.code is None:
+        return entry
+    refusal = Forbidden if entry.code in ("forbidden", "four_eyes") else Refused
+    raise refusal(entry.code, entry.detail["message"], audit_seq=entry.seq)

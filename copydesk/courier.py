@@ -1,0 +1,110 @@
+"""Carries what the record holds to Temporal. Each delivery can be repeated without harm."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime, timedelta
+
+from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.common import WorkflowIDReusePolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from copydesk import temporal
+from copydesk.desk import Desk
+from copydesk.gate.closing import close_run
+from copydesk.models.messages import ARTICLE_WORKFLOW, DECIDE_SIGNAL, ArticleJob
+from copydesk.models.views import Status
+from copydesk.record.database import Record
+from copydesk.record.submissions import CANCEL
+from copydesk.record.tables import AnyRow
+from copydesk.temporal import RPC_TIMEOUT, Target
+from copydesk.text import excerpt, timestamp
+
+# How long a run is stuck if its worker dies in the middle of a workflow task. Tasks take milliseconds.
+_TASK_TIMEOUT = timedelta(seconds=3)
+# The ends at which no workflow code ran, so that nothing told the record.
+_ABRUPT_ENDS = {
+    WorkflowExecutionStatus.TERMINATED: "Terminated",
+    WorkflowExecutionStatus.FAILED: "Failed",
+    WorkflowExecutionStatus.TIMED_OUT: "TimedOut",
+}
+
+
+class Courier:
+    def __init__(self, desk: Desk, record: Record) -> None:
+        self._desk = desk
+        self._record = record
+        self._connection: tuple[Client, Target] | None = None
+
+    async def connect(self) -> tuple[Client, Target]:
+        if self._connection is None:
+            target = temporal.target_of(self._desk)
+            self._connection = await temporal.connect(self._desk, target), target
+        return self._connection
+
+    @asynccontextmanager
+    async def _temporal(self) -> AsyncIterator[tuple[Client, Target]]:
+        client, target = await self.connect()
+        try:
+            yield client, target
+        except RPCError as error:
+            raise temporal.unreachable(target, error) from None
+
+    async def check(self) -> None:
+        async with self._temporal() as (client, _):
+            await client.service_client.check_health(timeout=timedelta(seconds=2))
+
+    async def start(self, job: ArticleJob) -> None:
+        async with self._temporal() as (client, target):
+            with suppress(WorkflowAlreadyStartedError):
+                await client.start_workflow(
+                    ARTICLE_WORKFLOW,
+                    job,
+                    id=job.run,
+                    task_queue=target.task_queue,
+                    id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                    task_timeout=_TASK_TIMEOUT,
+                    # The Web UI renders a summary as Markdown.
+                    static_summary=re.sub(r"[\\`*_\[\]<>#~|]", r"\\\g<0>", excerpt(job.brief, 90)),
+                    rpc_timeout=RPC_TIMEOUT,
+                )
+
+    async def deliver(self, submission: AnyRow) -> bool:
+        """False if Temporal has no open workflow to take it."""
+        async with self._temporal() as (client, _):
+            handle = client.get_workflow_handle(submission.run)
+            try:
+                if submission.action == CANCEL:
+                    await handle.cancel(rpc_timeout=RPC_TIMEOUT)
+                else:
+                    # Only the id is trusted. The rest is for readers of the history.
+                    shown = {"gate": submission.gate, "action": submission.action}
+                    notice = {"submission": submission.id, **shown, "approver": submission.caller["name"]}
+                    await handle.signal(DECIDE_SIGNAL, notice, rpc_timeout=RPC_TIMEOUT)
+            except RPCError as error:
+                if error.status != RPCStatusCode.NOT_FOUND:
+                    raise
+                await self.close_if_ended(submission.run)
+                return False
+        return True
+
+    async def abruptly_ended(self, since: datetime) -> list[str]:
+        async with self._temporal() as (client, target):
+            queue = target.task_queue.replace("\\", "\\\\").replace("'", "\\'")
+            ends = ", ".join(f"'{name}'" for name in _ABRUPT_ENDS.values())
+            query = f"TaskQueue = '{queue}' AND ExecutionStatus IN ({ends}) AND CloseTime >= '{timestamp(since)}'"
+            return [found.id async for found in client.list_workflows(query, rpc_timeout=RPC_TIMEOUT)]
+
+    async def close_if_ended(self, run: str) -> None:
+        """A workflow that is not found is left alone: this may be the wrong cluster."""
+        async with self._temporal() as (client, _):
+            try:
+                status = (await client.get_workflow_handle(run).describe(rpc_timeout=RPC_TIMEOUT)).status
+            except RPCError as error:
+                if error.status != RPCStatusCode.NOT_FOUND:
+                    raise
+                return
+        if status in _ABRUPT_ENDS:
+            why = f"{_ABRUPT_ENDS[status]} in Temporal."
+            await self._record.write(close_run, self._desk.output, run, Status.CANCELLED, why)

@@ -1,0 +1,32 @@
+"""A new run from a closed run's draft. It goes straight to a write gate."""
+
+from sqlalchemy import Connection
+
+from copydesk.errors import Refused
+from copydesk.gate import rules
+from copydesk.models.messages import ArticleJob, Draft
+from copydesk.models.requests import Caller, Reopening, RunRequest
+from copydesk.models.views import GateKind
+from copydesk.record import events, gates, runs
+
+
+def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller) -> ArticleJob:
+    old = runs.get(db, run_id)
+    rules.check_may_manage(caller, old.requester)
+    if old.status in runs.OPEN:
+        raise Refused("run_open", f"Run {run_id} is still {old.status}; only a closed run can be reopened.")
+    if old.draft is None:
+        raise Refused("no_draft", f"Run {run_id} ended before it had a draft; start a new one from its brief.")
+
+    draft = Draft(sha256=old.draft)
+    if (gate := gates.latest(db, run_id, GateKind.WRITE)) and gate.subject["sha256"] == old.draft:
+        # Leave to replace a file was given to the old run, and is not carried over.
+        draft = Draft.model_validate(gate.question["draft"] | {"replace": False})
+    # The requester stays the same, so that reopening is no way round four-eyes.
+    changes = {"title": old.title, "expires_in": reopening.expires_in or old.request["expires_in"]}
+    request = RunRequest.model_validate(old.request | changes)
+    job, _ = runs.create(db, request, draft=draft, reopened_from=run_id)
+    events.add(
+        db, job.run, "reopened", source=run_id, by=caller.declaring(reopening.approver).name, reason=reopening.reason
+    )
+    return job

@@ -1,0 +1,69 @@
+"""Finishes what a killed process left half done, and notices runs that were ended in Temporal itself."""
+
+import asyncio
+import logging
+from datetime import datetime, timedelta
+from typing import NoReturn
+
+from copydesk.courier import Courier
+from copydesk.errors import DeskError
+from copydesk.record import runs, submissions
+from copydesk.record.database import Record
+from copydesk.record.tables import now
+
+_INTERVAL = timedelta(seconds=1)
+# Temporal's lists lag behind its state, and its clock is not ours.
+_LISTING_MARGIN = timedelta(minutes=5)
+
+log = logging.getLogger(__name__)
+
+
+class Sweeper:
+    def __init__(self, record: Record, courier: Courier) -> None:
+        self._record = record
+        self._courier = courier
+        # With no worker, what was delivered stays unjudged. Sending it again each second would fill the history.
+        self._started: set[str] = set()
+        self._delivered: set[str] = set()
+        self._listed_at: datetime | None = None
+
+    async def keep_sweeping(self) -> NoReturn:
+        last_problem = None
+        while True:
+            try:
+                await self.sweep()
+                last_problem = None
+            except DeskError as error:
+                if error.code != last_problem:
+                    log.warning("%s", error.detail)
+                last_problem = error.code
+            await asyncio.sleep(_INTERVAL.total_seconds())
+
+    async def sweep(self) -> None:
+        settled = now() - _INTERVAL  # Anything newer is still in its sender's hands.
+        await self._start_queued(settled)
+        await self._deliver_unjudged(settled)
+        await self._close_ended()
+
+    async def _start_queued(self, before: datetime) -> None:
+        jobs = await self._record.read(runs.queued_before, before)
+        self._started &= {job.run for job in jobs}
+        for job in jobs:
+            if job.run not in self._started:
+                await self._courier.start(job)
+                self._started.add(job.run)
+
+    async def _deliver_unjudged(self, before: datetime) -> None:
+        waiting = await self._record.read(submissions.unjudged, before=before)
+        self._delivered &= {submission.id for submission in waiting}
+        for submission in waiting:
+            if submission.id not in self._delivered and await self._courier.deliver(submission):
+                self._delivered.add(submission.id)
+
+    async def _close_ended(self) -> None:
+        started_at = now()
+        if oldest := await self._record.read(runs.oldest_open):
+            ended = await self._courier.abruptly_ended((self._listed_at or oldest) - _LISTING_MARGIN)
+            for run in await self._record.read(runs.open_among, ended):
+                await self._courier.close_if_ended(run)
+        self._listed_at = started_at

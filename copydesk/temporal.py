@@ -1,0 +1,68 @@
+"""Finding and reaching the Temporal that a desk uses."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import timedelta
+
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.envconfig import ClientConfig, ClientConnectConfig
+
+from copydesk import running
+from copydesk.desk import Desk
+from copydesk.errors import Unavailable
+from copydesk.text import excerpt
+
+RPC_TIMEOUT = timedelta(seconds=5)
+
+
+@dataclass(frozen=True)
+class Target:
+    address: str
+    namespace: str
+    task_queue: str
+    embedded: bool
+
+
+def outside_address(desk: Desk) -> str | None:
+    """The cluster that the `TEMPORAL_*` variables name, if they name one."""
+    return _configured(desk).get("target_host")
+
+
+def _configured(desk: Desk) -> ClientConnectConfig:
+    variables = {name: value for name, value in desk.variables().items() if name.startswith("TEMPORAL_")}
+    if not variables.keys() & {"TEMPORAL_ADDRESS", "TEMPORAL_PROFILE", "TEMPORAL_CONFIG_FILE"}:
+        return {}  # A profile that the Temporal CLI saved for other work must not capture this desk.
+    try:
+        return ClientConfig.load_client_connect_config(override_env_vars=variables)
+    except (RuntimeError, OSError) as error:
+        raise Unavailable("bad_settings", f"The TEMPORAL_* variables cannot be used: {error}.") from None
+
+
+def target_of(desk: Desk) -> Target:
+    configured, part = _configured(desk), running.first(desk, *running.OWN_PARTS)
+    task_queue = desk.variables().get("COPYDESK_TASK_QUEUE") or (part and part.task_queue) or "copydesk"
+    if address := configured.get("target_host"):
+        return Target(address, configured.get("namespace", "default"), task_queue, embedded=False)
+    if (server := running.first(desk, "temporal")) and server.address:
+        return Target(server.address, "default", task_queue, embedded=True)
+    if part and part.temporal:
+        return Target(part.temporal, part.namespace or "default", task_queue, embedded=False)
+    raise Unavailable("temporal_unavailable", "This desk's Temporal is not running; start it with `copydesk up`.")
+
+
+async def connect(desk: Desk, target: Target) -> Client:
+    options = _configured(desk)
+    options["target_host"], options["namespace"] = target.address, target.namespace
+    try:
+        async with asyncio.timeout(2 * RPC_TIMEOUT.total_seconds()):
+            return await Client.connect(**options, data_converter=pydantic_data_converter)
+    except (RuntimeError, ValueError, TimeoutError) as error:
+        raise unreachable(target, error) from None
+
+
+def unreachable(target: Target, error: Exception) -> Unavailable:
+    text = str(error)
+    why = "connection refused" if "refused" in text.lower() else excerpt(text, 160) or "no answer"
+    fix = "see .copydesk/logs/temporal.log" if target.embedded else "check TEMPORAL_ADDRESS, and that it is running"
+    return Unavailable("temporal_unavailable", f"Cannot reach Temporal at {target.address} ({why}); {fix}.")

@@ -1,0 +1,86 @@
+"""The embedded servers belong to the desk, not to a process: any part starts them, and the last one stops them."""
+
+import asyncio
+import logging
+from typing import NoReturn
+
+from filelock import AsyncFileLock
+
+from copydesk import running, temporal
+from copydesk.agents.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
+from copydesk.desk import Desk
+from copydesk.errors import DeskError
+from worker.embedded import ollama, ports, processes, programs, temporal_server
+from worker.embedded.narrator import Narrator
+
+log = logging.getLogger(__name__)
+
+
+def _lock(desk: Desk) -> AsyncFileLock:
+    return AsyncFileLock(desk.folder() / "servers.lock")
+
+
+async def ensure_temporal(desk: Desk, narrator: Narrator) -> None:
+    if temporal.outside_address(desk) is None:
+        async with _lock(desk):
+            await temporal_server.ensure(desk, narrator)
+
+
+def has_model(desk: Desk) -> bool:
+    """Whether `ensure_model` can do without a download."""
+    named = CATALOGUE.get(desk.variables().get("COPYDESK_MODEL", ""))
+    return any(map(ollama.has, [named] if named else [DEFAULT, FALLBACK]))
+
+
+async def ensure_model(desk: Desk, narrator: Narrator) -> None:
+    wanted = desk.variables().get("COPYDESK_MODEL")
+    if (server := running.first(desk, "ollama")) and wanted in (None, server.model):
+        return
+    from worker.embedded.model_download import ready_model  # The hub's library is slow to import.
+
+    await _serve_model(desk, await ready_model(desk, narrator), narrator)
+
+
+async def _serve_model(desk: Desk, model: LocalModel, narrator: Narrator) -> None:
+    program, log_file = await programs.find_or_install("ollama", desk, narrator), desk.folder("logs") / "ollama.log"
+    async with _lock(desk):
+        server = running.first(desk, "ollama")
+        if server is None or server.model != model.name:
+            if server:
+                await asyncio.to_thread(server.stop, 10)
+            port = ports.kept_port(desk, "ollama")
+            process = ollama.serve(program, model, f"127.0.0.1:{port}", log_file, prune=False)
+            server = running.announce(desk, "ollama", process.pid, address=f"127.0.0.1:{port}", model=model.name)
+        address = server.address or ""
+        await processes.wait_until_ready("Ollama", log_file, server.process, lambda: ollama.answers(address))
+
+
+async def supervise(desk: Desk, narrator: Narrator) -> NoReturn:
+    """Starts again any server that was running and has died."""
+    seen = {server.part: server for server in running.alive(desk, *running.SERVERS)}
+    while True:
+        await asyncio.sleep(0.5)
+        alive = {server.part: server for server in running.alive(desk, *running.SERVERS)}
+        seen |= alive
+        for part in seen.keys() - alive.keys() if desk.state.exists() else ():
+            log.warning("The embedded %s has stopped; starting it again.", part)
+            try:
+                if model := seen[part].model:
+                    await _serve_model(desk, CATALOGUE[model], narrator)
+                else:
+                    await ensure_temporal(desk, narrator)
+            except DeskError as error:
+                log.error("%s", error.detail)
+                await asyncio.sleep(5)
+
+
+async def stop_if_unused(desk: Desk) -> None:
+    if running.alive(desk, *running.SERVERS):
+        async with _lock(desk):
+            if not running.alive(desk, *running.OWN_PARTS):
+                await stop(running.alive(desk, *running.SERVERS))
+
+
+async def stop(servers: list[running.Announcement]) -> None:
+    # Every commit is on disk already, so a server that lingers over idle connections is safe to kill.
+    await asyncio.gather(*(asyncio.to_thread(server.stop, 3) for server in servers))

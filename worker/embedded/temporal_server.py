@@ -1,0 +1,69 @@
+"""The Temporal dev server, on a database file in the desk."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from temporalio.api.namespace.v1 import NamespaceConfig
+from temporalio.api.workflowservice.v1 import UpdateNamespaceRequest
+from temporalio.client import Client
+from temporalio.service import RPCError
+
+from copydesk import running
+from copydesk.desk import Desk
+from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
+from copydesk.running import Announcement
+from copydesk.temporal import RPC_TIMEOUT
+from worker.embedded import ports, processes, programs
+from worker.embedded.narrator import Narrator
+
+RETENTION = timedelta(days=365)
+
+# The write-ahead log nearly doubles throughput, and FULL keeps the sync at every commit.
+_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL")
+_DYNAMIC_CONFIG = (
+    "history.transferProcessorMaxPollRPS=500",  # Removes a wait of 50 ms at each hop.
+    "matching.numTaskqueueReadPartitions=1",
+    "matching.numTaskqueueWritePartitions=1",
+    "system.enableActivityEagerExecution=true",
+)
+
+
+def command(program: str, database: Path, port: int, ui_port: int) -> list[str]:
+    return [
+        *(program, "server", "start-dev", "--db-filename", str(database), "--log-level", "error"),
+        *("--ip", "127.0.0.1", "--port", str(port), "--ui-port", str(ui_port)),
+        *(f"--search-attribute={name}=Keyword" for name in (STATUS_ATTRIBUTE, GATE_ATTRIBUTE)),
+        *(f"--sqlite-pragma={pragma}" for pragma in _PRAGMAS),
+        *(f"--dynamic-config-value={value}" for value in _DYNAMIC_CONFIG),
+    ]
+
+
+async def ensure(desk: Desk, narrator: Narrator) -> Announcement:
+    """The desk's server, started if need be. The caller holds the servers' lock."""
+    log = desk.folder("logs") / "temporal.log"
+    if (server := running.first(desk, "temporal")) is None:
+        program = await programs.find_or_install("temporal", desk, narrator)
+        port, ui_port = ports.kept_port(desk, "temporal"), ports.kept_port(desk, "temporal_ui")
+        environment = processes.plain_environment() | {"GOGC": "400"}
+        process = processes.spawn(command(program, desk.state / "temporal.db", port, ui_port), log, environment)
+        server = running.announce(
+            desk, "temporal", process.pid, address=f"127.0.0.1:{port}", ui=f"http://127.0.0.1:{ui_port}"
+        )
+    address = server.address or ""
+    await processes.wait_until_ready("Temporal", log, server.process, lambda: _set_retention(address))
+    return server
+
+
+async def _set_retention(address: str) -> bool:
+    """The default of one day would take a run out of the Web UI the day after it closed."""
+    config = NamespaceConfig()
+    config.workflow_execution_retention_ttl.FromTimedelta(RETENTION)
+    try:
+        client = await Client.connect(address)
+        request = UpdateNamespaceRequest(namespace="default", config=config)
+        await client.workflow_service.update_namespace(request, timeout=RPC_TIMEOUT)
+        # The server answers before its caches know the namespace and its search attributes.
+        await client.count_workflows(f"{STATUS_ATTRIBUTE} = 'x'", rpc_timeout=RPC_TIMEOUT)
+    except (RuntimeError, RPCError):
+        return False
+    return True

@@ -1,0 +1,93 @@
+"""Builds the activities' dependencies, and runs them and the workflows on Temporal."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from datetime import timedelta
+
+from temporalio.api.enums.v1 import IndexedValueType
+from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
+from temporalio.client import Client
+from temporalio.service import RPCError, RPCStatusCode
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from activities.model.calls import ModelCalls
+from activities.model.provider import Provider
+from activities.records import RecordActivities
+from activities.writing import WritingActivities
+from copydesk import temporal
+from copydesk.client import Copydesk
+from copydesk.errors import Unavailable
+from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
+from copydesk.temporal import RPC_TIMEOUT
+from workflows.article import Article
+
+WORKFLOWS = [Article]
+# Workflows import only pure modules from these, which import-linter holds. Importing them for each run is slow.
+SANDBOX = SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("copydesk", "pydantic_core"))
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def built_worker(copydesk: Copydesk, *, cached_runs: int = 1000) -> AsyncIterator[Worker]:
+    """Not yet polling. On shutdown it lets model calls finish, for `drain_seconds` at most."""
+    client, target = await copydesk.courier.connect()
+    desk, record = copydesk.desk, copydesk.record
+    try:
+        searchable = await register_search_attributes(client)
+    except RPCError as error:
+        if error.status == RPCStatusCode.NOT_FOUND:
+            problem = f'Temporal at {target.address} has no namespace "{target.namespace}"; check TEMPORAL_NAMESPACE.'
+            raise Unavailable("temporal_unavailable", problem) from None
+        raise temporal.unreachable(target, error) from None
+
+    async with aclosing(Provider()) as provider:
+        records = RecordActivities(desk, record, searchable=searchable)
+        writing = WritingActivities(record, ModelCalls(desk, record, provider))
+        yield Worker(
+            client,
+            task_queue=target.task_queue,
+            workflows=WORKFLOWS,
+            workflow_runner=SANDBOX,
+            activities=[
+                *(writing.propose_titles, writing.plan_outline, writing.write_article),
+                *(records.begin_run, records.open_gate, records.judge_signal, records.expire_gate),
+                *(records.write_file, records.close_run),
+            ],
+            max_cached_workflows=cached_runs,
+            # Few enough that each ends well within its timeout, though all queue for the record's one writer.
+            max_concurrent_workflow_tasks=24,
+            max_concurrent_activities=1000,  # They mostly wait. `max_concurrent_calls` is the real limit.
+            # How long a dead worker's cached runs wait for it, before another may take them.
+            sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+            max_heartbeat_throttle_interval=timedelta(seconds=2),
+            graceful_shutdown_timeout=timedelta(seconds=desk.settings().drain_seconds),
+        )
+
+
+async def register_search_attributes(client: Client) -> bool:
+    """Whether runs may set them. Using them takes fewer rights than adding them, so that is tried first."""
+    names = (STATUS_ATTRIBUTE, GATE_ATTRIBUTE)
+    try:
+        await client.count_workflows(" AND ".join(f"{name} = 'x'" for name in names), rpc_timeout=RPC_TIMEOUT)
+        return True
+    except RPCError as error:
+        if error.status not in (RPCStatusCode.INVALID_ARGUMENT, RPCStatusCode.PERMISSION_DENIED):
+            raise
+    for name in names:
+        keyword = {name: IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD}
+        request = AddSearchAttributesRequest(namespace=client.namespace, search_attributes=keyword)
+        try:
+            await client.operator_service.add_search_attributes(request, timeout=RPC_TIMEOUT)
+        except RPCError as refusal:
+            if refusal.status != RPCStatusCode.ALREADY_EXISTS:
+                log.warning(
+                    "Temporal's Web UI cannot filter runs by %s and %s, since this worker may not register them (%s). "
+                    "All else works; an operator can add both as Keyword search attributes.",
+                    *names,
+                    refusal.message,
+                )
+                return False
+    return True

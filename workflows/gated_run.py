@@ -1,0 +1,148 @@
+"""What every workflow shares: the gate, steps that halt instead of failing, and a clean end.
+
+A run has one thread of control. Whenever it waits, for a model or a person, it has each signal judged in turn.
+"""
+
+import asyncio
+from datetime import timedelta
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError, ApplicationError
+
+from copydesk.models.messages import (
+    BEGIN_RUN,
+    CLOSE_RUN,
+    EXPIRE_GATE,
+    OPEN_GATE,
+    WRITE_FILE,
+    Activity,
+    Answer,
+    CloseRun,
+    GateRef,
+    GateState,
+    Job,
+    OpenGate,
+    Question,
+    Result,
+    RunRef,
+    Step,
+    WriteResult,
+)
+from copydesk.models.requests import Action
+from copydesk.models.views import GateKind, Halt, Stage, Status
+from copydesk.text import timestamp
+from workflows.calls import cancel_requested, in_record, start_model_call, until
+from workflows.display import Display
+from workflows.mailbox import Mailbox
+
+
+class RunEnded(Exception):
+    def __init__(self, status: Status) -> None:
+        self.status = status
+
+
+class GatedRun:
+    def __init__(self, job: Job, stages: list[Stage]) -> None:
+        self._job = job
+        self._stages = stages
+        self.mailbox = Mailbox(job)
+        self._display = Display()
+
+    async def begin(self) -> None:
+        begun = await in_record(BEGIN_RUN, RunRef(run=self._job.run), "Begin the run")
+        self._display.searchable = begun.searchable
+
+    async def ask(self, question: Question) -> Answer:
+        """A person's answer. A rejection, a cancellation or silence ends the run instead."""
+        job = self._job
+        while True:
+            asked = OpenGate(run=job.run, number=job.gate_number, question=question, expires_in=job.expires_in)
+            gate = await in_record(OPEN_GATE, asked, f"Open a {question.kind} gate")
+            answer = gate.answer or await self._wait_at(gate, question.kind)
+            job.gate_number += 1
+            if answer is not None:
+                job.replans_used = 0
+                if answer.action is Action.REJECT:
+                    raise RunEnded(Status.REJECTED)
+                return answer
+            if job.replans_used == job.replans:
+                raise RunEnded(Status.EXPIRED)
+            job.replans_used += 1
+
+    async def _wait_at(self, gate: GateState, kind: GateKind) -> Answer | None:
+        status = Status.HALTED if kind is GateKind.RESUME else Status.WAITING
+        self._display.show(status, f"Waiting at gate `{gate.id}` until {timestamp(gate.expires_at)}.", kind)
+        # A real timer even if the deadline has passed: only its firing proves that no signal is still on its way.
+        time_left = max(gate.expires_at - workflow.now(), timedelta(milliseconds=1))
+        timer = asyncio.create_task(workflow.sleep(time_left, summary=f"Gate {gate.id} expires"))
+        history_is_long = workflow.info().is_continue_as_new_suggested
+        try:
+            while True:
+                await until(lambda: self.mailbox or timer.done() or cancel_requested() or history_is_long())
+                if self.mailbox:
+                    answer = await self.mailbox.judge_next()
+                    # After a lost workflow task, the record can be a gate ahead. `ask` reads that answer back.
+                    if answer and answer.gate_number == self._job.gate_number:
+                        return answer
+                elif timer.done():
+                    this_gate = GateRef(run=self._job.run, number=self._job.gate_number)
+                    return (await in_record(EXPIRE_GATE, this_gate, f"Expire gate {gate.id}")).answer
+                elif cancel_requested():
+                    raise RunEnded(Status.CANCELLED)
+                else:
+                    workflow.continue_as_new(self._job)
+        finally:
+            timer.cancel()
+
+    async def step(self, activity: Activity[Step, Result], step: Step, summary: str) -> Result:
+        """The step's result, however often a person has to mend something and resume it."""
+        while True:
+            if self._job.halt:
+                await self.ask(Question(kind=GateKind.RESUME, error=self._job.halt))
+                self._job.halt = None
+            outcome = await self.attempt(activity, step, summary)
+            if not isinstance(outcome, Halt):
+                return outcome
+            self._job.halt = outcome
+
+    async def attempt(self, activity: Activity[Step, Result], step: Step, summary: str) -> Result | Halt:
+        if cancel_requested():
+            raise RunEnded(Status.CANCELLED)
+        self._display.show(Status.WORKING, f"Stage `{step.stage}`: {summary.lower()}.")
+        call = start_model_call(activity, step.model_copy(update={"round": self._job.gate_number}), summary)
+        while self.mailbox or not call.done():
+            await until(lambda: self.mailbox or call.done() or cancel_requested())
+            if self.mailbox:
+                await self.mailbox.judge_next()
+            elif not call.done():
+                raise RunEnded(Status.CANCELLED)  # The activity learns of it at its next heartbeat.
+        try:
+            return call.result()
+        except ActivityError as error:
+            return self._halt(step.stage, error)
+
+    def _halt(self, stage: Stage, error: ActivityError) -> Halt:
+        halt = Halt(stage=stage, code="step_failed", message=f"Temporal gave up on the step: {error.cause}.")
+        if isinstance(error.cause, ApplicationError) and error.cause.details:
+            halt = Halt.model_validate(error.cause.details[0])
+        reached = self._stages.index(stage)
+        done, not_done = self._stages[:reached], self._stages[reached:]
+        halt.message += f" Done: {', '.join(done) or 'nothing'}. Not done: {', '.join(not_done)}."
+        halt.params |= {"done": done, "not_done": not_done}
+        return halt
+
+    async def write(self, approval: Answer) -> WriteResult:
+        return await in_record(WRITE_FILE, GateRef(run=self._job.run, number=approval.gate_number), "Write the file")
+
+    async def close(self, status: Status) -> Status:
+        await self._drain()
+        closed = await in_record(CLOSE_RUN, CloseRun(run=self._job.run, status=status), f"Close the run as {status}")
+        await self._drain()
+        self._display.show(closed.status, f"The run is {closed.status}.")
+        if closed.status is Status.CANCELLED and cancel_requested():
+            raise asyncio.CancelledError  # So that Temporal, too, shows it as cancelled.
+        return closed.status
+
+    async def _drain(self) -> None:
+        while self.mailbox:
+            await self.mailbox.judge_next()

@@ -1,0 +1,50 @@
+"""Signals wait here, in Temporal's order, until the run has them judged."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from temporalio import workflow
+from temporalio.common import RawValue
+
+from copydesk import limits
+from copydesk.models.messages import JUDGE_SIGNAL, Answer, Job, Signal
+from workflows.calls import cancel_requested, in_record
+
+
+class Mailbox:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._signals: deque[Signal] = deque()
+        self._received = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._signals)
+
+    def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
+        self._received += 1
+        self._signals.append(
+            Signal(
+                run=self._job.run,
+                ordinal=self._received,
+                name=name,
+                text=_text_of(arguments),
+                handled_at=workflow.now(),
+            )
+        )
+
+    async def judge_next(self) -> Answer | None:
+        signal = self._signals.popleft()
+        signal.cancel_requested, signal.refused_so_far = cancel_requested(), self._job.refused_signals
+        verdict = await in_record(JUDGE_SIGNAL, signal, "Judge a decision")
+        if verdict.refused:
+            self._job.refused_signals += 1
+        return verdict.answer
+
+
+def _text_of(arguments: Sequence[RawValue]) -> str | None:
+    if len(arguments) != 1 or len(data := arguments[0].payload.data) > limits.SIGNAL_BYTES:
+        return None
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return None
