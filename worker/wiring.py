@@ -25,7 +25,9 @@ from workflows.article import Article
 
 WORKFLOWS = [Article]
 # Workflows import only pure modules from these, which import-linter holds. Importing them for each run is slow.
-SANDBOX = SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("copydesk", "pydantic_core"))
+SANDBOX = SandboxedWorkflowRunner(
+    SandboxRestrictions.default.with_passthrough_modules("copydesk", "pydantic_core", "regex")
+)
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from temporalio.common import RawValue
 
 from copydesk import limits
 from copydesk.models.messages import JUDGE_SIGNAL, Answer, Job, Signal
-from workflows.calls import cancel_requested, in_record
+from workflows.calls import in_record
 
 
 class Mailbox:
@@ -34,7 +34,7 @@ class Mailbox:
 
     async def judge_next(self) -> Answer | None:
         signal = self._signals.popleft()
-        signal.cancel_requested, signal.refused_so_far = cancel_requested(), self._job.refused_signals
+        signal.refused_so_far = self._job.refused_signals
         verdict = await in_record(JUDGE_SIGNAL, signal, "Judge a decision")
         if verdict.refused:
             self._job.refused_signals += 1

@@ -1,6 +1,7 @@
 """Judging a signal, whatever it holds. Nothing here raises for bad input: a bad signal is a refusal."""
 
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -21,6 +22,7 @@ from copydesk.record.submissions import CANCEL
 from copydesk.record.tables import AnyRow
 from copydesk.text import excerpt
 
+_PROMPTLY = timedelta(seconds=1)
 _EXPECTED = f'send the signal "{DECIDE_SIGNAL}" with one JSON object of at most {limits.SIGNAL_BYTES:,} bytes'
 
 
@@ -46,8 +48,11 @@ def needs_exact_arrival(db: Connection, signal: Signal) -> bool:
     stored, gate = _submission(db, signal, fields), gates.latest(db, signal.run)
     if gate is None or gate.state != gates.State.OPEN or gate.id != (stored.gate if stored else fields.get("gate")):
         return False
-    # A raw signal has no stored time of its own for the audit.
-    return stored is None or signal.cancel_requested or signal.handled_at >= gate.expires_at
+    if stored is None or signal.handled_at >= gate.expires_at:  # A raw signal has no time of its own for the audit.
+        return True
+    # The SDK hands over signals before a cancellation, in whichever order they came.
+    worker_was_away = signal.handled_at - stored.received_at > _PROMPTLY
+    return worker_was_away or any(other.action == CANCEL for other in submissions.unjudged(db, signal.run))
 
 
 def judge_signal(db: Connection, desk: Desk, signal: Signal, key: str, arrival: Arrival) -> Verdict:

@@ -97,7 +97,6 @@ class Signal(RunRef):
     name: str
     text: str | None  # None unless it came with exactly one argument of an allowed size.
     handled_at: datetime
-    cancel_requested: bool = False
     refused_so_far: int = 0
 
 

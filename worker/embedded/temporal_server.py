@@ -22,6 +22,7 @@ RETENTION = timedelta(days=365)
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL")
 _DYNAMIC_CONFIG = (
     "history.transferProcessorMaxPollRPS=500",  # Removes a wait of 50 ms at each hop.
+    'history.workflowTaskRetryMaxInterval="10s"',  # Else a run may wait ten minutes for a mended worker.
     "matching.numTaskqueueReadPartitions=1",
     "matching.numTaskqueueWritePartitions=1",
     "system.enableActivityEagerExecution=true",

@@ -1,0 +1,81 @@
+"""Running the real `copydesk` command, as a person would."""
+
+import asyncio
+import json
+import os
+import sys
+from dataclasses import dataclass
+from subprocess import PIPE
+
+from copydesk import running
+from copydesk.desk import Desk
+from tests.support.waiting import until
+from worker.embedded.processes import plain_environment
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def complaint(self):
+        """The last thing said on standard error."""
+        return self.err.strip().splitlines()[-1]
+
+
+class Commands:
+    def __init__(self, home, **variables):
+        self.home, self.desk = home, Desk(home, {})
+        self.variables = {"COPYDESK_HOME": str(home), "LOGNAME": "li", **variables}
+        self._started = []
+
+    def environment(self, changes):
+        merged = plain_environment() | self.variables | changes
+        return {name: value for name, value in merged.items() if value is not None}
+
+    async def spawn(self, *arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, **variables):
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "cli", *map(str, arguments)),
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            cwd=self.home,
+            env=self.environment(variables),
+        )
+        self._started.append(process)
+        return process
+
+    async def __call__(self, *arguments, typed="", **variables):
+        process = await self.spawn(*arguments, **variables)
+        out, err = await process.communicate(typed.encode())
+        result = Result(process.returncode, out.decode(errors="replace"), err.decode(errors="replace"))
+        assert "Traceback" not in result.err, result.err
+        return result
+
+    async def serve(self, *arguments, **variables):
+        """Starts `up`, `worker` or `api`, and gives its process and announcement once it is ready."""
+        with (self.home / "parts.log").open("ab") as log:
+            process = await self.spawn(*arguments, stdout=log, stderr=log, **variables)
+
+        def ready():
+            assert process.returncode is None, (self.home / "parts.log").read_text()
+            parts = running.alive(self.desk, *running.OWN_PARTS)
+            return next((part for part in parts if part.pid == process.pid and part.ready), None)
+
+        return process, await until(ready, 90)
+
+    async def aclose(self):
+        """Ends what these commands started, and nothing else."""
+        for process in self._started:
+            if process.returncode is None:
+                process.kill()
+            await process.wait()
+        for part in running.alive(self.desk, *running.OWN_PARTS, *running.SERVERS):
+            if part.pid != os.getpid():
+                part.stop(0)
