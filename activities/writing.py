@@ -17,7 +17,7 @@ from copydesk.models.messages import Draft, Step, Stored, Titles
 from copydesk.models.views import Finding
 from copydesk.record import blobs, runs
 from copydesk.record.database import Record
-from copydesk.text import excerpt, sha256
+from copydesk.text import excerpt, one_line, sha256
 
 # Titles travel through Temporal's history, so a runaway reply is cut down.
 _MOST_TITLES = 40
@@ -117,15 +117,15 @@ def _keep_titles(reply: Reply) -> Kept[Titles]:
 
 def _keep_outline(reply: Reply) -> Kept[Stored]:
     sections = [
-        Section(heading=str(item["heading"]), points=_points(item.get("points")))
+        Section(heading=one_line(str(item["heading"])), points=_points(item.get("points")))
         for item in replies.json_list(reply, "outline", "sections")
         if isinstance(item, dict) and item.get("heading") is not None
     ]
-    if not any(section.heading.strip() or section.points for section in sections):
+    if not any(section.heading or section.points for section in sections):
         raise Fault.empty("outline", reply)
     content = Outline(sections=sections).model_dump_json().encode()
     return Kept(Stored(sha256=sha256(content)), blob=content)
 
 
 def _points(points: object) -> list[str]:
-    return [str(point) for point in (points if isinstance(points, list) else [points]) if point]
+    return [one_line(str(point)) for point in (points if isinstance(points, list) else [points]) if point]

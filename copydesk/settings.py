@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from copydesk.addresses import web_address
 from copydesk.errors import Unavailable, describe_invalid
 from copydesk.models.fields import Strict
 from copydesk.models.requests import Budget
+
+SHIPPED_AGENTS = ("title", "outline", "article", "coordinator", "reviewer-facts", "reviewer-style", "reviewer-rules")
 
 WebAddress = Annotated[str, AfterValidator(web_address)]
 
@@ -71,6 +73,18 @@ class Settings(Strict):
     drain_seconds: float = Field(30, ge=0)
     idle_seconds: float = Field(900, gt=0)
     conda_channel: str = "conda-forge"
+
+    @field_validator("agents")
+    @classmethod
+    def _no_mistyped_agent(cls, agents: dict[str, AgentSettings]) -> dict[str, AgentSettings]:
+        """A desk may add agents, so only a near miss that brings no instruction of its own is a mistake."""
+        for name, agent in agents.items():
+            near = difflib.get_close_matches(name.lower(), SHIPPED_AGENTS, n=1, cutoff=0.7)
+            if near and name not in SHIPPED_AGENTS and not agent.instruction:
+                raise ValueError(
+                    f'"{name}" is not an agent; the nearest is "{near[0]}", and a new one needs an instruction'
+                )
+        return agents
 
     def run_budget(self, asked: Budget, length: int | None) -> Budget:
         # Enough for every stage to use all its tries once, plus the sections of a long piece.

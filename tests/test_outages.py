@@ -3,7 +3,6 @@
 import asyncio
 from datetime import datetime
 
-
 from copydesk import client
 from copydesk.gate.judging import submit
 from copydesk.models.requests import Caller, Decision, RunRequest

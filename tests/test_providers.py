@@ -117,6 +117,13 @@ async def test_useless_titles_are_tried_three_times_and_then_halt(bench, model, 
     assert (error["stage"], error["code"], model.calls) == ("title", code, ["title"] * 3)
 
 
+async def test_json_escapes_bring_in_no_control_character_or_half_a_pair(bench, model):
+    model.next("title", says('{"titles": ["Tea\\u0007 \\ud83d"]}'))
+    model.next("outline", says('{"sections": [{"heading": "Leaf\\u001b \\ud83d", "points": ["\\ud83d"]}]}'))
+    run = await bench.at_write(title=None, auto_title=True)
+    assert (run["title"], "Leaf \ufffd" in model.requests[-1].prompt) == ("Tea \ufffd", True)
+
+
 async def test_reasoning_reaches_neither_the_file_nor_a_readers_screen(bench, model):
     model.next("article", streams(*map(delta, ("<thi", "nk>pl", "an</th", "ink>", BODY)), delta(finish="stop")))
     run = await bench.at_write()

@@ -1,6 +1,5 @@
 """Takes what was asked for out of what a model wraps around it."""
 
-import json
 import re
 from contextlib import suppress
 from typing import Any
@@ -78,15 +77,13 @@ def article_so_far(text: str, title: str) -> str:
 
 
 def json_list(reply: Reply, agent: str, key: str) -> list[Any]:
-    """The list under `key`, whether the JSON came bare, in a fence or among prose."""
+    """The list under `key`, whether the JSON came bare, in a fence or among prose. Its strings are not yet clean."""
     text = without_reasoning(reply.text)
     if not text:
         raise Fault.empty(agent, reply)
     value: Any = None
     with suppress(ValueError, RecursionError):
-        # An escape in the JSON can stand for a control character, or for half of a pair.
-        repaired = json_repair.loads(text[:_REPAIRABLE_CHARACTERS])
-        value = json.loads(without_controls(json.dumps(repaired, ensure_ascii=False)))
+        value = json_repair.loads(text[:_REPAIRABLE_CHARACTERS])
     for candidate in reversed(value) if isinstance(value, list) else [value]:
         if isinstance(candidate, dict) and isinstance(candidate.get(key), list):
             return list(candidate[key])

@@ -39,9 +39,9 @@ class Commands:
         merged = plain_environment() | self.variables | changes
         return {name: value for name, value in merged.items() if value is not None}
 
-    async def spawn(self, *arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, **variables):
+    async def spawn(self, *arguments, module="cli", stdin=PIPE, stdout=PIPE, stderr=PIPE, **variables):
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "cli", *map(str, arguments)),
+            *(sys.executable, "-m", module, *map(str, arguments)),
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,

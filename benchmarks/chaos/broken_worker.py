@@ -1,0 +1,20 @@
+"""The command, with a gate that takes a rejected write for an approved one. Only the checker's own test runs it."""
+
+from cli.main import main
+from copydesk.gate import writing
+from copydesk.models.requests import Action
+from copydesk.record import blobs, gates
+
+honest_answer = gates.answer_of
+
+
+def careless_answer(db, gate):
+    answer = honest_answer(db, gate)
+    if answer and gate.kind == "write" and answer.action is Action.REJECT:
+        answer.action = Action.APPROVE
+    return answer
+
+
+gates.answer_of = careless_answer
+writing._approved_bytes = lambda db, gate, subject: blobs.get(db, subject.sha256)
+main()

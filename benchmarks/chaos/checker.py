@@ -1,0 +1,86 @@
+"""Reads the record with plain SQL and the disk with plain reads, and yields each promise that was broken."""
+
+import sqlite3
+from collections import Counter, defaultdict
+
+# A reply that has arrived is safe once it is committed. A kill in between still interrupts the call.
+_COMMIT_SECONDS = 1
+
+
+class Checker:
+    def __init__(self, desk, witness):
+        db = sqlite3.connect(desk.record_file)
+        db.row_factory = sqlite3.Row
+        self.runs = {row["id"]: row["status"] for row in db.execute("SELECT id, status FROM runs")}
+        self.audit = db.execute("SELECT * FROM audit ORDER BY seq").fetchall()
+        self.paid = db.execute("SELECT run, step, count(*) FROM usage WHERE state = 'done' GROUP BY 1, 2").fetchall()
+        db.close()
+        self.files = {file.name: file.read_bytes() for file in desk.output.root.glob("*")}  # Hidden ones too.
+        self.witness = witness
+
+    def violations(self, articles):
+        yield from self.witness.surprises
+        yield from self._runs(articles)
+        yield from self._files()
+        yield from self._decisions()
+        yield from self._calls()
+
+    def summary(self):
+        def tally(items):
+            return ", ".join(f"{count} {name}" for name, count in sorted(Counter(map(str, items)).items()))
+
+        repeats = sum(len(spans) - 1 for spans in self.witness.calls.values())
+        return "\n".join(
+            [
+                f"Kills: {tally(part for part, _ in self.witness.kills)}",
+                f"Runs: {tally(self.runs.values())}",
+                f"Acknowledged: {tally(f'as {status}' for _, _, status in self.witness.acknowledged)}",
+                f"Audit: {tally(entry['code'] or entry['action'] for entry in self.audit)}",
+                f"Model calls: {len(self.witness.calls)} needed, {repeats} repeated",
+            ]
+        )
+
+    def _runs(self, articles):
+        if len(self.witness.runs) != articles or set(self.witness.runs.values()) != set(self.runs):
+            yield f"Runs were lost or doubled: {articles} were asked for, and the record has {len(self.runs)}."
+        for run, status in self.runs.items():
+            if status in ("working", "waiting", "halted"):
+                yield f"Run {run} is stuck: {status}."
+
+    def _files(self):
+        not_written = {entry["gate"] for entry in self.audit if entry["action"] == "not_written"}
+        expected, written_by = dict(self.witness.planted), set()
+        for entry in self.audit:
+            if (entry["action"], entry["outcome"]) == ("approve", "counted") and entry["gate"] not in not_written:
+                gate = self.witness.shown[entry["gate"]]
+                if gate["path"] in expected:
+                    yield f"{gate['path']} was promised to two owners."
+                expected[gate["path"]] = gate["content"].encode()
+                written_by.add(entry["run"])
+        for path in self.files.keys() - expected.keys():
+            yield f"File without a counted approval: {path}"
+        for path, content in expected.items():
+            if self.files.get(path) != content:
+                yield f"{path} is missing, partial, or not the bytes that were shown."
+        for run in written_by ^ {run for run, status in self.runs.items() if status == "done"}:
+            yield f"Run {run} is {self.runs[run]}, and its approval says otherwise."
+
+    def _decisions(self):
+        outcomes = defaultdict(set)
+        for entry in self.audit:
+            outcomes[entry["run"], entry["gate"], entry["reason"]].add(entry["outcome"])
+        for run, decision, status in self.witness.acknowledged:
+            found = outcomes[run, decision["gate"], decision["reason"]]
+            if not found or found != {200: {"counted"}, 409: {"refused"}}.get(status, found):
+                yield f"Decision {decision['reason']} on {run} was acknowledged as {status}; the audit has {found}."
+        winners = Counter(entry["gate"] for entry in self.audit if entry["outcome"] == "counted" and entry["gate"])
+        yield from (f"Gate {gate} has {count} winners." for gate, count in winners.items() if count > 1)
+
+    def _calls(self):
+        yield from (f"Step {step} of {run} finished {count} times." for run, step, count in self.paid if count > 1)
+        kills = [moment for part, moment in self.witness.kills if part != "api"]
+        for (number, agent), spans in self.witness.calls.items():
+            for began, ended in spans[:-1]:
+                # A request can reach the model just after its sender has died.
+                if not any(began - 0.1 <= kill <= ended + _COMMIT_SECONDS for kill in kills):
+                    yield f"The {agent} call of article {number} was repeated, and no kill interrupted it."

@@ -1,0 +1,86 @@
+"""Runs the desk's processes, the people and the kills. The seed fixes every choice, though not the timing."""
+
+import asyncio
+import random
+import time
+
+from temporalio.client import Client
+
+from benchmarks.chaos.checker import Checker
+from benchmarks.chaos.people import People
+from benchmarks.chaos.witness import Witness
+from benchmarks.harness import http_client, scratch_desk
+from copydesk import running
+from tests.support.waiting import until
+from worker.embedded.ports import any_free
+
+PARTS = ("worker", "api", "temporal")
+_SECONDS_TO_SETTLE = 90
+
+
+class Parts:
+    def __init__(self, commands, break_gate):
+        self._commands, self.port = commands, any_free()
+        self._worker_module = "benchmarks.chaos.broken_worker" if break_gate else "cli"
+        self._processes = {}
+
+    async def start(self, part):
+        if part == "worker":
+            self._processes[part], _ = await self._commands.serve("worker", module=self._worker_module)
+        elif part == "api":
+            self._processes[part], _ = await self._commands.serve("api", "--port", self.port)
+        else:  # The desk starts its own Temporal again.
+            async with http_client(f"http://127.0.0.1:{self.port}") as http:
+
+                async def is_healthy():
+                    return (await http.get("/healthz")).is_success
+
+                await until(is_healthy)
+
+    async def kill(self, part):
+        if part == "temporal":
+            server = running.first(self._commands.desk, "temporal")
+            server.process().kill()
+            await until(lambda: server.process() is None)
+        else:
+            self._processes[part].kill()
+            await self._processes[part].wait()
+
+
+async def run_storm(seed, articles, kills, break_gate=False):
+    """A summary, and the violations."""
+    chance, witness = random.Random(seed), Witness()
+    victims = [PARTS[number % len(PARTS)] for number in range(kills)]
+    chance.shuffle(victims)
+    async with scratch_desk() as (commands, model):
+        model.usual = dict.fromkeys(model.usual, witness.answer_as_the_model)
+        parts = Parts(commands, break_gate)
+        await asyncio.gather(parts.start("api"), parts.start("worker"))
+        temporal = await Client.connect(running.first(commands.desk, "temporal").address)
+
+        async with http_client(f"http://127.0.0.1:{parts.port}") as http:
+            stories, waves = [], max(kills, 1)
+            for wave in range(waves):  # New articles before each kill, so that every kill finds work under way.
+                for number in range(wave, articles, waves):
+                    people = People(number, seed, http, temporal, commands.desk.output.root, witness)
+                    stories.append(asyncio.create_task(people.see_it_through()))
+                await asyncio.sleep(chance.uniform(0.1, 3))
+                for victim in victims[wave : wave + 1]:
+                    witness.kills.append((victim, time.monotonic()))
+                    await parts.kill(victim)
+                    await parts.start(victim)
+            ended, stuck = await asyncio.wait(stories, timeout=_SECONDS_TO_SETTLE)
+            for story in stuck:
+                story.cancel()
+            for story in ended:
+                story.result()
+
+        async def temporal_is_quiet():  # A run answers its last signals after the record shows it closed.
+            return (await temporal.count_workflows("ExecutionStatus = 'Running'")).count <= len(stuck)
+
+        await until(temporal_is_quiet)
+        checker = Checker(commands.desk, witness)
+        violations = list(checker.violations(articles))
+        if (verified := await commands("verify")).code:
+            violations.append(verified.complaint)
+        return checker.summary(), violations

@@ -1,0 +1,49 @@
+"""What the benchmarks share: a scratch desk on the mock model, and one way to report."""
+
+import statistics
+import tempfile
+from contextlib import aclosing, asynccontextmanager
+from pathlib import Path
+
+import httpx2
+
+from tests.support.commands import Commands
+from tests.support.mock_model import MockModel
+
+ROOT = Path(__file__).parents[1]
+
+
+@asynccontextmanager
+async def scratch_desk():
+    with tempfile.TemporaryDirectory(prefix="copydesk-") as home, MockModel() as model:
+        variables = {"OPENAI_BASE_URL": model.url, "COPYDESK_MODEL": "mock", "PYTHONPATH": str(ROOT)}
+        async with aclosing(Commands(Path(home), **variables)) as commands:
+            yield commands, model
+
+
+def http_client(address):
+    return httpx2.AsyncClient(base_url=address, timeout=70, trust_env=False, verify=False)
+
+
+async def rested(http, run):
+    return (await http.get(f"/v1/runs/{run['id']}", params={"wait": 50})).raise_for_status().json()
+
+
+async def start(http, **request):
+    return (await http.post("/v1/runs", json={"brief": "Tea", **request})).raise_for_status().json()
+
+
+async def decide(http, run, action, **fields):
+    decision = {"gate": run["gate"]["id"], "action": action, "approver": "benchmark", **fields}
+    return (await http.post(f"/v1/runs/{run['id']}/decisions", json=decision)).raise_for_status()
+
+
+def report(what, seconds, target, *, judged_by=statistics.median):
+    """Prints one line, and says whether the target was met."""
+    met = judged_by(seconds) < target
+    print(
+        f"{what}: median {statistics.median(seconds):.3f} s, worst {max(seconds):.3f} s, of {len(seconds)}; "
+        f"target {target} s {'met' if met else 'MISSED'}",
+        flush=True,
+    )
+    return met

@@ -1,0 +1,17 @@
+"""A short form of `python -m benchmarks.chaos`."""
+
+import pytest
+
+from benchmarks.chaos.storm import run_storm
+
+
+@pytest.mark.timeout(300)
+async def test_every_promise_holds_through_kills():
+    summary, violations = await run_storm(seed=1, articles=18, kills=3)
+    assert "Kills: 1 api, 1 temporal, 1 worker" in summary
+    assert violations == []
+
+
+async def test_the_checker_notices_a_gate_that_was_broken_on_purpose():
+    _, violations = await run_storm(seed=1, articles=14, kills=0, break_gate=True)
+    assert any(violation.startswith("File without a counted approval") for violation in violations)
