@@ -1,0 +1,25 @@
+import re
+from pathlib import Path
+
+from copydesk.settings import parse_settings
+
+ROOT = Path(__file__).parents[2]
+PAGES = {page: page.read_text(encoding="utf-8") for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
+
+
+def test_each_test_that_a_guarantee_names_exists():
+    tests = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("tests/**/*.py"))
+    named = re.findall(r"`(test_\w+)`", PAGES[ROOT / "docs/guarantees.md"])
+    assert named
+    assert [name for name in named if f"def {name}(" not in tests] == []
+
+
+def test_each_link_leads_to_a_file():
+    links = [page.parent / link for page, text in PAGES.items() for link in re.findall(r"]\(([\w./-]+)[)#]", text)]
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_each_example_of_settings_is_valid():
+    examples = re.findall(r"```toml\n(.*?)```", "".join(PAGES.values()), re.DOTALL)
+    assert examples
+    assert all(parse_settings(example, "the docs").agents for example in examples)
