@@ -78,7 +78,7 @@ class _Conversation:
         self._terminal.json(run)
         self._terminal.fail(f"Halted: {run.error.message}")
         if run.error.code == "budget":
-            self._terminal.say(f"The run is kept. Go on with {showing.ways_to_answer(run, gate)[0]}", "")
+            self._terminal.say(f"The run is kept. Go on with `{showing.ways_to_answer(run, gate)[0]}`", "")
         else:
             self._session.say_how_to_go_on()
         return Exit.ERROR

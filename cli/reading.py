@@ -8,7 +8,7 @@ from rich.markdown import Markdown
 from cli import exporting, showing
 from cli.exits import Exit
 from cli.session import Session
-from cli.terminal import visible
+from cli.terminal import COMMAND, visible
 from copydesk import limits, running
 from copydesk.errors import DeskError
 from copydesk.models.views import AuditEntry, Item, Page, Run, Status, UsageLine
@@ -112,7 +112,7 @@ async def show(session: Session, typed: str) -> Exit:
         showing.show_gate(session, run.gate)
         terminal.tell("\nTo answer:")
         for way in showing.ways_to_answer(run, run.gate):
-            terminal.tell(f"  {way}")
+            terminal.tell(f"  {way.replace('copydesk', COMMAND, 1)}", "cyan")
         terminal.tell("With Temporal's own CLI, on a desk that accepts direct signals:")
         terminal.tell(f"  {showing.temporal_command(session, run, run.gate)}", "cyan")
         return Exit.DONE
@@ -143,4 +143,4 @@ async def audit(session: Session, typed: str | None, form: str) -> Exit:
 def _audit_row(entry: AuditEntry) -> tuple[object, ...]:
     action = f"{entry.action} (refused: {entry.code})" if entry.code else entry.action
     who = entry.approver and f"{entry.approver} ({entry.identity}, {entry.channel})"
-    return entry.seq, showing.local_time(entry.at), entry.run, action, who, entry.reason
+    return entry.seq, f"{entry.at.astimezone():%Y-%m-%d %H:%M}", entry.run, action, who, entry.reason

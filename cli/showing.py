@@ -94,11 +94,11 @@ def show_end(session: Session, run: Run) -> None:
 def ways_to_answer(run: Run, gate: Gate) -> list[str]:
     target = f"{run.id} --gate {gate.id}"
     if gate.kind is GateKind.TITLE:
-        return [f"`copydesk pick {target} --choice 1`", f"`copydesk reject {target}`"]
+        return [f"copydesk pick {target} --choice 1", f"copydesk reject {target}"]
     if gate.error:
         raised = f" --budget-{gate.error.params['measure']} N" if gate.error.code == "budget" else ""
-        return [f"`copydesk approve {target}{raised}`", f"`copydesk reject {target}`"]
-    return [f"`copydesk {action} {target}`" for action in ("approve", "edit", "reject")]
+        return [f"copydesk approve {target}{raised}", f"copydesk reject {target}"]
+    return [f"copydesk {action} {target}" for action in ("approve", "edit", "reject")]
 
 
 def temporal_command(session: Session, run: Run, gate: Gate) -> str:

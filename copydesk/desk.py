@@ -20,12 +20,13 @@ STATE_FOLDER = ".copydesk"
 def read_text(path: Path) -> str:
     """A file that a person saved, in whatever encoding their editor chose."""
     try:
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+        readings = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=9)
     except OSError as error:
         raise Unavailable("unreadable", f"Cannot read {path}: {error.strerror}.") from None
-    if text is None:
+    if not readings:
         raise Unavailable("unreadable", f"{path} is not text; save it as UTF-8.")
-    return str(text)
+    # Bytes that are valid UTF-8 are UTF-8, however odd the text looks to the library.
+    return str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset))
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from copydesk.agents.loading import load_agent
-from copydesk.desk import Desk
+from copydesk.desk import Desk, read_text
 from copydesk.errors import Unavailable
 from copydesk.settings import AgentSettings, Settings, parse_settings
 
@@ -42,6 +44,12 @@ def test_settings_and_keys_are_read_as_an_editor_saves_them(tmp_path, encoding):
     agent = load_agent(Desk(tmp_path, ENDPOINT), "title")
     assert (agent.settings.instruction, agent.settings.temperature) == (instruction, 0.9)
     assert (agent.endpoint.key, agent.endpoint.model) == ("a$b", "general")
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc", "Cf"])) | st.just("ÀÉÎ ñ ß"))
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, text):
+    (file := tmp_path_factory.getbasetemp() / "text").write_bytes(text.encode())
+    assert read_text(file) == text
 
 
 def test_a_desk_is_the_nearest_one_upward(tmp_path, monkeypatch):
