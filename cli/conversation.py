@@ -35,7 +35,7 @@ async def resume(session: Session, typed: str, yes: bool) -> Exit:
     run = await session.find(typed)
     if run.status.is_open:
         session.unfinished_run = run.id
-        await session.need_desk(model=run.draft is None)
+        await session.need_desk(model=run.gate is None or run.gate.kind is not GateKind.WRITE)
         _say_which_model(session)
     return await _Conversation(session, run.id, yes, halt_to_retry=run.gate.id if run.gate else None).hold()
 
@@ -87,6 +87,8 @@ class _Conversation:
         """False if the run is left waiting."""
         client = await self._session.client()
         while (fields := self._ask(gate)) is not None:
+            if fields["action"] == "revise":
+                await self._session.need_desk(model=True)
             try:
                 decision = Decision.model_validate({"gate": gate.id, "approver": self._session.name, **fields})
                 outcome = await client.decide(run.id, decision)
@@ -117,8 +119,8 @@ class _Conversation:
             return answer | {"reason": reason}
         if gate.kind is GateKind.TITLE:
             fields = prompting.ask_title(self._terminal, gate)
-        elif gate.kind is GateKind.WRITE:
-            fields = prompting.ask_write(self._terminal, gate)
+        elif gate.content is not None:
+            fields = prompting.ask_about_text(self._terminal, gate)
         else:
-            fields = {"action": "approve"} if self._terminal.confirm("Try that step again?") else None
+            fields = {"action": "approve"} if self._terminal.confirm(prompting.APPROVALS[gate.kind]) else None
         return fields and prompting.ask_reason(self._session, fields)

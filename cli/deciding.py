@@ -39,7 +39,7 @@ async def edit(session: Session, typed: str, gate: str | None, fields: Fields, f
 async def _decide(session: Session, run: Run, gate: str | None, fields: Fields) -> Exit:
     client, action = await session.client(), Action(str(fields["action"]))
     if run.status.is_open:
-        await session.need_desk(model=run.draft is None and action in (Action.PICK, Action.APPROVE))
+        await session.need_desk(model=_leads_to_a_model_call(run, action))
     if gate is None:
         run = await client.get(run.id, wait=2)
         shown = _gate_taking(run, action)
@@ -58,10 +58,15 @@ async def _decide(session: Session, run: Run, gate: str | None, fields: Fields) 
         session.terminal.warn(outcome.detail)
         return Exit.WAITING
     session.terminal.tell(f"Recorded: {outcome.action} by {outcome.approver}, at gate {outcome.gate}.")
-    is_write = gate.startswith(GateKind.WRITE)
+    is_write = gate.startswith(GateKind.WRITE) and action is not Action.REVISE
     run = await client.get(run.id, wait=_SETTLE_SECONDS if is_write or action is Action.REJECT else 0)
     _say_what_is_next(session, run)
     return Exit.WAITING if is_write and action is Action.APPROVE and run.status is not Status.DONE else Exit.DONE
+
+
+def _leads_to_a_model_call(run: Run, action: Action) -> bool:
+    at_write_gate = run.gate is not None and run.gate.kind is GateKind.WRITE
+    return action is Action.REVISE or (action in (Action.PICK, Action.APPROVE) and not at_write_gate)
 
 
 def _gate_taking(run: Run, action: Action) -> Gate:
@@ -71,7 +76,7 @@ def _gate_taking(run: Run, action: Action) -> Gate:
         raise Refused("stale_gate", f"Run {run.id} is still working; follow it with `copydesk resume {run.id}`.")
     if action not in run.gate.actions:
         valid = ", ".join(run.gate.actions)
-        raise Invalid("invalid_action", f"Run {run.id} is at a {run.gate.kind} gate, which takes: {valid}.")
+        raise Invalid("invalid_action", f"Run {run.id} is at its {run.gate.kind} gate, which takes: {valid}.")
     return run.gate
 
 
@@ -79,8 +84,9 @@ def _confirm(session: Session, gate: Gate, fields: Fields) -> Fields | None:
     """Anything but a yes leaves the gate open: a no to `approve` is not a rejection."""
     questions = {
         Action.PICK: f"Pick title {fields['choice']}?" if "choice" in fields else "Use your own title?",
-        Action.APPROVE: "Write this file?" if gate.kind is GateKind.WRITE else "Try that step again?",
-        Action.EDIT: "Change this draft?",
+        Action.APPROVE: prompting.APPROVALS.get(gate.kind, ""),
+        Action.REVISE: "Ask for this revision?",
+        Action.EDIT: "Make this change?",
         Action.REJECT: "Reject it, and end the run?",
     }
     if fields == {"action": Action.PICK}:

@@ -5,15 +5,25 @@ import click
 from cli import answers
 from cli.session import Session
 from cli.terminal import Terminal
+from copydesk.checks.sections import main_sections, sections_of
 from copydesk.errors import Unavailable
-from copydesk.models.views import Gate
+from copydesk.models.views import Gate, GateKind
 
 Fields = dict[str, object]
+
+APPROVALS = {
+    GateKind.OUTLINE: "Write from this outline?",
+    GateKind.WRITE: "Write this file?",
+    GateKind.RESUME: "Try that step again?",
+}
 
 
 def ask_title(terminal: Terminal, gate: Gate) -> Fields | None:
     offered = len(gate.titles or [])
-    while (line := terminal.ask(f"Pick a title (1-{offered}), or type your own:")) is not None:
+    other_ways = "type your own, or r for others" if terminal.interactive else "or type your own"
+    while (line := terminal.ask(f"Pick a title (1-{offered}), {other_ways}:")) is not None:
+        if terminal.interactive and answers.plain(line) == "r":
+            return {"action": "revise"}
         answer = answers.title_answer(line)
         if answer.get("title") or answer.get("choice") in range(1, offered + 1):
             return {"action": "pick", **answer}
@@ -23,21 +33,35 @@ def ask_title(terminal: Terminal, gate: Gate) -> Fields | None:
     return None
 
 
-def ask_write(terminal: Terminal, gate: Gate) -> Fields | None:
+def ask_about_text(terminal: Terminal, gate: Gate) -> Fields | None:
+    """At an outline gate or a write gate."""
+    question, is_write = APPROVALS[gate.kind], gate.kind is GateKind.WRITE
     if not terminal.interactive:
-        line = terminal.ask("Write this file? [y/N]")
+        line = terminal.ask(f"{question} [y/N]")
         return None if line is None else {"action": "approve" if answers.is_yes(line) else "reject"}
-    while (line := terminal.ask("Write this file? [y]es, [n]o, [e]dit the text, [p]ath, [l]ater:")) is not None:
+    menu = f"[y]es, [n]o, [r]evise, [e]dit, {'[p]ath, ' if is_write else ''}[l]ater"
+    while (line := terminal.ask(f"{question} {menu}:")) is not None:
         word = answers.plain(line)
         if answers.is_yes(line) or answers.is_no(line):
             return {"action": "approve" if answers.is_yes(line) else "reject"}
         if word in ("l", "later"):
             break
+        if word in ("r", "revise"):
+            return _ask_section(terminal, gate.content or "") if is_write else {"action": "revise"}
         if word in ("e", "edit") and (content := edit_in_editor(terminal, gate.content or "")):
             return {"action": "edit", "content": content}
-        if word in ("p", "path") and (path := terminal.ask("New path, inside output/:")):
+        if word in ("p", "path") and is_write and (path := terminal.ask("New path, inside output/:")):
             return {"action": "edit", "path": path}
     return None
+
+
+def _ask_section(terminal: Terminal, content: str) -> Fields | None:
+    if len(sections := main_sections(sections_of(content))) < 2:
+        return {"action": "revise"}
+    for number, section in enumerate(sections, 1):
+        terminal.tell(f"  {number}. {section.heading}")
+    line = terminal.ask("Which section? Its number, or Enter for the whole draft:")
+    return None if line is None else {"action": "revise", "section": answers.plain(line) or None}
 
 
 def edit_in_editor(terminal: Terminal, content: str) -> str | None:
@@ -54,6 +78,13 @@ def edit_in_editor(terminal: Terminal, content: str) -> str | None:
 
 
 def ask_reason(session: Session, fields: Fields) -> Fields | None:
+    if fields.get("reason"):
+        return fields
+    if fields["action"] == "revise" and session.terminal.interactive:
+        while (note := session.terminal.ask("What should change?")) is not None:
+            if note.strip():
+                return fields | {"reason": note}
+        return None
     if session.reason or not session.terminal.interactive:
         return fields | {"reason": session.reason}
     required = not session.remote_url and session.desk.settings().require_reason

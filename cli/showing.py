@@ -13,7 +13,9 @@ from cli.terminal import Terminal, visible
 from copydesk import running
 from copydesk.checks.draft import split_heading
 from copydesk.checks.language import is_cjk, length_of
-from copydesk.models.views import AuditEntry, Gate, GateKind, Run, Status, Usage
+from copydesk.models.views import AuditEntry, Change, Gate, GateKind, Run, Status, Usage
+
+_CHANGES_SHOWN = 20
 
 
 def local_time(moment: datetime) -> str:
@@ -54,6 +56,9 @@ def show_gate(session: Session, gate: Gate) -> None:
         terminal.tell()
     elif gate.error:
         terminal.tell(f"Halted: {gate.error.message}", "red")
+    elif gate.kind is GateKind.OUTLINE:
+        show_source(terminal, gate.content or "", "The outline")
+        _show_changes(terminal, gate.changes)
     else:
         _show_write(session, gate)
     for finding in gate.findings:
@@ -64,11 +69,33 @@ def show_gate(session: Session, gate: Gate) -> None:
 def _show_write(session: Session, gate: Gate) -> None:
     terminal, content = session.terminal, gate.content or ""
     show_source(terminal, content, "The exact text")
+    _show_changes(terminal, gate.changes)
     body = split_heading(content)[1]
     length = counted(length_of(body), "character" if is_cjk(body) else "word")
     terminal.tell(f"Path: {file_place(session, gate.path or '')} ({length}, {len(content.encode()):,} bytes)", "bold")
     if gate.replaces:
         terminal.tell(f"This REPLACES the file there ({gate.replaces.bytes:,} bytes). The record keeps it.", "yellow")
+
+
+def _show_changes(terminal: Terminal, changes: list[Change]) -> None:
+    if changes:
+        terminal.tell(f"{counted(len(changes), 'change')} since the last version:", "bold")
+    for change in changes[:_CHANGES_SHOWN]:
+        # Marked as well as coloured, for a pipe and for readers who cannot tell red from green.
+        pieces = [
+            (change.before.rpartition("\n")[2], "dim"),
+            (change.removed and f"[-{_clipped(change.removed)}-]", "red"),
+            (change.added and f"{{+{_clipped(change.added)}+}}", "green"),
+            (change.after.partition("\n")[0], "dim"),
+        ]
+        line = Text.assemble("  ", *((visible(text).replace("\n", "↵"), style) for text, style in pieces))
+        terminal.results.print(line, soft_wrap=True)
+    if len(changes) > _CHANGES_SHOWN:
+        terminal.tell(f"  … and {len(changes) - _CHANGES_SHOWN:,} more, which --json lists.", "dim")
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= 240 else f"{text[:160]} … {text[-60:]}"
 
 
 def show_source(terminal: Terminal, content: str, label: str) -> None:
@@ -94,11 +121,11 @@ def show_end(session: Session, run: Run) -> None:
 def ways_to_answer(run: Run, gate: Gate) -> list[str]:
     target = f"{run.id} --gate {gate.id}"
     if gate.kind is GateKind.TITLE:
-        return [f"copydesk pick {target} --choice 1", f"copydesk reject {target}"]
+        return [f"copydesk pick {target} --choice 1", f"copydesk revise {target} NOTE", f"copydesk reject {target}"]
     if gate.error:
         raised = f" --budget-{gate.error.params['measure']} N" if gate.error.code == "budget" else ""
         return [f"copydesk approve {target}{raised}", f"copydesk reject {target}"]
-    return [f"copydesk {action} {target}" for action in ("approve", "edit", "reject")]
+    return [f"copydesk {action} {target}{' NOTE' if action == 'revise' else ''}" for action in gate.actions]
 
 
 def temporal_command(session: Session, run: Run, gate: Gate) -> str:

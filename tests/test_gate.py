@@ -36,7 +36,7 @@ async def test_titles_can_be_rejected(bench, model):
     ("fields", "hint"),
     [
         ({"action": None}, "approve"),
-        ({"action": "pick", "choice": 1}, "approve, edit, reject"),
+        ({"action": "pick", "choice": 1}, "approve, edit, revise, reject"),
         ({"action": "approve", "content": "Other bytes"}, "does not take content"),
         ({"action": "approve", "approver": None}, "approver"),
         ({"action": "approve", "aprover": "li"}, "aprover"),

@@ -1,7 +1,7 @@
-"""titles → check → (title gate) → outline → article → (write gate) → write
+"""titles → check → (title gate) → outline → [outline gate] → article → (write gate) → write
 
-Each step is skipped once the job holds its result. That is how a given title, a reopened draft and
-continue-as-new all take the same route.
+A revision goes back from a gate to the step before it. Each step is skipped once the job holds its result. That is
+how a given title, a reopened draft and continue-as-new all take the same route.
 """
 
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ from copydesk.models.messages import (
     ArticleJob,
     Draft,
     Question,
+    Revision,
     Step,
 )
 from copydesk.models.requests import Action
@@ -39,11 +40,9 @@ class Article:
     async def run(self, job: ArticleJob) -> Status:
         await self._run.begin()
         try:
-            if job.title is None:
-                await self._gather_titles()
-                job.title = await self._choose_title(titles.offer(job.candidates))
+            job.title = job.title or await self._settle_title()
             if job.draft is None:
-                job.outline = job.outline or await self._plan_outline()
+                await self._settle_outline()
                 job.draft = await self._write_article()
             await self._write_once_approved(job.draft)
         except RunEnded as ended:
@@ -54,6 +53,18 @@ class Article:
     def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
         """Takes every name, and raw values: a typed handler fails for good on a wrong number of arguments."""
         self._run.mailbox.receive(name, arguments)
+
+    async def _settle_title(self) -> str:
+        job = self._job
+        while True:
+            await self._gather_titles()
+            offered = titles.offer(job.candidates)
+            if job.auto_title:
+                return offered[0]
+            findings = titles.findings_for(offered[0])
+            if title := (await self._ask(Question(kind=GateKind.TITLE, titles=offered, findings=findings))).title:
+                return title
+            job.candidates, job.title_rounds = [], 0
 
     async def _gather_titles(self) -> None:
         job = self._job
@@ -69,36 +80,53 @@ class Article:
                 job.candidates = job.candidates + more.titles
             job.title_rounds += 1
 
-    async def _choose_title(self, offered: list[str]) -> str:
-        if self._job.auto_title:
-            return offered[0]
-        question = Question(kind=GateKind.TITLE, titles=offered, findings=titles.findings_for(offered[0]))
-        answer = await self._run.ask(question)
-        assert answer.title is not None, "a pick counts only with a title"
-        return answer.title
-
-    async def _plan_outline(self) -> str:
-        return (await self._run.step(PLAN_OUTLINE, self._step(Stage.OUTLINE), "Plan the outline")).sha256
+    async def _settle_outline(self) -> None:
+        job = self._job
+        while True:
+            if job.outline is None or job.revision:
+                job.outline = (await self._run.step(PLAN_OUTLINE, self._step(Stage.OUTLINE), "Plan the outline")).sha256
+                job.revision = None
+            if not job.review_outline:
+                return
+            answer = await self._ask(Question(kind=GateKind.OUTLINE, outline=job.outline))
+            job.outline = answer.sha256 or job.outline
+            job.review_outline = answer.action is not Action.APPROVE
 
     async def _write_article(self) -> Draft:
-        return await self._run.step(WRITE_ARTICLE, self._step(Stage.ARTICLE), "Write the article")
+        summary = "Revise the article" if self._job.revision else "Write the article"
+        return await self._run.step(WRITE_ARTICLE, self._step(Stage.ARTICLE), summary)
 
     async def _write_once_approved(self, draft: Draft) -> None:
         job = self._job
         while True:
+            if job.revision:
+                job.draft = draft = _revised(draft, await self._write_article(), job.revision)
+                job.revision = None
             findings = [job.not_written] if job.not_written else []
-            answer = await self._run.ask(Question(kind=GateKind.WRITE, title=job.title, draft=draft, findings=findings))
+            answer = await self._ask(Question(kind=GateKind.WRITE, title=job.title, draft=draft, findings=findings))
+            job.draft = draft = _edited(draft, answer)
+            job.not_written = None
             if answer.action is Action.APPROVE:
                 job.not_written = (await self._run.write(answer)).not_written
                 if job.not_written is None:
                     return
-            else:
-                job.not_written = None
-                job.draft = draft = _edited(draft, answer)
+
+    async def _ask(self, question: Question) -> Answer:
+        answer = await self._run.ask(question)
+        asked_for = Revision(gate_number=answer.gate_number, section=answer.section)
+        self._job.revision = asked_for if answer.action is Action.REVISE else None
+        return answer
 
     def _step(self, stage: Stage, name: str | None = None) -> Step:
         job = self._job
-        return Step(run=job.run, name=name or stage, stage=stage, title=job.title, outline=job.outline)
+        name = f"{name or stage}-after-gate-{job.revision.gate_number}" if job.revision else name or stage
+        return Step(run=job.run, name=name, stage=stage, title=job.title, outline=job.outline, revision=job.revision)
+
+
+def _revised(draft: Draft, new: Draft, revision: Revision) -> Draft:
+    # What was found about the other sections still holds.
+    earlier = [] if revision.section is None else [found for found in draft.findings if found not in new.findings]
+    return draft.model_copy(update={"sha256": new.sha256, "findings": earlier + new.findings})
 
 
 def _edited(draft: Draft, edit: Answer) -> Draft:

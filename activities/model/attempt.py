@@ -133,6 +133,8 @@ class Attempt(Generic[Result]):
         return kept
 
     def _shortest_draft(self) -> int:
+        if self.task.step.revision:
+            return 0  # The note may have asked for less.
         asked: int | None = self.task.variables.get("length")
         return min(self.agent.settings.min_length, asked // 2) if asked else self.agent.settings.min_length
 

@@ -49,6 +49,8 @@ def reserve(
         raise Fault.over_budget(allowance)
     if allowance is None:
         return None
+    if step.revision and step.stage is Stage.ARTICLE and run.stage != step.stage:
+        events.add(db, run.id, "text_reset")  # Readers of the stream still hold the last version.
     runs.enter_stage(db, run, step.stage)
     if step.title != run.title:
         runs.update(db, run.id, title=step.title)

@@ -40,7 +40,7 @@ def approve(
     approver: Approver = None,
     as_json: Json = False,
 ) -> None:
-    """Approve a write, or let a halted run try again."""
+    """Approve a write or an outline, or let a halted run try again."""
     from cli import deciding
     from cli.session import Session
 
@@ -60,6 +60,24 @@ def reject(
 
 
 @app.command()
+def revise(
+    run: RunId,
+    note: Annotated[str | None, Argument(metavar="[NOTE]", help="What to change. Earlier notes still hold.")] = None,
+    section: Annotated[str | None, Option(help="Only this section of a draft: its heading, or its number.")] = None,
+    gate: GateId = None,
+    reason: Annotated[str | None, Option(help="The same as NOTE.")] = None,
+    approver: Approver = None,
+    as_json: Json = False,
+) -> None:
+    """Ask the model for other titles, or to change an outline or a draft."""
+    from cli import deciding
+    from cli.session import Session
+
+    fields = given(reason=note or reason, section=section)
+    Session(as_json, approver).run(deciding.decide, run, gate, "revise", fields)
+
+
+@app.command()
 def edit(
     run: RunId,
     path: Annotated[str | None, Option(help="Where to write, in output/. Name a file there to replace it.")] = None,
@@ -70,7 +88,7 @@ def edit(
     approver: Approver = None,
     as_json: Json = False,
 ) -> None:
-    """Change a draft's text or path, which opens a new gate.
+    """Change an outline, or a draft's text or path, which opens a new gate.
 
     With none of --path, --content and --file, the draft opens in $EDITOR.
     """

@@ -16,6 +16,7 @@ def write(
     auto_title: Annotated[bool, Option("--auto-title", help="Take the first title that passes the check.")] = False,
     length: Annotated[int | None, Option(help="In words, or in characters for Chinese.")] = None,
     language: Annotated[str | None, Option(help="Default: the language of the brief.")] = None,
+    review_outline: Annotated[bool, Option("--review-outline", help="Ask about the outline too.")] = False,
     expires_in: options.ExpiresIn = None,
     replans: Annotated[int | None, Option(help="Times an expired gate is opened again. Default: 1.")] = None,
     tokens: options.BudgetTokens = None,
@@ -38,7 +39,7 @@ def write(
 
     budget = given(tokens=tokens, cost=cost, steps=steps, seconds=seconds) or None
     request = given(brief=brief, title=title, auto_title=auto_title, length=length, language=language, budget=budget)
-    request |= given(expires_in=expires_in, replans=replans)
+    request |= given(review_outline=review_outline, expires_in=expires_in, replans=replans)
     Session(as_json, approver, reason).run(conversation.write, request, yes)
 
 

@@ -11,19 +11,20 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from copydesk import limits
+from copydesk.checks.sections import main_sections, matching, sections_of
 from copydesk.desk import Desk
-from copydesk.errors import Forbidden, TooMany
+from copydesk.errors import Forbidden, Invalid, TooMany
 from copydesk.fence import Fence
 from copydesk.gate import rules
 from copydesk.gate.writing import current_bytes
 from copydesk.models.messages import Answer
 from copydesk.models.requests import Action, Budget, Caller, Decision
-from copydesk.models.views import AuditEntry, Subject
+from copydesk.models.views import AuditEntry, GateKind, Subject
 from copydesk.record import audit, blobs, gates, runs, submissions, usage
 from copydesk.record.audit import Act
 from copydesk.record.gates import State
 from copydesk.record.tables import AnyRow
-from copydesk.text import fingerprint, timestamp
+from copydesk.text import excerpt, fingerprint, timestamp
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,20 @@ def _answer(db: Connection, fence: Fence, gate_number: int, subject: Subject, de
         answer.replace = current_bytes(fence.locate(answer.path)) is not None
     if decision.content is not None:
         answer.sha256 = blobs.put(db, decision.content.encode())
+    if decision.section is not None and subject.sha256:
+        answer.section, answer.heading = _section(blobs.get(db, subject.sha256).decode(), str(decision.section))
     return answer
+
+
+def _section(content: str, name: str) -> tuple[int, str]:
+    sections = sections_of(content)
+    if len(found := matching(sections, name)) == 1:
+        return sections.index(found[0]), excerpt(found[0].heading, 200)
+    main = main_sections(sections)[:30]
+    listed = ", ".join(f'{number} "{excerpt(section.heading, 60)}"' for number, section in enumerate(main, 1))
+    fix = f"give the heading or number of one of: {listed}" if main else "it has no headings, so revise it whole"
+    problem = "more than one section" if found else "no section"
+    raise Invalid("unknown_section", f'The draft has {problem} "{excerpt(name, 60)}"; {fix}.')
 
 
 def judge(db: Connection, submission: AnyRow, arrival: Arrival) -> AuditEntry:
@@ -151,7 +165,8 @@ def refuse(db: Connection, act: Act, refusal: Refusal) -> AuditEntry:
 def _count(db: Connection, run: AnyRow, gate: AnyRow, submission: AnyRow, act: Act) -> AuditEntry:
     answer, subject = Answer.model_validate(submission.answer), gates.subject_of(gate)
     gates.close(db, gate, State.DECIDED, submission.id)
-    runs.update(db, run.id, title=answer.title or run.title, draft=answer.sha256 or run.draft)
+    new_draft = answer.sha256 if subject.kind is GateKind.WRITE else None
+    runs.update(db, run.id, title=answer.title or run.title, draft=new_draft or run.draft)
     if submission.budget:
         _raise_budget(db, run, subject, Budget(**submission.budget))
     approved = subject if answer.action is Action.APPROVE else Subject(kind=subject.kind)
@@ -162,6 +177,7 @@ def _count(db: Connection, run: AnyRow, gate: AnyRow, submission: AnyRow, act: A
         path=answer.path or approved.path,
         sha256=answer.sha256 or approved.sha256,
         replaces=approved.replaces and approved.replaces.sha256,
+        section=answer.heading,
         budget=submission.budget,
     )
 

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import Connection
 
+from copydesk.checks.changes import changes_between
 from copydesk.checks.draft import check_draft
 from copydesk.errors import Invalid
 from copydesk.fence import Fence, name_for
@@ -39,6 +40,7 @@ def open_gate(db: Connection, fence: Fence, asked: OpenGate) -> GateState:
             "nonce": nonce,
             "question": question.model_dump(mode="json", exclude_defaults=True),
             "subject": subject.model_dump(mode="json", exclude_defaults=True),
+            "changes": _changes(db, run.id, subject),
             "path": subject.path,
             "state": gates.State.OPEN if run.status in runs.OPEN else gates.State.WITHDRAWN,
             "opened_at": opened_at,
@@ -50,12 +52,14 @@ def open_gate(db: Connection, fence: Fence, asked: OpenGate) -> GateState:
         runs.update(db, run.id, status=Status.HALTED, error=question.error.model_dump(mode="json"))
     else:
         runs.enter_stage(db, run, Stage(subject.kind))
-        runs.update(db, run.id, status=Status.WAITING, draft=subject.sha256 or run.draft)
+        runs.update(db, run.id, status=Status.WAITING, draft=question.draft.sha256 if question.draft else run.draft)
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", exclude={"answer"}))
     return state
 
 
 def _subject(db: Connection, fence: Fence, run: AnyRow, question: Question) -> Subject:
+    if question.outline:
+        return Subject(kind=question.kind, sha256=question.outline)
     if question.draft is None:
         return Subject(kind=question.kind, titles=question.titles, error=question.error, findings=question.findings)
     draft = question.draft
@@ -72,6 +76,13 @@ def _subject(db: Connection, fence: Fence, run: AnyRow, question: Question) -> S
         findings.append(Finding(check="path", message=refusal.detail, params=refusal.params))
         path, replaces = _unused(db, fence, default_path), None
     return Subject(kind=GateKind.WRITE, path=path, sha256=draft.sha256, replaces=replaces, findings=findings)
+
+
+def _changes(db: Connection, run: str, subject: Subject) -> list[dict[str, object]] | None:
+    if subject.sha256 is None or (earlier := gates.version_before(db, run, subject)) is None:
+        return None
+    old, new = (blobs.get(db, version).decode() for version in (earlier, subject.sha256))
+    return [change.model_dump() for change in changes_between(old, new)]
 
 
 def _target(db: Connection, fence: Fence, draft: Draft, default_path: str) -> tuple[str, File | None]:

@@ -7,8 +7,14 @@ from copydesk.settings import Settings
 
 # Each gate's actions, with the fields that each may carry.
 ACTIONS: dict[GateKind, dict[Action, set[str]]] = {
-    GateKind.TITLE: {Action.PICK: {"choice", "title"}, Action.REJECT: set()},
-    GateKind.WRITE: {Action.APPROVE: set(), Action.EDIT: {"content", "path"}, Action.REJECT: set()},
+    GateKind.TITLE: {Action.PICK: {"choice", "title"}, Action.REVISE: set(), Action.REJECT: set()},
+    GateKind.OUTLINE: {Action.APPROVE: set(), Action.EDIT: {"content"}, Action.REVISE: set(), Action.REJECT: set()},
+    GateKind.WRITE: {
+        Action.APPROVE: set(),
+        Action.EDIT: {"content", "path"},
+        Action.REVISE: {"section"},
+        Action.REJECT: set(),
+    },
     GateKind.RESUME: {Action.APPROVE: {"budget"}, Action.REJECT: set()},
 }
 _ALWAYS_ALLOWED = {"gate", "action", "reason", "approver"}
@@ -24,14 +30,14 @@ def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None
     if decision.action not in actions:
         raise Invalid(
             "invalid_action",
-            f'A {subject.kind} gate does not take "{decision.action}"; use one of: {", ".join(actions)}.',
+            f'The {subject.kind} gate does not take "{decision.action}"; use one of: {", ".join(actions)}.',
             actions=list(actions),
         )
     given = set(decision.model_dump(exclude_none=True)) - _ALWAYS_ALLOWED
     if extra := given - actions[decision.action]:
         # Ignoring `content` on an approval would write other bytes than the person meant.
         raise _invalid(
-            f'"{decision.action}" at a {subject.kind} gate does not take {", ".join(sorted(extra))}; '
+            f'"{decision.action}" at the {subject.kind} gate does not take {", ".join(sorted(extra))}; '
             f"it takes {', '.join(sorted({'reason', *actions[decision.action]}))}."
         )
     if decision.action is Action.PICK:
@@ -39,7 +45,9 @@ def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None
         if len(given) != 1 or (decision.choice or 1) > offered:
             raise _invalid(f'To pick, give either "choice", from 1 to {offered}, or your own "title".')
     if decision.action is Action.EDIT and not given:
-        raise _invalid('To edit, give a new "content", a new "path" or both.')
+        raise _invalid(f"To edit, give a new {' or '.join(sorted(actions[Action.EDIT]))}.")
+    if decision.action is Action.REVISE and not decision.reason:
+        raise Invalid("reason_required", 'To revise, say what to change in "reason".')
     if settings.require_reason and not decision.reason:
         raise Invalid("reason_required", 'This desk requires a "reason" with every decision.')
 
@@ -57,7 +65,8 @@ def check_may_decide(
     caller: Caller, decision: Decision, subject: Subject, requester: str | None, settings: Settings
 ) -> None:
     check_may_manage(caller, requester)
-    if caller.role is Role.WRITER and subject.kind is not GateKind.TITLE and decision.action is not Action.EDIT:
+    is_shaping = subject.kind in (GateKind.TITLE, GateKind.OUTLINE) or decision.action in (Action.EDIT, Action.REVISE)
+    if caller.role is Role.WRITER and not is_shaping:
         raise Forbidden("forbidden", f"A writer may not {decision.action} a {subject.kind} gate; ask an editor.")
     if decision.budget and daily_scope(subject) and caller.role not in (None, Role.ADMIN):
         raise Forbidden("forbidden", "Only an admin may raise a daily budget.")

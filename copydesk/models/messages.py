@@ -26,6 +26,13 @@ class Draft(BaseModel):
     findings: list[Finding] = []
 
 
+class Revision(BaseModel):
+    """The note itself is in the record."""
+
+    gate_number: int
+    section: int | None = None  # An index into the sections of the version that the gate showed.
+
+
 class Job(BaseModel):
     """Where a run stands. It is the workflow's input, and all that continue-as-new carries over."""
 
@@ -41,6 +48,8 @@ class Job(BaseModel):
 class ArticleJob(Job):
     brief: str  # An excerpt, for readers of the Web UI. Activities read the whole request from the record.
     auto_title: bool = False
+    review_outline: bool = False  # Until the outline is approved.
+    revision: Revision | None = None  # Until it is carried out.
     title_rounds: int = 0
     candidates: list[str] = []
     title: str | None = None
@@ -61,6 +70,7 @@ class Question(BaseModel):
     kind: GateKind
     titles: list[str] | None = None
     title: str | None = None
+    outline: str | None = None
     draft: Draft | None = None
     error: Halt | None = None
     findings: list[Finding] = []
@@ -84,6 +94,8 @@ class Answer(BaseModel):
     sha256: str | None = None
     path: str | None = None
     replace: bool = False
+    section: int | None = None
+    heading: str | None = None
 
 
 class GateState(BaseModel):
@@ -114,6 +126,7 @@ class Step(RunRef):
     title: str | None = None
     outline: str | None = None
     earlier_titles: list[str] = []
+    revision: Revision | None = None
 
 
 class Titles(BaseModel):

@@ -37,7 +37,7 @@ class RunRequest(Strict):
     sources: list[str] = Field([], max_length=0, description="Reserved: must be empty.")
     search: Literal[False] = False
     review: Literal[False] = False
-    review_outline: Literal[False] = False
+    review_outline: bool = Field(False, description="Stops at a gate for the outline too.")
     expires_in: float = Field(
         3 * 24 * 3600, gt=0, le=limits.EXPIRES_IN_SECONDS, description="Seconds that each gate stays open."
     )
@@ -57,13 +57,13 @@ class Action(StrEnum):
 class Decision(Strict):
     gate: Name = Field(description="The id of the gate that was shown.")
     action: Action
-    reason: Reason | None = None
+    reason: Reason | None = Field(None, description="The note for `revise`, and the why for the rest.")
     approver: Name | None = Field(None, description="Needed on a desk with no users; else the token decides.")
     choice: int | None = Field(None, ge=1, le=1000, strict=True, description="A title's number, from 1.")
     title: Title | None = None
     content: Content | None = None
     path: PathText | None = Field(None, description="Relative to output/.")
-    section: Name | None = None
+    section: Title | int | None = Field(None, description="Revise only this: a heading, or its number from 1.")
     budget: Budget | None = None
 
     @model_validator(mode="after")

@@ -33,6 +33,7 @@ class Stage(StrEnum):
 
 class GateKind(StrEnum):
     TITLE = "title"
+    OUTLINE = "outline"
     WRITE = "write"
     RESUME = "resume"
 
@@ -64,10 +65,18 @@ class Subject(BaseModel):
     kind: GateKind
     titles: list[str] | None = None
     path: str | None = None
-    sha256: str | None = Field(None, description="Of the bytes that would be written.")
+    sha256: str | None = Field(None, description="Of the outline, or of the bytes that would be written.")
     replaces: File | None = None
     error: Halt | None = None
     findings: list[Finding] = []
+
+
+class Change(BaseModel):
+    at: int = Field(description="Where `added` begins in the content, in code points.")
+    removed: str
+    added: str
+    before: str
+    after: str
 
 
 class Gate(Subject):
@@ -77,6 +86,7 @@ class Gate(Subject):
     opened_at: datetime
     expires_at: datetime
     content: str | None = None
+    changes: list[Change] = Field([], description="Since the last version that a gate of this kind showed.")
 
 
 class Usage(BaseModel):

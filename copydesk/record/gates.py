@@ -31,6 +31,14 @@ def latest(db: Connection, run: str, kind: GateKind | None = None) -> AnyRow | N
     return db.execute(query.where(gates.c.kind == kind) if kind else query).first()
 
 
+def version_before(db: Connection, run: str, subject: Subject) -> str | None:
+    """The hash of the last other text that a gate of this kind showed."""
+    shown = gates.c.subject["sha256"].as_string()
+    query = select(shown).where(gates.c.run == run, gates.c.kind == subject.kind, shown != subject.sha256)
+    earlier: str | None = db.scalar(query.order_by(gates.c.number.desc()).limit(1))
+    return earlier
+
+
 def subject_of(gate: AnyRow) -> Subject:
     return Subject.model_validate(gate.subject)
 

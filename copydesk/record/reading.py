@@ -10,6 +10,7 @@ from copydesk.gate.rules import ACTIONS
 from copydesk.models.requests import Budget
 from copydesk.models.views import File, Gate, GateKind, Page, Receipt, Run, Status, Usage
 from copydesk.record import submissions, usage
+from copydesk.record.blobs import get as blob
 from copydesk.record.gates import State, latest, subject_of
 from copydesk.record.paging import page_of, position
 from copydesk.record.runs import get, no_such_run
@@ -23,7 +24,7 @@ _RUNS = select(
     runs,
     blobs.c.content,
     gates.c.id.label("gate"),
-    *(gates.c[name] for name in ("digest", "subject", "opened_at", "expires_at")),
+    *(gates.c[name] for name in ("digest", "subject", "changes", "opened_at", "expires_at")),
 ).select_from(
     runs.outerjoin(gates, (gates.c.run == runs.c.id) & (gates.c.state.concat("") == State.OPEN)).outerjoin(
         blobs, blobs.c.sha256 == runs.c.draft
@@ -74,10 +75,10 @@ def inbox(db: Connection, cursor: str | None, limit: int) -> Page[Run]:
 
 def _views(db: Connection, rows: Sequence[AnyRow]) -> list[Run]:
     totals = usage.of_runs(db, [row.id for row in rows])
-    return [_view(row, totals.get(row.id, Usage())) for row in rows]
+    return [_view(db, row, totals.get(row.id, Usage())) for row in rows]
 
 
-def _view(row: AnyRow, spent: Usage) -> Run:
+def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
     draft = None if row.content is None else row.content.decode()
     gate = row.gate and Gate(
         **row.subject,
@@ -86,7 +87,8 @@ def _view(row: AnyRow, spent: Usage) -> Run:
         actions=list(ACTIONS[row.subject["kind"]]),
         opened_at=row.opened_at,
         expires_at=row.expires_at,
-        content=draft if row.subject["kind"] == GateKind.WRITE else None,
+        content=_content(db, row, draft),
+        changes=row.changes or [],
     )
     shown = {
         "brief": row.request["brief"],
@@ -96,6 +98,12 @@ def _view(row: AnyRow, spent: Usage) -> Run:
         "budget": Budget(**row.budget),
     }
     return Run.model_validate(row._asdict() | shown)
+
+
+def _content(db: Connection, row: AnyRow, draft: str | None) -> str | None:
+    if (shown := row.subject.get("sha256")) is None:
+        return None
+    return draft if shown == row.draft else blob(db, shown).decode()
 
 
 def receipt(db: Connection, run_id: str) -> Receipt:

@@ -51,6 +51,7 @@ def create(
         brief=excerpt(request.brief, 300),
         title=request.title,
         auto_title=request.auto_title,
+        review_outline=request.review_outline,
         expires_in=request.expires_in,
         replans=request.replans,
         draft=draft,

@@ -76,6 +76,7 @@ gates = Table(
     Column("nonce", Text, nullable=False),
     Column("question", Json, nullable=False),
     Column("subject", Json, nullable=False),
+    Column("changes", Json),
     Column("path", Text),
     Column("state", Text, nullable=False),
     Column("opened_at", Moment, nullable=False),

@@ -53,7 +53,7 @@ def chain(db: Connection, anchor: str | None = None) -> Chain:
 
 def approvals_of(db: Connection, sha256: str) -> list[AuditEntry]:
     """The counted approvals of exactly these bytes, newest first, each checked against its gate's digest."""
-    counted = (audit.c.action == "approve", audit.c.outcome == "counted")
+    counted = (audit.c.action == "approve", audit.c.outcome == "counted", audit.c.gate.startswith("write-"))
     query = select(audit).where(*counted, audit.c.detail["sha256"].as_string() == sha256)
     approvals = [entry_of(row) for row in db.execute(query.order_by(audit.c.seq.desc()))]
     for entry in approvals:

@@ -1,0 +1,64 @@
+"""All that a step's prompt may use. docs/settings.md lists it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection
+
+from copydesk.checks import titles
+from copydesk.checks.language import cjk_language
+from copydesk.checks.sections import main_sections, sections_of
+from copydesk.models.messages import Step
+from copydesk.models.views import GateKind, Stage
+from copydesk.record import blobs, gates, notes, runs
+
+_GATE_AFTER = {Stage.TITLE: GateKind.TITLE, Stage.OUTLINE: GateKind.OUTLINE, Stage.ARTICLE: GateKind.WRITE}
+_COUNTED_IN_CHARACTERS = ("chinese", "japanese", "zh", "ja", "中", "汉", "简", "繁", "日")
+
+
+@dataclass(frozen=True)
+class Planned:
+    heading: str
+    points: list[str]
+
+
+def variables_for(db: Connection, step: Step) -> dict[str, Any]:
+    request = runs.request_of(db, step.run)
+    language = request.language or cjk_language(request.brief)
+    earlier = titles.distinct(step.earlier_titles)
+    outline = blobs.get(db, step.outline).decode() if step.outline else ""
+    previous = _previous_version(db, step)
+    revised = step.revision.section if step.revision else None
+    section = None if revised is None else sections_of(previous)[revised]
+    return {
+        "brief": request.brief,
+        "language": request.language or f"{language or 'the language of the brief'} unless the brief asks for another",
+        "length": request.length,
+        "unit": "characters" if (language or "").lower().startswith(_COUNTED_IN_CHARACTERS) else "words",
+        "title": step.title,
+        "outline": outline.strip(),
+        "sections": _planned(outline),
+        "kept": [title for title in earlier if titles.fits(title)],
+        "too_long": [title for title in earlier if not titles.fits(title)],
+        "notes": notes.given_at(db, step.run, _GATE_AFTER[step.stage]) if step.revision else [],
+        "previous": previous,
+        "section": section,
+    }
+
+
+def _previous_version(db: Connection, step: Step) -> str:
+    """What the person was looking at when they asked for the revision."""
+    if step.revision is None:
+        return ""
+    gate = gates.by_number(db, step.run, step.revision.gate_number)
+    assert gate is not None, "a revision is asked for at a gate"
+    subject = gates.subject_of(gate)
+    return blobs.get(db, subject.sha256).decode() if subject.sha256 else "\n".join(subject.titles or [])
+
+
+def _planned(outline: str) -> list[Planned]:
+    planned = []
+    for section in main_sections(sections_of(outline)):
+        lines = outline[section.body_start : section.end].splitlines()
+        planned.append(Planned(section.heading, [line.lstrip("-* ") for line in lines if line.strip()]))
+    return planned
