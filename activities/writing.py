@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sqlalchemy import Connection
 from temporalio import activity
 
 from activities.model import replies
@@ -16,7 +17,6 @@ from copydesk.checks.sections import with_section_replaced
 from copydesk.models import messages
 from copydesk.models.messages import Draft, Step, Stored, Titles
 from copydesk.models.views import Finding
-from copydesk.record.database import Record
 from copydesk.text import excerpt, one_line, sha256
 
 # Titles travel through Temporal's history, so a runaway reply is cut down.
@@ -43,37 +43,44 @@ _OUTLINE_SCHEMA = _object(sections=_list(_object(heading=_TEXT, points=_list(_TE
 
 
 class WritingActivities:
-    def __init__(self, record: Record, calls: ModelCalls) -> None:
-        self._record = record
+    def __init__(self, calls: ModelCalls) -> None:
         self._calls = calls
 
     @activity.defn(name=messages.PROPOSE_TITLES.name)
     async def propose_titles(self, step: Step) -> Titles:
-        variables = await self._record.read(variables_for, step)
-        return await self._calls.run(Task(step, "title", variables, Titles, _keep_titles, schema=_TITLES_SCHEMA))
+        return await self._calls.run(step, _titles_task)
 
     @activity.defn(name=messages.PLAN_OUTLINE.name)
     async def plan_outline(self, step: Step) -> Stored:
-        variables = await self._record.read(variables_for, step)
-        return await self._calls.run(Task(step, "outline", variables, Stored, _keep_outline, schema=_OUTLINE_SCHEMA))
+        return await self._calls.run(step, _outline_task)
 
     @activity.defn(name=messages.WRITE_ARTICLE.name)
     async def write_article(self, step: Step) -> Draft:
-        variables = await self._record.read(variables_for, step)
-        previous, section = variables["previous"], variables["section"]
-        title = split_heading(previous)[0] or step.title or ""  # A person may have edited it.
+        return await self._calls.run(step, _article_task)
 
-        def keep(reply: Reply) -> Kept[Draft]:
-            body = replies.article_body(reply.text, title)
-            if not length_of(body):
-                raise Fault.empty("article", reply)
-            content = (with_section_replaced(previous, section, body) if section else f"# {title}\n\n{body}\n").encode()
-            draft = Draft(sha256=sha256(content), findings=[_TRUNCATED] if reply.truncated else [])
-            return Kept(draft, blob=content, draft_text=body)
 
-        return await self._calls.run(
-            Task(step, "article", variables, Draft, keep, preview=lambda text: replies.article_so_far(text, title))
-        )
+def _titles_task(db: Connection, step: Step) -> Task[Titles]:
+    return Task(step, "title", variables_for(db, step), Titles, _keep_titles, schema=_TITLES_SCHEMA)
+
+
+def _outline_task(db: Connection, step: Step) -> Task[Stored]:
+    return Task(step, "outline", variables_for(db, step), Stored, _keep_outline, schema=_OUTLINE_SCHEMA)
+
+
+def _article_task(db: Connection, step: Step) -> Task[Draft]:
+    variables = variables_for(db, step)
+    previous, section = variables["previous"], variables["section"]
+    title = split_heading(previous)[0] or step.title or ""  # A person may have edited it.
+
+    def keep(reply: Reply) -> Kept[Draft]:
+        body = replies.article_body(reply.text, title)
+        if not length_of(body):
+            raise Fault.empty("article", reply)
+        content = (with_section_replaced(previous, section, body) if section else f"# {title}\n\n{body}\n").encode()
+        draft = Draft(sha256=sha256(content), findings=[_TRUNCATED] if reply.truncated else [])
+        return Kept(draft, blob=content, draft_text=body)
+
+    return Task(step, "article", variables, Draft, keep, preview=lambda text: replies.article_so_far(text, title))
 
 
 def _keep_titles(reply: Reply) -> Kept[Titles]:

@@ -7,11 +7,13 @@ from urllib.parse import urlsplit
 def web_address(url: str) -> str:
     try:
         parts = urlsplit(url)
+        if "?" in url or "#" in url:
+            raise ValueError  # A path cannot be added to such an address, and its query may be a key.
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
             return url.rstrip("/")
     except ValueError:
         pass
-    raise ValueError("must be an address that starts with http:// or https://")
+    raise ValueError("must be an address that starts with http:// or https://, and has no ? or #")
 
 
 def is_loopback(host: str) -> bool:

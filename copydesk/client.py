@@ -13,7 +13,7 @@ from copydesk import limits, running
 from copydesk.agents.loading import check_priced
 from copydesk.courier import Courier
 from copydesk.desk import Desk
-from copydesk.errors import Forbidden, Refused, Unavailable
+from copydesk.errors import Forbidden, Invalid, Refused, Unavailable
 from copydesk.gate.closing import submit_cancel
 from copydesk.gate.judging import submit
 from copydesk.gate.reopening import reopen_run
@@ -55,8 +55,10 @@ class Copydesk:
     async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
         """The run, and whether this call made it."""
         check_priced(self.desk, request.budget or Budget())
-        await self.courier.connect()
         request = request.model_copy(update={"requester": self.caller.declaring(request.requester).name})
+        if request.requester is None and self.desk.settings().four_eyes:
+            raise Invalid("requester_required", 'This desk has four_eyes on, so say who asks in "requester".')
+        await self.courier.connect()
         # Keys are kept apart by user, so that nobody is handed another's run.
         key = idempotency_key and f"{self.caller.name or ''}\n{idempotency_key}"
         job, is_new = await self.record.write(runs.create, request, key)
@@ -98,13 +100,19 @@ class Copydesk:
 
     async def _verdict_on(self, submission: AnyRow) -> AuditEntry | Pending:
         try:
-            await self.courier.deliver(submission)
+            delivered = await self.courier.deliver(submission)
         except Unavailable as error:
             stored = "The decision is stored, and will be delivered and judged when Temporal is back."
             raise Unavailable(error.code, f"{error.detail} {stored}") from None
         verdict = partial(self.record.read, submissions.verdict, submission.id)
-        if entry := await self._watcher.until(submission.run, verdict, VERDICT_SECONDS):
+        if entry := await self._watcher.until(submission.run, verdict, VERDICT_SECONDS if delivered else 0):
             return _unless_refused(entry)
+        if not delivered:
+            raise Unavailable(
+                "workflow_missing",
+                f"This Temporal has no workflow for run {submission.run}; check TEMPORAL_ADDRESS or, if it was "
+                "deleted, cancel the run and reopen it.",
+            )
         return Pending(
             run=submission.run,
             gate=submission.gate,

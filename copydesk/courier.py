@@ -86,6 +86,8 @@ class Courier:
                 if error.status != RPCStatusCode.NOT_FOUND:
                     raise
                 await self.close_if_ended(submission.run)
+                if submission.action == CANCEL:  # The way out for a run whose workflow was deleted or lost.
+                    await self._record.write(close_run, self._desk.output, submission.run, Status.CANCELLED)
                 return False
         return True
 

@@ -67,9 +67,9 @@ def announce(desk: Desk, part: Part, pid: int | None = None, **details: str | bo
         born = _born(psutil.Process(pid))
     announcement = Announcement.model_validate({"part": part, "pid": pid, "born": born, **details})
     folder = desk.folder("running")
-    for path, old in _announced(desk):
+    for old in _announced(desk):
         if old.process() is None:
-            path.unlink(missing_ok=True)
+            withdraw(desk, old)
     unfinished = folder / f"{os.getpid()}-{announcement.part}.tmp"
     unfinished.write_text(announcement.model_dump_json(exclude_none=True), encoding="utf-8")
     unfinished.replace(_file(desk, announcement))
@@ -77,20 +77,21 @@ def announce(desk: Desk, part: Part, pid: int | None = None, **details: str | bo
 
 
 def withdraw(desk: Desk, announcement: Announcement) -> None:
-    _file(desk, announcement).unlink(missing_ok=True)
+    with suppress(OSError):  # Windows refuses while another process reads it. One that stays is ignored.
+        _file(desk, announcement).unlink()
 
 
 def alive(desk: Desk, *parts: Part) -> list[Announcement]:
-    return [found for _, found in _announced(desk) if found.part in parts and found.process()]
+    return [found for found in _announced(desk) if found.part in parts and found.process()]
 
 
 def first(desk: Desk, *parts: Part) -> Announcement | None:
     return next(iter(alive(desk, *parts)), None)
 
 
-def _announced(desk: Desk) -> list[tuple[Path, Announcement]]:
+def _announced(desk: Desk) -> list[Announcement]:
     found = []
     for path in sorted((desk.state / "running").glob("*.json")):
-        with suppress(FileNotFoundError, ValidationError):
-            found.append((path, Announcement.model_validate_json(path.read_bytes())))
+        with suppress(OSError, ValidationError):
+            found.append(Announcement.model_validate_json(path.read_bytes()))
     return found

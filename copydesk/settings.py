@@ -37,6 +37,13 @@ class AgentSettings(Strict):
 
     model_config = ConfigDict(frozen=True)
 
+    @field_validator("extra_body")
+    @classmethod
+    def _nothing_that_budgets_count_on(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if own := sorted(fields.keys() & {"max_tokens", "max_completion_tokens", "messages", "model", "n"}):
+            raise ValueError(f"may not hold {', '.join(own)}; use the agent's own max_tokens, prompt and model")
+        return fields
+
     def over(self, base: "AgentSettings") -> "AgentSettings":
         return base.model_copy(update=self.model_dump(exclude_unset=True))
 

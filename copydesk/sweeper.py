@@ -37,13 +37,19 @@ class Sweeper:
                 if error.code != last_problem:
                     log.warning("%s", error.detail)
                 last_problem = error.code
+            except Exception:
+                if last_problem != "unexpected":
+                    log.exception("The sweep failed, and is tried again each second")
+                last_problem = "unexpected"
             await asyncio.sleep(_INTERVAL.total_seconds())
 
     async def sweep(self) -> None:
         settled = now() - _INTERVAL  # Anything newer is still in its sender's hands.
-        await self._start_queued(settled)
-        await self._deliver_unjudged(settled)
-        await self._close_ended()
+        # Side by side, so that one which keeps failing does not hold up the others.
+        duties = self._start_queued(settled), self._deliver_unjudged(settled), self._close_ended()
+        for outcome in await asyncio.gather(*duties, return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
 
     async def _start_queued(self, before: datetime) -> None:
         jobs = await self._record.read(runs.queued_before, before)

@@ -3,10 +3,12 @@
 import asyncio
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig, ClientConnectConfig
+from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 
 from copydesk import running
 from copydesk.desk import Desk
@@ -56,9 +58,16 @@ async def connect(desk: Desk, target: Target) -> Client:
     options["target_host"], options["namespace"] = target.address, target.namespace
     try:
         async with asyncio.timeout(2 * RPC_TIMEOUT.total_seconds()):
-            return await Client.connect(**options, data_converter=pydantic_data_converter)
+            return await Client.connect(**options, data_converter=pydantic_data_converter, runtime=_runtime())
     except (RuntimeError, ValueError, TimeoutError) as error:
         raise unreachable(target, error) from None
+
+
+@cache
+def _runtime() -> Runtime:
+    """By default the SDK's core prints a warning at each retry, beside our one message that Temporal is down."""
+    errors_only = TelemetryFilter(core_level="ERROR", other_level="ERROR")
+    return Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(filter=errors_only)))
 
 
 def unreachable(target: Target, error: Exception) -> Unavailable:

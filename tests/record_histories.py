@@ -55,6 +55,13 @@ async def test_record_a_history_at_each_pause(bench, model):
     await keep(bench, run, "write-gate-after-edit-and-failed-write")
     await keep(bench, await bench.answer(run, "approve"), "done", "WORKFLOW_EXECUTION_COMPLETED")
 
+    run = await bench.answer(await bench.at_title(review_outline=True), "revise", reason="Shorter")
+    run = await bench.answer(await bench.answer(run, "pick", choice=1), "revise", reason="Shorter")
+    run = await bench.answer(run, "edit", content="## Leaf")
+    await keep(bench, run, "outline-gate-after-revisions")
+    run = await bench.answer(await bench.answer(run, "approve"), "revise", reason="Shorter", section=1)
+    await keep(bench, run, "write-gate-after-revision")
+
     run = await bench.at_write(title=None, auto_title=True, expires_in=0.2)
     await keep(bench, await bench.reaches(run, "expired"), "expired", "WORKFLOW_EXECUTION_COMPLETED")
     run = await bench.rested((await bench.http.post(f"/v1/runs/{run['id']}/reopen", json={"expires_in": 99})).json())

@@ -25,6 +25,8 @@ async def test_one_idempotency_key_gives_one_run(bench, model):
     ("body", "status", "hint"),
     [
         (b'{"brief": "  "}', 422, "brief: is empty"),
+        (b'{"brief": "\\u2003\\u2028"}', 422, "brief: is empty"),
+        (b'{"brief": "Tea", "title": "\\u2003"}', 422, "title: is empty"),
         (b'{"brief": "Tea", "lenght": 5}', 422, "lenght"),
         (b'{"brief": "Tea", "expires_in": 0}', 422, "expires_in"),
         (b'{"brief": "Tea", "expires_in": NaN}', 422, "expires_in"),

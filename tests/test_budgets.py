@@ -100,3 +100,10 @@ async def test_a_burst_waits_its_turn_for_the_model(bench, model):
     assert len(model.calls) == 2
     held.release.set()
     assert [(await bench.rested(run))["status"] for run in started] == ["waiting"] * 5
+
+
+async def test_a_call_that_times_out_is_charged_at_the_most_it_may_have_cost(bench, model):
+    bench.configure("[agents.title]\ntimeout = 0.3")
+    model.next("title", Held())
+    run = await bench.halted(budget={"tokens": 2000})
+    assert (run["error"]["params"]["spent"], model.calls) == (2000, ["title"])

@@ -50,6 +50,7 @@ async def test_a_writer_shapes_their_own_runs_and_an_editor_approves(bench):
 
 async def test_with_four_eyes_who_asked_cannot_approve_even_after_reopening(bench):
     bench.configure("four_eyes = true")
+    assert refusal(await bench.http.post("/v1/runs", json={"brief": "Tea"})) == (422, "requester_required")
     ann, bo = await bench.user("ann", "admin"), await bench.user("bo", "editor")
     run = await bench.at_write(headers=ann)
     assert refusal(await bench.decide(run, "approve", ann)) == (403, "four_eyes")

@@ -3,7 +3,12 @@
 import asyncio
 from datetime import datetime
 
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
+
+from activities.model import ledger
 from copydesk import client
+from copydesk.errors import Unavailable
 from copydesk.gate.judging import submit
 from copydesk.models.requests import Caller, Decision, RunRequest
 from copydesk.record import runs
@@ -149,3 +154,32 @@ async def test_a_call_cut_by_a_stop_starts_again_and_no_text_is_doubled(bench, m
     await bench.start_worker()
     assert (await bench.rested(run))["draft"] == ARTICLE
     assert (model.calls, bench.shown_text(run)) == (["outline", "article", "article"], BODY)
+
+
+async def test_a_reply_is_held_while_the_record_cannot_take_it(bench, model, monkeypatch):
+    settle = ledger.settle_kept
+
+    def fail_once(*_):
+        monkeypatch.setattr(ledger, "settle_kept", settle)
+        raise Unavailable("record_unavailable", "The disk is full.")
+
+    monkeypatch.setattr(ledger, "settle_kept", fail_once)
+    await bench.at_write()
+    assert model.calls == ["outline", "article"]
+
+
+async def test_a_run_whose_workflow_is_gone_says_so_and_can_be_cancelled_and_reopened(bench):
+    run = await bench.at_write()
+    request = DeleteWorkflowExecutionRequest(
+        namespace="default", workflow_execution=WorkflowExecution(workflow_id=run["id"])
+    )
+    await bench.temporal.workflow_service.delete_workflow_execution(request)
+
+    async def is_gone():
+        return isinstance((await asyncio.gather(bench.handle(run).describe(), return_exceptions=True))[0], Exception)
+
+    await until(is_gone, 100)
+    assert refusal(await bench.decide(run, "approve")) == (503, "workflow_missing")
+    assert (await bench.http.post(f"/v1/runs/{run['id']}/cancel")).json()["status"] == "cancelled"
+    reopened = await bench.rested((await bench.http.post(f"/v1/runs/{run['id']}/reopen")).json())
+    assert (reopened["gate"]["content"], bench.files()) == (ARTICLE, [])

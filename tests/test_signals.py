@@ -107,3 +107,11 @@ async def test_a_flood_of_signals_is_capped_in_the_audit_and_outlived_by_the_gat
     outcomes = await bench.outcomes(run)
     assert outcomes[limits.RECORDED_SIGNAL_REFUSALS :] == [("unknown", "too_many_refusals"), ("approve", "counted")]
     assert bench.model.calls == ["outline", "article"]
+
+
+async def test_broken_settings_refuse_a_signal_and_hold_up_nothing(bench):
+    run = await bench.at_write()
+    bench.configure("four_eye = true")
+    await bench.signal(run, "approve")
+    assert (await audited(bench, run, 1))[0]["code"] == "bad_settings"
+    assert (await bench.http.post(f"/v1/runs/{run['id']}/cancel")).status_code == 200

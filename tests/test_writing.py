@@ -24,10 +24,11 @@ async def test_runs_with_one_title_get_names_of_their_own(bench):
 
 async def test_replacing_a_file_is_asked_for_and_shown_and_the_record_keeps_the_old_bytes(bench):
     old, sha256 = put(bench, "tea.md", "Old"), hashlib.sha256(b"Old").hexdigest()
+    old.chmod(0o600)
     run = await bench.answer(await bench.at_write(), "edit", path="tea.md")
     assert run["gate"]["replaces"] == {"path": "tea.md", "bytes": 3, "sha256": sha256}
     await bench.answer(run, "approve")
-    assert old.read_text() == ARTICLE
+    assert (old.read_text(), old.stat().st_mode & 0o777) == (ARTICLE, 0o600)
     assert bench.sql("SELECT content FROM blobs WHERE sha256 = ?", sha256) == [(b"Old",)]
 
 

@@ -47,7 +47,7 @@ async def built_worker(copydesk: Copydesk, *, cached_runs: int = 1000) -> AsyncI
 
     async with aclosing(Provider()) as provider:
         records = RecordActivities(desk, record, searchable=searchable)
-        writing = WritingActivities(record, ModelCalls(desk, record, provider))
+        writing = WritingActivities(ModelCalls(desk, record, provider))
         yield Worker(
             client,
             task_queue=target.task_queue,

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Collection, Coroutine
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
 from activities.model import ledger
@@ -20,7 +20,7 @@ from copydesk.agents.loading import Agent
 from copydesk.budgets import Allowance, Spend, estimate_tokens
 from copydesk.checks.language import length_of
 from copydesk.desk import Desk
-from copydesk.errors import DeskError
+from copydesk.errors import DeskError, Unavailable
 from copydesk.models.messages import Result
 from copydesk.record.database import Record
 from copydesk.record.usage import Outcome, State
@@ -70,14 +70,26 @@ class Attempt(Generic[Result]):
         except BaseException as error:
             fault = error if isinstance(error, Fault) else None
             outcome = self._outcome(allowance, began, fault)
+            if fault is None or fault.code == "timeout":
+                # The provider may have gone on, unseen, to the cap.
+                outcome = replace(outcome, charged=replace(allowance.spend, seconds=outcome.charged.seconds))
             await self.record.write(ledger.settle_failed, reservation.call, outcome, live)
             raise
         else:
             outcome = self._outcome(allowance, began, None)
-            return await self.record.write(ledger.settle_kept, step, reservation.call, outcome, kept, live)
+            return await self._store(reservation.call, outcome, kept, live)
         finally:
             if self.settings.log_model_calls:
                 self._log(request, fault)
+
+    async def _store(self, call: int, outcome: Outcome, kept: Kept[Result], live: LiveText) -> dict[str, Any]:
+        """The reply is paid for, so it is held for as long as the record is locked or its disk full."""
+        while True:
+            try:
+                return await self.record.write(ledger.settle_kept, self.task.step, call, outcome, kept, live)
+            except Unavailable as error:
+                log.warning("%s A reply waits to be stored.", error.detail)
+                await asyncio.sleep(1)
 
     def _messages(self) -> Messages:
         prompt, instruction = self.agent.prompt(**self.task.variables), self.agent.settings.instruction

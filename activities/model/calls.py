@@ -3,9 +3,11 @@
 import asyncio
 import logging
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, NoReturn
 
+from sqlalchemy import Connection
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
@@ -39,14 +41,14 @@ class ModelCalls:
         self._slots = Slots()
         self._quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
-    async def run(self, task: Task[Result]) -> Result:
-        step = task.step
+    async def run(self, step: Step, plan: Callable[[Connection, Step], Task[Result]]) -> Result:
         async with alongside(_keep_beating()):
             if activity.info().attempt > 1:
                 await self._record.write(ledger.write_off_killed_attempt, step)
             result, earlier = await self._record.read(ledger.earlier_attempts, step)
             try:
-                result = result or await self._attempt(task, earlier)
+                task = await self._record.read(plan, step)
+                return task.result_type.model_validate(result or await self._attempt(task, earlier))
             except Fault as fault:
                 raise await self._verdict_on(fault, step, earlier) from None
             except DeskError as error:
@@ -59,7 +61,6 @@ class ModelCalls:
                 log.exception("Step %s of run %s failed", step.name, step.run)
                 problem = f"copydesk itself failed ({type(error).__name__}); the worker's log has the details."
                 raise await self._verdict_on(Fault("internal_error", problem), step, earlier) from None
-        return task.result_type.model_validate(result)
 
     async def _attempt(self, task: Task[Result], earlier: list[str]) -> dict[str, Any]:
         default = _LOCAL_CALLS if load_agent(self._desk, task.agent).endpoint.local else _REMOTE_CALLS

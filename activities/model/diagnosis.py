@@ -60,7 +60,7 @@ def content_refused(agent: Agent, said: str) -> Fault:
 
 def diagnose(agent: Agent, sent: Mapping[str, Any], status: int, body: object, headers: Mapping[str, str]) -> Fault:
     """`status` is 200 for an error that came inside a stream."""
-    words = str(body).lower()
+    words = str(body)[:4000].lower()
     message = body.get("message", body) if isinstance(body, dict) else body
     said = f'{status}: "{excerpt(redact(str(message or ""), agent), 300)}"'
     place, endpoint, setting = place_of(agent), agent.endpoint, f"agents.{agent.name}"

@@ -15,11 +15,13 @@ _OPENING = re.compile(r"\s*<(think|thinking|reasoning)>")
 _CLOSING = re.compile(r"</(?:think|thinking|reasoning)>")
 # Code comes first, so that a tag which an article shows as an example is passed over.
 _CODE_OR_TAG = re.compile(
-    r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)|(?P<ticks>`{1,2})[^`\n]+(?P=ticks)"
+    r"^[ \t]*(?P<fence>`{3,9}+|~{3,9}+)[^`\n]*+\n.*?(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
+    r"|(?P<ticks>`{1,2})[^`\n]+(?P=ticks)"
     r"|(?P<tag></?(?:think|thinking|reasoning)>)",
     re.DOTALL | re.MULTILINE,
 )
-_WRAPPING_FENCE = re.compile(r"(`{3,})(markdown|md|)[ \t]*\n(.*?)(\n\1)?", re.DOTALL | re.IGNORECASE)
+_MENTIONED = re.compile(r"""(?<=[ "'“‘(（])</?\w+>(?=[ "'”’),.）][^\n]|\.\n)""")  # As a word in a sentence.
+_WRAPPING_FENCE = re.compile(r"(`{3,9})(markdown|md|)[ \t]*\n(.*?)(\n\1)?", re.DOTALL | re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"(?:(?:sure|certainly|of course|okay|absolutely)[,!.] *)?(?:here(?: is|['’]s)|below is) (?:an?|the|your) "
     r"[^\n]{0,60}\b(?:article|draft|piece|post|essay)\b[^\n]{0,160}[:.]\n+(?:---\n+)?"
@@ -41,16 +43,20 @@ def without_reasoning(text: str) -> str:
     if _OPENING.match(text):
         closing = _CLOSING.search(text)
         text = text[closing.end() :] if closing else ""
-    kept, start, thinking = "", 0, False
+    kept, start, opened = "", 0, None
     for found in _CODE_OR_TAG.finditer(text):
-        if not found["tag"]:
+        if not found["tag"] or (opened != "reasoning" and _MENTIONED.match(text, found.start())):
             continue
-        if found["tag"].startswith("</"):
+        if not found["tag"].startswith("</"):
+            if opened is None and text[found.start() - 1] == "\n":
+                kept, opened = kept + text[start : found.start()], "reasoning"
+            opened = opened or "in prose"
+            continue
+        if opened != "in prose":
             # With no opening tag, the server's template supplied it, and all so far was reasoning.
-            kept, start, thinking = kept if thinking else "", found.end(), False
-        elif not thinking and (_CLOSING.search(text, found.end()) or text[found.start() - 1] == "\n"):
-            kept, thinking = kept + text[start : found.start()], True
-    return (kept if thinking else kept + text[start:]).strip()
+            kept, start = kept if opened else "", found.end()
+        opened = None
+    return (kept if opened == "reasoning" else kept + text[start:]).strip()
 
 
 def article_body(text: str, title: str) -> str:
@@ -59,7 +65,7 @@ def article_body(text: str, title: str) -> str:
     if (fenced := _WRAPPING_FENCE.fullmatch(text)) and (fenced[2] or (fenced[4] and fenced[1] not in fenced[3])):
         text = _without_preamble(fenced[3].strip())
     first, _, rest = text.partition("\n")
-    if first.startswith("# ") or tidy(first).casefold() == title.casefold():
+    if first.startswith("# ") or tidy(first[: len(title) + 40]).casefold() == title.casefold():
         text = rest.strip()
     head, tail = text[:-400], text[-400:]
     return (head + _SIGN_OFF.sub("", tail)).rstrip()

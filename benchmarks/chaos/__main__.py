@@ -14,5 +14,5 @@ parser.add_argument("--break-gate", action="store_true", help="Take a no for a y
 options = parser.parse_args()
 
 summary, violations = asyncio.run(run_storm(options.seed, options.articles, options.kills, options.break_gate))
-print(summary, *violations, f"{len(violations)} violations.", sep="\n")
+print(summary, *violations[:20], f"{len(violations)} violations.", sep="\n")
 sys.exit(bool(violations))

@@ -4,13 +4,12 @@ import asyncio
 import random
 import time
 
-from temporalio.client import Client
-
 from benchmarks.chaos.checker import Checker
 from benchmarks.chaos.people import People
 from benchmarks.chaos.witness import Witness
 from benchmarks.harness import http_client, scratch_desk
 from copydesk import running
+from copydesk.temporal import connect, target_of
 from tests.support.waiting import until
 from worker.embedded.ports import any_free
 
@@ -56,7 +55,7 @@ async def run_storm(seed, articles, kills, break_gate=False):
         model.usual = dict.fromkeys(model.usual, witness.answer_as_the_model)
         parts = Parts(commands, break_gate)
         await asyncio.gather(parts.start("api"), parts.start("worker"))
-        temporal = await Client.connect(running.first(commands.desk, "temporal").address)
+        temporal = await connect(commands.desk, target_of(commands.desk))
 
         async with http_client(f"http://127.0.0.1:{parts.port}") as http:
             stories, waves = [], max(kills, 1)

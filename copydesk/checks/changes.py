@@ -10,7 +10,7 @@ from copydesk.models.views import Change
 
 _BY_CHARACTER = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_BY_CHARACTER}]]+"
-_TOKEN = regex.compile(rf"{_WORD}(?:['’]{_WORD})*|\s+|\X", regex.V1)
+_TOKEN = regex.compile(rf"{_WORD}(?:['’]{_WORD})*|\s+|.\p{{M}}*", regex.V1)
 _CONTEXT = 30
 # Comparing takes memory by the product of the two lengths. Past this, a block is shown as replaced whole.
 _MOST_PAIRS = 400_000_000

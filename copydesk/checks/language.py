@@ -6,6 +6,7 @@ _CJK_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
 _CJK = regex.compile(f"[{_CJK_SCRIPTS}]")
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_CJK_SCRIPTS}]]+"
 _WORD = regex.compile(rf"{_LETTERS}(?:['’.,-]{_LETTERS})*", regex.V1)
+_GRAPHEME = regex.compile(r"\X")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HANGUL = regex.compile(r"\p{Hangul}")
 _HAN = regex.compile(r"\p{Han}")
@@ -34,4 +35,5 @@ def length_of(text: str) -> int:
 
 
 def graphemes(text: str) -> list[str]:
-    return regex.findall(r"\X", text)
+    # In pieces longer than any title, since the pattern takes quadratic time on a run of flags.
+    return [found for at in range(0, len(text), 500) for found in _GRAPHEME.findall(text[at : at + 500])]

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from copydesk import limits
 from copydesk.desk import Desk
-from copydesk.errors import Invalid, describe_invalid
+from copydesk.errors import DeskError, Invalid, describe_invalid
 from copydesk.gate.judging import Arrival, Refusal, judge, refuse, submit
 from copydesk.models.messages import DECIDE_SIGNAL, Signal, Verdict
 from copydesk.models.requests import Caller, Decision
@@ -97,7 +97,7 @@ def _judge_raw(db: Connection, desk: Desk, signal: Signal, fields: dict[str, Any
         outcome = submit(db, desk, signal.run, Decision.model_validate(fields), caller, arrival.at)
     except ValidationError as error:
         return refuse(db, act, Refusal("malformed", describe_invalid(error.errors())))
-    except Invalid as error:
+    except DeskError as error:  # Broken settings too: trying again until they are mended would hold up the run.
         return refuse(db, act, Refusal(error.code, error.detail))
     return outcome if isinstance(outcome, AuditEntry) else judge(db, outcome, arrival)
 

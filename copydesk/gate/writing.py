@@ -1,6 +1,7 @@
 """The only code that writes to `output/`. It takes the path and the bytes from the approved gate itself."""
 
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -101,6 +102,8 @@ def _put(target: Path, content: bytes, replaces: File | None, temporary_name: st
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+            if replaces:
+                shutil.copymode(target, temporary)
             _move(temporary, target, replace=replaces is not None)
         finally:
             temporary.unlink(missing_ok=True)

@@ -1,11 +1,14 @@
 """Field types for text that people send."""
 
+import re
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from copydesk import limits
 from copydesk.text import one_line, without_controls
+
+_VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
 
 
 class Strict(BaseModel):
@@ -30,7 +33,7 @@ def _at_most(limit: int) -> AfterValidator:
 
 
 def _not_blank(text: str) -> str:
-    if not without_controls(text).strip(" \t\n\xa0\u3000\u200b\ufeff"):
+    if not _VISIBLE.search(without_controls(text)):
         raise ValueError("is empty; give it some text")
     return text
 

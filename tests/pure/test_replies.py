@@ -17,6 +17,7 @@ BODY = "Tea is a leaf.\n\n## Water\n\nHot."
     [
         f"<think>plan with ``` in it</think>\n{BODY}",
         f"plan</think>{BODY}",
+        f"Let me plan. </think>\n\n{BODY}",
         f"{BODY}\n<think>an afterthought",
         f"```markdown\n# Tea\n\n{BODY}\n```",
         f"```\n{BODY}\n```",
@@ -37,6 +38,10 @@ def test_what_a_model_puts_around_an_article_is_dropped(reply):
         "Models emit this:\n\n```xml\n<think>plan</think>\n```\n\nStrip it.",
         "Close it with `</think>`, and open it with `<think>`.",
         "The <think> tag confuses parsers.",
+        "A long start.\n\nIt ends its reasoning with </think> and then answers.",
+        "It reasons between <think> and </think> tags.",
+        "推理写在<think>和</think>之间。",
+        pytest.param("~" * 200_000, id="a long rule"),
         "```\ncode\n```\n\nText.\n\n```\nmore\n```",
         "```python\nprint(1)\n```",
         "Here is the problem with tea:\n\nIt cools.",

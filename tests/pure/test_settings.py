@@ -22,6 +22,8 @@ ENDPOINT = {"OPENAI_BASE_URL": "http://127.0.0.1:1/v1", "COPYDESK_MODEL": "gener
         ("[agents.title]\nfour_eyes = true", "belongs at the top"),
         ("[agents.title]\ntemperature = 9", "agents.title.temperature"),
         ("[agents.title]\napi_key_env = 'sk-a-key-by-mistake'", "api_key_env"),
+        ("[agents.title]\nextra_body = { max_tokens = 9000 }", "may not hold max_tokens"),
+        ("[agents.title]\nbase_url = 'http://127.0.0.1/v1?key=sk-a-key'", "no ? or #"),
         ("notify = [", "not valid TOML"),
     ],
 )

@@ -15,6 +15,8 @@ from copydesk.checks import titles
         ("茶" * 19 + "👨‍👩‍👧", True),
         ("e\u0301" * 60, True),
         ("a" * 61, False),
+        ("🇩🇪" * 60, True),
+        pytest.param("🇩🇪" * 20_000, False, id="flags without end"),
         ("Why the Chinese word 茶 became both tea and chai", True),
         ("用 Kubernetes 部署你的第一个应用程序", False),
     ],

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from temporalio.api.namespace.v1 import NamespaceConfig
 from temporalio.api.workflowservice.v1 import UpdateNamespaceRequest
-from temporalio.client import Client
 from temporalio.service import RPCError
 
-from copydesk import running
+from copydesk import running, temporal
 from copydesk.desk import Desk
+from copydesk.errors import Unavailable
 from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
 from copydesk.running import Announcement
-from copydesk.temporal import RPC_TIMEOUT
+from copydesk.temporal import RPC_TIMEOUT, Target
 from worker.embedded import ports, processes, programs
 from worker.embedded.narrator import Narrator
 
@@ -51,20 +51,20 @@ async def ensure(desk: Desk, narrator: Narrator) -> Announcement:
             desk, "temporal", process.pid, address=f"127.0.0.1:{port}", ui=f"http://127.0.0.1:{ui_port}"
         )
     address = server.address or ""
-    await processes.wait_until_ready("Temporal", log, server.process, lambda: _set_retention(address))
+    await processes.wait_until_ready("Temporal", log, server.process, lambda: _set_retention(desk, address))
     return server
 
 
-async def _set_retention(address: str) -> bool:
+async def _set_retention(desk: Desk, address: str) -> bool:
     """The default of one day would take a run out of the Web UI the day after it closed."""
     config = NamespaceConfig()
     config.workflow_execution_retention_ttl.FromTimedelta(RETENTION)
     try:
-        client = await Client.connect(address)
+        client = await temporal.connect(desk, Target(address, "default", task_queue="", embedded=True))
         request = UpdateNamespaceRequest(namespace="default", config=config)
         await client.workflow_service.update_namespace(request, timeout=RPC_TIMEOUT)
         # The server answers before its caches know the namespace and its search attributes.
         await client.count_workflows(f"{STATUS_ATTRIBUTE} = 'x'", rpc_timeout=RPC_TIMEOUT)
-    except (RuntimeError, RPCError):
+    except (Unavailable, RPCError):
         return False
     return True
