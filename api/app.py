@@ -29,9 +29,10 @@ def create_app(copydesk: Copydesk) -> FastAPI:
     render_errors(app)
     app.include_router(router)
 
+    @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", responses=documented(403, 503))
     async def health() -> Health:
-        """503 if the record or Temporal cannot be reached. It needs no token."""
+        """503 if the settings are broken, or the record or Temporal cannot be reached. It needs no token."""
         return await copydesk.health()
 
     # These two link by relative addresses, which hold under any prefix that a proxy adds.

@@ -1,5 +1,7 @@
 """What is refused before any route: a stranger at a desk with no users, and a body that is too large."""
 
+import asyncio
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.requests import ClientDisconnect, Request
@@ -61,6 +63,14 @@ def _names_loopback(host: str) -> bool:
         return False
 
 
+async def _discard_the_rest(request: Request) -> None:
+    """A client that is still sending would otherwise see a broken pipe, and never the limit."""
+    with suppress(TimeoutError, RuntimeError):  # The second, if the stream has already ended.
+        async with asyncio.timeout(1):
+            async for _ in request.stream():
+                pass
+
+
 async def _body_of(request: Request) -> bytes:
     body = bytearray()
     size = int(request.headers.get("content-length", 0))
@@ -70,6 +80,7 @@ async def _body_of(request: Request) -> bytes:
             if (size := len(body)) > limits.REQUEST_BODY_BYTES:
                 break
     if size > limits.REQUEST_BODY_BYTES:
+        await _discard_the_rest(request)
         raise TooLarge(
             "too_large",
             f"The request has {size:,} bytes or more, and the limit is {limits.REQUEST_BODY_BYTES:,} "

@@ -6,20 +6,12 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from copydesk.errors import DeskError, Invalid, ascii_if_broken, describe_invalid
+from copydesk.errors import DeskError, Invalid, describe_invalid
+from copydesk.models.views import Problem
 
 MEDIA_TYPE = "application/problem+json"
-
-
-class Problem(BaseModel):
-    title: str
-    status: int
-    code: str
-    detail: str = Field(description="The cause, and the fix.")
-    params: dict[str, Any] = {}
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -27,16 +19,10 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"description": HTTPStatus(status).phrase, "content": content} for status in statuses}
 
 
-def problem(status: int, code: str, detail: str, params: dict[str, Any] | None = None) -> JSONResponse:
-    body = Problem(
-        title=HTTPStatus(status).phrase, status=status, code=code, detail=ascii_if_broken(detail), params=params or {}
-    )
-    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-    return JSONResponse(body.model_dump(mode="json"), status, headers, MEDIA_TYPE)
-
-
-def problem_of(error: DeskError) -> JSONResponse:
-    return problem(error.status, error.code, error.detail, error.params)
+def problem_of(error: DeskError, status: int | None = None) -> JSONResponse:
+    body = Problem.of(error, status)
+    headers = {"WWW-Authenticate": "Bearer"} if body.status == 401 else None
+    return JSONResponse(body.model_dump(mode="json"), body.status, headers, MEDIA_TYPE)
 
 
 def render_errors(app: FastAPI) -> None:
@@ -48,20 +34,21 @@ def render_errors(app: FastAPI) -> None:
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         if any(found["type"] == "json_invalid" or found["loc"] == ("body",) for found in error.errors()):
             return problem_of(_not_an_object())
-        return problem(422, "invalid_request", describe_invalid(error.errors()))
+        return problem_of(Invalid("invalid_request", describe_invalid(error.errors())))
 
     @app.exception_handler(HTTPException)
     async def http_error(request: Request, error: HTTPException) -> JSONResponse:
         if error.status_code == 400:  # FastAPI's answer to a body that is not UTF-8, or is nested too deep.
             return problem_of(_not_an_object())
         status = HTTPStatus(error.status_code)
-        response = problem(status, status.name.lower(), f"{status.phrase}; /docs lists the routes.")
+        response = problem_of(DeskError(status.name.lower(), f"{status.phrase}; /docs lists the routes."), status)
         response.headers.update(error.headers or {})
         return response
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, error: Exception) -> JSONResponse:
-        return problem(500, "internal_error", f"copydesk itself failed ({type(error).__name__}); see the API's log.")
+        detail = f"copydesk itself failed ({type(error).__name__}); see the API's log."
+        return problem_of(DeskError("internal_error", detail))
 
 
 def _not_an_object() -> Invalid:

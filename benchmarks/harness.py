@@ -22,7 +22,8 @@ async def scratch_desk():
 
 
 def http_client(address):
-    return httpx2.AsyncClient(base_url=address, timeout=70, trust_env=False, verify=False)
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=10)  # Long polls must not queue here.
+    return httpx2.AsyncClient(base_url=address, timeout=70, limits=limits, trust_env=False, verify=False)
 
 
 async def rested(http, run):

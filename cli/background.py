@@ -106,7 +106,8 @@ async def _spawn(desk: Desk) -> Announcement:
 
 def say_addresses(session: Session, part: Announcement) -> None:
     if part.address:
-        session.terminal.say(f"Inbox and API: {session.desk.settings().public_url or part.address}")
+        url = session.desk.settings().public_url or part.address
+        session.terminal.say(f"API: {url}, with the inbox at {url}/v1/inbox")
     server = running.first(session.desk, "temporal")
     ui = f", Web UI {server.ui}" if server and server.address == part.temporal else ""
     session.terminal.say(f"Temporal: {part.temporal}{ui}")

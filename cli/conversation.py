@@ -3,6 +3,7 @@
 from pydantic import ValidationError
 
 from cli import prompting, showing
+from cli.deciding import submit
 from cli.exits import Exit, exit_for_status
 from cli.following import Follower
 from cli.prompting import Fields
@@ -10,7 +11,7 @@ from cli.session import Session
 from copydesk import running
 from copydesk.agents.local_models import CATALOGUE
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
-from copydesk.models.requests import Decision, RunRequest
+from copydesk.models.requests import RunRequest
 from copydesk.models.views import Gate, GateKind, Pending, Run
 
 _UNSEEN = "Answered by --yes, without being read."
@@ -65,6 +66,7 @@ class _Conversation:
                 return self._halted(run, run.gate)
             showing.show_gate(self._session, run.gate)
             if not await self._answer(run, run.gate):
+                run = await (await self._session.client()).get(run.id)  # It may have ended while they thought.
                 break
         self._terminal.json(run)
         if run.status.is_open:
@@ -90,8 +92,7 @@ class _Conversation:
             if fields["action"] == "revise":
                 await self._session.need_desk(model=True)
             try:
-                decision = Decision.model_validate({"gate": gate.id, "approver": self._session.name, **fields})
-                outcome = await client.decide(run.id, decision)
+                outcome = await submit(self._session, run.id, gate.id, fields)
             except Refused as refusal:
                 self._terminal.warn(refusal.detail)
                 # A line that was piped for this gate says nothing about the next, and nor do those after it.

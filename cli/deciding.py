@@ -1,15 +1,18 @@
 """The commands that make one decision and return."""
 
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from pydantic import ValidationError
 
 from cli import prompting, showing
 from cli.exits import Exit
 from cli.prompting import Fields
 from cli.session import Session
 from copydesk.desk import read_text
-from copydesk.errors import Invalid, Refused
+from copydesk.errors import DeskError, Invalid, Refused
 from copydesk.models.requests import Action, Cancellation, Decision, Reopening
-from copydesk.models.views import Gate, GateKind, Pending, Run, Status
+from copydesk.models.views import AuditEntry, Gate, GateKind, Pending, Run, Status
 
 _SETTLE_SECONDS = 10
 
@@ -51,8 +54,7 @@ async def _decide(session: Session, run: Run, gate: str | None, fields: Fields) 
             return Exit.WAITING
         session.unfinished_run, gate, fields = None, shown.id, confirmed
 
-    decision = Decision.model_validate({"gate": gate, "approver": session.name, "reason": session.reason, **fields})
-    outcome = await client.decide(run.id, decision)
+    outcome = await submit(session, run.id, gate, fields)
     session.terminal.json(outcome)
     if isinstance(outcome, Pending):
         session.terminal.warn(outcome.detail)
@@ -62,6 +64,20 @@ async def _decide(session: Session, run: Run, gate: str | None, fields: Fields) 
     run = await client.get(run.id, wait=_SETTLE_SECONDS if is_write or action is Action.REJECT else 0)
     _say_what_is_next(session, run)
     return Exit.WAITING if is_write and action is Action.APPROVE and run.status is not Status.DONE else Exit.DONE
+
+
+async def submit(session: Session, run: str, gate: str, fields: Fields) -> AuditEntry | Pending:
+    try:
+        decision = Decision.model_validate({"gate": gate, "approver": session.name, "reason": session.reason, **fields})
+        return await (await session.client()).decide(run, decision)
+    except (DeskError, ValidationError) as error:
+        if (content := fields.get("content")) and session.terminal.interactive:  # It may be an hour's work.
+            with NamedTemporaryFile("w", encoding="utf-8", prefix=f"{run}-", suffix=".md", delete=False) as kept:
+                kept.write(str(content))
+            session.terminal.warn(f"Your text is kept. Use it with `copydesk edit {run} --file {kept.name}`")
+        if isinstance(error, DeskError) and error.code == "reason_required":
+            error.detail = error.detail.replace('"reason"', "--reason")
+        raise
 
 
 def _leads_to_a_model_call(run: Run, action: Action) -> bool:

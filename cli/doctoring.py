@@ -8,7 +8,7 @@ from cli.exits import Exit
 from cli.session import Session
 from copydesk import running, temporal
 from copydesk.addresses import public_form
-from copydesk.agents.loading import check_priced, load_agent, outside_endpoints
+from copydesk.agents.loading import check_priced, check_prompts, load_agent, outside_endpoints
 from copydesk.desk import SETTINGS_FILE
 from copydesk.errors import DeskError, Unavailable
 from copydesk.models.requests import Budget
@@ -46,6 +46,7 @@ async def _remote(session: Session) -> str:
 
 
 async def _settings(session: Session) -> str:
+    check_prompts(session.desk.settings())
     check_priced(session.desk, Budget())
     return f"{SETTINGS_FILE} is valid." if (session.desk.home / SETTINGS_FILE).exists() else "All defaults."
 

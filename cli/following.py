@@ -89,6 +89,11 @@ class Follower:
         run, terminal = await (await self._session.client()).get(self._run), self._session.terminal
         if run.status is not Status.WORKING:
             return run
+        with terminal.deaf():
+            return await self._show_while_working(run)
+
+    async def _show_while_working(self, run: Run) -> Run:
+        terminal = self._session.terminal
         if terminal.progress.is_terminal:
             live = _LiveProgress(terminal, run.stage)
             with Live(live, console=terminal.progress, transient=True, refresh_per_second=8, redirect_stdout=False):
@@ -101,11 +106,13 @@ class Follower:
 
     async def _watch(self, run: Run, progress: _Progress) -> Run:
         client, showing = await self._session.client(), asyncio.create_task(self._show_events(progress))
-        last_seen = time.monotonic()
+        last_seen, health = time.monotonic(), "ok"
         try:
             while run.status is Status.WORKING:
                 try:
                     run = await client.get(self._run, wait=2)
+                    if run.status is Status.WORKING:
+                        health = await self._say_if_changed(health)
                     if self._session.remote_url or running.first(self._session.desk, *running.OWN_PARTS):
                         last_seen = time.monotonic()
                 except Unavailable:
@@ -118,6 +125,16 @@ class Follower:
             return run
         finally:
             showing.cancel()
+
+    async def _say_if_changed(self, health_before: str) -> str:
+        try:
+            health = await (await self._session.client()).health()
+            status, detail = str(health.status), health.detail
+        except Unavailable as error:
+            status, detail = error.code, error.detail
+        if status not in ("ok", health_before):
+            self._session.terminal.warn(detail)
+        return status
 
     async def _show_events(self, progress: _Progress) -> None:
         client = await self._session.client()

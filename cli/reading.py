@@ -77,8 +77,8 @@ async def usage(session: Session, days: int) -> Exit:
         forms = ((line.input_tokens, ","), (line.output_tokens, ","), (line.cost, ".4f"), (line.seconds, ".1f"))
         return ["unknown" if figure is None else format(figure, form) for figure, form in forms]
 
-    rows = [(line.day, line.user, line.model, line.calls, *figures(line)) for line in page.items]
-    headings = ("Day (UTC)", "User", "Model", "Calls", "Tokens in", "Tokens out", "Cost", "Seconds")
+    rows = [(line.day, line.user, line.model, line.calls, *figures(line), line.unreported_calls) for line in page.items]
+    headings = ("Day (UTC)", "User", "Model", "Calls", "Tokens in", "Tokens out", "Cost", "Seconds", "Unreported")
     return _list(session, page, headings, rows, f"No model was called in the last {showing.counted(days, 'day')}.")
 
 

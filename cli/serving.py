@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 import socket
+import sys
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack
 from typing import Any, Literal
@@ -99,6 +100,8 @@ class _Parts:
 
         signal.signal(signal.SIGINT, stop)
         signal.signal(signal.SIGTERM, stop)
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(signal.SIGHUP, stop)
         self.add(asked.wait())
 
     async def until_one_ends(self) -> None:

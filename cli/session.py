@@ -17,7 +17,7 @@ from cli.terminal import Terminal
 from copydesk.addresses import public_form
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, NotFound, describe_invalid
-from copydesk.models.views import Run
+from copydesk.models.views import Problem, Run
 from copydesk.text import excerpt
 
 if TYPE_CHECKING:
@@ -53,13 +53,9 @@ class Session:
                 code = runner.run(run_and_clean_up())
             sys.stdout.flush()
         except DeskError as error:
-            self.terminal.fail(error.detail)
-            code = exit_for_error(error)
-            self.say_how_to_go_on()
+            code = self._report(error)
         except ValidationError as error:
-            self.terminal.fail(describe_invalid(error.errors()))
-            code = Exit.USAGE
-            self.say_how_to_go_on()
+            code = self._report(Invalid("invalid_request", describe_invalid(error.errors())))
         except KeyboardInterrupt:
             self.terminal.say("\nInterrupted. Nothing is lost" + ("." if self.unfinished_run else _ANY_RUN))
             code = Exit.WAITING if self.unfinished_run else Exit.INTERRUPTED
@@ -68,6 +64,12 @@ class Session:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             code = Exit.ERROR
         sys.exit(code)
+
+    def _report(self, error: DeskError) -> Exit:
+        self.terminal.json(Problem.of(error))
+        self.terminal.fail(error.detail)
+        self.say_how_to_go_on()
+        return exit_for_error(error)
 
     def say_how_to_go_on(self) -> None:
         if self.unfinished_run:

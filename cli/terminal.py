@@ -3,9 +3,10 @@
 import json
 import os
 import re
+import select
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from pydantic import BaseModel
 from rich.console import Console
@@ -76,6 +77,19 @@ class Terminal:
             table.add_row(*map(Text, row))
         self.results.print(table)
 
+    @contextmanager
+    def deaf(self) -> Iterator[None]:
+        """Keys pressed meanwhile answer nothing. Lines that were given beforehand are a script, and are kept."""
+        if sys.platform == "win32":
+            yield
+        else:
+            import termios
+
+            is_scripted = not self.interactive or select.select([sys.stdin], [], [], 0)[0]
+            yield
+            if not is_scripted:
+                termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
     def ask(self, prompt: str, *, echo: bool = True) -> str | None:
         """One line, or None at the end of input."""
         if self.interactive and sys.stdout.isatty():
@@ -90,6 +104,11 @@ class Terminal:
         line = sys.stdin.readline() if sys.stdin else ""
         if not self.interactive or not line:
             self.say(line.strip() if echo else "")
+        if "\ufffd" in line:  # Guessing could turn a yes into a rejection, which is final.
+            self.warn(
+                f"That line is not {sys.stdin.encoding} text, so it was not taken; set PYTHONIOENCODING to match."
+            )
+            return None
         return line.lstrip("\ufeff").rstrip("\r\n") if line else None
 
     def confirm(self, question: str, *, default: bool = False) -> bool:

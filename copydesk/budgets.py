@@ -41,14 +41,12 @@ class Stop:
     limit: float
     spent: float
 
-    @property
-    def message(self) -> str:
+    def message(self, *, during_a_call: bool) -> str:
         owner = {"run": "This run's", "user_day": "This user's daily", "desk_day": "The desk's daily"}[self.scope]
         fix = "approve with a larger budget" if self.scope == "run" else "wait for 00:00 UTC or have an admin raise it"
-        return (
-            f"{owner} {self.measure} budget of {_figure(self.limit)} has too little left for the next call "
-            f"({_figure(self.spent)} used); {fix}."
-        )
+        before = f"has too little left for the next call ({_figure(self.spent)} used)"
+        problem = "ran out during a call" if during_a_call else before
+        return f"{owner} {self.measure} budget of {_figure(self.limit)} {problem}; {fix}."
 
 
 def _figure(amount: float) -> str:

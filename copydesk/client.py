@@ -150,12 +150,15 @@ class Copydesk:
                 yield event
 
     async def health(self) -> Health:
-        """Raises if the record or Temporal cannot be reached."""
+        """Raises if the settings are broken, or the record or Temporal cannot be reached."""
+        self.desk.settings()
         await self.record.read(events.latest)
         await self.courier.check()
         if running.first(self.desk, "desk", "worker"):
             return Health(status="ok", detail="The record, Temporal and a worker are up.")
-        return Health(status="no_worker", detail="No worker is running, so runs and decisions wait for one.")
+        return Health(
+            status="no_worker", detail="No worker is running, so runs wait; start one with `copydesk worker`."
+        )
 
 
 def _unless_refused(entry: AuditEntry) -> AuditEntry:

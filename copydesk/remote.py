@@ -14,7 +14,7 @@ from copydesk import limits
 from copydesk.addresses import is_loopback, public_form, web_address
 from copydesk.errors import DeskError, Unauthenticated, Unavailable
 from copydesk.models.requests import Cancellation, Decision, Reopening, RunRequest
-from copydesk.models.views import AuditEntry, Event, Health, Page, Pending, Receipt, Run, Status, UsageLine
+from copydesk.models.views import AuditEntry, Event, Health, Page, Pending, Problem, Receipt, Run, Status, UsageLine
 
 View = TypeVar("View", bound=BaseModel)
 
@@ -110,18 +110,13 @@ class RemoteCopydesk:
         try:
             if response.is_success:
                 return view.model_validate_json(response.content)
-            problem = _Problem.model_validate_json(response.content)
+            problem = Problem.model_validate_json(response.content)
         except ValidationError:
             raise Unavailable(
                 "desk_unreachable",
                 f"{self.url} answered {response.status_code}, and not as copydesk does; check COPYDESK_URL.",
             ) from None
-        raise _ERRORS.get(response.status_code, DeskError)(problem.code, problem.detail)
-
-
-class _Problem(BaseModel):
-    code: str
-    detail: str
+        raise _ERRORS.get(response.status_code, DeskError)(problem.code, problem.detail, **problem.params)
 
 
 def _path(run: str) -> str:

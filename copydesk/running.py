@@ -43,11 +43,14 @@ class Announcement(BaseModel):
         if (process := self.process()) is None:
             return
         with suppress(psutil.NoSuchProcess):
+            children = process.children() if self.part in SERVERS else []  # Ollama's runner outlives a kill.
             process.terminate()
             deadline = time.monotonic() + patience
             while self.process():
                 if time.monotonic() > deadline:
-                    process.kill()
+                    for each in (process, *children):
+                        with suppress(psutil.NoSuchProcess):
+                            each.kill()
                 time.sleep(0.02)
 
 

@@ -1,8 +1,6 @@
 """The commands, against a desk that is running."""
 
-import asyncio
 import hashlib
-import os
 import signal
 
 import pytest
@@ -93,24 +91,11 @@ async def test_any_locale_gives_the_approved_bytes(bench, copydesk, model):
 async def test_on_a_terminal_an_unclear_answer_is_asked_again_and_no_model_text_is_obeyed(bench, copydesk, model):
     model.next("title", says({"titles": ["[red]Tea\x1b]0;owned\x07", *TITLES]}))
     model.next("article", says("Tea\x1b[2J\x9b31m [link=x]is[/link] hot\x07."))
-    screen, terminal = os.openpty()
-    process = await copydesk.spawn("write", "Tea", stdin=terminal, stdout=terminal, stderr=terminal, TERM="xterm")
-    shown = bytearray()
-    asyncio.get_running_loop().add_reader(screen, lambda: shown.extend(os.read(screen, 65536)))
-    try:
-        for prompt, times, line in (
-            ("Pick a", 1, "1"),
-            ("Write this", 1, "hm"),
-            ("Write this", 2, "y"),
-            ("Why?", 1, "好"),
-        ):
-            await until(lambda: shown.count(prompt.encode()) >= times)  # noqa: B023
-            os.write(screen, f"{line}\n".encode())
-        assert await process.wait() == 0
-    finally:
-        asyncio.get_running_loop().remove_reader(screen)
-        os.close(screen)
-        os.close(terminal)
+    async with copydesk.on_a_terminal("write", "Tea") as screen:
+        for prompt, line in (("Pick a", "1"), ("Write this", "hm"), ("Write this", "y"), ("Why?", "好")):
+            await screen.answer(prompt, line)
+        assert await screen.process.wait() == 0
+    shown = screen.shown
     assert (b"[red]Tea" in shown, b"[link=x]is[/link]" in shown) == (True, True)
     assert not any(sequence in shown for sequence in (b"owned", b"\x1b[2J", b"\x07", "\x9b".encode()))
     assert (await bench.audit(await only_run(bench)))[-1]["reason"] == "好"
@@ -127,8 +112,8 @@ async def test_deciding_shows_the_gate_and_asks_or_takes_its_id(bench, copydesk)
     assert (declined.code, first["draft"] in declined.out, await bench.read(run)) == (3, True, first)
     (bench.home / "new.md").write_bytes("# 茶\n\n这是一篇关于绿茶的文章。\n".encode("gb18030"))
     assert (await copydesk("edit", "gre", "--file", "new.md", "--path", "cha.md", typed="y\n")).code == 0
-    stale = await copydesk("approve", "gre", "--gate", first["gate"]["id"])
-    assert (stale.code, "li already decided" in stale.complaint) == (4, True)
+    stale = await copydesk("approve", "gre", "--gate", first["gate"]["id"], "--json")
+    assert (stale.code, "li already decided" in stale.complaint, stale.json["code"]) == (4, True, "already_decided")
 
     approved = await copydesk("approve", "gre", "--gate", (await bench.read(run))["gate"]["id"], "--json")
     assert (approved.code, approved.json) == (0, (await bench.audit(run))[-1])
@@ -159,3 +144,39 @@ async def test_the_commands_work_against_a_remote_desk(bench, copydesk, tmp_path
     assert "ann\tmock\t3\t300\t150" in (await copydesk("usage", **remote)).out
     assert (await copydesk("show", run["id"], **remote | {"COPYDESK_TOKEN": "wrong"})).code == 1
     assert (bench.files(), list(elsewhere.iterdir())) == (["Leaf-and-water.md"], [])
+
+
+async def test_keys_pressed_while_the_model_writes_approve_nothing(bench, copydesk, model):
+    model.next("article", held := Held("Tea is"))
+    async with copydesk.on_a_terminal("write", "Tea", "--title", "Tea") as screen:
+        await screen.answer("Tea is", "y\nunseen")
+        await until(lambda: b"unseen" in screen.shown)
+        held.release.set()
+        await screen.answer("Write this", "later")
+        assert (await screen.process.wait(), bench.files()) == (3, [])
+
+
+async def test_text_from_the_editor_is_kept_when_its_gate_has_gone(bench, copydesk):
+    editor = 'sh -c \'echo "An hour of work" >> "$0"\''
+    async with copydesk.on_a_terminal(
+        "write", "Tea", "--title", "Tea", VISUAL=editor, TMPDIR=str(bench.home)
+    ) as screen:
+        await until(lambda: b"Write this" in screen.shown)
+        await bench.answer(await only_run(bench), "reject", approver="bo")
+        await screen.answer("Write this", "e")
+        assert await screen.process.wait() == 4
+    (kept,) = bench.home.glob("tea-*.md")
+    assert (f"--file {kept}".encode() in screen.shown, kept.read_text().endswith("An hour of work\n")) == (True, True)
+
+
+async def test_a_line_in_another_encoding_decides_nothing(bench, copydesk):
+    result = await copydesk("write", "Tea", "--title", "Tea", typed="是\n", PYTHONIOENCODING="gbk")
+    assert (result.code, "PYTHONIOENCODING" in result.err) == (3, True)
+
+
+async def test_a_run_that_expired_at_the_prompt_is_reported_as_expired(bench, copydesk):
+    process = await copydesk.spawn("write", "Tea", "--title", "Tea", "--expires-in", 3, "--replans", 0)
+    await process.stderr.readuntil(b"Write this file?")
+    await bench.reaches(await only_run(bench), "expired")
+    process.stdin.close()
+    assert (await process.wait(), b"copydesk reopen" in await process.stdout.read()) == (4, True)

@@ -71,9 +71,9 @@ async def test_a_desk_starts_its_killed_temporal_again_and_leaves_when_its_folde
 
 async def test_a_worker_drains_on_sigterm_and_commands_start_nothing_beside_it(alone, model):
     model.next("article", held := Held())
-    await alone.serve("api", "--port", 0)
+    api, _ = await alone.serve("api", "--port", 0)
     worker, _ = await alone.serve("worker")
-    writing = asyncio.create_task(alone("write", "Tea", "--yes"))
+    writing = await alone.spawn("write", "Tea", "--yes")
     await until(held.reached.is_set)
     assert parts(alone) == ["api", "temporal", "worker"]
 
@@ -81,8 +81,14 @@ async def test_a_worker_drains_on_sigterm_and_commands_start_nothing_beside_it(a
     await until(lambda: "Stopping" in (alone.home / "parts.log").read_text())
     held.release.set()
     assert await worker.wait() == 0
-    await alone.serve("worker")
-    assert ((await writing).code, model.calls) == (0, ["title", "outline", "article"])
+    await writing.stderr.readuntil(b"No worker is running")
+    worker, _ = await alone.serve("worker")
+    assert (await writing.wait(), model.calls) == (0, ["title", "outline", "article"])
+
+    for part in (api, worker):
+        part.send_signal(signal.SIGHUP)
+        assert await part.wait() == 0
+    assert parts(alone) == []
 
 
 async def test_commands_that_only_read_make_no_desk(alone):
@@ -133,8 +139,9 @@ async def test_init_saves_a_key_only_once_it_works(alone, model):
 
 
 async def test_doctor_names_what_is_wrong(alone, closed_port):
+    (alone.home / "copydesk.toml").write_text('[agents.title]\nprompt = "{{ brif }}"')
     result = await alone("doctor", OPENAI_BASE_URL=f"http://127.0.0.1:{closed_port}/v1")
-    assert (result.code, "FAIL  Model: Cannot reach" in result.out) == (1, True)
+    assert (result.code, "FAIL  Model: Cannot reach" in result.out, 'uses "brif"' in result.out) == (1, True, True)
 
 
 @pytest.mark.timeout(600)

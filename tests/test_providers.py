@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from copydesk.agents.loading import PROMPT_VARIABLES
 from tests.support.bench import KEY
 from tests.support.mock_model import ARTICLE, BODY, TITLES, MockModel, delta, fails, says, streams
 
@@ -189,6 +190,8 @@ async def test_the_last_usage_wins_and_a_missing_one_is_unknown(bench, model):
     model.next("article", says(BODY, usage=None))
     usage = (await bench.at_write())["usage"]
     assert (usage["calls"], usage["input_tokens"], usage["output_tokens"], usage["cost"]) == (2, None, None, None)
+    (day,) = (await bench.http.get("/v1/usage")).json()["items"]
+    assert (day["calls"], day["input_tokens"], day["unreported_calls"]) == (4, 207, 1)
 
 
 @pytest.mark.parametrize(
@@ -302,3 +305,8 @@ async def test_a_broken_prompt_or_settings_file_halts_with_its_name(bench):
     assert "agents.title.prompt" in run["error"]["message"]
     bench.configure("")
     assert (await bench.answer(run, "approve"))["draft"] == ARTICLE
+
+
+async def test_a_desks_own_prompt_may_use_every_variable_that_doctor_allows(bench):
+    bench.configure(f'[agents.article]\nprompt = "{{{{ {" }} {{ ".join(PROMPT_VARIABLES)} }}}}"')
+    assert (await bench.at_write())["draft"] == ARTICLE

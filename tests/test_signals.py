@@ -97,6 +97,7 @@ async def test_a_flood_of_signals_is_capped_in_the_audit_and_outlived_by_the_gat
         await bench.handle(run).signal("decide", "x" * 20_000)
 
     async def has_continued_as_new():
+        await bench.handle(run).signal("decide")  # Temporal measures the history only as a workflow task starts.
         return (await bench.handle(run).describe()).run_id != first_execution
 
     await until(has_continued_as_new)

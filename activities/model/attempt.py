@@ -127,7 +127,7 @@ class Attempt(Generic[Result]):
                     return await self.provider.stream(self.agent, request, self.reply)
         except TimeoutError:
             if allowance.seconds_cut_by:
-                raise Fault.over_budget(allowance.seconds_cut_by) from None
+                raise Fault.over_budget(allowance.seconds_cut_by, during_a_call=True) from None
             raise Fault(
                 "timeout",
                 f"{place_of(self.agent)} did not finish its reply in {allowance.seconds:g} s; "
@@ -136,7 +136,7 @@ class Attempt(Generic[Result]):
 
     def _keep(self, allowance: Allowance) -> Kept[Result]:
         if self.reply.truncated and allowance.tokens_cut_by:
-            raise Fault.over_budget(allowance.tokens_cut_by)
+            raise Fault.over_budget(allowance.tokens_cut_by, during_a_call=True)
         kept = self.task.keep(self.reply)
         if kept.draft_text is not None and length_of(kept.draft_text) < self._shortest_draft():
             too_short = Fault("too_short", "The draft was too short to be of use.")

@@ -35,7 +35,7 @@ class Fault(Exception):
 
     @classmethod
     def empty(cls, agent: str, reply: Reply) -> Self:
-        cause = "used up its token cap before it answered" if reply.truncated else "sent an empty reply"
+        cause = "used up its token cap before it answered" if reply.truncated else "sent a reply with nothing in it"
         return cls(
             "empty_reply",
             f"The {agent} model {cause}; raise agents.{agent}.max_tokens if it thinks before it answers, "
@@ -43,8 +43,9 @@ class Fault(Exception):
         )
 
     @classmethod
-    def over_budget(cls, stop: Stop) -> Self:
-        return cls("budget", stop.message, scope=stop.scope, measure=stop.measure, limit=stop.limit, spent=stop.spent)
+    def over_budget(cls, stop: Stop, *, during_a_call: bool = False) -> Self:
+        message = stop.message(during_a_call=during_a_call)
+        return cls("budget", message, scope=stop.scope, measure=stop.measure, limit=stop.limit, spent=stop.spent)
 
     def is_last_try(self, earlier: list[str]) -> bool:
         if self.code.startswith(QUIRK):

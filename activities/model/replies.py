@@ -21,7 +21,7 @@ _CODE_OR_TAG = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _MENTIONED = re.compile(r"""(?<=[ "'“‘(（])</?\w+>(?=[ "'”’),.）][^\n]|\.\n)""")  # As a word in a sentence.
-_WRAPPING_FENCE = re.compile(r"(`{3,9})(markdown|md|)[ \t]*\n(.*?)(\n\1)?", re.DOTALL | re.IGNORECASE)
+_WRAPPING_FENCE = re.compile(r"(`{3,9})(markdown|md|)[ \t]*\n", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"(?:(?:sure|certainly|of course|okay|absolutely)[,!.] *)?(?:here(?: is|['’]s)|below is) (?:an?|the|your) "
     r"[^\n]{0,60}\b(?:article|draft|piece|post|essay)\b[^\n]{0,160}[:.]\n+(?:---\n+)?"
@@ -30,11 +30,12 @@ _PREAMBLE = re.compile(
     re.IGNORECASE,
 )
 _SIGN_OFF = re.compile(
-    r"\n+(?:---\n+)?(?:let me know if you(?:['’]d| would)? (?:like|need|want) (?:any |me to )[^\n]{0,160}"
+    r"\n+(?:---\n+)?(?:let me know if you(?:['’]d| would)? (?:like|need|want) (?:any |me to |changes|edits)[^\n]{0,160}"
     r"|i hope this (?:helps|(?:article|draft) (?:meets|is what))[^\n]{0,160}"
     r"|(?:如果?您?你?需要|如需)[^\n]{0,30}(?:修改|调整|润色)[^\n]{0,30}告诉我[^\n]{0,10})$",
     re.IGNORECASE,
 )
+_REMARK_CHARACTERS = 300
 _REPAIRABLE_CHARACTERS = 64_000  # Repair is slow on text that is far from JSON.
 
 
@@ -61,19 +62,29 @@ def without_reasoning(text: str) -> str:
 
 def article_body(text: str, title: str) -> str:
     """The piece alone. Code adds the title, so the model's own is dropped."""
-    text = _without_preamble(without_reasoning(text))
-    if (fenced := _WRAPPING_FENCE.fullmatch(text)) and (fenced[2] or (fenced[4] and fenced[1] not in fenced[3])):
-        text = _without_preamble(fenced[3].strip())
+    text = _without_chat(_unfenced(_without_chat(without_reasoning(text))))
     first, _, rest = text.partition("\n")
     if first.startswith("# ") or tidy(first[: len(title) + 40]).casefold() == title.casefold():
         text = rest.strip()
-    head, tail = text[:-400], text[-400:]
-    return (head + _SIGN_OFF.sub("", tail)).rstrip()
+    return text
 
 
-def _without_preamble(text: str) -> str:
-    preamble = _PREAMBLE.match(text)
-    return text[preamble.end() :] if preamble else text
+def _without_chat(text: str) -> str:
+    if preamble := _PREAMBLE.match(text):
+        text = text[preamble.end() :]
+    return (text[:-_REMARK_CHARACTERS] + _SIGN_OFF.sub("", text[-_REMARK_CHARACTERS:])).strip()
+
+
+def _unfenced(text: str) -> str:
+    if not (opening := _WRAPPING_FENCE.match(text)):
+        return text
+    fence, is_markdown, rest = opening[1], bool(opening[2]), text[opening.end() :]
+    if len(re.findall(f"^{fence}", rest, re.MULTILINE)) % 2 == 0:
+        return rest if is_markdown else text  # It is not closed, or not yet.
+    inside, _, after = rest.rpartition(f"\n{fence}")
+    # Otherwise the piece only begins with a block of code.
+    is_wrapped = len(after) < _REMARK_CHARACTERS if is_markdown else not after and fence not in inside
+    return inside.strip() if is_wrapped else text
 
 
 def article_so_far(text: str, title: str) -> str:

@@ -23,13 +23,16 @@ class People:
         request = {"brief": f"Article no. {self._number}", "expires_in": 3 if hurried else 3600, "replans": 2}
         response = await self._send("POST", "/v1/runs", json=request, headers={"Idempotency-Key": str(self._number)})
         run = self._witness.runs[self._number] = response.json()["id"]
+        answered = None
         while True:
             seen = (await self._send("GET", f"/v1/runs/{run}", params={"wait": 5})).json()
             if seen["status"] == "halted":
                 self._witness.surprises.append(f"{run} halted: {seen['error']}")
             if seen["status"] == "waiting":
                 await asyncio.sleep(self._random.uniform(0, 3.5 if hurried else 1))
-                await self._answer(run, seen["gate"])
+                # After a 202 they only watch. If the desk then lost their decisions, the run would stay stuck.
+                if answered != (answered := seen["gate"]["id"]):
+                    await self._answer(run, seen["gate"])
             elif seen["status"] != "working":
                 return
 

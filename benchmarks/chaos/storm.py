@@ -14,7 +14,7 @@ from tests.support.waiting import until
 from worker.embedded.ports import any_free
 
 PARTS = ("worker", "api", "temporal")
-_SECONDS_TO_SETTLE = 90
+_SECONDS_WITHOUT_PROGRESS = 60
 
 
 class Parts:
@@ -46,6 +46,18 @@ class Parts:
             await self._processes[part].wait()
 
 
+async def _those_that_never_end(stories):
+    while stories:
+        ended, stories = await asyncio.wait(stories, timeout=_SECONDS_WITHOUT_PROGRESS, return_when="FIRST_COMPLETED")
+        for story in ended:
+            story.result()
+        if not ended:
+            break
+    for story in stories:
+        story.cancel()
+    return stories
+
+
 async def run_storm(seed, articles, kills, break_gate=False):
     """A summary, and the violations."""
     chance, witness = random.Random(seed), Witness()
@@ -68,11 +80,7 @@ async def run_storm(seed, articles, kills, break_gate=False):
                     witness.kills.append((victim, time.monotonic()))
                     await parts.kill(victim)
                     await parts.start(victim)
-            ended, stuck = await asyncio.wait(stories, timeout=_SECONDS_TO_SETTLE)
-            for story in stuck:
-                story.cancel()
-            for story in ended:
-                story.result()
+            stuck = await _those_that_never_end(stories)
 
         async def temporal_is_quiet():  # A run answers its last signals after the record shows it closed.
             return (await temporal.count_workflows("ExecutionStatus = 'Running'")).count <= len(stuck)

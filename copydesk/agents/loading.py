@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateError
+from jinja2 import StrictUndefined, Template, TemplateError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from copydesk.agents.endpoints import Endpoint, embedded_endpoint, outside_endpoint
@@ -16,6 +16,10 @@ from copydesk.models.requests import Budget
 from copydesk.settings import AgentSettings, Settings
 
 PIPELINE = ("title", "outline", "article")
+PROMPT_VARIABLES = (
+    *("brief", "language", "length", "unit", "title", "outline", "sections", "kept", "too_long"),
+    *("notes", "previous", "section"),
+)
 
 _TEMPLATES = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
 
@@ -57,6 +61,18 @@ def load_agent(desk: Desk, name: str) -> Agent:
         # On a laptop's processor, thinking first would triple the wait.
         shipped = shipped | {"extra_body": {"reasoning_effort": "none"}}
     return Agent(name, overrides.over(AgentSettings.model_validate(shipped)), endpoint)
+
+
+def check_prompts(settings: Settings) -> None:
+    """Finds now what would otherwise halt a run, perhaps only at its first revision."""
+    for name in PIPELINE:
+        try:
+            used = meta.find_undeclared_variables(_TEMPLATES.parse(_overrides(settings, name).prompt))
+        except TemplateError as error:
+            raise Unavailable("bad_settings", f"agents.{name}.prompt is not a valid template: {error}.") from None
+        if unknown := sorted(used - set(PROMPT_VARIABLES)):
+            known = ", ".join(PROMPT_VARIABLES)
+            raise Unavailable("bad_settings", f'agents.{name}.prompt uses "{unknown[0]}"; it may use: {known}.')
 
 
 def outside_endpoints(desk: Desk) -> dict[str, Endpoint | None]:

@@ -2,10 +2,12 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Generic, Literal, TypeVar
+from http import HTTPStatus
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
+from copydesk.errors import DeskError, ascii_if_broken
 from copydesk.models.requests import Action, Budget, Channel, Identity, Role
 
 
@@ -100,6 +102,9 @@ class Usage(BaseModel):
 
 
 class UsageLine(Usage):
+    """Sums of the figures that are known."""
+
+    unreported_calls: int = Field(description="Calls that may have been billed, and gave no token counts.")
     day: str
     user: str | None
     model: str
@@ -177,6 +182,19 @@ class User(BaseModel):
 class Health(BaseModel):
     status: Literal["ok", "no_worker"]
     detail: str
+
+
+class Problem(BaseModel):
+    title: str
+    status: int
+    code: str
+    detail: str = Field(description="The cause, and the fix.")
+    params: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, error: DeskError, status: int | None = None) -> Self:
+        named, detail = HTTPStatus(status or error.status), ascii_if_broken(error.detail)
+        return cls(title=named.phrase, status=named, code=error.code, detail=detail, params=error.params)
 
 
 Item = TypeVar("Item")

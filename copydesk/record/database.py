@@ -3,8 +3,8 @@
 import asyncio
 import json
 import sqlite3
-import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -36,7 +36,7 @@ class Record:
         )
         event.listen(self.engine, "connect", _make_durable)
         # SQLite makes a second writer sleep and poll. Within one process, a queue is quicker.
-        self._one_writer = threading.Lock()
+        self._writer = ThreadPoolExecutor(1, "record-writer")
         self.on_commit: list[Callable[[], None]] = []
 
     @classmethod
@@ -76,15 +76,16 @@ class Record:
         """One transaction, on disk when this returns. Cancelling the caller does not stop it."""
 
         def run() -> T:
-            with self._one_writer, self.transaction(write=True) as db:
+            with self.transaction(write=True) as db:
                 return change(db, *args, **kwargs)
 
-        result = await asyncio.shield(asyncio.to_thread(run))
+        result = await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._writer, run))
         for listener in self.on_commit:
             listener()
         return result
 
     def close(self) -> None:
+        self._writer.shutdown()
         self.engine.dispose()
 
 

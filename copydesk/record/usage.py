@@ -145,19 +145,23 @@ def _known_sum(name: str) -> ColumnElement[Any]:
     return case((unknown == 0, func.sum(usage.c[name]))).label(name)
 
 
-_TOTALS = (
+_FIGURES = ("input_tokens", "output_tokens", "cost")
+_CALLS_AND_SECONDS = (
     func.count().label("calls"),
-    *map(_known_sum, ("input_tokens", "output_tokens", "cost")),
     func.round(func.coalesce(func.sum(usage.c.seconds), 0), 3).label("seconds"),
 )
 
 
 def of_runs(db: Connection, runs: Sequence[str]) -> dict[str, Usage]:
-    rows = db.execute(select(usage.c.run, *_TOTALS).where(usage.c.run.in_(runs)).group_by(usage.c.run))
+    totals = (*_CALLS_AND_SECONDS, *map(_known_sum, _FIGURES))
+    rows = db.execute(select(usage.c.run, *totals).where(usage.c.run.in_(runs)).group_by(usage.c.run))
     return {row.run: Usage.model_validate(row._asdict()) for row in rows}
 
 
 def report(db: Connection, since: str) -> list[UsageLine]:
     groups = (usage.c.day, usage.c.requester.label("user"), usage.c.model)
-    query = select(*groups, *_TOTALS).where(usage.c.day >= since).group_by(*groups).order_by(*groups)
+    sums = (func.sum(usage.c[name]).label(name) for name in _FIGURES)
+    unreported = (usage.c.state != State.RUNNING) & (usage.c.charged_tokens > 0) & usage.c.output_tokens.is_(None)
+    totals = (*_CALLS_AND_SECONDS, *sums, func.count(case((unreported, 1))).label("unreported_calls"))
+    query = select(*groups, *totals).where(usage.c.day >= since).group_by(*groups).order_by(*groups)
     return [UsageLine.model_validate(row._asdict()) for row in db.execute(query)]

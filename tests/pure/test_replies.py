@@ -21,6 +21,7 @@ BODY = "Tea is a leaf.\n\n## Water\n\nHot."
         f"{BODY}\n<think>an afterthought",
         f"```markdown\n# Tea\n\n{BODY}\n```",
         f"```\n{BODY}\n```",
+        f"Sure! Here is your article:\n\n```markdown\n# Other\n\n{BODY}\n```\n\nEnjoy, and shout if it needs work!",
         f"# Another title\n\n{BODY}",
         f"**Tea**\n\n{BODY}",
         f"Sure! Here is the article you asked for:\n\n{BODY}\n\nLet me know if you would like any changes.",

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from subprocess import PIPE
 
@@ -27,6 +28,20 @@ class Result:
     def complaint(self):
         """The last thing said on standard error."""
         return self.err.strip().splitlines()[-1]
+
+
+class Screen:
+    def __init__(self, descriptor, process):
+        self._descriptor, self.process = descriptor, process
+        self.shown, self._answered_up_to = bytearray(), 0
+
+    def read(self):
+        self.shown.extend(os.read(self._descriptor, 65536))
+
+    async def answer(self, prompt, line):
+        await until(lambda: prompt.encode() in self.shown[self._answered_up_to :])
+        self._answered_up_to = len(self.shown)
+        os.write(self._descriptor, f"{line}\n".encode())
 
 
 class Commands:
@@ -57,6 +72,19 @@ class Commands:
         result = Result(process.returncode, out.decode(errors="replace"), err.decode(errors="replace"))
         assert "Traceback" not in result.err, result.err
         return result
+
+    @asynccontextmanager
+    async def on_a_terminal(self, *arguments, **variables):
+        ours, theirs = os.openpty()
+        process = await self.spawn(*arguments, stdin=theirs, stdout=theirs, stderr=theirs, TERM="xterm", **variables)
+        screen = Screen(ours, process)
+        asyncio.get_running_loop().add_reader(ours, screen.read)
+        try:
+            yield screen
+        finally:
+            asyncio.get_running_loop().remove_reader(ours)
+            os.close(ours)
+            os.close(theirs)
 
     async def serve(self, *arguments, **variables):
         """Starts `up`, `worker` or `api`, and gives its process and announcement once it is ready."""
