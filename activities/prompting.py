@@ -1,13 +1,14 @@
 """All that a step's prompt may use. docs/settings.md lists it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection
 
 from copydesk.checks import titles
 from copydesk.checks.language import cjk_language
+from copydesk.checks.length import length_wanted
 from copydesk.checks.sections import main_sections, sections_of
+from copydesk.manuscript import Part
 from copydesk.models.messages import Step
 from copydesk.models.views import GateKind, Stage
 from copydesk.record import blobs, gates, notes, runs
@@ -16,15 +17,10 @@ _GATE_AFTER = {Stage.TITLE: GateKind.TITLE, Stage.OUTLINE: GateKind.OUTLINE, Sta
 _COUNTED_IN_CHARACTERS = ("chinese", "japanese", "zh", "ja", "中", "汉", "简", "繁", "日")
 
 
-@dataclass(frozen=True)
-class Planned:
-    heading: str
-    points: list[str]
-
-
 def variables_for(db: Connection, step: Step) -> dict[str, Any]:
     request = runs.request_of(db, step.run)
     language = request.language or cjk_language(request.brief)
+    length = length_wanted(request)
     earlier = titles.distinct(step.earlier_titles)
     outline = blobs.get(db, step.outline).decode() if step.outline else ""
     previous = _previous_version(db, step)
@@ -33,7 +29,7 @@ def variables_for(db: Connection, step: Step) -> dict[str, Any]:
     return {
         "brief": request.brief,
         "language": request.language or f"{language or 'the language of the brief'} unless the brief asks for another",
-        "length": request.length,
+        "length": length and length.middle,
         "unit": "characters" if (language or "").lower().startswith(_COUNTED_IN_CHARACTERS) else "words",
         "title": step.title,
         "outline": outline.strip(),
@@ -43,6 +39,8 @@ def variables_for(db: Connection, step: Step) -> dict[str, Any]:
         "notes": notes.given_at(db, step.run, _GATE_AFTER[step.stage]) if step.revision else [],
         "previous": previous,
         "section": section,
+        # Filled in for each call of a draft that has a length to meet.
+        **dict.fromkeys(("move", "part", "part_length", "before", "is_last")),
     }
 
 
@@ -53,12 +51,12 @@ def _previous_version(db: Connection, step: Step) -> str:
     gate = gates.by_number(db, step.run, step.revision.gate_number)
     assert gate is not None, "a revision is asked for at a gate"
     subject = gates.subject_of(gate)
-    return blobs.get(db, subject.sha256).decode() if subject.sha256 else "\n".join(subject.titles or [])
+    return blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
 
 
-def _planned(outline: str) -> list[Planned]:
+def _planned(outline: str) -> list[Part]:
     planned = []
     for section in main_sections(sections_of(outline)):
         lines = outline[section.body_start : section.end].splitlines()
-        planned.append(Planned(section.heading, [line.lstrip("-* ") for line in lines if line.strip()]))
+        planned.append(Part(heading=section.heading, points=[line.lstrip("-* ") for line in lines if line.strip()]))
     return planned

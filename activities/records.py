@@ -5,7 +5,7 @@ from temporalio import activity
 from temporalio.api.enums.v1 import EventType
 
 from copydesk.desk import Desk
-from copydesk.gate import closing, opening, signals, writing
+from copydesk.gate import closing, opening, preparing, signals, writing
 from copydesk.gate.judging import Arrival
 from copydesk.models import messages
 from copydesk.models.messages import Begun, CloseRun, GateRef, GateState, OpenGate, RunRef, Signal, Verdict, WriteResult
@@ -28,7 +28,8 @@ class RecordActivities:
 
     @activity.defn(name=messages.OPEN_GATE.name)
     async def open_gate(self, asked: OpenGate) -> GateState:
-        return await self._record.write(opening.open_gate, self._desk.output, asked)
+        prepared = await self._record.read(preparing.prepare, asked)
+        return await self._record.write(opening.open_gate, self._desk.output, asked, prepared)
 
     @activity.defn(name=messages.JUDGE_SIGNAL.name)
     async def judge_signal(self, signal: Signal) -> Verdict:

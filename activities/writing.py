@@ -5,28 +5,20 @@ from typing import Any
 from sqlalchemy import Connection
 from temporalio import activity
 
+from activities.drafting import article_task
 from activities.model import replies
 from activities.model.calls import ModelCalls
 from activities.model.faults import Fault
 from activities.model.task import Kept, Reply, Task
 from activities.prompting import variables_for
 from copydesk.checks import titles
-from copydesk.checks.draft import split_heading
-from copydesk.checks.language import length_of
-from copydesk.checks.sections import with_section_replaced
 from copydesk.models import messages
-from copydesk.models.messages import Draft, Step, Stored, Titles
-from copydesk.models.views import Finding
+from copydesk.models.messages import Progress, Step, Stored, Titles
 from copydesk.text import excerpt, one_line, sha256
 
 # Titles travel through Temporal's history, so a runaway reply is cut down.
 _MOST_TITLES = 40
 _LONGEST_TITLE = 300
-_TRUNCATED = Finding(
-    check="truncated",
-    message="The model reached its token cap, so the text is cut off; finish it by hand, or raise "
-    "agents.article.max_tokens.",
-)
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -55,8 +47,8 @@ class WritingActivities:
         return await self._calls.run(step, _outline_task)
 
     @activity.defn(name=messages.WRITE_ARTICLE.name)
-    async def write_article(self, step: Step) -> Draft:
-        return await self._calls.run(step, _article_task)
+    async def write_article(self, step: Step) -> Progress:
+        return await self._calls.run(step, article_task)
 
 
 def _titles_task(db: Connection, step: Step) -> Task[Titles]:
@@ -65,22 +57,6 @@ def _titles_task(db: Connection, step: Step) -> Task[Titles]:
 
 def _outline_task(db: Connection, step: Step) -> Task[Stored]:
     return Task(step, "outline", variables_for(db, step), Stored, _keep_outline, schema=_OUTLINE_SCHEMA)
-
-
-def _article_task(db: Connection, step: Step) -> Task[Draft]:
-    variables = variables_for(db, step)
-    previous, section = variables["previous"], variables["section"]
-    title = split_heading(previous)[0] or step.title or ""  # A person may have edited it.
-
-    def keep(reply: Reply) -> Kept[Draft]:
-        body = replies.article_body(reply.text, title)
-        if not length_of(body):
-            raise Fault.empty("article", reply)
-        content = (with_section_replaced(previous, section, body) if section else f"# {title}\n\n{body}\n").encode()
-        draft = Draft(sha256=sha256(content), findings=[_TRUNCATED] if reply.truncated else [])
-        return Kept(draft, blob=content, draft_text=body)
-
-    return Task(step, "article", variables, Draft, keep, preview=lambda text: replies.article_so_far(text, title))
 
 
 def _keep_titles(reply: Reply) -> Kept[Titles]:
@@ -104,7 +80,7 @@ def _keep_outline(reply: Reply) -> Kept[Stored]:
     if not any(heading or points for heading, points in sections):
         raise Fault.empty("outline", reply)
     content = "\n".join(f"## {heading}\n{points}" for heading, points in sections).encode()
-    return Kept(Stored(sha256=sha256(content)), blob=content)
+    return Kept(Stored(sha256=sha256(content)), blobs=[content])
 
 
 def _points(points: object) -> str:

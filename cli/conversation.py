@@ -28,6 +28,8 @@ async def write(session: Session, fields: Fields, yes: bool) -> Exit:
     run = await client.start(request)
     session.unfinished_run = run.id
     session.terminal.say(f"Run: {run.id}")
+    if run.length and not request.length:
+        session.terminal.say(f"Length: {run.length:,}, as understood from the brief. --length overrides it.")
     return await _Conversation(session, run.id, yes).hold()
 
 

@@ -106,6 +106,8 @@ async def show(session: Session, typed: str) -> Exit:
         return Exit.DONE
     terminal.tell(f"Run {run.id}: {run.status}, at the {run.stage} stage", "bold")
     terminal.tell(f"Brief: {excerpt(run.brief, 400)}")
+    if run.length:
+        terminal.tell(f"Length asked for: {run.length:,}")
     asked = f"Asked by {run.requester or 'an unnamed caller'} at {showing.local_time(run.created_at)}"
     terminal.tell(f"{asked}; {showing.spent(run.usage)}.", "dim")
     if run.gate:

@@ -59,7 +59,7 @@ async def serve(
         if part != "api":
             await _start_worker(copydesk, parts, shutdown)
         parts.add(Sweeper(copydesk.record, copydesk.courier).keep_sweeping())
-        parts.add(servers.supervise(desk, session.terminal))
+        parts.add(servers.supervise(desk, session.terminal, target))
         if in_background:
             parts.add(idle.wait())
         parts.stop_on_signals()

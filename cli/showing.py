@@ -68,11 +68,12 @@ def show_gate(session: Session, gate: Gate) -> None:
 
 def _show_write(session: Session, gate: Gate) -> None:
     terminal, content = session.terminal, gate.content or ""
-    show_source(terminal, content, "The exact text")
+    show_source(terminal, content, "The text that the file is made from" if gate.source else "The exact text")
     _show_changes(terminal, gate.changes)
     body = split_heading(content)[1]
     length = counted(length_of(body), "character" if is_cjk(body) else "word")
-    terminal.tell(f"Path: {file_place(session, gate.path or '')} ({length}, {len(content.encode()):,} bytes)", "bold")
+    size = length if gate.source else f"{length}, {len(content.encode()):,} bytes"
+    terminal.tell(f"Path: {file_place(session, gate.path or '')} ({size})", "bold")
     if gate.replaces:
         terminal.tell(f"This REPLACES the file there ({gate.replaces.bytes:,} bytes). The record keeps it.", "yellow")
 

@@ -14,6 +14,7 @@ from copydesk import running
 from tests.support.bench import KEY
 from tests.support.mock_model import ARTICLE, Held, fails
 from tests.support.waiting import until
+from worker.embedded.ports import is_free
 
 EVERYTHING = (*running.OWN_PARTS, *running.SERVERS)
 
@@ -60,8 +61,15 @@ async def test_a_changed_key_restarts_the_desk_and_an_idle_one_leaves(alone, mod
 async def test_a_desk_starts_its_killed_temporal_again_and_leaves_when_its_folder_is_deleted(alone):
     await alone("write", "Tea", typed="1\n")
     killed = running.first(alone.desk, "temporal")
-    killed.process().kill()
-    await until(lambda: running.first(alone.desk, "temporal") not in (None, killed))
+    desk = running.first(alone.desk, "desk").process()
+    desk.suspend()
+    await asyncio.to_thread(killed.stop, 0)
+    port = int(killed.address.rpartition(":")[2])
+    await until(lambda: is_free(port))
+    with socket.create_server(("127.0.0.1", port)):  # As if the killed server were slow to let go of it.
+        desk.resume()
+        await until(lambda: "starting it again" in (alone.desk.state / "logs/desk.log").read_text())
+    assert (await until(lambda: running.first(alone.desk, "temporal"))).address == killed.address
     assert (await alone("approve", "tea", typed="y\n")).code == 0
 
     left = running.alive(alone.desk, *EVERYTHING)

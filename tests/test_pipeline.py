@@ -35,7 +35,7 @@ async def test_a_brief_becomes_a_file_in_three_calls(bench, model):
 async def test_each_prompt_holds_what_came_before(bench, model):
     run = await bench.at_title(brief="Tea for {{ 7 * 7 }} people", length=300)
     await bench.answer(run, "pick", choice=3)
-    title, outline, article = (request.prompt for request in model.requests)
+    title, outline, article = (request.prompt for request in model.requests[:3])
     assert all("Tea for {{ 7 * 7 }} people" in prompt for prompt in (title, outline, article))
     assert "The third way" in outline
     assert all(part in article for part in ("The third way", "Green or black", "300 words"))

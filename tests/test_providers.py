@@ -295,7 +295,7 @@ async def test_a_key_that_a_provider_quotes_reaches_no_history_log_or_record(ben
     assert b"Incorrect API key" in history
     assert KEY.encode() not in history + kept + caplog.text.encode()
     logged = [json.loads(line) for line in (bench.desk.state / "logs/model-calls.jsonl").read_bytes().splitlines()]
-    assert [entry["step"] for entry in logged] == ["titles-1", "outline", "outline", "article"]
+    assert [entry["step"] for entry in logged] == ["titles-1", "outline", "outline", "article-1"]
     assert (logged[-1]["reply"], logged[-1]["request"]["model"]) == (BODY, "mock")
 
 

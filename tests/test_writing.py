@@ -3,10 +3,12 @@
 import asyncio
 import hashlib
 
+import pytest
+
 from copydesk.gate.writing import write_approved
 from copydesk.models.messages import GateRef
 from tests.support.bench import refusal
-from tests.support.mock_model import ARTICLE
+from tests.support.mock_model import ARTICLE, says
 
 
 def put(bench, name, text):
@@ -92,3 +94,20 @@ async def test_bytes_swapped_in_the_record_during_the_wait_are_not_written(bench
     bench.sql("UPDATE blobs SET content = ? WHERE sha256 = ?", b"Swapped", run["gate"]["sha256"])
     await bench.answer(run, "approve")
     assert (bench.files(), (await bench.outcomes(run))[-1]) == ([], ("not_written", "not_written"))
+
+
+@pytest.mark.parametrize(("form", "name"), [("hugo", "md"), ("html", "html"), ("wechat", "html"), ("docx", "docx")])
+async def test_a_rendered_file_is_the_very_bytes_that_its_gate_covered(bench, copydesk, form, name):
+    run = await bench.answer(await bench.at_write(format=form), "edit", content=ARTICLE.replace("hot", "warm"))
+    gate = run["gate"]
+    assert (gate["path"], gate["content"]) == (f"Leaf-and-water.{name}", ARTICLE.replace("hot", "warm"))
+    assert [change["added"] for change in gate["changes"]] == ["warm"]
+    await bench.answer(run, "approve")
+    written = (bench.output / gate["path"]).read_bytes()
+    assert (hashlib.sha256(written).hexdigest(), written == gate["content"].encode()) == (gate["sha256"], False)
+    assert (await copydesk("verify", gate["path"])).code == 0
+
+
+async def test_a_models_chinese_emphasis_is_mended_before_the_gate(bench, model):
+    model.next("article", says("**注意：**这里"))
+    assert (await bench.at_write())["gate"]["content"].endswith("**注意**：这里\n")

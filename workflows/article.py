@@ -93,8 +93,16 @@ class Article:
             job.review_outline = answer.action is not Action.APPROVE
 
     async def _write_article(self) -> Draft:
-        summary = "Revise the article" if self._job.revision else "Write the article"
-        return await self._run.step(WRITE_ARTICLE, self._step(Stage.ARTICLE), summary)
+        """One call or, to meet a length, as many as the measurements ask for."""
+        job = self._job
+        while True:
+            step = self._step(Stage.ARTICLE, f"article-{job.article_calls + 1}")
+            step.manuscript = job.manuscript
+            summary = "Revise the article" if job.revision else "Write on" if job.manuscript else "Write the article"
+            progress = await self._run.step(WRITE_ARTICLE, step, summary)
+            job.manuscript, job.article_calls = progress.manuscript, job.article_calls + 1
+            if job.manuscript is None:
+                return progress.draft
 
     async def _write_once_approved(self, draft: Draft) -> None:
         job = self._job

@@ -18,7 +18,6 @@ from activities.model.provider import Messages, Provider, build_request
 from activities.model.task import Kept, Reply, Task
 from copydesk.agents.loading import Agent
 from copydesk.budgets import Allowance, Spend, estimate_tokens
-from copydesk.checks.language import length_of
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
 from copydesk.models.messages import Result
@@ -58,7 +57,7 @@ class Attempt(Generic[Result]):
         """The step's result, which is in the record by the time this returns."""
         step, messages = self.task.step, self._messages()
         reservation = await self._reserve(messages)
-        allowance, live, began = reservation.allowance, LiveText(step.run), time.monotonic()
+        allowance, live, began = reservation.allowance, LiveText(step.run, self.task.shown_before), time.monotonic()
         request = build_request(
             self.agent, messages, self.task.schema, allowance.output_tokens, self.refused_parameters
         )
@@ -103,13 +102,12 @@ class Attempt(Generic[Result]):
     async def _reserve(self, messages: Messages) -> ledger.Reservation:
         endpoint, settings = self.agent.endpoint, self.agent.settings
         input_tokens = sum(estimate_tokens(message["content"]) for message in messages)
-        if endpoint.local and input_tokens + settings.max_tokens > endpoint.local.context_tokens:
+        cap = min(settings.max_tokens, (endpoint.local and self.task.enough_tokens) or settings.max_tokens)
+        if endpoint.local and input_tokens + cap > endpoint.local.context_tokens:
             # Ollama would drop part of the prompt, and say nothing.
             fix = "shorten it, or set a larger model with `copydesk init`"
             raise Fault("too_long", f"The brief is too long for the local model {endpoint.model}; {fix}.")
-        wanted = Allowance(
-            input_tokens, settings.max_tokens, settings.timeout, self.settings.prices.get(endpoint.model)
-        )
+        wanted = Allowance(input_tokens, cap, settings.timeout, self.settings.prices.get(endpoint.model))
         prompt = json.dumps(messages, ensure_ascii=False)
         while True:
             asked = (self.task.step, self.settings, endpoint.model, prompt, wanted)
@@ -138,17 +136,11 @@ class Attempt(Generic[Result]):
         if self.reply.truncated and allowance.tokens_cut_by:
             raise Fault.over_budget(allowance.tokens_cut_by, during_a_call=True)
         kept = self.task.keep(self.reply)
-        if kept.draft_text is not None and length_of(kept.draft_text) < self._shortest_draft():
+        if kept.whole_length is not None and kept.whole_length < self.agent.settings.min_length:
             too_short = Fault("too_short", "The draft was too short to be of use.")
             if not too_short.is_last_try(self.earlier_faults):  # A person can judge a short draft; a halt is worse.
                 raise too_short
         return kept
-
-    def _shortest_draft(self) -> int:
-        if self.task.step.revision:
-            return 0  # The note may have asked for less.
-        asked: int | None = self.task.variables.get("length")
-        return min(self.agent.settings.min_length, asked // 2) if asked else self.agent.settings.min_length
 
     def _outcome(self, allowance: Allowance, began: float, fault: Fault | None) -> Outcome:
         reply, price = self.reply, allowance.price

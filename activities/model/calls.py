@@ -43,11 +43,11 @@ class ModelCalls:
 
     async def run(self, step: Step, plan: Callable[[Connection, Step], Task[Result]]) -> Result:
         async with alongside(_keep_beating()):
-            if activity.info().attempt > 1:
-                await self._record.write(ledger.write_off_killed_attempt, step)
             result, earlier = await self._record.read(ledger.earlier_attempts, step)
             try:
                 task = await self._record.read(plan, step)
+                if activity.info().attempt > 1:
+                    await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
                 return task.result_type.model_validate(result or await self._attempt(task, earlier))
             except Fault as fault:
                 raise await self._verdict_on(fault, step, earlier) from None

@@ -30,9 +30,10 @@ def earlier_attempts(db: Connection, step: Step) -> tuple[dict[str, Any] | None,
     return usage.result_of(db, step), usage.faults_of(db, step)
 
 
-def write_off_killed_attempt(db: Connection, step: Step) -> None:
+def write_off_killed_attempt(db: Connection, step: Step, shown_before: str) -> None:
     if usage.mark_interrupted(db, step.run, step.name) and step.stage is Stage.ARTICLE:
         events.add(db, step.run, "text_reset")
+        LiveText(step.run, "").end(db, shown_before)
 
 
 def reserve(
@@ -66,13 +67,14 @@ def settle_kept(
         return first
     result: dict[str, Any] = kept.result.model_dump(mode="json")
     usage.settle(db, call, replace(outcome, state=State.DONE, result=result))
-    stored = kept.blob and blobs.put(db, kept.blob)
-    if kept.draft_text is not None:
-        runs.update(db, step.run, draft=stored)
-        live.end(db, kept.draft_text)
+    for blob in kept.blobs:
+        blobs.put(db, blob)
+    if kept.draft:
+        runs.update(db, step.run, draft=kept.draft)
+        live.end(db, kept.shown)
     return result
 
 
 def settle_failed(db: Connection, call: int, outcome: Outcome, live: LiveText) -> None:
     usage.settle(db, call, outcome)
-    live.end(db, "")
+    live.take_back(db)

@@ -14,9 +14,9 @@ _INTERVAL_SECONDS = 0.15
 
 
 class LiveText:
-    def __init__(self, run: str) -> None:
+    def __init__(self, run: str, shown_before: str) -> None:
         self._run = run
-        self._shown = ""
+        self._shown = self._shown_before = shown_before
         self._ended = False
 
     async def follow(self, record: Record, reply: Reply, preview: Callable[[str], str]) -> NoReturn:
@@ -30,6 +30,9 @@ class LiveText:
         """Afterwards, the text events since the last reset add up to exactly `text`."""
         self._show(db, text)
         self._ended = True
+
+    def take_back(self, db: Connection) -> None:
+        self.end(db, self._shown_before)
 
     def _show(self, db: Connection, text: str) -> None:
         if self._ended:  # A write that `follow` began can reach the record after the end.

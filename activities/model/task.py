@@ -31,8 +31,10 @@ class Reply:
 @dataclass(frozen=True)
 class Kept(Generic[Result]):
     result: Result
-    blob: bytes | None = None  # What the result names by its hash.
-    draft_text: str | None = None  # Set if the blob is the run's draft: its text, as readers watched it appear.
+    blobs: list[bytes] = field(default_factory=list)  # What the result names by hash.
+    draft: str | None = None  # The hash of the run's new draft.
+    shown: str = ""  # Its text, as readers of the stream are to have it.
+    whole_length: int | None = None  # Set if the agent's `min_length` applies.
 
 
 @dataclass(frozen=True)
@@ -44,3 +46,5 @@ class Task(Generic[Result]):
     keep: Callable[[Reply], Kept[Result]]  # Raises a Fault if the reply is of no use.
     schema: dict[str, Any] | None = None
     preview: Callable[[str], str] | None = None  # What to show of a reply that is still arriving.
+    shown_before: str = ""  # What earlier steps have shown.
+    enough_tokens: int | None = None  # A tighter cap, for a model that does not spend tokens on thinking.

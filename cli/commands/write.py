@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -14,8 +14,13 @@ def write(
     brief: Annotated[str, Argument(metavar="BRIEF", help="What to write, in any language.")],
     title: Annotated[str | None, Option(help="Use this title, and skip the title stage.")] = None,
     auto_title: Annotated[bool, Option("--auto-title", help="Take the first title that passes the check.")] = False,
-    length: Annotated[int | None, Option(help="In words, or in characters for Chinese.")] = None,
+    length: Annotated[
+        int | None, Option(help="In words, or in characters for Chinese. Default: what the brief says.")
+    ] = None,
     language: Annotated[str | None, Option(help="Default: the language of the brief.")] = None,
+    form: Annotated[
+        Literal["md", "hugo", "html", "wechat", "docx"], Option("--format", case_sensitive=False, help="Of the file.")
+    ] = "md",
     review_outline: Annotated[bool, Option("--review-outline", help="Ask about the outline too.")] = False,
     expires_in: options.ExpiresIn = None,
     replans: Annotated[int | None, Option(help="Times an expired gate is opened again. Default: 1.")] = None,
@@ -39,7 +44,7 @@ def write(
 
     budget = given(tokens=tokens, cost=cost, steps=steps, seconds=seconds) or None
     request = given(brief=brief, title=title, auto_title=auto_title, length=length, language=language, budget=budget)
-    request |= given(review_outline=review_outline, expires_in=expires_in, replans=replans)
+    request |= given(format=form, review_outline=review_outline, expires_in=expires_in, replans=replans)
     Session(as_json, approver, reason).run(conversation.write, request, yes)
 
 

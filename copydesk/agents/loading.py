@@ -18,7 +18,7 @@ from copydesk.settings import AgentSettings, Settings
 PIPELINE = ("title", "outline", "article")
 PROMPT_VARIABLES = (
     *("brief", "language", "length", "unit", "title", "outline", "sections", "kept", "too_long"),
-    *("notes", "previous", "section"),
+    *("notes", "previous", "section", "move", "part", "part_length", "before", "is_last"),
 )
 
 _TEMPLATES = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)

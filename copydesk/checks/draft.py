@@ -1,11 +1,11 @@
 """What code checks in a draft before a person reads it."""
 
-from copydesk.checks import titles
+from copydesk.checks import sentences, titles
 from copydesk.checks.language import is_cjk, length_of
+from copydesk.checks.length import Length, length_wanted
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Finding
-
-LENGTH_TOLERANCE = 0.1
+from copydesk.text import excerpt
 
 
 def split_heading(content: str) -> tuple[str | None, str]:
@@ -15,17 +15,25 @@ def split_heading(content: str) -> tuple[str | None, str]:
 
 def check_draft(content: str, request: RunRequest) -> list[Finding]:
     heading, body = split_heading(content)
-    return [*titles.findings_for(heading or ""), *_length(body, request.length)]
+    return [*titles.findings_for(heading or ""), *_length(body, length_wanted(request)), *_repetition(body)]
 
 
-def _length(body: str, target: int | None) -> list[Finding]:
-    if target is None or abs((length := length_of(body)) - target) <= LENGTH_TOLERANCE * target:
+def _length(body: str, wanted: Length | None) -> list[Finding]:
+    if wanted is None or wanted.low <= (length := length_of(body)) <= wanted.high:
         return []
     unit = "characters" if is_cjk(body) else "words"
     return [
         Finding(
             check="length",
-            message=f"The draft has {length:,} {unit}, and {target:,} were asked for.",
-            params={"length": length, "target": target, "unit": unit},
+            message=f"The draft has {length:,} {unit}, and {wanted.target:,} were asked for.",
+            params={"length": length, "target": wanted.target, "unit": unit},
         )
     ]
+
+
+def _repetition(body: str) -> list[Finding]:
+    if not (repeated := sentences.repeats(body)):
+        return []
+    quote, more = excerpt(repeated[0], 200), f", and {len(repeated) - 1:,} more repeats follow" if repeated[1:] else ""
+    message = f'"{quote}" is said twice{more}.'
+    return [Finding(check="repetition", message=message, params={"quote": quote, "repeats": len(repeated)})]

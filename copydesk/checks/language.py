@@ -2,10 +2,11 @@
 
 import regex
 
-_CJK_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
-_CJK = regex.compile(f"[{_CJK_SCRIPTS}]")
-_LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_CJK_SCRIPTS}]]+"
+CJK_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
+_CJK = regex.compile(f"[{CJK_SCRIPTS}]")
+_LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{CJK_SCRIPTS}]]+"
 _WORD = regex.compile(rf"{_LETTERS}(?:['’.,-]{_LETTERS})*", regex.V1)
+_ADDRESS = regex.compile(r"https?://[!-~]++")
 _GRAPHEME = regex.compile(r"\X")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HANGUL = regex.compile(r"\p{Hangul}")
@@ -30,7 +31,8 @@ def cjk_language(text: str) -> str | None:
 
 
 def length_of(text: str) -> int:
-    """Words, with each Chinese, Japanese or Korean character counted as one."""
+    """Words, with each Chinese, Japanese or Korean character counted as one. Addresses of links are not counted."""
+    text = _ADDRESS.sub(" ", text)
     return len(_CJK.findall(text)) + len(_WORD.findall(text))
 
 

@@ -93,8 +93,8 @@ def _answer(db: Connection, fence: Fence, gate_number: int, subject: Subject, de
         answer.replace = current_bytes(fence.locate(answer.path)) is not None
     if decision.content is not None:
         answer.sha256 = blobs.put(db, decision.content.encode())
-    if decision.section is not None and subject.sha256:
-        answer.section, answer.heading = _section(blobs.get(db, subject.sha256).decode(), str(decision.section))
+    if decision.section is not None and subject.text:
+        answer.section, answer.heading = _section(blobs.get(db, subject.text).decode(), str(decision.section))
     return answer
 
 

@@ -6,26 +6,24 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import Connection
 
-from copydesk.checks.changes import changes_between
-from copydesk.checks.draft import check_draft
 from copydesk.errors import Invalid
 from copydesk.fence import Fence, name_for
 from copydesk.gate.digest import digest_of, gate_id
+from copydesk.gate.preparing import Prepared
 from copydesk.gate.writing import current_bytes
 from copydesk.models.messages import Draft, GateRef, GateState, OpenGate, Question
-from copydesk.models.requests import RunRequest
 from copydesk.models.views import File, Finding, GateKind, Stage, Status, Subject
 from copydesk.record import audit, blobs, events, gates, runs, tables
 from copydesk.record.audit import NOBODY, Act
-from copydesk.record.tables import AnyRow, now
+from copydesk.record.tables import now
 
 
-def open_gate(db: Connection, fence: Fence, asked: OpenGate) -> GateState:
+def open_gate(db: Connection, fence: Fence, asked: OpenGate, prepared: Prepared) -> GateState:
     if gate := gates.by_number(db, asked.run, asked.number):
         return gates.state_of(db, gate)
 
     run, question = runs.get(db, asked.run), asked.question
-    subject = _subject(db, fence, run, question)
+    subject = _subject(db, fence, question, prepared)
     nonce, opened_at = secrets.token_hex(16), now()
     digest = digest_of(run.id, nonce, subject)
     state = GateState(id=gate_id(subject.kind, digest), expires_at=opened_at + timedelta(seconds=asked.expires_in))
@@ -40,7 +38,7 @@ def open_gate(db: Connection, fence: Fence, asked: OpenGate) -> GateState:
             "nonce": nonce,
             "question": question.model_dump(mode="json", exclude_defaults=True),
             "subject": subject.model_dump(mode="json", exclude_defaults=True),
-            "changes": _changes(db, run.id, subject),
+            "changes": [change.model_dump() for change in prepared.changes] or None,
             "path": subject.path,
             "state": gates.State.OPEN if run.status in runs.OPEN else gates.State.WITHDRAWN,
             "opened_at": opened_at,
@@ -57,32 +55,22 @@ def open_gate(db: Connection, fence: Fence, asked: OpenGate) -> GateState:
     return state
 
 
-def _subject(db: Connection, fence: Fence, run: AnyRow, question: Question) -> Subject:
+def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepared) -> Subject:
     if question.outline:
         return Subject(kind=question.kind, sha256=question.outline)
     if question.draft is None:
         return Subject(kind=question.kind, titles=question.titles, error=question.error, findings=question.findings)
     draft = question.draft
-    content = blobs.get(db, draft.sha256).decode()
-    findings = [
-        *question.findings,
-        *draft.findings,
-        *check_draft(content, RunRequest.model_validate(run.request)),
-    ]
-    default_path = name_for(question.title or "")
+    findings = [*question.findings, *draft.findings, *prepared.findings]
+    default_path = name_for(question.title or "", prepared.extension)
     try:
         path, replaces = _target(db, fence, draft, default_path)
     except Invalid as refusal:
         findings.append(Finding(check="path", message=refusal.detail, params=refusal.params))
         path, replaces = _unused(db, fence, default_path), None
-    return Subject(kind=GateKind.WRITE, path=path, sha256=draft.sha256, replaces=replaces, findings=findings)
-
-
-def _changes(db: Connection, run: str, subject: Subject) -> list[dict[str, object]] | None:
-    if subject.sha256 is None or (earlier := gates.version_before(db, run, subject)) is None:
-        return None
-    old, new = (blobs.get(db, version).decode() for version in (earlier, subject.sha256))
-    return [change.model_dump() for change in changes_between(old, new)]
+    file = blobs.put(db, prepared.file)
+    source = None if file == draft.sha256 else draft.sha256
+    return Subject(kind=GateKind.WRITE, path=path, sha256=file, source=source, replaces=replaces, findings=findings)
 
 
 def _target(db: Connection, fence: Fence, draft: Draft, default_path: str) -> tuple[str, File | None]:

@@ -19,7 +19,7 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
         raise Refused("no_draft", f"Run {run_id} ended before it had a draft; start a new one from its brief.")
 
     draft = Draft(sha256=old.draft)
-    if (gate := gates.latest(db, run_id, GateKind.WRITE)) and gate.subject["sha256"] == old.draft:
+    if (gate := gates.latest(db, run_id, GateKind.WRITE)) and gates.subject_of(gate).text == old.draft:
         # Leave to replace a file was given to the old run, and is not carried over.
         draft = Draft.model_validate(gate.question["draft"] | {"replace": False})
     # The requester stays the same, so that reopening is no way round four-eyes.

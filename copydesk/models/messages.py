@@ -26,6 +26,11 @@ class Draft(BaseModel):
     findings: list[Finding] = []
 
 
+class Progress(BaseModel):
+    draft: Draft
+    manuscript: str | None = None  # Set while the draft needs more calls to meet its length.
+
+
 class Revision(BaseModel):
     """The note itself is in the record."""
 
@@ -54,6 +59,8 @@ class ArticleJob(Job):
     candidates: list[str] = []
     title: str | None = None
     outline: str | None = None
+    manuscript: str | None = None
+    article_calls: int = 0
     draft: Draft | None = None
     not_written: Finding | None = None
 
@@ -125,6 +132,7 @@ class Step(RunRef):
     round: int = 0  # Rises with each gate, so that a resumed step gets a fresh set of tries.
     title: str | None = None
     outline: str | None = None
+    manuscript: str | None = None
     earlier_titles: list[str] = []
     revision: Revision | None = None
 
@@ -161,7 +169,7 @@ class Activity(Generic[Argument, Result]):
 BEGIN_RUN = Activity("begin_run", RunRef, Begun)
 PROPOSE_TITLES = Activity("propose_titles", Step, Titles)
 PLAN_OUTLINE = Activity("plan_outline", Step, Stored)
-WRITE_ARTICLE = Activity("write_article", Step, Draft)
+WRITE_ARTICLE = Activity("write_article", Step, Progress)
 OPEN_GATE = Activity("open_gate", OpenGate, GateState)
 JUDGE_SIGNAL = Activity("judge_signal", Signal, Verdict)
 EXPIRE_GATE = Activity("expire_gate", GateRef, GateState)

@@ -10,6 +10,7 @@ from copydesk.models.fields import Brief, Content, Name, PathText, Reason, Stric
 
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 _Amount = Annotated[float, Field(ge=0, le=10**12)]
+Format = Literal["md", "hugo", "html", "wechat", "docx"]
 
 
 class Budget(Strict):
@@ -33,7 +34,7 @@ class RunRequest(Strict):
     length: int | None = Field(None, ge=1, le=limits.LENGTH, description="Words, or Chinese characters.")
     language: Name | None = Field(None, description="Defaults to the language of the brief.")
     profile: Literal["default"] = "default"
-    format: Literal["md"] = "md"
+    format: Format = "md"
     sources: list[str] = Field([], max_length=0, description="Reserved: must be empty.")
     search: Literal[False] = False
     review: Literal[False] = False

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, Self, TypeVar
 from pydantic import BaseModel, Field
 
 from copydesk.errors import DeskError, ascii_if_broken
-from copydesk.models.requests import Action, Budget, Channel, Identity, Role
+from copydesk.models.requests import Action, Budget, Channel, Format, Identity, Role
 
 
 class Status(StrEnum):
@@ -68,9 +68,15 @@ class Subject(BaseModel):
     titles: list[str] | None = None
     path: str | None = None
     sha256: str | None = Field(None, description="Of the outline, or of the bytes that would be written.")
+    source: str | None = Field(None, description="The hash of `content`, if the bytes were rendered from it.")
     replaces: File | None = None
     error: Halt | None = None
     findings: list[Finding] = []
+
+    @property
+    def text(self) -> str | None:
+        """The hash of what a person reads and edits."""
+        return self.source or self.sha256
 
 
 class Change(BaseModel):
@@ -115,6 +121,8 @@ class Run(BaseModel):
     status: Status
     stage: Stage
     brief: str
+    length: int | None = Field(description="From the request, or as understood from the brief.")
+    format: Format
     requester: str | None
     title: str | None
     draft: str | None

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from copydesk.models.messages import Answer, GateState
 from copydesk.models.views import GateKind, Status, Subject
@@ -31,10 +31,10 @@ def latest(db: Connection, run: str, kind: GateKind | None = None) -> AnyRow | N
     return db.execute(query.where(gates.c.kind == kind) if kind else query).first()
 
 
-def version_before(db: Connection, run: str, subject: Subject) -> str | None:
+def version_before(db: Connection, run: str, kind: GateKind, version: str) -> str | None:
     """The hash of the last other text that a gate of this kind showed."""
-    shown = gates.c.subject["sha256"].as_string()
-    query = select(shown).where(gates.c.run == run, gates.c.kind == subject.kind, shown != subject.sha256)
+    shown = func.coalesce(gates.c.subject["source"].as_string(), gates.c.subject["sha256"].as_string())
+    query = select(shown).where(gates.c.run == run, gates.c.kind == kind, shown != version)
     earlier: str | None = db.scalar(query.order_by(gates.c.number.desc()).limit(1))
     return earlier
 

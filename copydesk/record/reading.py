@@ -92,6 +92,7 @@ def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
     )
     shown = {
         "brief": row.request["brief"],
+        "format": row.request["format"],
         "draft": draft,
         "gate": gate,
         "usage": spent,
@@ -101,7 +102,7 @@ def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
 
 
 def _content(db: Connection, row: AnyRow, draft: str | None) -> str | None:
-    if (shown := row.subject.get("sha256")) is None:
+    if (shown := subject_of(row).text) is None:
         return None
     return draft if shown == row.draft else blob(db, shown).decode()
 

@@ -8,6 +8,7 @@ from typing import Any
 from anyascii import anyascii
 from sqlalchemy import Connection, func, select
 
+from copydesk.checks.length import length_wanted
 from copydesk.errors import NotFound
 from copydesk.models.messages import ArticleJob, Draft
 from copydesk.models.requests import Budget, RunRequest
@@ -64,6 +65,7 @@ def create(
             "requester": request.requester,
             "request": request.model_dump(mode="json"),
             "job": job.model_dump(mode="json"),
+            "length": length.target if (length := length_wanted(request)) else None,
             "budget": (request.budget or Budget()).model_dump(),
             "status": Status.WORKING,
             "stage": Stage.QUEUED,

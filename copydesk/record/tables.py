@@ -52,6 +52,7 @@ runs = Table(
     Column("requester", Text),
     Column("request", Json, nullable=False),
     Column("job", Json, nullable=False),
+    Column("length", Integer),
     Column("budget", Json, nullable=False),
     Column("status", Text, nullable=False),
     Column("stage", Text, nullable=False),

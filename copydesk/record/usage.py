@@ -70,7 +70,7 @@ def mark_interrupted(db: Connection, run: str, step: str | None = None) -> bool:
 def accounts(db: Connection, run: AnyRow, settings: Settings) -> list[Account]:
     of_today = usage.c.day == today()
     scopes: list[tuple[Scope, Budget, ColumnElement[bool]]] = [
-        ("run", settings.run_budget(Budget(**run.budget), run.request["length"]), usage.c.run == run.id),
+        ("run", settings.run_budget(Budget(**run.budget), run.length), usage.c.run == run.id),
         (
             "user_day",
             _raised(db, "user_day", run).over(settings.budget.user_day),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from copydesk.desk import Desk
-from copydesk.gate import closing, judging, opening, writing
+from copydesk.gate import closing, judging, opening, preparing, writing
 from copydesk.models.messages import Draft, GateRef, OpenGate, Question
 from copydesk.models.requests import Caller, Decision, RunRequest
 from copydesk.models.views import AuditEntry, Status
@@ -63,7 +63,7 @@ class GateMachine(RuleBasedStateMachine):
     def open_gate(self, times):
         question = Question(kind="write", title="Tea", draft=Draft(sha256=self.do(blobs.put, self.content.encode())))
         asked = OpenGate(run=self.run, number=len(self.shown) + 1, question=question, expires_in=3600)
-        gate = self.do(opening.open_gate, self.desk.output, asked, times=times)
+        gate = self.do(opening.open_gate, self.desk.output, asked, self.do(preparing.prepare, asked), times=times)
         assert gate.id not in [earlier.id for earlier, _ in self.shown]
         self.shown.append((gate, self.content))
 

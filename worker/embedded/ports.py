@@ -1,9 +1,11 @@
 """A desk keeps its ports, so that its addresses stay good across restarts."""
 
+import asyncio
 import json
 import os
 import random
 import socket
+import time
 from contextlib import suppress
 
 from filelock import FileLock
@@ -34,6 +36,13 @@ def kept_port(desk: Desk, name: str, *, prefer: int | None = None) -> int:
     with FileLock(desk.folder() / "ports.lock"):
         usual = _saved(desk).get(name, prefer)
     return keep(desk, name, usual if usual and is_free(usual) else any_free())
+
+
+async def wait_until_free(port: int, seconds: float) -> None:
+    """A killed server keeps its port until the last of its threads has gone."""
+    deadline = time.monotonic() + seconds
+    while not is_free(port) and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(0.05)
 
 
 def keep(desk: Desk, name: str, port: int) -> int:

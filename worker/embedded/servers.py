@@ -9,7 +9,7 @@ from filelock import AsyncFileLock
 from copydesk import running, temporal
 from copydesk.agents.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
 from copydesk.desk import Desk
-from copydesk.errors import DeskError
+from copydesk.errors import DeskError, Unavailable
 from worker.embedded import ollama, ports, processes, programs, temporal_server
 from worker.embedded.narrator import Narrator
 
@@ -55,13 +55,16 @@ async def _serve_model(desk: Desk, model: LocalModel, narrator: Narrator) -> Non
         await processes.wait_until_ready("Ollama", log_file, server.process, lambda: ollama.answers(address))
 
 
-async def supervise(desk: Desk, narrator: Narrator) -> NoReturn:
+async def supervise(desk: Desk, narrator: Narrator, target: temporal.Target) -> NoReturn:
     """Starts again any server that was running and has died."""
     seen = {server.part: server for server in running.alive(desk, *running.SERVERS)}
     while True:
         await asyncio.sleep(0.5)
         alive = {server.part: server for server in running.alive(desk, *running.SERVERS)}
         seen |= alive
+        if target.embedded and "temporal" in alive and alive["temporal"].address != target.address:
+            problem = f"Another program took {target.address} while Temporal was down; start this process again."
+            raise Unavailable("temporal_moved", problem)
         for part in seen.keys() - alive.keys() if desk.state.exists() else ():
             log.warning("The embedded %s has stopped; starting it again.", part)
             try:

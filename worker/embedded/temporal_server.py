@@ -44,6 +44,8 @@ async def ensure(desk: Desk, narrator: Narrator) -> Announcement:
     log = desk.folder("logs") / "temporal.log"
     if (server := running.first(desk, "temporal")) is None:
         program = await programs.find_or_install("temporal", desk, narrator)
+        for address in {part.temporal for part in running.alive(desk, *running.OWN_PARTS) if part.temporal}:
+            await ports.wait_until_free(int(address.rpartition(":")[2]), 10)  # They will call it nowhere else.
         port, ui_port = ports.kept_port(desk, "temporal"), ports.kept_port(desk, "temporal_ui")
         environment = processes.plain_environment() | {"GOGC": "400"}
         process = processes.spawn(command(program, desk.state / "temporal.db", port, ui_port), log, environment)

@@ -54,6 +54,7 @@ def upgrade() -> None:
         sa.Column("idempotency_key", sa.Text()),
         sa.Column("requester", sa.Text()),
         sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("length", sa.Integer(), nullable=True),
         sa.Column("job", sa.JSON(), nullable=False),
         sa.Column("budget", sa.JSON(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),

@@ -1,0 +1,27 @@
+"""CommonMark leaves `**注意：**这里` with its asterisks showing. `**注意**：这里` is bold in every renderer."""
+
+import regex
+
+from copydesk.checks.language import CJK_SCRIPTS
+
+_PUNCTUATION = r"[[\p{P}\p{S}]--[\x00-\x7f]]"
+_CODE_OR_BOLD = regex.compile(
+    r"^[ \t]*+(?P<fence>`{3,9}+|~{3,9}+)(?s:.*?)(?:^[ \t]*+(?P=fence)[ \t]*$|\Z)|(?P<ticks>`{1,2})[^`\n]++(?P=ticks)"
+    rf"|(?<![*\\])\*\*(?P<first>{_PUNCTUATION}{{0,3}}+)(?P<words>[^*`\n]{{1,300}}?)(?P<last>[{_PUNCTUATION}:!?]{{0,3}})\*\*(?!\*)",
+    regex.MULTILINE | regex.V1,
+)
+_LETTER = regex.compile(r"[\p{L}\p{N}]")
+_CJK = regex.compile(f"[{CJK_SCRIPTS}]")
+
+
+def with_emphasis_mended(markdown: str) -> str:
+    def mended(found: regex.Match[str]) -> str:
+        if found["words"] is None or found["words"] != found["words"].strip():
+            return found[0]
+        before, after = markdown[max(found.start() - 1, 0) : found.start()], markdown[found.end() : found.end() + 1]
+        is_broken = (found["first"] and _LETTER.match(before)) or (found["last"] and _LETTER.match(after))
+        if is_broken and _CJK.search(before + found["words"] + after):
+            return f"{found['first']}**{found['words']}**{found['last']}"
+        return found[0]
+
+    return _CODE_OR_BOLD.sub(mended, markdown) if "**" in markdown else markdown

@@ -1,0 +1,65 @@
+"""A page that stands alone, and one to paste into WeChat's editor."""
+
+from html import escape
+from urllib.parse import unquote
+
+import css_inline
+from jinja2 import Environment, PackageLoader
+from markdown_it.token import Token
+
+from copydesk.formats.document import Document, parser
+from copydesk.models.views import Finding
+
+WECHAT_CHARACTERS = 20_000  # Markup counts.
+
+_TEMPLATES = Environment(loader=PackageLoader("copydesk.formats"), autoescape=True, keep_trailing_newline=True)
+
+
+def standalone_page(document: Document) -> str:
+    return _TEMPLATES.get_template("page.html").render(document=document, body=parser().render(document.body))
+
+
+def wechat_page(document: Document) -> tuple[str, list[Finding]]:
+    """WeChat's editor keeps only inline styles, and has fields of its own for the title and the summary."""
+    markdown, links = parser(), dict[str, int]()
+    tokens = markdown.parse(document.body)
+    for token in tokens:
+        token.children = token.children and _with_footnotes(token.children, links)
+        if token.type in ("paragraph_open", "paragraph_close") and token.hidden:
+            # Without one wrapper, the editor breaks a list item into a line for each piece.
+            token.tag, token.hidden = "section", False
+    body = markdown.renderer.render(tokens, markdown.options, {})
+    if links:
+        notes = "".join(f"<p>[{number}] {escape(unquote(link))}</p>" for link, number in links.items())
+        body += f'<section class="notes">{notes}</section>'
+    # The editor also turns the white space between list items into empty ones.
+    body = _without_gaps(f'<section id="article">{body}</section>')
+    body = css_inline.inline_fragment(
+        body, _TEMPLATES.get_template("wechat.css").render(), load_remote_stylesheets=False
+    )
+
+    findings = []
+    if len(body) >= WECHAT_CHARACTERS:
+        message = f"With its styles the body has {len(body):,} characters, and WeChat takes {WECHAT_CHARACTERS:,}."
+        findings.append(
+            Finding(check="format", message=message, params={"length": len(body), "limit": WECHAT_CHARACTERS})
+        )
+    return _TEMPLATES.get_template("wechat.html").render(document=document, body=body), findings
+
+
+def _without_gaps(html: str) -> str:
+    return html.replace(">\n<", "><")  # Text cannot match: its angle brackets are escaped.
+
+
+def _with_footnotes(inline: list[Token], links: dict[str, int]) -> list[Token]:
+    """WeChat drops links to other sites, so each becomes a number, with its address at the end."""
+    kept, address = [], ""
+    for token in inline:
+        if token.type == "link_open":
+            address = str(token.attrs["href"])
+        elif token.type != "link_close":
+            kept.append(token)
+        elif token.markup != "autolink":
+            number = links.setdefault(address, len(links) + 1)
+            kept.append(Token("html_inline", "", 0, content=f"<sup>[{number}]</sup>"))
+    return kept
