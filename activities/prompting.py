@@ -5,21 +5,21 @@ from typing import Any
 from sqlalchemy import Connection
 
 from copydesk.checks import titles
-from copydesk.checks.language import cjk_language
+from copydesk.checks.language import language_wanted
 from copydesk.checks.length import length_wanted
 from copydesk.checks.sections import main_sections, sections_of
+from copydesk.house import House
 from copydesk.manuscript import Part
 from copydesk.models.messages import Step
 from copydesk.models.views import GateKind, Stage
 from copydesk.record import blobs, gates, notes, runs
 
 _GATE_AFTER = {Stage.TITLE: GateKind.TITLE, Stage.OUTLINE: GateKind.OUTLINE, Stage.ARTICLE: GateKind.WRITE}
-_COUNTED_IN_CHARACTERS = ("chinese", "japanese", "zh", "ja", "中", "汉", "简", "繁", "日")
 
 
-def variables_for(db: Connection, step: Step) -> dict[str, Any]:
-    request = runs.request_of(db, step.run)
-    language = request.language or cjk_language(request.brief)
+def variables_for(db: Connection, house: House, step: Step) -> dict[str, Any]:
+    request, rule = runs.request_of(db, step.run), house.profile.title
+    language = language_wanted(request.brief, request.language)
     length = length_wanted(request)
     earlier = titles.distinct(step.earlier_titles)
     outline = blobs.get(db, step.outline).decode() if step.outline else ""
@@ -30,12 +30,15 @@ def variables_for(db: Connection, step: Step) -> dict[str, Any]:
         "brief": request.brief,
         "language": request.language or f"{language or 'the language of the brief'} unless the brief asks for another",
         "length": length and length.middle,
-        "unit": "characters" if (language or "").lower().startswith(_COUNTED_IN_CHARACTERS) else "words",
+        "unit": "characters" if language in ("Chinese", "Japanese", "Korean") else "words",
         "title": step.title,
+        # A little under the limits, since models count badly.
+        "cjk_title_length": min(rule.cjk_limit - 2, 30),
+        "title_length": min(rule.other_limit * (2 if rule.counting == "weighted" else 1) - 5, 80),
         "outline": outline.strip(),
         "sections": _planned(outline),
-        "kept": [title for title in earlier if titles.fits(title)],
-        "too_long": [title for title in earlier if not titles.fits(title)],
+        "kept": [title for title in earlier if rule.fits(title)],
+        "too_long": [title for title in earlier if not rule.fits(title)],
         "notes": notes.given_at(db, step.run, _GATE_AFTER[step.stage]) if step.revision else [],
         "previous": previous,
         "section": section,

@@ -28,7 +28,7 @@ class RecordActivities:
 
     @activity.defn(name=messages.OPEN_GATE.name)
     async def open_gate(self, asked: OpenGate) -> GateState:
-        prepared = await self._record.read(preparing.prepare, asked)
+        prepared = await self._record.read(preparing.prepare, self._desk, asked)
         return await self._record.write(opening.open_gate, self._desk.output, asked, prepared)
 
     @activity.defn(name=messages.JUDGE_SIGNAL.name)

@@ -12,6 +12,7 @@ from activities.model.faults import Fault
 from activities.model.task import Kept, Reply, Task
 from activities.prompting import variables_for
 from copydesk.checks import titles
+from copydesk.house import House
 from copydesk.models import messages
 from copydesk.models.messages import Progress, Step, Stored, Titles
 from copydesk.text import excerpt, one_line, sha256
@@ -51,12 +52,12 @@ class WritingActivities:
         return await self._calls.run(step, article_task)
 
 
-def _titles_task(db: Connection, step: Step) -> Task[Titles]:
-    return Task(step, "title", variables_for(db, step), Titles, _keep_titles, schema=_TITLES_SCHEMA)
+def _titles_task(db: Connection, house: House, step: Step) -> Task[Titles]:
+    return Task(step, "title", variables_for(db, house, step), Titles, _keep_titles, schema=_TITLES_SCHEMA)
 
 
-def _outline_task(db: Connection, step: Step) -> Task[Stored]:
-    return Task(step, "outline", variables_for(db, step), Stored, _keep_outline, schema=_OUTLINE_SCHEMA)
+def _outline_task(db: Connection, house: House, step: Step) -> Task[Stored]:
+    return Task(step, "outline", variables_for(db, house, step), Stored, _keep_outline, schema=_OUTLINE_SCHEMA)
 
 
 def _keep_titles(reply: Reply) -> Kept[Titles]:

@@ -8,11 +8,12 @@ from cli.exits import Exit, exit_for_status
 from cli.following import Follower
 from cli.prompting import Fields
 from cli.session import Session
-from copydesk import running
+from copydesk import limits, running
 from copydesk.agents.local_models import CATALOGUE
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
 from copydesk.models.requests import RunRequest
-from copydesk.models.views import Gate, GateKind, Pending, Run
+from copydesk.models.views import Gate, GateKind, Page, Pending, Run
+from copydesk.text import excerpt
 
 _UNSEEN = "Answered by --yes, without being read."
 
@@ -43,6 +44,26 @@ async def resume(session: Session, typed: str, yes: bool) -> Exit:
     return await _Conversation(session, run.id, yes, halt_to_retry=run.gate.id if run.gate else None).hold()
 
 
+async def review(session: Session) -> Exit:
+    """Each run once, and without waiting for a model: by the end, the first ones are ready to be seen again."""
+    session.say_which_desk()
+    terminal, left = session.terminal, Page[Run](items=[])
+    if session.has_record:
+        client = await session.client()
+        if waiting := (await client.inbox(limit=limits.PAGE_ITEMS)).items:
+            await session.need_desk(model=any(run.gate and run.gate.kind is not GateKind.WRITE for run in waiting))
+        for number, listed in enumerate(waiting, 1):
+            terminal.tell(f"\n{number} of {len(waiting)}: {listed.id}: {excerpt(listed.brief, 200)}", "bold")
+            answered = await _Conversation(session, listed.id, yes=False).answer_what_is_open()
+            # On a pipe, the lines that follow an answer which did not count were meant for other gates.
+            if terminal.input_ended or not (answered or terminal.interactive):
+                break
+        left = await client.inbox()
+    terminal.json(left)
+    terminal.tell(f"\nStill waiting: {len(left.items)}{' and more' if left.next else ''}.")
+    return Exit.WAITING if left.items else Exit.DONE
+
+
 def _say_which_model(session: Session) -> None:
     if session.remote_url or (server := running.first(session.desk, "ollama")) is None or server.model is None:
         return
@@ -58,7 +79,7 @@ def _say_which_model(session: Session) -> None:
 class _Conversation:
     def __init__(self, session: Session, run: str, yes: bool, halt_to_retry: str | None = None) -> None:
         self._session, self._terminal = session, session.terminal
-        self._follower = Follower(session, run)
+        self._run, self._follower = run, Follower(session, run)
         self._yes = yes
         self._halt_to_retry = halt_to_retry
 
@@ -76,6 +97,20 @@ class _Conversation:
         else:
             showing.show_end(self._session, run)
         return exit_for_status(run.status)
+
+    async def answer_what_is_open(self) -> bool:
+        client = await self._session.client()
+        run = await client.get(self._run)
+        while gate := run.gate:
+            showing.show_gate(self._session, gate)
+            if not await self._answer(run, gate):
+                return False
+            run = await client.get(run.id, wait=2 if gate.kind is GateKind.WRITE else 0)
+            if not run.status.is_open:
+                showing.show_end(self._session, run)
+            if not (self._terminal.interactive and run.gate and run.gate.kind is gate.kind):  # As after an edit.
+                return True
+        return False
 
     def _halted(self, run: Run, gate: Gate) -> Exit:
         assert run.error is not None

@@ -116,8 +116,7 @@ def _say_what_is_next(session: Session, run: Run) -> None:
     if not run.status.is_open:
         return showing.show_end(session, run)
     if run.gate:
-        for finding in run.gate.findings:
-            session.terminal.tell(f"Finding ({finding.check}): {finding.message}", "yellow")
+        showing.show_findings(session.terminal, run.gate)
         return session.terminal.tell(f"Run {run.id} waits at gate {run.gate.id}: `copydesk resume {run.id}`")
     return session.terminal.tell(f"The run goes on. Follow it with `copydesk resume {run.id}`")
 

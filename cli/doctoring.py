@@ -11,6 +11,7 @@ from copydesk.addresses import public_form
 from copydesk.agents.loading import check_priced, check_prompts, load_agent, outside_endpoints
 from copydesk.desk import SETTINGS_FILE
 from copydesk.errors import DeskError, Unavailable
+from copydesk.house import House
 from copydesk.models.requests import Budget
 from copydesk.record import verifying
 from worker.embedded import programs, servers
@@ -47,6 +48,7 @@ async def _remote(session: Session) -> str:
 
 async def _settings(session: Session) -> str:
     check_prompts(session.desk.settings())
+    House.of(session.desk, "default")
     check_priced(session.desk, Budget())
     return f"{SETTINGS_FILE} is valid." if (session.desk.home / SETTINGS_FILE).exists() else "All defaults."
 

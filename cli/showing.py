@@ -11,9 +11,10 @@ from rich.text import Text
 from cli.session import Session
 from cli.terminal import Terminal, visible
 from copydesk import running
-from copydesk.checks.draft import split_heading
 from copydesk.checks.language import is_cjk, length_of
+from copydesk.checks.sections import split_heading
 from copydesk.models.views import AuditEntry, Change, Gate, GateKind, Run, Status, Usage
+from copydesk.text import one_line
 
 _CHANGES_SHOWN = 20
 
@@ -61,9 +62,15 @@ def show_gate(session: Session, gate: Gate) -> None:
         _show_changes(terminal, gate.changes)
     else:
         _show_write(session, gate)
+    show_findings(terminal, gate)
+    terminal.tell(f"Gate {gate.id} expires {time_left(gate.expires_at)}.", "dim")
+
+
+def show_findings(terminal: Terminal, gate: Gate) -> None:
     for finding in gate.findings:
         terminal.tell(f"Finding ({finding.check}): {finding.message}", "yellow")
-    terminal.tell(f"Gate {gate.id} expires {time_left(gate.expires_at)}.", "dim")
+        if finding.quote and finding.quote not in finding.message:
+            terminal.tell(f"  > {one_line(finding.quote)}", "dim")
 
 
 def _show_write(session: Session, gate: Gate) -> None:

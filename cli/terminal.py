@@ -41,6 +41,7 @@ class Terminal:
 
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
+        self.input_ended = False
         self.progress = _console(stderr=True)
         self.results = self.progress if as_json else _console(stderr=False)
 
@@ -98,10 +99,12 @@ class Terminal:
             try:
                 return input(f"{prompt} ")
             except EOFError:
+                self.input_ended = True
                 self.say("")
                 return None
         self.progress.print(Text(f"{prompt} "), end="", soft_wrap=True)
         line = sys.stdin.readline() if sys.stdin else ""
+        self.input_ended = not line
         if not self.interactive or not line:
             self.say(line.strip() if echo else "")
         if "\ufffd" in line:  # Guessing could turn a yes into a rejection, which is final.

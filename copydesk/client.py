@@ -17,6 +17,7 @@ from copydesk.errors import Forbidden, Invalid, Refused, Unavailable
 from copydesk.gate.closing import submit_cancel
 from copydesk.gate.judging import submit
 from copydesk.gate.reopening import reopen_run
+from copydesk.house import House
 from copydesk.models.messages import ArticleJob
 from copydesk.models.requests import Budget, Caller, Cancellation, Channel, Decision, Reopening, RunRequest
 from copydesk.models.views import AuditEntry, Event, Health, Page, Pending, Receipt, Run, Status, UsageLine
@@ -55,13 +56,14 @@ class Copydesk:
     async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
         """The run, and whether this call made it."""
         check_priced(self.desk, request.budget or Budget())
-        request = request.model_copy(update={"requester": self.caller.declaring(request.requester).name})
+        profile, requester = House.of(self.desk, request.profile).profile, self.caller.declaring(request.requester).name
+        request = request.model_copy(update={"requester": requester, "format": request.format or profile.format})
         if request.requester is None and self.desk.settings().four_eyes:
             raise Invalid("requester_required", 'This desk has four_eyes on, so say who asks in "requester".')
         await self.courier.connect()
         # Keys are kept apart by user, so that nobody is handed another's run.
         key = idempotency_key and f"{self.caller.name or ''}\n{idempotency_key}"
-        job, is_new = await self.record.write(runs.create, request, key)
+        job, is_new = await self.record.write(runs.create, request, profile.title, key)
         return await (self._launch(job) if is_new else self.get(job.run)), is_new
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:

@@ -45,6 +45,10 @@ class RemoteCopydesk:
     async def start(self, request: RunRequest) -> Run:
         return self._read(Run, await self._post("/v1/runs", request))
 
+    async def start_once(self, request: RunRequest, idempotency_key: str) -> tuple[Run, bool]:
+        response = await self._post("/v1/runs", request, {"Idempotency-Key": idempotency_key})
+        return self._read(Run, response), response.status_code == 201
+
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
         return self._read(Run, await self._post(f"{_path(run)}/reopen", reopening or Reopening()))
 
@@ -92,9 +96,11 @@ class RemoteCopydesk:
         with self._reaching():
             return await self._http.get(path, params={key: value for key, value in query.items() if value is not None})
 
-    async def _post(self, path: str, body: BaseModel) -> httpx2.Response:
+    async def _post(self, path: str, body: BaseModel, headers: dict[str, str] | None = None) -> httpx2.Response:
         with self._reaching():
-            return await self._http.post(path, json=body.model_dump(mode="json", exclude_defaults=True))
+            return await self._http.post(
+                path, json=body.model_dump(mode="json", exclude_defaults=True), headers=headers
+            )
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:

@@ -9,9 +9,10 @@ from typing import Annotated, Any, get_args, get_origin
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from copydesk.addresses import web_address
+from copydesk.checks.titles import TitleRule
 from copydesk.errors import Unavailable, describe_invalid
 from copydesk.models.fields import Strict
-from copydesk.models.requests import Budget
+from copydesk.models.requests import Budget, Format
 
 SHIPPED_AGENTS = ("title", "outline", "article", "coordinator", "reviewer-facts", "reviewer-style", "reviewer-rules")
 
@@ -64,8 +65,29 @@ class Budgets(Strict):
     desk_day: Budget = Budget()
 
 
+Term = Annotated[str, Field(min_length=1)]
+
+
+class Profile(Strict):
+    title: TitleRule = TitleRule()
+    body_limit: int | None = Field(None, ge=1)
+    voice: str = ""
+    format: Format = "md"
+    flagged_words: list[Term] = []
+    disclosure: str = ""
+
+
+class Style(Strict):
+    guide: str = ""
+    guide_file: str | None = None
+    glossary: dict[Term, Term] = {}
+    banned: list[Term] = []
+
+
 class Settings(Strict):
     agents: dict[str, AgentSettings] = {}
+    profiles: dict[str, Profile] = {}
+    style: Style = Style()
     prices: dict[str, Price] = {}
     budget: Budgets = Budgets()
     max_concurrent_calls: int | None = Field(None, ge=1)

@@ -89,4 +89,4 @@ async def test_a_halt_or_a_stop_between_sections_keeps_those_that_are_written(be
 async def test_a_repeated_sentence_in_any_draft_is_quoted(bench, model):
     model.next("article", says("Tea is a leaf that hot water wakes. Truly.\n\nTea is a leaf, that hot water wakes!"))
     (finding,) = (await bench.at_write())["gate"]["findings"]
-    assert (finding["check"], finding["params"]["quote"]) == ("repetition", "Tea is a leaf, that hot water wakes!")
+    assert (finding["check"], finding["quote"]) == ("repetition", "Tea is a leaf, that hot water wakes!")

@@ -8,6 +8,7 @@ from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 
 from activities.model import ledger
 from copydesk import client
+from copydesk.checks.titles import TitleRule
 from copydesk.errors import Unavailable
 from copydesk.gate.judging import submit
 from copydesk.models.requests import Caller, Decision, RunRequest
@@ -120,7 +121,7 @@ async def test_a_decision_stored_but_never_signalled_is_delivered_by_the_sweeper
 
 
 async def test_a_run_recorded_but_never_started_is_started_by_the_sweeper(bench, model):
-    job, _ = await bench.client.record.write(runs.create, RunRequest(brief="Tea"))
+    job, _ = await bench.client.record.write(runs.create, RunRequest(brief="Tea"), TitleRule())
     await swept_to(bench, {"id": job.run}, "waiting")
     assert model.calls == ["title"]
 

@@ -58,10 +58,10 @@ class Article:
         job = self._job
         while True:
             await self._gather_titles()
-            offered = titles.offer(job.candidates)
+            offered = titles.offer(job.candidates, job.title_rule)
             if job.auto_title:
                 return offered[0]
-            findings = titles.findings_for(offered[0])
+            findings = titles.findings_for(offered[0], job.title_rule)
             if title := (await self._ask(Question(kind=GateKind.TITLE, titles=offered, findings=findings))).title:
                 return title
             job.candidates, job.title_rounds = [], 0
@@ -69,7 +69,7 @@ class Article:
     async def _gather_titles(self) -> None:
         job = self._job
         wanted = 1 if job.auto_title else titles.TITLES_OFFERED
-        while len(titles.passing(job.candidates)) < wanted and job.title_rounds < TITLE_ROUNDS:
+        while len(titles.passing(job.candidates, job.title_rule)) < wanted and job.title_rounds < TITLE_ROUNDS:
             step = self._step(Stage.TITLE, f"titles-{job.title_rounds + 1}")
             step.earlier_titles = job.candidates
             if not job.candidates:

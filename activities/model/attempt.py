@@ -97,7 +97,7 @@ class Attempt(Generic[Result]):
             prompt += f"\n\nAnswer in json, to this schema: {json.dumps(self.task.schema)}"
         if "bad_reply" in self.earlier_faults:
             prompt += _REMINDER
-        return [{"role": "system", "content": instruction}, {"role": "user", "content": prompt}]
+        return [{"role": "system", "content": instruction + self.task.briefing}, {"role": "user", "content": prompt}]
 
     async def _reserve(self, messages: Messages) -> ledger.Reservation:
         endpoint, settings = self.agent.endpoint, self.agent.settings

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any, NoReturn
 
@@ -20,9 +21,10 @@ from activities.model.task import Task
 from copydesk.agents.loading import load_agent
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
+from copydesk.house import House
 from copydesk.models.messages import Result, Step
 from copydesk.models.views import Halt
-from copydesk.record import events, usage
+from copydesk.record import events, runs, usage
 from copydesk.record.database import Record
 
 _HEARTBEAT_SECONDS = 1
@@ -41,11 +43,12 @@ class ModelCalls:
         self._slots = Slots()
         self._quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
-    async def run(self, step: Step, plan: Callable[[Connection, Step], Task[Result]]) -> Result:
+    async def run(self, step: Step, plan: Callable[[Connection, House, Step], Task[Result]]) -> Result:
         async with alongside(_keep_beating()):
             result, earlier = await self._record.read(ledger.earlier_attempts, step)
             try:
-                task = await self._record.read(plan, step)
+                house = House.of(self._desk, (await self._record.read(runs.request_of, step.run)).profile)
+                task = replace(await self._record.read(plan, house, step), briefing=house.briefing)
                 if activity.info().attempt > 1:
                     await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
                 return task.result_type.model_validate(result or await self._attempt(task, earlier))

@@ -46,5 +46,6 @@ class Task(Generic[Result]):
     keep: Callable[[Reply], Kept[Result]]  # Raises a Fault if the reply is of no use.
     schema: dict[str, Any] | None = None
     preview: Callable[[str], str] | None = None  # What to show of a reply that is still arriving.
+    briefing: str = ""  # Added to the agent's instruction.
     shown_before: str = ""  # What earlier steps have shown.
     enough_tokens: int | None = None  # A tighter cap, for a model that does not spend tokens on thinking.

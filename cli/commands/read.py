@@ -3,18 +3,23 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from cli.commands.options import Json, RunId
+from cli.commands.options import Approver, Json, Reason, RunId
 
 app = Typer()
 
 
 @app.command()
-def inbox(as_json: Json = False) -> None:
+def inbox(
+    review: Annotated[bool, Option("--review", help="Show each open gate in turn, and ask.")] = False,
+    reason: Reason = None,
+    approver: Approver = None,
+    as_json: Json = False,
+) -> None:
     """List what waits for a person, soonest expiry first."""
-    from cli import reading
+    from cli import conversation, reading
     from cli.session import Session
 
-    Session(as_json).run(reading.inbox)
+    Session(as_json, approver, reason).run(conversation.review if review else reading.inbox)
 
 
 @app.command()

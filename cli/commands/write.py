@@ -1,29 +1,57 @@
+from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from cli.commands import options
 from cli.commands.options import given
 
 app = Typer()
 Yes = Annotated[bool, Option("--yes", "-y", help="Take the first title and approve unseen. The audit says so.")]
+AutoTitle = Annotated[bool, Option("--auto-title", help="Take the first title that passes the check.")]
+Length = Annotated[int | None, Option(help="In words, or in characters for Chinese. Default: what the brief says.")]
+Language = Annotated[str | None, Option(help="Default: the language of the brief.")]
+Profile = Annotated[str | None, Option(help="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own.")]
+Form = Annotated[
+    Literal["md", "hugo", "html", "wechat", "docx"] | None,
+    Option("--format", case_sensitive=False, help="Default: the profile's."),
+]
+ReviewOutline = Annotated[bool, Option("--review-outline", help="Ask about the outline too.")]
+Replans = Annotated[int | None, Option(help="Times an expired gate is opened again. Default: 1.")]
+
+_BUDGET_FLAGS = ("tokens", "cost", "steps", "seconds")
+_REQUEST_FLAGS = (
+    "brief",
+    "title",
+    "auto_title",
+    "length",
+    "language",
+    "profile",
+    "review_outline",
+    "expires_in",
+    "replans",
+)
+
+
+def _request_of(context: Context) -> dict[str, object]:
+    flags = context.params
+    budget = given(**{name: flags[name] for name in _BUDGET_FLAGS}) or None
+    return given(**{name: flags.get(name) for name in _REQUEST_FLAGS}, format=flags["form"], budget=budget)
 
 
 @app.command()
 def write(
+    context: Context,
     brief: Annotated[str, Argument(metavar="BRIEF", help="What to write, in any language.")],
     title: Annotated[str | None, Option(help="Use this title, and skip the title stage.")] = None,
-    auto_title: Annotated[bool, Option("--auto-title", help="Take the first title that passes the check.")] = False,
-    length: Annotated[
-        int | None, Option(help="In words, or in characters for Chinese. Default: what the brief says.")
-    ] = None,
-    language: Annotated[str | None, Option(help="Default: the language of the brief.")] = None,
-    form: Annotated[
-        Literal["md", "hugo", "html", "wechat", "docx"], Option("--format", case_sensitive=False, help="Of the file.")
-    ] = "md",
-    review_outline: Annotated[bool, Option("--review-outline", help="Ask about the outline too.")] = False,
+    auto_title: AutoTitle = False,
+    length: Length = None,
+    language: Language = None,
+    profile: Profile = None,
+    form: Form = None,
+    review_outline: ReviewOutline = False,
     expires_in: options.ExpiresIn = None,
-    replans: Annotated[int | None, Option(help="Times an expired gate is opened again. Default: 1.")] = None,
+    replans: Replans = None,
     tokens: options.BudgetTokens = None,
     cost: options.BudgetCost = None,
     steps: options.BudgetSteps = None,
@@ -42,10 +70,38 @@ def write(
     from cli import conversation
     from cli.session import Session
 
-    budget = given(tokens=tokens, cost=cost, steps=steps, seconds=seconds) or None
-    request = given(brief=brief, title=title, auto_title=auto_title, length=length, language=language, budget=budget)
-    request |= given(format=form, review_outline=review_outline, expires_in=expires_in, replans=replans)
-    Session(as_json, approver, reason).run(conversation.write, request, yes)
+    Session(as_json, approver, reason).run(conversation.write, _request_of(context), yes)
+
+
+@app.command()
+def batch(
+    context: Context,
+    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV or xlsx, with a column headed brief or 主题.")],
+    dry_run: Annotated[bool, Option("--dry-run", help="Check the rows and list them, but start nothing.")] = False,
+    auto_title: AutoTitle = False,
+    length: Length = None,
+    language: Language = None,
+    profile: Profile = None,
+    form: Form = None,
+    review_outline: ReviewOutline = False,
+    expires_in: options.ExpiresIn = None,
+    replans: Replans = None,
+    tokens: options.BudgetTokens = None,
+    cost: options.BudgetCost = None,
+    steps: options.BudgetSteps = None,
+    seconds: options.BudgetSeconds = None,
+    approver: options.Approver = None,
+    as_json: options.Json = False,
+) -> None:
+    """Start a run for each row of a sheet, and return.
+
+    Columns for title, length, language, profile and format override the flags. Running it again starts only the rows
+    that are new.
+    """
+    from cli import batching
+    from cli.session import Session
+
+    Session(as_json, approver).run(batching.batch, file, _request_of(context), dry_run)
 
 
 @app.command()

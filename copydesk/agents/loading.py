@@ -18,6 +18,7 @@ from copydesk.settings import AgentSettings, Settings
 PIPELINE = ("title", "outline", "article")
 PROMPT_VARIABLES = (
     *("brief", "language", "length", "unit", "title", "outline", "sections", "kept", "too_long"),
+    *("cjk_title_length", "title_length"),
     *("notes", "previous", "section", "move", "part", "part_length", "before", "is_last"),
 )
 

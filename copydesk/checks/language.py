@@ -12,6 +12,22 @@ _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HANGUL = regex.compile(r"\p{Hangul}")
 _HAN = regex.compile(r"\p{Han}")
 
+_CJK_LANGUAGES = ("Chinese", "Japanese", "Korean")
+_CODES = {
+    "Chinese": r"zh\b|.*(?:chinese|mandarin|cantonese)|.*[中汉漢]|[简繁]",
+    "Japanese": r"ja\b|japanese|日",
+    "Korean": r"ko\b|korean|[韩韓한]",
+    "English": r"en\b|.*english|英",
+}
+_ASKING = {
+    name: regex.compile(
+        rf"\b(?:in|into) (?:simplified |traditional )?{name}\b(?! ?\p{{L}})|\bin {name} (?:about|on|for|the)\b"
+        rf"|(?:用|以|译成|写成){chinese}[文语]|{chinese}[文语](?:作文|文章|写|撰写|回答|输出)",
+        regex.IGNORECASE,
+    )
+    for name, chinese in (("Chinese", "[中汉]"), ("Japanese", "日"), ("Korean", "韩"), ("English", "英"))
+}
+
 
 def is_cjk(text: str) -> bool:
     """Characters are weighed against words, so `写一篇关于 Kubernetes 的文章` is Chinese."""
@@ -28,6 +44,20 @@ def cjk_language(text: str) -> str | None:
         return "Korean"
     # A Chinese brief may quote a word of kana; Japanese prose is full of it.
     return "Japanese" if len(_KANA.findall(text)) * 3 > han else "Chinese"
+
+
+def language_wanted(brief: str, stated: str | None) -> str | None:
+    """None means the brief's own, which is not Chinese, Japanese or Korean."""
+    if stated:
+        return next((name for name, codes in _CODES.items() if regex.match(codes, stated, regex.IGNORECASE)), stated)
+    asked = {name for name, asking in _ASKING.items() if asking.search(brief)}
+    return asked.pop() if len(asked) == 1 else cjk_language(brief)
+
+
+def is_written_in(text: str, language: str | None) -> bool:
+    """By script alone, so it cannot tell English from French. Code is not prose, and is left out."""
+    prose = _ADDRESS.sub(" ", "".join(text.split("```")[::2]))
+    return not length_of(prose) or cjk_language(prose) == (language if language in _CJK_LANGUAGES else None)
 
 
 def length_of(text: str) -> int:

@@ -18,6 +18,11 @@ class Section:
     end: int  # Where the next heading of this level or above begins.
 
 
+def split_heading(content: str) -> tuple[str | None, str]:
+    first, _, rest = content.partition("\n")
+    return (first[2:].strip(), rest) if first.startswith("# ") else (None, content)
+
+
 def sections_of(text: str) -> list[Section]:
     """In order, subsections included. A first line that is the title begins no section."""
     starts = [0, *(found.end() for found in _LINE_END.finditer(text)), len(text)]

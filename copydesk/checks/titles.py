@@ -2,16 +2,17 @@
 
 import unicodedata
 from collections.abc import Iterable
+from typing import Literal
 
 import regex
+from pydantic import Field
 
 from copydesk.checks.language import graphemes, is_cjk
+from copydesk.models.fields import Strict
 from copydesk.models.views import Finding
 from copydesk.text import one_line
 
 TITLES_OFFERED = 5
-CJK_LIMIT = 20
-OTHER_LIMIT = 60
 
 # "1. ", "(2) ", "三、", "Title 4:" and bullets, but not the number in "10 ways", "3.5 tons" or "2026: a year".
 _NUMBERING = regex.compile(
@@ -48,12 +49,23 @@ def _unwrap(title: str) -> str:
     return title
 
 
-def limit_for(title: str) -> int:
-    return CJK_LIMIT if is_cjk(title) else OTHER_LIMIT
+class TitleRule(Strict):
+    cjk_limit: int = Field(20, ge=1)
+    other_limit: int = Field(60, ge=1)
+    least: int = Field(1, ge=1)
+    counting: Literal["graphemes", "weighted"] = "graphemes"
 
+    def length(self, title: str) -> int:
+        if self.counting == "graphemes":
+            return len(graphemes(title))
+        # Xiaohongshu's way: half for ASCII, and one for each other UTF-16 unit, rounded up.
+        return (sum(1 if c.isascii() else len(c.encode("utf-16-le")) for c in title) + 1) // 2
 
-def fits(title: str) -> bool:
-    return len(graphemes(title)) <= limit_for(title)
+    def limit(self, title: str) -> int:
+        return self.cjk_limit if is_cjk(title) else self.other_limit
+
+    def fits(self, title: str) -> bool:
+        return self.least <= self.length(title) <= self.limit(title)
 
 
 def distinct(titles: Iterable[str]) -> list[str]:
@@ -65,23 +77,19 @@ def distinct(titles: Iterable[str]) -> list[str]:
     return list(seen.values())
 
 
-def passing(candidates: Iterable[str]) -> list[str]:
-    return distinct(title for title in map(tidy, candidates) if fits(title))[:TITLES_OFFERED]
+def passing(candidates: Iterable[str], rule: TitleRule) -> list[str]:
+    return distinct(filter(rule.fits, map(tidy, candidates)))[:TITLES_OFFERED]
 
 
-def offer(candidates: list[str]) -> list[str]:
+def offer(candidates: list[str], rule: TitleRule) -> list[str]:
     """The titles that pass or, if none does, the shortest."""
-    return passing(candidates) or [min(distinct(candidates), key=lambda title: len(graphemes(title)))]
+    return passing(candidates, rule) or [min(distinct(candidates), key=rule.length)]
 
 
-def findings_for(title: str) -> list[Finding]:
-    if fits(title):
+def findings_for(title: str, rule: TitleRule) -> list[Finding]:
+    if rule.fits(title):
         return []
-    length, limit = len(graphemes(title)), limit_for(title)
-    return [
-        Finding(
-            check="title",
-            message=f"The title is {length} characters long, and the limit is {limit}.",
-            params={"length": length, "limit": limit},
-        )
-    ]
+    length, limit = rule.length(title), rule.limit(title)
+    bound = f"the limit is {limit}" if length > limit else f"it needs {rule.least}"
+    message = f"The title counts as {length} characters, and {bound}."
+    return [Finding(check="title", message=message, quote=title[:200], params={"length": length, "limit": limit})]

@@ -7,8 +7,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_cjk_friendly import cjk_friendly
 
-from copydesk.checks.draft import split_heading
 from copydesk.checks.language import cjk_language
+from copydesk.checks.sections import split_heading
 from copydesk.text import excerpt, without_controls
 
 SUMMARY_CHARACTERS = 120  # WeChat's digest, which also suits a search result.

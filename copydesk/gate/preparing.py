@@ -6,12 +6,16 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from copydesk.checks.changes import changes_between
-from copydesk.checks.draft import check_draft
+from copydesk.checks.draft import Copy, check_draft
+from copydesk.desk import Desk
+from copydesk.errors import DeskError
 from copydesk.formats.rendering import EXTENSIONS, render
+from copydesk.house import House
 from copydesk.models.messages import OpenGate
 from copydesk.models.views import Change, Finding
 from copydesk.record import blobs, gates, runs
 from copydesk.record.tables import now
+from copydesk.settings import Profile, Style
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +28,7 @@ class Prepared:
     changes: list[Change] = field(default_factory=list)
 
 
-def prepare(db: Connection, asked: OpenGate) -> Prepared:
+def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
     question = asked.question
     if (version := question.draft.sha256 if question.draft else question.outline) is None:
         return Prepared()
@@ -33,13 +37,17 @@ def prepare(db: Connection, asked: OpenGate) -> Prepared:
     if question.draft is None:
         return Prepared(changes=changes)
     request = runs.request_of(db, asked.run)
-    findings = check_draft(text, request)
     try:
-        rendered = render(text, request.format, question.title or "", now())
+        house, findings = House.of(desk, request.profile), []
+    except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
+        house = House(Profile(), Style())
+        findings = [Finding(check="settings", message=f"{error.detail} Its rules were not checked.")]
+    findings += check_draft(Copy(text, request, house))
+    form = request.format or "md"
+    try:
+        rendered = render(text, form, question.title or "", now())
     except Exception:  # Trying again would fail again, and keep the draft from ever reaching a person.
-        log.exception("Cannot render the draft of %s as %s", asked.run, request.format)
-        failed = Finding(
-            check="format", message=f"The draft could not be made into {request.format}, so it is Markdown."
-        )
+        log.exception("Cannot render the draft of %s as %s", asked.run, form)
+        failed = Finding(check="format", message=f"The draft could not be made into {form}, so it is Markdown.")
         return Prepared(text.encode(), EXTENSIONS["md"], [*findings, failed], changes)
-    return Prepared(rendered.content, EXTENSIONS[request.format], findings + rendered.findings, changes)
+    return Prepared(rendered.content, EXTENSIONS[form], findings + rendered.findings, changes)

@@ -25,7 +25,7 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     # The requester stays the same, so that reopening is no way round four-eyes.
     changes = {"title": old.title, "expires_in": reopening.expires_in or old.request["expires_in"]}
     request = RunRequest.model_validate(old.request | changes)
-    job, _ = runs.create(db, request, draft=draft, reopened_from=run_id)
+    job, _ = runs.create(db, request, ArticleJob.model_validate(old.job).title_rule, draft=draft, reopened_from=run_id)
     events.add(
         db, job.run, "reopened", source=run_id, by=caller.declaring(reopening.approver).name, reason=reopening.reason
     )

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
+from copydesk.checks.titles import TitleRule
 from copydesk.models.requests import Action
 from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
 
@@ -55,6 +56,7 @@ class ArticleJob(Job):
     auto_title: bool = False
     review_outline: bool = False  # Until the outline is approved.
     revision: Revision | None = None  # Until it is carried out.
+    title_rule: TitleRule = TitleRule()  # It decides the route, so a run keeps the one that it began with.
     title_rounds: int = 0
     candidates: list[str] = []
     title: str | None = None

@@ -33,8 +33,10 @@ class RunRequest(Strict):
     auto_title: bool = Field(False, description="Takes the first title that passes the check.")
     length: int | None = Field(None, ge=1, le=limits.LENGTH, description="Words, or Chinese characters.")
     language: Name | None = Field(None, description="Defaults to the language of the brief.")
-    profile: Literal["default"] = "default"
-    format: Format = "md"
+    profile: Name = Field(
+        "default", description="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own."
+    )
+    format: Format | None = Field(None, description="Defaults to the profile's, which for most is md.")
     sources: list[str] = Field([], max_length=0, description="Reserved: must be empty.")
     search: Literal[False] = False
     review: Literal[False] = False

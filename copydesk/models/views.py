@@ -45,6 +45,7 @@ class Finding(BaseModel):
 
     check: str
     message: str
+    quote: str | None = Field(None, description="The place, exactly as the content has it.")
     params: dict[str, Any] = {}
 
 
@@ -122,6 +123,7 @@ class Run(BaseModel):
     stage: Stage
     brief: str
     length: int | None = Field(description="From the request, or as understood from the brief.")
+    profile: str
     format: Format
     requester: str | None
     title: str | None

@@ -92,7 +92,8 @@ def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
     )
     shown = {
         "brief": row.request["brief"],
-        "format": row.request["format"],
+        "profile": row.request["profile"],
+        "format": row.request["format"] or "md",
         "draft": draft,
         "gate": gate,
         "usage": spent,

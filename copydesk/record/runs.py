@@ -9,6 +9,7 @@ from anyascii import anyascii
 from sqlalchemy import Connection, func, select
 
 from copydesk.checks.length import length_wanted
+from copydesk.checks.titles import TitleRule
 from copydesk.errors import NotFound
 from copydesk.models.messages import ArticleJob, Draft
 from copydesk.models.requests import Budget, RunRequest
@@ -38,6 +39,7 @@ def new_id(brief: str) -> str:
 def create(
     db: Connection,
     request: RunRequest,
+    title_rule: TitleRule,
     idempotency_key: str | None = None,
     draft: Draft | None = None,
     reopened_from: str | None = None,
@@ -53,6 +55,7 @@ def create(
         title=request.title,
         auto_title=request.auto_title,
         review_outline=request.review_outline,
+        title_rule=title_rule,
         expires_in=request.expires_in,
         replans=request.replans,
         draft=draft,

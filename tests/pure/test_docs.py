@@ -1,7 +1,10 @@
 import re
 from pathlib import Path
 
-from copydesk.settings import parse_settings
+from copydesk.checks import draft
+from copydesk.house import House
+from copydesk.models.requests import RunRequest
+from copydesk.settings import Profile, Style, parse_settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page: page.read_text(encoding="utf-8") for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
@@ -22,4 +25,12 @@ def test_each_link_leads_to_a_file():
 def test_each_example_of_settings_is_valid():
     examples = re.findall(r"```toml\n(.*?)```", "".join(PAGES.values()), re.DOTALL)
     assert examples
-    assert all(parse_settings(example, "the docs").agents for example in examples)
+    assert all(parse_settings(example, "the docs").model_fields_set for example in examples)
+
+
+def test_the_example_of_a_new_check_works(monkeypatch):
+    monkeypatch.setattr(draft, "CHECKS", [])
+    (example,) = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "CONTRIBUTING.md"], re.DOTALL)
+    exec(example, dict(vars(draft)))
+    copy = draft.Copy("# Tea\n\nIt costs TODO yuan.\n", RunRequest(brief="Tea"), House(Profile(), Style()))
+    assert [(finding.check, finding.quote) for finding in draft.check_draft(copy)] == [("todo", "It costs TODO yuan.")]

@@ -9,6 +9,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from copydesk.checks.titles import TitleRule
 from copydesk.desk import Desk
 from copydesk.gate import closing, judging, opening, preparing, writing
 from copydesk.models.messages import Draft, GateRef, OpenGate, Question
@@ -25,7 +26,7 @@ class GateMachine(RuleBasedStateMachine):
         super().__init__()
         self.desk = Desk(Path(tempfile.mkdtemp()), {})
         self.record = Record.open(self.desk)
-        self.run = self.do(runs.create, RunRequest(brief="Tea"))[0].run
+        self.run = self.do(runs.create, RunRequest(brief="Tea"), TitleRule())[0].run
         self.content = "First"
         self.shown = []  # Every gate that was opened, with the content that it showed.
         self.winners = {}  # By gate id: the decision that counted, or "expired".
@@ -63,7 +64,9 @@ class GateMachine(RuleBasedStateMachine):
     def open_gate(self, times):
         question = Question(kind="write", title="Tea", draft=Draft(sha256=self.do(blobs.put, self.content.encode())))
         asked = OpenGate(run=self.run, number=len(self.shown) + 1, question=question, expires_in=3600)
-        gate = self.do(opening.open_gate, self.desk.output, asked, self.do(preparing.prepare, asked), times=times)
+        gate = self.do(
+            opening.open_gate, self.desk.output, asked, self.do(preparing.prepare, self.desk, asked), times=times
+        )
         assert gate.id not in [earlier.id for earlier, _ in self.shown]
         self.shown.append((gate, self.content))
 

@@ -68,7 +68,8 @@ def test_length_is_counted_as_an_editor_would(text, length):
 
 
 def test_a_cut_falls_at_the_end_of_a_sentence_and_never_inside_code():
-    text = "Dr. Li pours 1.5 cups, e.g. Oolong. 她说：“好。”然后走了。\n\n## Next\n\n```\na. B. c\n\nd\n```\n\nAnd then the"
+    text = "Dr. Li pours 1.5 cups, e.g. Oolong. 她说：“好。”然后走了。"
+    text += "\n\n## Next\n\n```\na. B. c\n\nd\n```\n\nAnd then the"
     cuts = [sentences.cut_to(text, Length.about(length)) for length in (2, 5, 10, 14, 15, 18)]
     assert [cut[-3:] for cut in cuts] == ["ng.", "ng.", "好。”", "走了。", "走了。", "```"]
     assert sentences.whole_sentences(text).endswith("```")

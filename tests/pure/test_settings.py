@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from copydesk.agents.loading import load_agent
 from copydesk.desk import Desk, read_text
 from copydesk.errors import Unavailable
-from copydesk.settings import AgentSettings, Settings, parse_settings
+from copydesk.settings import AgentSettings, Profile, Settings, Style, parse_settings
 
 ENDPOINT = {"OPENAI_BASE_URL": "http://127.0.0.1:1/v1", "COPYDESK_MODEL": "general"}
 
@@ -66,4 +66,8 @@ def test_a_desk_is_the_nearest_one_upward(tmp_path, monkeypatch):
 
 def test_every_setting_is_documented():
     page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
-    assert [key for key in (*Settings.model_fields, *AgentSettings.model_fields) if f"`{key}" not in page] == []
+    assert [
+        key
+        for key in (*Settings.model_fields, *AgentSettings.model_fields, *Profile.model_fields, *Style.model_fields)
+        if f"`{key}" not in page
+    ] == []

@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from copydesk.checks import titles
 
+RULE = titles.TitleRule()
+
 
 @pytest.mark.parametrize(
     ("title", "fits"),
@@ -22,7 +24,7 @@ from copydesk.checks import titles
     ],
 )
 def test_the_limit_is_in_graphemes_and_depends_on_the_script(title, fits):
-    assert titles.fits(title) is fits
+    assert RULE.fits(title) is fits
 
 
 @pytest.mark.parametrize(
@@ -40,11 +42,18 @@ def test_what_only_looks_like_them_stays(title):
 
 
 def test_titles_that_differ_only_in_case_width_or_punctuation_are_one():
-    assert titles.passing(["Tea time", "2. TEA TIME!", "Ｔｅａ ｔｉｍｅ", "", "Coffee"]) == ["Tea time", "Coffee"]
+    assert titles.passing(["Tea time", "2. TEA TIME!", "Ｔｅａ ｔｉｍｅ", "", "Coffee"], RULE) == ["Tea time", "Coffee"]
 
 
 @given(st.lists(st.text(st.sampled_from('ab茶 1.)"“”*-、\n'), max_size=70) | st.text(max_size=70), max_size=12))
 def test_whatever_passes_passes_again(candidates):
-    passed = titles.passing(candidates)
-    assert titles.passing(passed) == passed
+    passed = titles.passing(candidates, RULE)
+    assert titles.passing(passed, RULE) == passed
     assert len(set(passed)) == len(passed) <= 5
+
+
+@pytest.mark.parametrize(
+    ("title", "length"), [("hello", 3), ("OOTD穿搭分享", 6), ("😀", 2), ("Claude 4.6发布，AI助手又进化了", 15)]
+)
+def test_xiaohongshu_counts_in_its_own_way(title, length):
+    assert titles.TitleRule(counting="weighted").length(title) == length

@@ -29,6 +29,10 @@ class Exchange(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.server.answer(self)
 
+    def do_GET(self):
+        self.server.fetched.append(self.path)
+        self.begin(404)
+
     def begin(self, status=200, content_type="text/event-stream", **headers):
         self.send_response(status)
         for name, value in {"Content-Type": content_type, **headers}.items():
@@ -92,7 +96,7 @@ class MockModel(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Exchange)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.requests = []
+        self.requests, self.fetched = [], []
         self.usual = {"title": says({"titles": TITLES}), "outline": says(OUTLINE), "article": says(BODY)}
         self._scripted = defaultdict(deque)
 

@@ -1,0 +1,102 @@
+"""`batch`: a run for each row of a sheet, once every row is known to be good."""
+
+import asyncio
+import re
+import unicodedata
+from collections import Counter
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from cli import showing
+from cli.exits import Exit
+from cli.prompting import Fields
+from cli.session import Session
+from cli.sheets import Row, read_sheet
+from copydesk.errors import Invalid, describe_invalid
+from copydesk.house import profile_named
+from copydesk.models.requests import RunRequest
+from copydesk.models.views import Page, Run
+from copydesk.text import excerpt, fingerprint
+
+_AT_ONCE = 8
+_PROBLEMS_SHOWN = 30
+_LENGTH = re.compile(r"(?:about|约)?\s*(\d{1,3}(?:[, ']\d{3})+|\d+)(?:[.,]0{1,2})?\s*(?:words?|字|词)?(?:左右)?")
+_PLATFORMS = {"微信": "wechat", "公众号": "wechat", "微信公众号": "wechat", "小红书": "xiaohongshu", "知乎": "zhihu"}
+_PLATFORMS |= {"头条": "toutiao", "今日头条": "toutiao", "博客": "blog", "默认": "default"}
+_FORMATS = {"markdown": "md", "word": "docx"}
+
+
+async def batch(session: Session, file: Path, flags: Fields, dry_run: bool) -> Exit:
+    session.say_which_desk()
+    terminal, sheet = session.terminal, read_sheet(file)
+    if sheet.ignored_columns:
+        terminal.warn(f"These columns are not read: {excerpt(', '.join(sheet.ignored_columns), 300)}.")
+    requests = _checked(session, file, sheet.rows, flags)
+    if dry_run:
+        terminal.json(Page(items=requests))
+        if not terminal.as_json:
+            rows = [(r.profile, r.format, r.length, r.language, r.title, excerpt(r.brief, 200)) for r in requests]
+            terminal.table(("Profile", "Format", "Length", "Language", "Title", "Brief"), rows)
+        terminal.say(f"{showing.counted(len(requests), 'row')} would be started.")
+        return Exit.DONE
+
+    client, at_once = await session.client(), asyncio.Semaphore(_AT_ONCE)
+    await session.need_desk(model=True)
+
+    async def start(request: RunRequest, key: str) -> tuple[Run, bool]:
+        async with at_once:
+            return await client.start_once(request.model_copy(update={"requester": session.name}), key)
+
+    started = await asyncio.gather(*map(start, requests, _keys(requests)))
+    terminal.json(Page(items=[run for run, _ in started]))
+    new = sum(is_new for _, is_new in started)
+    earlier = f"; {len(started) - new:,} had been started before" if new < len(started) else ""
+    terminal.tell(f"Started {showing.counted(new, 'run')}{earlier}. Answer them with `copydesk inbox --review`")
+    return Exit.DONE
+
+
+def _checked(session: Session, file: Path, rows: list[Row], flags: Fields) -> list[RunRequest]:
+    RunRequest.model_validate({"brief": "-", **flags})  # A bad flag is said once, and not for each row.
+    settings = None if session.remote_url else session.desk.settings()
+    requests, problems = [], []
+    for row in rows:
+        try:
+            if row.problem:
+                raise Invalid("bad_row", row.problem)
+            requests.append(RunRequest.model_validate({"brief": "", **flags, **_as_fields(row.fields)}))
+            if settings:
+                profile_named(settings, requests[-1].profile)
+        except (ValidationError, Invalid) as error:
+            said = error.detail if isinstance(error, Invalid) else describe_invalid(error.errors())
+            problems.append(f"Row {row.number}: {said}")
+    if problems:
+        more = [f"… and {len(problems) - _PROBLEMS_SHOWN:,} more."] if problems[_PROBLEMS_SHOWN:] else []
+        lines = [*problems[:_PROBLEMS_SHOWN], *more, f"Nothing was started; mend {file}, and run this again."]
+        raise Invalid("bad_rows", "\n".join(lines))
+    return requests
+
+
+def _as_fields(cells: dict[str, str]) -> Fields:
+    fields: Fields = {name: cell.replace("\r\n", "\n").replace("\xa0", " ") for name, cell in cells.items()}
+    plain = {name: unicodedata.normalize("NFKC", cell).casefold() for name, cell in cells.items()}
+    if "length" in cells:
+        if not (number := _LENGTH.fullmatch(plain["length"])):
+            raise Invalid("bad_row", f'length: "{excerpt(cells["length"], 40)}" is not a plain number, such as 1200.')
+        fields["length"] = re.sub(r"\D", "", number[1])
+    for name, spellings in (("profile", _PLATFORMS), ("format", _FORMATS)):
+        if name in cells:
+            fields[name] = spellings.get(plain[name], plain[name])
+    return fields
+
+
+def _keys(requests: list[RunRequest]) -> list[str]:
+    """By what a row asks for, so that rows may be added or sorted. The second of two equal rows is another run."""
+    seen, keys = Counter[str](), []
+    for request in requests:
+        what = fingerprint(
+            [request.brief, request.title, request.length, request.language, request.profile, request.format]
+        )
+        seen[what] += 1
+        keys.append(f"batch-{what}-{seen[what]}")
+    return keys

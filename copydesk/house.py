@@ -1,0 +1,58 @@
+"""The rules that a piece is written to: its platform's profile, and the desk's own style."""
+
+import difflib
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from copydesk.desk import Desk, read_text
+from copydesk.errors import Invalid
+from copydesk.settings import Profile, Settings, Style
+from copydesk.text import excerpt
+
+
+@cache
+def _shipped() -> dict[str, Profile]:
+    tables = tomllib.loads(files("copydesk").joinpath("profiles.toml").read_text(encoding="utf-8"))
+    return {name: Profile.model_validate(table) for name, table in tables.items()}
+
+
+def profile_named(settings: Settings, name: str) -> Profile:
+    names = list(_shipped() | settings.profiles)
+    if (found := next((known for known in names if known.casefold() == name.casefold()), None)) is None:
+        nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0)[0]
+        problem = f'There is no profile "{excerpt(name, 60)}"; the nearest is "{nearest}", of: {", ".join(names)}.'
+        raise Invalid("unknown_profile", problem)
+    base = _shipped().get(found, Profile()).model_dump()
+    changes = settings.profiles.get(found, Profile()).model_dump(exclude_unset=True)
+    return Profile.model_validate(base | changes | {"title": base["title"] | changes.get("title", {})})
+
+
+@dataclass(frozen=True)
+class House:
+    profile: Profile
+    style: Style
+    guide: str = ""
+
+    @classmethod
+    def of(cls, desk: Desk, profile: str) -> "House":
+        settings = desk.settings()
+        filed = read_text(desk.home / settings.style.guide_file) if settings.style.guide_file else ""
+        return cls(profile_named(settings, profile), settings.style, f"{settings.style.guide}\n{filed}".strip())
+
+    @property
+    def briefing(self) -> str:
+        """What every agent is told, after its own instruction."""
+        rules = [self.profile.voice, self.guide]
+        if self.style.glossary:
+            pairs = (f'"{right}", never "{wrong}"' for wrong, right in self.style.glossary.items())
+            rules.append(f"Write {'; '.join(pairs)}.")
+        if avoided := [*self.style.banned, *self.profile.flagged_words]:
+            rules.append(f"Do not use these words: {', '.join(avoided)}.")
+        told = "\n\n".join(filter(None, rules))
+        return told and f"\n\nThe rules of this publication:\n{told}"
+
+    def with_disclosure(self, content: str) -> str:
+        disclosure = self.profile.disclosure
+        return content if disclosure in content else f"{content}\n{disclosure}\n"
