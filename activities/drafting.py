@@ -1,6 +1,7 @@
 """The article step in its three forms: one call, one of several towards a length, or a revision."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -17,7 +18,9 @@ from copydesk.house import House
 from copydesk.manuscript import Manuscript
 from copydesk.models.messages import Draft, Progress, Step
 from copydesk.models.views import Finding
-from copydesk.record import blobs, runs
+from copydesk.record import blobs, runs, sources
+from copydesk.sources.citations import with_list
+from copydesk.sources.material import Source
 from copydesk.text import sha256
 
 _CONTEXT_CHARACTERS = 12_000  # Of the sections before. The outline stands for the rest.
@@ -31,58 +34,72 @@ _TRUNCATED = Finding(
 def article_task(db: Connection, house: House, step: Step) -> Task[Progress]:
     variables = variables_for(db, house, step)
     title = split_heading(variables["previous"])[0] or step.title or ""  # A person may have edited it.
+    drafting = _Drafting(step, variables, title, house, sources.of(db, step.run))
     if step.revision or (length := length_wanted(runs.request_of(db, step.run))) is None:
-        return _in_one_call(step, house, variables, title)
+        return drafting.in_one_call()
     if step.manuscript:
-        return _next_move(step, house, variables, title, Manuscript.model_validate_json(blobs.get(db, step.manuscript)))
-    return _next_move(step, house, variables, title, Manuscript.planned(length, variables["sections"]))
+        return drafting.next_move(Manuscript.model_validate_json(blobs.get(db, step.manuscript)))
+    return drafting.next_move(Manuscript.planned(length, variables["sections"]))
 
 
-def _in_one_call(step: Step, house: House, variables: dict[str, Any], title: str) -> Task[Progress]:
-    def keep(reply: Reply) -> Kept[Progress]:
-        body = _body_of(reply, title, required=True)
-        section = variables["section"]
-        content = with_section_replaced(variables["previous"], section, body) if section else f"# {title}\n\n{body}\n"
-        kept = _as_draft(
-            content if section else house.with_disclosure(content), body, [_TRUNCATED] if reply.truncated else []
-        )
-        return kept if step.revision else replace(kept, whole_length=length_of(body))
+@dataclass(frozen=True)
+class _Drafting:
+    step: Step
+    variables: dict[str, Any]
+    title: str
+    house: House
+    sources: list[Source]
 
-    return Task(step, "article", variables, Progress, keep, preview=lambda text: replies.article_so_far(text, title))
+    def in_one_call(self) -> Task[Progress]:
+        previous, section = self.variables["previous"], self.variables["section"]
 
+        def keep(reply: Reply) -> Kept[Progress]:
+            body = _body_of(reply, self.title, required=True)
+            content = with_section_replaced(previous, section, body) if section else self._whole(body)
+            kept = _as_draft(content, body, [_TRUNCATED] if reply.truncated else [])
+            return kept if self.step.revision else replace(kept, whole_length=length_of(body))
 
-def _next_move(
-    step: Step, house: House, variables: dict[str, Any], title: str, manuscript: Manuscript
-) -> Task[Progress]:
-    def keep(reply: Reply) -> Kept[Progress]:
-        text = _body_of(reply, title, required=manuscript.move == "write")
-        new = manuscript.after(text, truncated=reply.truncated)
-        if not new.body:
-            raise Fault.empty("article", reply)
-        kept = _as_draft(house.with_disclosure(f"# {title}\n\n{new.body}\n"), new.body, new.findings)
-        if new.current is None:
-            return kept
-        state = new.model_dump_json().encode()
-        unfinished = Progress(draft=kept.result.draft, manuscript=sha256(state))
-        return replace(kept, result=unfinished, blobs=[*kept.blobs, state])
+        notes = " ".join(note.text for note in reversed(self.variables["notes"]))
+        about = f"{notes} {previous[section.start : section.end] if section else self.variables['outline']}"
+        return self._task(keep, about, lambda text: replies.article_so_far(text, self.title))
 
-    variables |= {
-        "move": manuscript.move,
-        "part": manuscript.part,
-        "part_length": manuscript.to_write,
-        "before": manuscript.text_before[-_CONTEXT_CHARACTERS:],
-        "is_last": manuscript.part is manuscript.parts[-1],
-    }
-    return Task(
-        step,
-        "article",
-        variables,
-        Progress,
-        keep,
-        preview=lambda text: manuscript.body_with(replies.article_so_far(text, title)),
-        shown_before=manuscript.body,
-        enough_tokens=2 * manuscript.to_write + 60,
-    )
+    def next_move(self, manuscript: Manuscript) -> Task[Progress]:
+        def keep(reply: Reply) -> Kept[Progress]:
+            text = _body_of(reply, self.title, required=manuscript.move == "write")
+            new = manuscript.after(text, truncated=reply.truncated)
+            if not new.body:
+                raise Fault.empty("article", reply)
+            kept = _as_draft(self._whole(new.body), new.body, new.findings)
+            if new.current is None:
+                return kept
+            state = new.model_dump_json().encode()
+            unfinished = Progress(draft=kept.result.draft, manuscript=sha256(state))
+            return replace(kept, result=unfinished, blobs=[*kept.blobs, state])
+
+        part = manuscript.part
+        about = " ".join([part.heading, *part.points]) if part.heading else self.variables["outline"]
+        task = self._task(keep, about, lambda text: manuscript.body_with(replies.article_so_far(text, self.title)))
+        move = {
+            "move": manuscript.move,
+            "part": part,
+            "part_length": manuscript.to_write,
+            "before": manuscript.text_before[-_CONTEXT_CHARACTERS:],
+            "is_last": part is manuscript.parts[-1],
+        }
+        enough = 2 * manuscript.to_write + 60
+        return replace(task, variables=self.variables | move, shown_before=manuscript.body, enough_tokens=enough)
+
+    def _task(
+        self, keep: Callable[[Reply], Kept[Progress]], about: str, preview: Callable[[str], str]
+    ) -> Task[Progress]:
+        return Task(self.step, "article", self.variables, Progress, keep, None, self.sources, about, preview)
+
+    def _whole(self, body: str) -> str:
+        """The title, the list of sources and the disclosure are code's to write."""
+        content = f"# {self.title}\n\n{body}\n" if self.title else f"{body}\n"
+        if disclosure := self.house.profile.disclosure:
+            content = content.removesuffix(f"\n{disclosure}\n")
+        return self.house.with_disclosure(with_list(content, self.sources) if self.sources else content)
 
 
 def _body_of(reply: Reply, title: str, *, required: bool) -> str:

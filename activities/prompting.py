@@ -11,24 +11,27 @@ from copydesk.checks.sections import main_sections, sections_of
 from copydesk.house import House
 from copydesk.manuscript import Part
 from copydesk.models.messages import Step
-from copydesk.models.views import GateKind, Stage
+from copydesk.models.requests import RunRequest
+from copydesk.models.views import GateKind
 from copydesk.record import blobs, gates, notes, runs
+from copydesk.record.notes import Note
 
-_GATE_AFTER = {Stage.TITLE: GateKind.TITLE, Stage.OUTLINE: GateKind.OUTLINE, Stage.ARTICLE: GateKind.WRITE}
+_SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer agrees with them.", None)
 
 
 def variables_for(db: Connection, house: House, step: Step) -> dict[str, Any]:
     request, rule = runs.request_of(db, step.run), house.profile.title
-    language = language_wanted(request.brief, request.language)
+    language = language_wanted(request.text or request.brief, request.language)
     length = length_wanted(request)
+    same = f"the language of the {'draft' if request.text else 'brief'}"
     earlier = titles.distinct(step.earlier_titles)
     outline = blobs.get(db, step.outline).decode() if step.outline else ""
-    previous = _previous_version(db, step)
+    previous, given = _to_revise(db, step, request)
     revised = step.revision.section if step.revision else None
     section = None if revised is None else sections_of(previous)[revised]
     return {
         "brief": request.brief,
-        "language": request.language or f"{language or 'the language of the brief'} unless the brief asks for another",
+        "language": request.language or f"{language or same} unless the brief asks for another",
         "length": length and length.middle,
         "unit": "characters" if language in ("Chinese", "Japanese", "Korean") else "words",
         "title": step.title,
@@ -39,7 +42,8 @@ def variables_for(db: Connection, house: House, step: Step) -> dict[str, Any]:
         "sections": _planned(outline),
         "kept": [title for title in earlier if rule.fits(title)],
         "too_long": [title for title in earlier if not rule.fits(title)],
-        "notes": notes.given_at(db, step.run, _GATE_AFTER[step.stage]) if step.revision else [],
+        "notes": given,
+        "has_sources": bool(request.sources or request.search),
         "previous": previous,
         "section": section,
         # Filled in for each call of a draft that has a length to meet.
@@ -47,14 +51,15 @@ def variables_for(db: Connection, house: House, step: Step) -> dict[str, Any]:
     }
 
 
-def _previous_version(db: Connection, step: Step) -> str:
-    """What the person was looking at when they asked for the revision."""
+def _to_revise(db: Connection, step: Step, request: RunRequest) -> tuple[str, list[Note]]:
+    """What the person was looking at, and what is to change in it."""
     if step.revision is None:
-        return ""
-    gate = gates.by_number(db, step.run, step.revision.gate_number)
-    assert gate is not None, "a revision is asked for at a gate"
-    subject = gates.subject_of(gate)
-    return blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
+        return "", []
+    if (gate := gates.by_number(db, step.run, step.revision.gate_number)) is None:
+        return request.text or "", [Note(request.brief, None)]
+    subject, given = gates.subject_of(gate), notes.given_at(db, step.run, GateKind(gate.kind))
+    shown = blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
+    return shown, [*given, _SOURCES_CHANGED] if gate.state == gates.State.EXPIRED else given
 
 
 def _planned(outline: str) -> list[Part]:

@@ -1,17 +1,36 @@
 """The local activities: each is one transaction on the record, and gives the same answer if it runs again."""
 
+from asyncio import to_thread
+from contextlib import suppress
+
 from sqlalchemy import Connection
 from temporalio import activity
 from temporalio.api.enums.v1 import EventType
 
 from copydesk.desk import Desk
+from copydesk.errors import DeskError
+from copydesk.fence import Fence
 from copydesk.gate import closing, opening, preparing, signals, writing
 from copydesk.gate.judging import Arrival
 from copydesk.models import messages
-from copydesk.models.messages import Begun, CloseRun, GateRef, GateState, OpenGate, RunRef, Signal, Verdict, WriteResult
-from copydesk.models.views import Stage
-from copydesk.record import runs
+from copydesk.models.messages import (
+    SINGLE_STAGES,
+    ArticleJob,
+    Begun,
+    CloseRun,
+    GateRef,
+    GateState,
+    OpenGate,
+    Refreshed,
+    RunRef,
+    Signal,
+    Verdict,
+    WriteResult,
+)
+from copydesk.models.views import Stage, Status
+from copydesk.record import blobs, runs, sources
 from copydesk.record.database import Record
+from copydesk.sources.material import read_source
 from copydesk.temporal import RPC_TIMEOUT
 
 
@@ -43,20 +62,44 @@ class RecordActivities:
     async def expire_gate(self, ref: GateRef) -> GateState:
         return await self._record.write(opening.expire_gate, ref)
 
+    @activity.defn(name=messages.REFRESH_SOURCES.name)
+    async def refresh_sources(self, ref: GateRef) -> Refreshed:
+        changed = {}
+        for number, stored in enumerate(await self._record.read(sources.of, ref.run), 1):
+            with suppress(DeskError):  # One that is gone or broken now stays as the run has it.
+                if not stored.url and (now := await to_thread(read_source, self._desk.sources, stored.name)) != stored:
+                    changed[number] = now
+        return Refreshed(changed=await self._record.write(sources.refresh, ref.run, ref.number, changed))
+
     @activity.defn(name=messages.WRITE_FILE.name)
     async def write_file(self, ref: GateRef) -> WriteResult:
         return await self._record.write(writing.write_approved, self._desk.output, ref)
 
     @activity.defn(name=messages.CLOSE_RUN.name)
     async def close_run(self, asked: CloseRun) -> CloseRun:
-        status = await self._record.write(closing.close_run, self._desk.output, asked.run, asked.status)
+        status = await self._record.write(_close, self._desk.output, asked)
         return CloseRun(run=asked.run, status=status)
+
+
+def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:
+    if asked.titles or asked.reply:
+        reply = blobs.get(db, asked.reply).decode() if asked.reply else "".join(f"{t}\n" for t in asked.titles or [])
+        runs.update(db, asked.run, reply=reply)
+    return closing.close_run(db, fence, asked.run, asked.status)
 
 
 def _leave_the_queue(db: Connection, run_id: str) -> None:
     run = runs.get(db, run_id)
     if run.stage == Stage.QUEUED:
-        runs.enter_stage(db, run, Stage.WRITE if run.draft else Stage.OUTLINE if run.title else Stage.TITLE)
+        runs.enter_stage(db, run, _first_stage(ArticleJob.model_validate(run.job)))
+
+
+def _first_stage(job: ArticleJob) -> Stage:
+    if job.draft or job.search:
+        return Stage.WRITE if job.draft else Stage.SEARCH
+    if job.only:
+        return SINGLE_STAGES[job.only]
+    return Stage.OUTLINE if job.title else Stage.TITLE
 
 
 async def _arrival_in_history(signal: Signal) -> Arrival:

@@ -1,38 +1,25 @@
-"""The three paid steps: what each asks of its agent, and what it keeps of the reply."""
-
-from typing import Any
+"""The paid steps: what each asks of its agent, and what it keeps of the reply."""
 
 from sqlalchemy import Connection
 from temporalio import activity
 
 from activities.drafting import article_task
-from activities.model import replies
+from activities.model import replies, schemas
 from activities.model.calls import ModelCalls
 from activities.model.faults import Fault
 from activities.model.task import Kept, Reply, Task
 from activities.prompting import variables_for
+from activities.reviewing import review_task
 from copydesk.checks import titles
 from copydesk.house import House
 from copydesk.models import messages
-from copydesk.models.messages import Progress, Step, Stored, Titles
+from copydesk.models.messages import Findings, Progress, Step, Stored, Titles
+from copydesk.record import sources
 from copydesk.text import excerpt, one_line, sha256
 
 # Titles travel through Temporal's history, so a runaway reply is cut down.
 _MOST_TITLES = 40
 _LONGEST_TITLE = 300
-
-
-def _object(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def _list(items: dict[str, Any], most: int) -> dict[str, Any]:
-    return {"type": "array", "items": items, "minItems": 1, "maxItems": most}
-
-
-_TEXT = {"type": "string"}
-_TITLES_SCHEMA = _object(titles=_list(_TEXT, 10))
-_OUTLINE_SCHEMA = _object(sections=_list(_object(heading=_TEXT, points=_list(_TEXT, 8)), 20))
 
 
 class WritingActivities:
@@ -51,13 +38,27 @@ class WritingActivities:
     async def write_article(self, step: Step) -> Progress:
         return await self._calls.run(step, article_task)
 
+    @activity.defn(name=messages.REVIEW_DRAFT.name)
+    async def review_draft(self, step: Step) -> Findings:
+        return await self._calls.run(step, review_task)
+
 
 def _titles_task(db: Connection, house: House, step: Step) -> Task[Titles]:
-    return Task(step, "title", variables_for(db, house, step), Titles, _keep_titles, schema=_TITLES_SCHEMA)
+    return Task(
+        step, "title", variables_for(db, house, step), Titles, _keep_titles, schemas.TITLES, sources.of(db, step.run)
+    )
 
 
 def _outline_task(db: Connection, house: House, step: Step) -> Task[Stored]:
-    return Task(step, "outline", variables_for(db, house, step), Stored, _keep_outline, schema=_OUTLINE_SCHEMA)
+    return Task(
+        step,
+        "outline",
+        variables_for(db, house, step),
+        Stored,
+        _keep_outline,
+        schemas.OUTLINE,
+        sources.of(db, step.run),
+    )
 
 
 def _keep_titles(reply: Reply) -> Kept[Titles]:

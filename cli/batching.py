@@ -17,6 +17,7 @@ from copydesk.errors import Invalid, describe_invalid
 from copydesk.house import profile_named
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Page, Run
+from copydesk.sources.material import read_sources
 from copydesk.text import excerpt, fingerprint
 
 _AT_ONCE = 8
@@ -57,8 +58,10 @@ async def batch(session: Session, file: Path, flags: Fields, dry_run: bool) -> E
 
 
 def _checked(session: Session, file: Path, rows: list[Row], flags: Fields) -> list[RunRequest]:
-    RunRequest.model_validate({"brief": "-", **flags})  # A bad flag is said once, and not for each row.
+    shared = RunRequest.model_validate({"brief": "-", **flags})  # A bad flag is said once, and not for each row.
     settings = None if session.remote_url else session.desk.settings()
+    if settings:
+        read_sources(session.desk.sources, shared.sources)
     requests, problems = [], []
     for row in rows:
         try:

@@ -1,5 +1,7 @@
 """`write` and `resume`: follow a run, and ask at each gate, until it ends or the person leaves."""
 
+from pathlib import Path
+
 from pydantic import ValidationError
 
 from cli import prompting, showing
@@ -13,6 +15,7 @@ from copydesk.agents.local_models import CATALOGUE
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Gate, GateKind, Page, Pending, Run
+from copydesk.sources.extracting import text_of
 from copydesk.text import excerpt
 
 _UNSEEN = "Answered by --yes, without being read."
@@ -32,6 +35,10 @@ async def write(session: Session, fields: Fields, yes: bool) -> Exit:
     if run.length and not request.length:
         session.terminal.say(f"Length: {run.length:,}, as understood from the brief. --length overrides it.")
     return await _Conversation(session, run.id, yes).hold()
+
+
+async def single_step(session: Session, fields: Fields, file: Path | None) -> Exit:
+    return await write(session, fields | ({"text": text_of(file, str(file))} if file else {}), yes=False)
 
 
 async def resume(session: Session, typed: str, yes: bool) -> Exit:

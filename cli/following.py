@@ -20,6 +20,8 @@ from copydesk.text import without_controls
 
 _DOING = {
     "queued": "Waiting for a worker",
+    "search": "Searching the web",
+    "review": "Reviewing",
     "title": "Proposing titles",
     "outline": "Planning the outline",
     "article": "Writing the article",
@@ -55,7 +57,7 @@ class _PlainProgress(_Progress):
         elif event.type in ("stage", "text_reset"):
             self.end_line()
         super().take(event)
-        if event.type == "stage" and self.stage in ("title", "outline", "article"):
+        if event.type == "stage" and self.stage not in ("queued", "write"):
             self.terminal.say(f"{_DOING[self.stage]}…")
 
     def end_line(self) -> None:

@@ -118,7 +118,9 @@ async def show(session: Session, typed: str) -> Exit:
         terminal.tell("With Temporal's own CLI, on a desk that accepts direct signals:")
         terminal.tell(f"  {showing.temporal_command(session, run, run.gate)}", "cyan")
         return Exit.DONE
-    if run.draft and terminal.results.is_terminal:
+    if run.reply is not None:
+        terminal.tell()
+    elif run.draft and terminal.results.is_terminal:
         terminal.results.print("", Markdown(visible(run.draft), hyperlinks=False), "")
     elif run.draft:
         showing.show_source(terminal, run.draft, "The draft")

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from datetime import UTC, datetime
 
 from rich.rule import Rule
@@ -119,7 +120,10 @@ def show_source(terminal: Terminal, content: str, label: str) -> None:
 
 def show_end(session: Session, run: Run) -> None:
     terminal = session.terminal
-    if run.status is Status.DONE and run.file:
+    if run.reply is not None:
+        if not terminal.as_json:
+            sys.stdout.write(visible(run.reply))
+    elif run.status is Status.DONE and run.file:
         terminal.tell(f"Wrote {file_place(session, run.file.path)} ({spent(run.usage)}).", "bold green")
     else:
         kept = f" Its draft is kept: `copydesk reopen {run.id}`" if run.draft else ""

@@ -1,5 +1,6 @@
 """The one client. The API and the commands are thin layers over it."""
 
+import asyncio
 import copy
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -25,6 +26,7 @@ from copydesk.record import audit, events, reading, runs, submissions, usage, us
 from copydesk.record.database import Record
 from copydesk.record.tables import AnyRow
 from copydesk.record.watcher import Watcher
+from copydesk.sources.material import read_sources
 
 VERDICT_SECONDS = 5
 PAGE = 100
@@ -60,10 +62,11 @@ class Copydesk:
         request = request.model_copy(update={"requester": requester, "format": request.format or profile.format})
         if request.requester is None and self.desk.settings().four_eyes:
             raise Invalid("requester_required", 'This desk has four_eyes on, so say who asks in "requester".')
+        material = await asyncio.to_thread(read_sources, self.desk.sources, request.sources) if request.sources else []
         await self.courier.connect()
         # Keys are kept apart by user, so that nobody is handed another's run.
         key = idempotency_key and f"{self.caller.name or ''}\n{idempotency_key}"
-        job, is_new = await self.record.write(runs.create, request, profile.title, key)
+        job, is_new = await self.record.write(runs.create, request, profile.title, key, material=material)
         return await (self._launch(job) if is_new else self.get(job.run)), is_new
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:

@@ -13,7 +13,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from copydesk import temporal
 from copydesk.desk import Desk
 from copydesk.gate.closing import close_run
-from copydesk.models.messages import ARTICLE_WORKFLOW, DECIDE_SIGNAL, ArticleJob
+from copydesk.models.messages import ARTICLE_WORKFLOW, DECIDE_SIGNAL, SINGLE_STEP_WORKFLOW, ArticleJob
 from copydesk.models.views import Status
 from copydesk.record.database import Record
 from copydesk.record.submissions import CANCEL
@@ -59,7 +59,7 @@ class Courier:
         async with self._temporal() as (client, target):
             with suppress(WorkflowAlreadyStartedError):
                 await client.start_workflow(
-                    ARTICLE_WORKFLOW,
+                    SINGLE_STEP_WORKFLOW if job.only else ARTICLE_WORKFLOW,
                     job,
                     id=job.run,
                     task_queue=target.task_queue,

@@ -49,6 +49,10 @@ class Desk:
         return Fence(self.home / "output")
 
     @property
+    def sources(self) -> Fence:
+        return Fence(self.home / "sources")
+
+    @property
     def state(self) -> Path:
         return self.home / STATE_FOLDER
 

@@ -1,4 +1,4 @@
-"""The fence: every path that is written lies inside one root, and is a valid name on every system."""
+"""The fence: every path that is written or read lies inside one root, and is a valid name on every system."""
 
 import os
 import re

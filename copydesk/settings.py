@@ -32,6 +32,7 @@ class AgentSettings(Strict):
     frequency_penalty: float | None = Field(None, ge=-2, le=2)
     presence_penalty: float | None = Field(None, ge=-2, le=2)
     max_tokens: int = Field(4096, ge=1)
+    source_tokens: int = Field(24_000, ge=0)
     min_length: int = Field(1, ge=1)
     timeout: float = Field(600, gt=0, le=6 * 3600)
     extra_body: dict[str, Any] = {}
@@ -84,10 +85,17 @@ class Style(Strict):
     banned: list[Term] = []
 
 
+class Search(Strict):
+    searxng_url: WebAddress | None = None
+    pages: int = Field(5, ge=1, le=20)
+    trusted_hosts: list[str] = []
+
+
 class Settings(Strict):
     agents: dict[str, AgentSettings] = {}
     profiles: dict[str, Profile] = {}
     style: Style = Style()
+    search: Search = Search()
     prices: dict[str, Price] = {}
     budget: Budgets = Budgets()
     max_concurrent_calls: int | None = Field(None, ge=1)

@@ -62,6 +62,13 @@ async def test_record_a_history_at_each_pause(bench, model):
     run = await bench.answer(await bench.answer(run, "approve"), "revise", reason="Shorter", section=1)
     await keep(bench, run, "write-gate-after-revision")
 
+    bench.configure(f'[search]\nsearxng_url = "{model.url}"')
+    (bench.home / "sources").mkdir()
+    (bench.home / "sources/tea.md").write_text("Tea")
+    run = await bench.at_write(sources=["tea.md"], search=True, review=True, length=100, expires_in=0.2)
+    await keep(bench, await bench.reaches(run, "expired"), "every-option", "WORKFLOW_EXECUTION_COMPLETED")
+    await keep(bench, await bench.rested(await bench.start(only="titles")), "titles", "WORKFLOW_EXECUTION_COMPLETED")
+
     run = await bench.at_write(title=None, auto_title=True, expires_in=0.2)
     await keep(bench, await bench.reaches(run, "expired"), "expired", "WORKFLOW_EXECUTION_COMPLETED")
     run = await bench.rested((await bench.http.post(f"/v1/runs/{run['id']}/reopen", json={"expires_in": 99})).json())

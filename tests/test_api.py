@@ -30,7 +30,7 @@ async def test_one_idempotency_key_gives_one_run(bench, model):
         (b'{"brief": "Tea", "lenght": 5}', 422, "lenght"),
         (b'{"brief": "Tea", "expires_in": 0}', 422, "expires_in"),
         (b'{"brief": "Tea", "expires_in": NaN}', 422, "expires_in"),
-        (b'{"brief": "Tea", "search": true}', 422, "search"),
+        (b'{"brief": "Tea", "only": "rewrite"}', 422, "text"),
         (b'{"brief": "\\ud800"}', 422, "brief"),
         (b'{"brief": "Tea", "\\ud800": 1}', 422, ""),
         (b"[]", 422, "JSON object"),
@@ -122,7 +122,7 @@ async def test_the_receipt_ties_the_bytes_to_who_when_and_why(bench):
 
 
 async def test_schemathesis_finds_no_server_error(bench, tmp_path):
-    bench.configure("[budget.desk_day]\nsteps = 5")
+    bench.configure(f'[budget.desk_day]\nsteps = 5\n[search]\nsearxng_url = "{bench.model.url}"')
     run = await bench.at_write()
     # A closed run gives each route something real to answer about, and its event stream ends.
     await bench.answer(run, "approve")

@@ -15,6 +15,7 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 from activities.model.calls import ModelCalls
 from activities.model.provider import Provider
 from activities.records import RecordActivities
+from activities.web.searching import SearchActivities
 from activities.writing import WritingActivities
 from copydesk import temporal
 from copydesk.client import Copydesk
@@ -22,8 +23,9 @@ from copydesk.errors import Unavailable
 from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
 from copydesk.temporal import RPC_TIMEOUT
 from workflows.article import Article
+from workflows.single_step import SingleStep
 
-WORKFLOWS = [Article]
+WORKFLOWS = [Article, SingleStep]
 # Workflows import only pure modules from these, which import-linter holds. Importing them for each run is slow.
 SANDBOX = SandboxedWorkflowRunner(
     SandboxRestrictions.default.with_passthrough_modules("copydesk", "pydantic_core", "regex")
@@ -54,9 +56,10 @@ async def built_worker(copydesk: Copydesk, *, cached_runs: int = 1000) -> AsyncI
             workflows=WORKFLOWS,
             workflow_runner=SANDBOX,
             activities=[
-                *(writing.propose_titles, writing.plan_outline, writing.write_article),
+                *(writing.propose_titles, writing.plan_outline, writing.write_article, writing.review_draft),
+                SearchActivities(desk, record).search_web,
                 *(records.begin_run, records.open_gate, records.judge_signal, records.expire_gate),
-                *(records.write_file, records.close_run),
+                *(records.refresh_sources, records.write_file, records.close_run),
             ],
             max_cached_workflows=cached_runs,
             # Few enough that each ends well within its timeout, though all queue for the record's one writer.

@@ -38,7 +38,7 @@ async def in_record(activity: Activity[Argument, Result], argument: Argument, su
     return handle.result()
 
 
-def start_model_call(activity: Activity[Step, Result], step: Step, summary: str) -> asyncio.Task[Result]:
+def start_step(activity: Activity[Step, Result], step: Step, summary: str) -> asyncio.Task[Result]:
     """The activity says whether and when to try again. This policy covers only a worker that died."""
     return workflow.start_activity(
         activity.name,

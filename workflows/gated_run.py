@@ -14,6 +14,7 @@ from copydesk.models.messages import (
     CLOSE_RUN,
     EXPIRE_GATE,
     OPEN_GATE,
+    REFRESH_SOURCES,
     WRITE_FILE,
     Activity,
     Answer,
@@ -31,7 +32,7 @@ from copydesk.models.messages import (
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Halt, Stage, Status
 from copydesk.text import timestamp
-from workflows.calls import cancel_requested, in_record, start_model_call, until
+from workflows.calls import cancel_requested, in_record, start_step, until
 from workflows.display import Display
 from workflows.mailbox import Mailbox
 
@@ -53,7 +54,7 @@ class GatedRun:
         self._display.searchable = begun.searchable
 
     async def ask(self, question: Question) -> Answer:
-        """A person's answer. A rejection, a cancellation or silence ends the run instead."""
+        """A person's answer, or a revision if the sources changed before any came. Else the run ends."""
         job = self._job
         while True:
             asked = OpenGate(run=job.run, number=job.gate_number, question=question, expires_in=job.expires_in)
@@ -68,6 +69,10 @@ class GatedRun:
             if job.replans_used == job.replans:
                 raise RunEnded(Status.EXPIRED)
             job.replans_used += 1
+            if job.has_source_files and question.kind is not GateKind.RESUME:
+                expired = GateRef(run=job.run, number=asked.number)
+                if (await in_record(REFRESH_SOURCES, expired, "Look again at the sources")).changed:
+                    return Answer(gate_number=asked.number, action=Action.REVISE)
 
     async def _wait_at(self, gate: GateState, kind: GateKind) -> Answer | None:
         status = Status.HALTED if kind is GateKind.RESUME else Status.WAITING
@@ -100,43 +105,48 @@ class GatedRun:
             if self._job.halt:
                 await self.ask(Question(kind=GateKind.RESUME, error=self._job.halt))
                 self._job.halt = None
-            outcome = await self.attempt(activity, step, summary)
+            (outcome,) = await self.attempt(activity, [step], summary)
             if not isinstance(outcome, Halt):
                 return outcome
+            reached = self._stages.index(step.stage)
+            done, not_done = self._stages[:reached], self._stages[reached:]
+            outcome.message += f" Done: {', '.join(done) or 'nothing'}. Not done: {', '.join(not_done)}."
+            outcome.params |= {"done": done, "not_done": not_done}
             self._job.halt = outcome
 
-    async def attempt(self, activity: Activity[Step, Result], step: Step, summary: str) -> Result | Halt:
+    async def attempt(self, activity: Activity[Step, Result], steps: list[Step], summary: str) -> list[Result | Halt]:
+        """Side by side. One that fails gives the reason, and does not halt the run."""
         if cancel_requested():
             raise RunEnded(Status.CANCELLED)
-        self._display.show(Status.WORKING, f"Stage `{step.stage}`: {summary.lower()}.")
-        call = start_model_call(activity, step.model_copy(update={"round": self._job.gate_number}), summary)
-        while self.mailbox or not call.done():
-            await until(lambda: self.mailbox or call.done() or cancel_requested())
+        stage, this_round = steps[0].stage, {"round": self._job.gate_number}
+        self._display.show(Status.WORKING, f"Stage `{stage}`: {summary.lower()}.")
+        calls = [
+            start_step(
+                activity,
+                step.model_copy(update=this_round),
+                f"{summary}: {step.reviewer}" if step.reviewer else summary,
+            )
+            for step in steps
+        ]
+
+        def all_done() -> bool:
+            return all(call.done() for call in calls)
+
+        while self.mailbox or not all_done():
+            await until(lambda: self.mailbox or all_done() or cancel_requested())
             if self.mailbox:
                 await self.mailbox.judge_next()
-            elif not call.done():
-                raise RunEnded(Status.CANCELLED)  # The activity learns of it at its next heartbeat.
-        try:
-            return call.result()
-        except ActivityError as error:
-            return self._halt(step.stage, error)
-
-    def _halt(self, stage: Stage, error: ActivityError) -> Halt:
-        halt = Halt(stage=stage, code="step_failed", message=f"Temporal gave up on the step: {error.cause}.")
-        if isinstance(error.cause, ApplicationError) and error.cause.details:
-            halt = Halt.model_validate(error.cause.details[0])
-        reached = self._stages.index(stage)
-        done, not_done = self._stages[:reached], self._stages[reached:]
-        halt.message += f" Done: {', '.join(done) or 'nothing'}. Not done: {', '.join(not_done)}."
-        halt.params |= {"done": done, "not_done": not_done}
-        return halt
+            elif not all_done():
+                raise RunEnded(Status.CANCELLED)  # The activities learn of it at their next heartbeat.
+        return [_outcome_of(call, stage) for call in calls]
 
     async def write(self, approval: Answer) -> WriteResult:
         return await in_record(WRITE_FILE, GateRef(run=self._job.run, number=approval.gate_number), "Write the file")
 
-    async def close(self, status: Status) -> Status:
+    async def close(self, status: Status, titles: list[str] | None = None, reply: str | None = None) -> Status:
         await self._drain()
-        closed = await in_record(CLOSE_RUN, CloseRun(run=self._job.run, status=status), f"Close the run as {status}")
+        asked = CloseRun(run=self._job.run, status=status, titles=titles, reply=reply)
+        closed = await in_record(CLOSE_RUN, asked, f"Close the run as {status}")
         await self._drain()
         self._display.show(closed.status, f"The run is {closed.status}.")
         if closed.status is Status.CANCELLED and cancel_requested():
@@ -146,3 +156,12 @@ class GatedRun:
     async def _drain(self) -> None:
         while self.mailbox:
             await self.mailbox.judge_next()
+
+
+def _outcome_of(call: asyncio.Task[Result], stage: Stage) -> Result | Halt:
+    try:
+        return call.result()
+    except ActivityError as error:
+        if isinstance(error.cause, ApplicationError) and error.cause.details:
+            return Halt.model_validate(error.cause.details[0])
+        return Halt(stage=stage, code="step_failed", message=f"Temporal gave up on the step: {error.cause}.")

@@ -24,6 +24,7 @@ from copydesk.models.messages import Result
 from copydesk.record.database import Record
 from copydesk.record.usage import Outcome, State
 from copydesk.settings import Settings
+from copydesk.sources import passages
 from copydesk.text import without_controls
 
 _BUDGET_POLL_SECONDS = 0.2
@@ -55,7 +56,7 @@ class Attempt(Generic[Result]):
 
     async def run(self) -> dict[str, Any]:
         """The step's result, which is in the record by the time this returns."""
-        step, messages = self.task.step, self._messages()
+        step, messages = self.task.step, await asyncio.to_thread(self._messages)
         reservation = await self._reserve(messages)
         allowance, live, began = reservation.allowance, LiveText(step.run, self.task.shown_before), time.monotonic()
         request = build_request(
@@ -95,9 +96,13 @@ class Attempt(Generic[Result]):
         # JSON mode is refused unless the word is there, and a desk's own instruction may lack it.
         if self.task.schema and "json" not in instruction:
             prompt += f"\n\nAnswer in json, to this schema: {json.dumps(self.task.schema)}"
+        instruction += self.task.briefing
+        about = f"{self.task.about}\n{self.task.variables['brief']}"
+        if material := passages.quoted(self.task.sources, about, self.agent.settings.source_tokens):
+            prompt, instruction = material + prompt, instruction + passages.RULE
         if "bad_reply" in self.earlier_faults:
             prompt += _REMINDER
-        return [{"role": "system", "content": instruction + self.task.briefing}, {"role": "user", "content": prompt}]
+        return [{"role": "system", "content": instruction}, {"role": "user", "content": prompt}]
 
     async def _reserve(self, messages: Messages) -> ledger.Reservation:
         endpoint, settings = self.agent.endpoint, self.agent.settings

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any, NoReturn
@@ -44,7 +45,7 @@ class ModelCalls:
         self._quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
     async def run(self, step: Step, plan: Callable[[Connection, House, Step], Task[Result]]) -> Result:
-        async with alongside(_keep_beating()):
+        async with heartbeating():
             result, earlier = await self._record.read(ledger.earlier_attempts, step)
             try:
                 house = House.of(self._desk, (await self._record.read(runs.request_of, step.run)).profile)
@@ -92,6 +93,10 @@ class ModelCalls:
             next_retry_delay=None if delay is None else timedelta(seconds=delay),
             category=ApplicationErrorCategory.BENIGN,  # It is recorded and shown, and needs no traceback in the log.
         )
+
+
+def heartbeating() -> AbstractAsyncContextManager[None]:
+    return alongside(_keep_beating())
 
 
 async def _keep_beating() -> NoReturn:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic
 
 from copydesk.models.messages import Result, Step
+from copydesk.sources.material import Source
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Task(Generic[Result]):
     result_type: type[Result]
     keep: Callable[[Reply], Kept[Result]]  # Raises a Fault if the reply is of no use.
     schema: dict[str, Any] | None = None
+    sources: list[Source] = field(default_factory=list)
+    about: str = ""  # With the brief, what passages are chosen by if the sources do not fit.
     preview: Callable[[str], str] | None = None  # What to show of a reply that is still arriving.
     briefing: str = ""  # Added to the agent's instruction.
     shown_before: str = ""  # What earlier steps have shown.

@@ -16,20 +16,18 @@ Form = Annotated[
     Literal["md", "hugo", "html", "wechat", "docx"] | None,
     Option("--format", case_sensitive=False, help="Default: the profile's."),
 ]
+Sources = Annotated[
+    list[str] | None, Option("--source", "--sources", metavar="NAME", help="A file in sources/. Repeatable.")
+]
+Search = Annotated[bool, Option("--search", help="Search the web for the brief, and use the pages as sources.")]
+Review = Annotated[bool, Option("--review", help="Have three models review the draft: facts, style and rules.")]
 ReviewOutline = Annotated[bool, Option("--review-outline", help="Ask about the outline too.")]
 Replans = Annotated[int | None, Option(help="Times an expired gate is opened again. Default: 1.")]
 
 _BUDGET_FLAGS = ("tokens", "cost", "steps", "seconds")
 _REQUEST_FLAGS = (
-    "brief",
-    "title",
-    "auto_title",
-    "length",
-    "language",
-    "profile",
-    "review_outline",
-    "expires_in",
-    "replans",
+    *("brief", "title", "auto_title", "length", "language", "profile"),
+    *("sources", "search", "review", "review_outline", "expires_in", "replans"),
 )
 
 
@@ -49,6 +47,9 @@ def write(
     language: Language = None,
     profile: Profile = None,
     form: Form = None,
+    sources: Sources = None,
+    search: Search = False,
+    review: Review = False,
     review_outline: ReviewOutline = False,
     expires_in: options.ExpiresIn = None,
     replans: Replans = None,
@@ -83,6 +84,9 @@ def batch(
     language: Language = None,
     profile: Profile = None,
     form: Form = None,
+    sources: Sources = None,
+    search: Search = False,
+    review: Review = False,
     review_outline: ReviewOutline = False,
     expires_in: options.ExpiresIn = None,
     replans: Replans = None,

@@ -18,7 +18,7 @@ from copydesk.settings import AgentSettings, Settings
 PIPELINE = ("title", "outline", "article")
 PROMPT_VARIABLES = (
     *("brief", "language", "length", "unit", "title", "outline", "sections", "kept", "too_long"),
-    *("cjk_title_length", "title_length"),
+    *("cjk_title_length", "title_length", "has_sources"),
     *("notes", "previous", "section", "move", "part", "part_length", "before", "is_last"),
 )
 
@@ -56,11 +56,14 @@ def load_agent(desk: Desk, name: str) -> Agent:
     overrides = _overrides(desk.settings(), name)
     endpoint = outside_endpoint(name, overrides, desk.variables()) or embedded_endpoint(desk)
     shipped = _shipped(name)
+    if name.startswith("reviewer-"):
+        common = _shipped("reviewer")
+        shipped = common | {"instruction": f"{shipped['instruction']}\n\n{common['instruction']}"}
     if endpoint.local and endpoint.local.demonstration:
-        shipped = _shipped("demonstration")[name]
+        shipped = _shipped("demonstration")[name.partition("-")[0]] | {"source_tokens": 1000}
     elif endpoint.local:
-        # On a laptop's processor, thinking first would triple the wait.
-        shipped = shipped | {"extra_body": {"reasoning_effort": "none"}}
+        # Its context is small, and on a laptop's processor thinking first would triple the wait.
+        shipped = shipped | {"source_tokens": 2000, "extra_body": {"reasoning_effort": "none"}}
     return Agent(name, overrides.over(AgentSettings.model_validate(shipped)), endpoint)
 
 

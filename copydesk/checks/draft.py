@@ -1,45 +1,15 @@
 """What code checks in a draft before a person reads it. To add a check, write a function and list it in CHECKS."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
-import regex
-
-from copydesk.checks import sentences, titles
+from copydesk.checks import sentences, support, titles
+from copydesk.checks.copy import Copy
 from copydesk.checks.language import is_cjk, is_written_in, language_wanted, length_of
 from copydesk.checks.length import length_wanted
 from copydesk.checks.sections import split_heading
-from copydesk.house import House
-from copydesk.models.requests import RunRequest
 from copydesk.models.views import Finding
-from copydesk.text import excerpt
 
 _MOST_OF_A_KIND = 25
-_URL = regex.compile(r"https?://[[!-~]--[<>\"`\]]]++", regex.V1)
-
-
-@dataclass(frozen=True)
-class Copy:
-    """A draft, with what it has to meet."""
-
-    content: str
-    request: RunRequest
-    house: House
-
-    @property
-    def body(self) -> str:
-        return split_heading(self.content)[1].replace(self.house.profile.disclosure or "\0", "")
-
-    def places_of(self, term: str) -> list[str]:
-        """The text around each use of a term, in any case. A Latin term matches only as a whole word."""
-        word = r"[\p{Latin}\d]"
-        pattern = rf"(?:(?<!{word})|(?!{word})){regex.escape(term)}(?:(?!{word})|(?<!{word}))"
-        found = regex.finditer(pattern, self.content, regex.IGNORECASE)
-        return [self.around(*use.span()) for use in found]
-
-    def around(self, start: int, end: int) -> str:
-        before, after = self.content[max(start - 20, 0) : start], self.content[end : end + 20]
-        return before.rpartition("\n")[2] + self.content[start:end] + after.partition("\n")[0]
 
 
 def title(copy: Copy) -> Iterator[Finding]:
@@ -63,7 +33,7 @@ def body_limit(copy: Copy) -> Iterator[Finding]:
 
 
 def language(copy: Copy) -> Iterator[Finding]:
-    wanted = language_wanted(copy.request.brief, copy.request.language)
+    wanted = language_wanted(copy.request.text or copy.request.brief, copy.request.language)
     if not is_written_in(copy.body, wanted):
         message = f"The draft is not in {wanted or 'the language of the brief'}."
         yield Finding(check="language", message=message, quote=copy.body.strip()[:60], params={"language": wanted})
@@ -98,14 +68,6 @@ def _about_a_word(check: str, word: str, why: str, places: list[str]) -> Finding
     return Finding(check=check, message=f'"{word}" {why}{times}.', quote=places[0], params=params)
 
 
-def links(copy: Copy) -> Iterator[Finding]:
-    """Models invent addresses. None is ever fetched."""
-    for url in dict.fromkeys(found.rstrip(".,;:!?)*_'") for found in _URL.findall(copy.content)):
-        if url not in copy.request.brief:
-            message = f"The link {excerpt(url, 200)} is not from the supplied material."
-            yield Finding(check="link", message=message, quote=url[:200], params={"url": url[:2000]})
-
-
 def disclosure(copy: Copy) -> Iterator[Finding]:
     if (required := copy.house.profile.disclosure) not in copy.content:
         message = f'The disclosure that {copy.request.profile} requires is missing: "{required}"'
@@ -114,7 +76,8 @@ def disclosure(copy: Copy) -> Iterator[Finding]:
 
 CHECKS: list[Callable[[Copy], Iterator[Finding]]] = [
     *(title, length, body_limit, language, repetition),
-    *(wording, glossary, links, disclosure),
+    *(wording, glossary, disclosure),
+    *(support.citations, support.links, support.numbers, support.quotations, support.cut_sources),
 ]
 
 

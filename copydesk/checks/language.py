@@ -6,7 +6,7 @@ CJK_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
 _CJK = regex.compile(f"[{CJK_SCRIPTS}]")
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{CJK_SCRIPTS}]]+"
 _WORD = regex.compile(rf"{_LETTERS}(?:['’.,-]{_LETTERS})*", regex.V1)
-_ADDRESS = regex.compile(r"https?://[!-~]++")
+_ADDRESS = regex.compile(r"https?://[!-~]++|\[\d{1,3}]")
 _GRAPHEME = regex.compile(r"\X")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HANGUL = regex.compile(r"\p{Hangul}")
@@ -61,7 +61,7 @@ def is_written_in(text: str, language: str | None) -> bool:
 
 
 def length_of(text: str) -> int:
-    """Words, with each Chinese, Japanese or Korean character counted as one. Addresses of links are not counted."""
+    """Words, with each Chinese, Japanese or Korean character as one, and without addresses and citations."""
     text = _ADDRESS.sub(" ", text)
     return len(_CJK.findall(text)) + len(_WORD.findall(text))
 

@@ -8,7 +8,7 @@ import regex
 from copydesk.checks.language import length_of
 from copydesk.checks.length import Length
 
-_CLOSERS = r"""["'”’)）」』*_]{0,4}"""
+_CLOSERS = r"""(?:["'”’)）」』*_]|\[\d{1,3}]){0,4}"""
 _NO_END = r"(?<!\b(?:\p{Lu}|\d{1,2}|Mr|Mrs|Ms|Dr|Prof|St|vs|No|e\.g|i\.e))"
 _PIECE = regex.compile(
     r"^[ \t]*+(?P<fence>`{3,9}|~{3,9})(?s:.*?)(?:^[ \t]*+(?P=fence)[ \t]*$|\Z)\s*+"
@@ -27,7 +27,7 @@ def pieces(text: str) -> list[str]:
 def _may_end_with(piece: str) -> bool:
     bare = piece.strip()
     is_block_end = piece.endswith("\n\n") and not bare.endswith((":", "：", ",", "，", "**"))
-    return not bare.startswith("#") and (is_block_end or bool(_COMPLETE.search(bare[-8:])))
+    return not bare.startswith("#") and (is_block_end or bool(_COMPLETE.search(bare[-24:])))
 
 
 def whole_sentences(text: str) -> str:

@@ -61,7 +61,7 @@ def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepare
     if question.draft is None:
         return Subject(kind=question.kind, titles=question.titles, error=question.error, findings=question.findings)
     draft = question.draft
-    findings = [*question.findings, *draft.findings, *prepared.findings]
+    findings = list(prepared.findings)
     default_path = name_for(question.title or "", prepared.extension)
     try:
         path, replaces = _target(db, fence, draft, default_path)

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from copydesk.checks.changes import changes_between
-from copydesk.checks.draft import Copy, check_draft
+from copydesk.checks.copy import Copy
+from copydesk.checks.draft import check_draft
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
 from copydesk.formats.rendering import EXTENSIONS, render
 from copydesk.house import House
 from copydesk.models.messages import OpenGate
 from copydesk.models.views import Change, Finding
-from copydesk.record import blobs, gates, runs
+from copydesk.record import blobs, gates, runs, sources
 from copydesk.record.tables import now
 from copydesk.settings import Profile, Style
 
@@ -42,7 +43,9 @@ def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
     except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
         house = House(Profile(), Style())
         findings = [Finding(check="settings", message=f"{error.detail} Its rules were not checked.")]
-    findings += check_draft(Copy(text, request, house))
+    # What a reviewer said of a passage goes when a person edits that passage away.
+    earlier = [found for found in (*question.findings, *question.draft.findings) if (found.quote or "") in text]
+    findings += [*earlier, *check_draft(Copy(text, request, house, sources.of(db, asked.run)))]
     form = request.format or "md"
     try:
         rendered = render(text, form, question.title or "", now())

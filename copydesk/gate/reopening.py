@@ -2,12 +2,14 @@
 
 from sqlalchemy import Connection
 
+from copydesk.checks.sections import split_heading
 from copydesk.errors import Refused
 from copydesk.gate import rules
 from copydesk.models.messages import ArticleJob, Draft
 from copydesk.models.requests import Caller, Reopening, RunRequest
 from copydesk.models.views import GateKind
-from copydesk.record import events, gates, runs
+from copydesk.record import blobs, events, gates, runs, sources
+from copydesk.text import excerpt
 
 
 def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller) -> ArticleJob:
@@ -22,10 +24,25 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     if (gate := gates.latest(db, run_id, GateKind.WRITE)) and gates.subject_of(gate).text == old.draft:
         # Leave to replace a file was given to the old run, and is not carried over.
         draft = Draft.model_validate(gate.question["draft"] | {"replace": False})
+    title = (
+        old.title or excerpt(split_heading(blobs.get(db, old.draft).decode())[0] or "", 200) or "Rewritten"
+    )  # A rewrite has none.
     # The requester stays the same, so that reopening is no way round four-eyes.
-    changes = {"title": old.title, "expires_in": reopening.expires_in or old.request["expires_in"]}
+    changes = {
+        "title": title,
+        "only": None,
+        "text": None,
+        "expires_in": reopening.expires_in or old.request["expires_in"],
+    }
     request = RunRequest.model_validate(old.request | changes)
-    job, _ = runs.create(db, request, ArticleJob.model_validate(old.job).title_rule, draft=draft, reopened_from=run_id)
+    job, _ = runs.create(
+        db,
+        request,
+        ArticleJob.model_validate(old.job).title_rule,
+        draft=draft,
+        reopened_from=run_id,
+        material=sources.of(db, run_id),
+    )
     events.add(
         db, job.run, "reopened", source=run_id, by=caller.declaring(reopening.approver).name, reason=reopening.reason
     )

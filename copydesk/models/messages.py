@@ -11,13 +11,15 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel
 
 from copydesk.checks.titles import TitleRule
-from copydesk.models.requests import Action
+from copydesk.models.requests import Action, SingleStep
 from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
 
 ARTICLE_WORKFLOW = "Article"
+SINGLE_STEP_WORKFLOW = "SingleStep"
 DECIDE_SIGNAL = "decide"
 STATUS_ATTRIBUTE = "CopydeskStatus"
 GATE_ATTRIBUTE = "CopydeskGate"
+SINGLE_STAGES = {"titles": Stage.TITLE, "outline": Stage.OUTLINE, "rewrite": Stage.ARTICLE}
 
 
 class Draft(BaseModel):
@@ -35,7 +37,7 @@ class Progress(BaseModel):
 class Revision(BaseModel):
     """The note itself is in the record."""
 
-    gate_number: int
+    gate_number: int  # 0 for a text that came with the request.
     section: int | None = None  # An index into the sections of the version that the gate showed.
 
 
@@ -45,6 +47,7 @@ class Job(BaseModel):
     run: str
     expires_in: float
     replans: int
+    has_source_files: bool = False
     gate_number: int = 1
     replans_used: int = 0
     refused_signals: int = 0
@@ -53,6 +56,11 @@ class Job(BaseModel):
 
 class ArticleJob(Job):
     brief: str  # An excerpt, for readers of the Web UI. Activities read the whole request from the record.
+    only: SingleStep | None = None
+    search: bool = False  # Until it is done.
+    search_findings: list[Finding] = []
+    review: bool = False
+    reviews: list[Finding] | None = None  # Of the model's last version. An edit is not reviewed again.
     auto_title: bool = False
     review_outline: bool = False  # Until the outline is approved.
     revision: Revision | None = None  # Until it is carried out.
@@ -136,11 +144,21 @@ class Step(RunRef):
     outline: str | None = None
     manuscript: str | None = None
     earlier_titles: list[str] = []
+    reviewer: str | None = None
+    draft: str | None = None
     revision: Revision | None = None
 
 
 class Titles(BaseModel):
     titles: list[str]
+
+
+class Findings(BaseModel):
+    findings: list[Finding]
+
+
+class Refreshed(BaseModel):
+    changed: bool
 
 
 class Stored(BaseModel):
@@ -153,6 +171,9 @@ class WriteResult(BaseModel):
 
 class CloseRun(RunRef):
     status: Status
+    # What a single step replies with: its titles, or the hash of its text.
+    titles: list[str] | None = None
+    reply: str | None = None
 
 
 Argument = TypeVar("Argument", bound=BaseModel)
@@ -172,6 +193,9 @@ BEGIN_RUN = Activity("begin_run", RunRef, Begun)
 PROPOSE_TITLES = Activity("propose_titles", Step, Titles)
 PLAN_OUTLINE = Activity("plan_outline", Step, Stored)
 WRITE_ARTICLE = Activity("write_article", Step, Progress)
+REVIEW_DRAFT = Activity("review_draft", Step, Findings)
+SEARCH_WEB = Activity("search_web", Step, Findings)
+REFRESH_SOURCES = Activity("refresh_sources", GateRef, Refreshed)
 OPEN_GATE = Activity("open_gate", OpenGate, GateState)
 JUDGE_SIGNAL = Activity("judge_signal", Signal, Verdict)
 EXPIRE_GATE = Activity("expire_gate", GateRef, GateState)

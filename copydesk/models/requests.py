@@ -10,6 +10,7 @@ from copydesk.models.fields import Brief, Content, Name, PathText, Reason, Stric
 
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 _Amount = Annotated[float, Field(ge=0, le=10**12)]
+SingleStep = Literal["titles", "outline", "rewrite"]
 Format = Literal["md", "hugo", "html", "wechat", "docx"]
 
 
@@ -37,9 +38,9 @@ class RunRequest(Strict):
         "default", description="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own."
     )
     format: Format | None = Field(None, description="Defaults to the profile's, which for most is md.")
-    sources: list[str] = Field([], max_length=0, description="Reserved: must be empty.")
-    search: Literal[False] = False
-    review: Literal[False] = False
+    sources: list[PathText] = Field([], max_length=limits.SOURCES, description="Names relative to sources/.")
+    search: bool = Field(False, description="Searches the web for the brief, and uses the pages as sources.")
+    review: bool = Field(False, description="Has three models review the draft: facts, style and rules.")
     review_outline: bool = Field(False, description="Stops at a gate for the outline too.")
     expires_in: float = Field(
         3 * 24 * 3600, gt=0, le=limits.EXPIRES_IN_SECONDS, description="Seconds that each gate stays open."
@@ -47,6 +48,14 @@ class RunRequest(Strict):
     replans: int = Field(1, ge=0, le=limits.REPLANS, description="Times an expired gate is opened again.")
     budget: Budget | None = None
     requester: Name | None = Field(None, description="Who asks. A token's owner overrides it.")
+    only: SingleStep | None = Field(None, description="Does this step alone, ends with a `reply`, and writes nothing.")
+    text: Content | None = Field(None, description="What `rewrite` rewrites. The brief then says how.")
+
+    @model_validator(mode="after")
+    def _text_goes_with_rewrite(self) -> Self:
+        if (self.only == "rewrite") != (self.text is not None):
+            raise ValueError('"text" is needed if "only" is "rewrite", and is not taken otherwise')
+        return self
 
 
 class Action(StrEnum):

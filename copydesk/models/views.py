@@ -27,9 +27,11 @@ class Status(StrEnum):
 
 class Stage(StrEnum):
     QUEUED = "queued"
+    SEARCH = "search"
     TITLE = "title"
     OUTLINE = "outline"
     ARTICLE = "article"
+    REVIEW = "review"
     WRITE = "write"
 
 

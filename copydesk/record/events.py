@@ -17,6 +17,12 @@ def after(db: Connection, run: str, event_id: int, limit: int) -> list[Event]:
     return [Event(id=row.id, type=row.type, data=row.data) for row in db.execute(query)]
 
 
+def first(db: Connection, run: str, type: str) -> dict[str, Any] | None:
+    query = select(events.c.data).where(events.c.run == run, events.c.type == type).order_by(events.c.id)
+    data: dict[str, Any] | None = db.scalar(query.limit(1))
+    return data
+
+
 def latest(db: Connection) -> int:
     return db.scalar(select(func.max(events.c.id))) or 0
 

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -14,8 +15,9 @@ from copydesk.errors import NotFound
 from copydesk.models.messages import ArticleJob, Draft
 from copydesk.models.requests import Budget, RunRequest
 from copydesk.models.views import Stage, Status
-from copydesk.record import events
+from copydesk.record import events, sources
 from copydesk.record.tables import AnyRow, now, runs
+from copydesk.sources.material import Source
 from copydesk.text import excerpt
 
 OPEN = [status for status in Status if status.is_open]
@@ -43,6 +45,7 @@ def create(
     idempotency_key: str | None = None,
     draft: Draft | None = None,
     reopened_from: str | None = None,
+    material: Sequence[Source] = (),
 ) -> tuple[ArticleJob, bool]:
     """The job to start, and whether it is new."""
     if idempotency_key and (job := db.scalar(select(runs.c.job).where(runs.c.idempotency_key == idempotency_key))):
@@ -53,6 +56,11 @@ def create(
         run=run,
         brief=excerpt(request.brief, 300),
         title=request.title,
+        has_source_files=bool(request.sources),
+        only=request.only,
+        search=request.search and draft is None,
+        review=request.review,
+        reviews=[] if draft else None,  # Reopening calls no model.
         auto_title=request.auto_title,
         review_outline=request.review_outline,
         title_rule=title_rule,
@@ -78,6 +86,7 @@ def create(
             "created_at": now(),
         },
     )
+    sources.add(db, run, list(material))
     events.add(db, run, "stage", stage=Stage.QUEUED)
     return job, True
 

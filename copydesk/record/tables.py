@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     Column,
     DateTime,
     Dialect,
@@ -58,6 +59,7 @@ runs = Table(
     Column("stage", Text, nullable=False),
     Column("title", Text),
     Column("draft", Text),
+    Column("reply", Text),
     Column("error", Json),
     Column("file", Json),
     Column("reopened_from", Text),
@@ -176,6 +178,18 @@ usage = Table(
     Column("started_at", Moment, nullable=False),
     Index("usage_by_run", "run", "step"),
     Index("usage_by_day", "day", "requester"),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("run", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("url", Text),
+    Column("text", Text, nullable=False),
+    Column("cut", Boolean, nullable=False),
+    Column("changed_at_gate", Integer),
 )
 
 raised_budgets = Table(

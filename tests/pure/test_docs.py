@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 from copydesk.checks import draft
+from copydesk.checks.copy import Copy
 from copydesk.house import House
 from copydesk.models.requests import RunRequest
 from copydesk.settings import Profile, Style, parse_settings
@@ -32,5 +33,5 @@ def test_the_example_of_a_new_check_works(monkeypatch):
     monkeypatch.setattr(draft, "CHECKS", [])
     (example,) = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "CONTRIBUTING.md"], re.DOTALL)
     exec(example, dict(vars(draft)))
-    copy = draft.Copy("# Tea\n\nIt costs TODO yuan.\n", RunRequest(brief="Tea"), House(Profile(), Style()))
+    copy = Copy("# Tea\n\nIt costs TODO yuan.\n", RunRequest(brief="Tea"), House(Profile(), Style()))
     assert [(finding.check, finding.quote) for finding in draft.check_draft(copy)] == [("todo", "It costs TODO yuan.")]

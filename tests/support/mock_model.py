@@ -10,6 +10,7 @@ TITLES = ["Leaf and water", "A second title", "The third way", "Four cups", "Fiv
 OUTLINE = {"sections": [{"heading": "The leaf", "points": ["Green or black"]}]}
 BODY = "## The leaf\n\nTea is a leaf, and hot water wakes it."
 ARTICLE = f"# {TITLES[0]}\n\n{BODY}\n"
+ASKED_FOR = {'"titles"': "title", '"sections"': "outline", '"findings"': "reviewer"}
 USAGE = {"prompt_tokens": 100, "completion_tokens": 50}
 
 
@@ -25,13 +26,14 @@ class Exchange(BaseHTTPRequestHandler):
     def do_POST(self):
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.prompt = "\n".join(message["content"] for message in self.body["messages"])
-        self.agent = "title" if '"titles"' in self.prompt else "outline" if '"sections"' in self.prompt else "article"
+        self.agent = next((agent for asked, agent in ASKED_FOR.items() if asked in self.prompt), "article")
         with suppress(ConnectionError):
             self.server.answer(self)
 
     def do_GET(self):
         self.server.fetched.append(self.path)
-        self.begin(404)
+        with suppress(ConnectionError):
+            self.server.pages.get(self.path.partition("?")[0], lambda _: self.begin(404))(self)
 
     def begin(self, status=200, content_type="text/event-stream", **headers):
         self.send_response(status)
@@ -96,8 +98,9 @@ class MockModel(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Exchange)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.requests, self.fetched = [], []
+        self.requests, self.fetched, self.pages = [], [], {}
         self.usual = {"title": says({"titles": TITLES}), "outline": says(OUTLINE), "article": says(BODY)}
+        self.usual["reviewer"] = says({"findings": []})
         self._scripted = defaultdict(deque)
 
     def __enter__(self):

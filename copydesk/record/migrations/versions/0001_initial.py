@@ -60,6 +60,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("title", sa.Text()),
+        sa.Column("reply", sa.Text(), nullable=True),
         sa.Column("draft", sa.Text()),
         sa.Column("error", sa.JSON()),
         sa.Column("file", sa.JSON()),
@@ -117,6 +118,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run", "number"),
     )
     op.create_index("gates_by_state", "gates", ["state", "expires_at", "run"])
+    op.create_table(
+        "sources",
+        sa.Column("run", sa.Text(), sa.ForeignKey("runs.id"), primary_key=True),
+        sa.Column("number", sa.Integer(), primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("cut", sa.Boolean(), nullable=False),
+        sa.Column("changed_at_gate", sa.Integer(), nullable=True),
+    )
     op.create_table(
         "submissions",
         sa.Column("id", sa.Text(), nullable=False),

@@ -1,0 +1,98 @@
+"""The search step. Whatever fails in it is a finding: an article can be written without it."""
+
+import asyncio
+from typing import NamedTuple
+
+import httpx2
+from sqlalchemy import Connection
+from temporalio import activity
+
+from activities.model.calls import heartbeating
+from activities.web.fetching import NotFetched, page_text
+from copydesk.addresses import is_loopback
+from copydesk.desk import Desk
+from copydesk.errors import DeskError
+from copydesk.models import messages
+from copydesk.models.messages import Findings, Step
+from copydesk.models.views import Finding
+from copydesk.record import events, runs, sources
+from copydesk.record.database import Record
+from copydesk.settings import Search
+from copydesk.sources.material import Source
+from copydesk.text import excerpt, without_controls
+
+_QUERY_CHARACTERS = 200
+_SECONDS = 30
+
+
+class Hit(NamedTuple):
+    title: str
+    url: str
+
+
+class SearchActivities:
+    def __init__(self, desk: Desk, record: Record) -> None:
+        self._desk = desk
+        self._record = record
+
+    @activity.defn(name=messages.SEARCH_WEB.name)
+    async def search_web(self, step: Step) -> Findings:
+        async with heartbeating():
+            if (earlier := await self._record.read(_outcome, step.run)) is not None:
+                return earlier
+            brief = (await self._record.read(runs.request_of, step.run)).brief
+            found, problems = await self._search(excerpt(brief, _QUERY_CHARACTERS))
+            findings = Findings(findings=[Finding(check="search", message=problem) for problem in problems])
+            return await self._record.write(_store, step.run, found, findings)
+
+    async def _search(self, query: str) -> tuple[list[Source], list[str]]:
+        try:
+            settings = self._desk.settings().search
+            async with asyncio.timeout(_SECONDS):
+                hits = await (_searxng(settings, query) if settings.searxng_url else _ddgs(settings, query))
+        except Exception as error:  # Only the kind is kept: a message may hold the address and its password.
+            why = error.detail if isinstance(error, DeskError) else type(error).__name__
+            return [], [f"The web search failed ({why}), so none of it was used; check search.searxng_url."]
+        hits = list({hit.url: hit for hit in hits}.values())[: settings.pages]
+        read = await asyncio.gather(*(_read(hit, settings) for hit in hits))
+        problems = [each for each in read if isinstance(each, str)] if hits else ["The web search found nothing."]
+        return [each for each in read if isinstance(each, Source)], problems
+
+
+async def _searxng(settings: Search, query: str) -> list[Hit]:
+    url = httpx2.URL(f"{(settings.searxng_url or '').removesuffix('/search')}/search")
+    async with httpx2.AsyncClient(trust_env=not is_loopback(url.host), timeout=None) as http:
+        results = (await http.get(url, params={"q": query, "format": "json"})).raise_for_status().json()["results"]
+    return [Hit(str(result.get("title") or ""), str(result["url"])) for result in results]
+
+
+async def _ddgs(settings: Search, query: str) -> list[Hit]:
+    def search() -> list[Hit]:
+        from ddgs import DDGS
+
+        return [Hit(result["title"], result["href"]) for result in DDGS().text(query, max_results=settings.pages)]
+
+    return await asyncio.to_thread(search)
+
+
+async def _read(hit: Hit, settings: Search) -> Source | str:
+    """The page, or why not."""
+    try:
+        if not (text := without_controls(await page_text(hit.url, settings.trusted_hosts)).strip()):
+            raise NotFetched("it has no text")
+    except NotFetched as why:
+        return f"The page {excerpt(hit.url, 200)} was not read: {why}."
+    return Source.within_limit(excerpt(hit.title or hit.url, 200), text, str(httpx2.URL(hit.url)))
+
+
+def _outcome(db: Connection, run: str) -> Findings | None:
+    stored = events.first(db, run, "searched")
+    return None if stored is None else Findings.model_validate(stored)
+
+
+def _store(db: Connection, run: str, found: list[Source], findings: Findings) -> Findings:
+    if (earlier := _outcome(db, run)) is not None:
+        return earlier
+    sources.add(db, run, found)
+    events.add(db, run, "searched", pages=[source.url for source in found], **findings.model_dump())
+    return findings

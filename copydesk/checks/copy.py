@@ -1,0 +1,48 @@
+"""What a check is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import regex
+
+from copydesk.checks.sections import split_heading
+from copydesk.house import House
+from copydesk.models.requests import RunRequest
+from copydesk.sources.citations import without_list
+from copydesk.sources.material import Source
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A draft, with what it has to meet."""
+
+    content: str
+    request: RunRequest
+    house: House
+    sources: Sequence[Source] = ()
+
+    @property
+    def is_sourced(self) -> bool:
+        return bool(self.sources) or self.request.search
+
+    @cached_property
+    def supplied(self) -> list[str]:
+        """Each text that the writer was given."""
+        labels = "\n".join(f"{source.name} {source.url or ''}" for source in self.sources)
+        return [self.request.brief, self.request.text or "", labels, *(source.text for source in self.sources)]
+
+    @cached_property
+    def body(self) -> str:
+        return split_heading(without_list(self.content))[1].replace(self.house.profile.disclosure or "\0", "")
+
+    def places_of(self, term: str) -> list[str]:
+        """The text around each use of a term, in any case. A Latin term matches only as a whole word."""
+        word = r"[\p{Latin}\d]"
+        pattern = rf"(?:(?<!{word})|(?!{word})){regex.escape(term)}(?:(?!{word})|(?<!{word}))"
+        found = regex.finditer(pattern, self.content, regex.IGNORECASE)
+        return [self.around(*use.span()) for use in found]
+
+    def around(self, start: int, end: int) -> str:
+        before, after = self.content[max(start - 20, 0) : start], self.content[end : end + 20]
+        return before.rpartition("\n")[2] + self.content[start:end] + after.partition("\n")[0]

@@ -1,0 +1,31 @@
+"""A run's sources, as they were when its model read them."""
+
+from sqlalchemy import Connection, func, select
+
+from copydesk.record import blobs
+from copydesk.record.tables import sources
+from copydesk.sources.material import Source
+
+
+def add(db: Connection, run: str, new: list[Source]) -> None:
+    first = 1 + (db.scalar(select(func.count()).where(sources.c.run == run)) or 0)
+    for number, source in enumerate(new, first):
+        db.execute(sources.insert(), {"run": run, "number": number, **_columns(db, source)})
+
+
+def _columns(db: Connection, source: Source) -> dict[str, object]:
+    return {"name": source.name, "url": source.url, "text": blobs.put(db, source.text.encode()), "cut": source.cut}
+
+
+def of(db: Connection, run: str) -> list[Source]:
+    rows = db.execute(select(sources).where(sources.c.run == run).order_by(sources.c.number)).all()
+    return [Source(row.name, blobs.get(db, row.text).decode(), row.url, row.cut) for row in rows]
+
+
+def refresh(db: Connection, run: str, gate_number: int, changed: dict[int, Source]) -> bool:
+    """Whether any source changed while this gate was open. A second call gives the first one's answer."""
+    for number, source in changed.items():
+        this_one = (sources.c.run == run, sources.c.number == number)
+        db.execute(sources.update().where(*this_one), {**_columns(db, source), "changed_at_gate": gate_number})
+    noted = select(sources.c.number).where(sources.c.run == run, sources.c.changed_at_gate == gate_number)
+    return db.scalar(noted.limit(1)) is not None

@@ -1,0 +1,31 @@
+"""Titles, an outline or a rewrite, alone. It ends with a reply, and opens no write gate, so it can write nothing."""
+
+from temporalio import workflow
+
+from copydesk.checks import titles
+from copydesk.models.messages import SINGLE_STAGES, SINGLE_STEP_WORKFLOW, ArticleJob, Revision
+from copydesk.models.views import Status
+from workflows.gated_run import RunEnded
+from workflows.steps import Steps
+
+
+@workflow.defn(name=SINGLE_STEP_WORKFLOW)
+class SingleStep(Steps):
+    @workflow.init
+    def __init__(self, job: ArticleJob) -> None:
+        super().__init__(job, [SINGLE_STAGES[job.only or "titles"]])
+
+    @workflow.run
+    async def run(self, job: ArticleJob) -> Status:
+        await self._run.begin()
+        try:
+            await self._search()
+            if job.only == "titles":
+                await self._gather_titles()
+                return await self._run.close(Status.DONE, titles=titles.offer(job.candidates, job.title_rule))
+            if job.only == "outline":
+                return await self._run.close(Status.DONE, reply=await self._plan_outline())
+            job.revision = Revision(gate_number=0)
+            return await self._run.close(Status.DONE, reply=(await self._write_article()).sha256)
+        except RunEnded as ended:
+            return await self._run.close(ended.status)
