@@ -44,8 +44,8 @@ def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
         house = House(Profile(), Style())
         findings = [Finding(check="settings", message=f"{error.detail} Its rules were not checked.")]
     # What a reviewer said of a passage goes when a person edits that passage away.
-    earlier = [found for found in (*question.findings, *question.draft.findings) if (found.quote or "") in text]
-    findings += [*earlier, *check_draft(Copy(text, request, house, sources.of(db, asked.run)))]
+    standing = [found for found in (*question.findings, *question.draft.findings) if (found.quote or "") in text]
+    findings += [*standing, *check_draft(Copy(text, request, house, sources.of(db, asked.run)))]
     form = request.format or "md"
     try:
         rendered = render(text, form, question.title or "", now())
