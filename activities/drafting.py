@@ -69,7 +69,7 @@ class _Drafting:
             new = manuscript.after(text, truncated=reply.truncated)
             if not new.body:
                 raise Fault.empty("article", reply)
-            kept = _as_draft(self._whole(new.body), new.body, new.findings)
+            kept = _as_draft(self._whole(new.body), new.body, new.findings + [_TRUNCATED] * new.truncated)
             if new.current is None:
                 return kept
             state = new.model_dump_json().encode()

@@ -21,7 +21,7 @@ _SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer ag
 
 def variables_for(db: Connection, house: House, step: Step) -> dict[str, Any]:
     request, rule = runs.request_of(db, step.run), house.profile.title
-    language = language_wanted(request.text or request.brief, request.language)
+    language = language_wanted(request.brief, request.language, request.text)
     length = length_wanted(request)
     same = f"the language of the {'draft' if request.text else 'brief'}"
     earlier = titles.distinct(step.earlier_titles)

@@ -82,9 +82,9 @@ class RecordActivities:
 
 
 def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:
-    if asked.titles or asked.reply:
-        reply = blobs.get(db, asked.reply).decode() if asked.reply else "".join(f"{t}\n" for t in asked.titles or [])
-        runs.update(db, asked.run, reply=reply)
+    if reply := asked.reply:
+        text = blobs.get(db, reply.text).decode() if reply.text else "".join(f"{title}\n" for title in reply.titles)
+        runs.update(db, asked.run, reply=text, findings=[finding.model_dump() for finding in reply.findings])
     return closing.close_run(db, fence, asked.run, asked.status)
 
 

@@ -13,6 +13,7 @@ from cli.exits import Exit
 from cli.prompting import Fields
 from cli.session import Session
 from cli.sheets import Row, read_sheet
+from copydesk.checks.length import length_in_a_cell
 from copydesk.errors import Invalid, describe_invalid
 from copydesk.house import profile_named
 from copydesk.models.requests import RunRequest
@@ -22,7 +23,6 @@ from copydesk.text import excerpt, fingerprint
 
 _AT_ONCE = 8
 _PROBLEMS_SHOWN = 30
-_LENGTH = re.compile(r"(?:about|约)?\s*(\d{1,3}(?:[, ']\d{3})+|\d+)(?:[.,]0{1,2})?\s*(?:words?|字|词)?(?:左右)?")
 _PLATFORMS = {"微信": "wechat", "公众号": "wechat", "微信公众号": "wechat", "小红书": "xiaohongshu", "知乎": "zhihu"}
 _PLATFORMS |= {"头条": "toutiao", "今日头条": "toutiao", "博客": "blog", "默认": "default"}
 _FORMATS = {"markdown": "md", "word": "docx"}
@@ -84,9 +84,10 @@ def _as_fields(cells: dict[str, str]) -> Fields:
     fields: Fields = {name: cell.replace("\r\n", "\n").replace("\xa0", " ") for name, cell in cells.items()}
     plain = {name: unicodedata.normalize("NFKC", cell).casefold() for name, cell in cells.items()}
     if "length" in cells:
-        if not (number := _LENGTH.fullmatch(plain["length"])):
-            raise Invalid("bad_row", f'length: "{excerpt(cells["length"], 40)}" is not a plain number, such as 1200.')
-        fields["length"] = re.sub(r"\D", "", number[1])
+        number = re.sub(r"(?<=\d)[.,]0{1,2}$", "", plain["length"])
+        if not (length := length_in_a_cell(number)):
+            raise Invalid("bad_row", f'length: "{excerpt(cells["length"], 40)}" is not a length, such as 1200.')
+        fields["length"] = length
     for name, spellings in (("profile", _PLATFORMS), ("format", _FORMATS)):
         if name in cells:
             fields[name] = spellings.get(plain[name], plain[name])

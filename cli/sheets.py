@@ -53,6 +53,8 @@ def read_sheet(file: Path) -> Sheet:
         names = ", ".join(("brief", *COLUMNS["brief"]))
         raise Invalid("bad_sheet", f"{file} has no column of briefs; head one with any of: {names}.")
     table, header = max(headed, key=lambda found: _fit(found[0][found[1]]))
+    if file.suffix.lower() in _WORKBOOKS and sum(bool(_sheet_of(file, *found).rows) for found in headed) > 1:
+        raise Invalid("bad_sheet", f"{file} has briefs on more than one sheet; save the one that you mean on its own.")
     sheet = _sheet_of(file, table, header)
     if not 0 < len(sheet.rows) <= limits.BATCH_ROWS:
         raise Invalid(
@@ -113,11 +115,18 @@ def _fit(header: Cells) -> tuple[int, int]:
 def _sheet_of(file: Path, table: list[Cells], header: int) -> Sheet:
     headings = table[header]
     fields = [_field_of(heading) for heading in headings]
-    if twice := [heading for heading, field in zip(headings, fields, strict=True) if field and fields.count(field) > 1]:
+    if twice := [
+        heading
+        for heading, field in zip(headings, fields, strict=True)
+        if field not in (None, "brief") and fields.count(field) > 1
+    ]:
         raise Invalid("bad_sheet", f"In {file}, the columns {_listed(twice)} mean the same; rename or remove one.")
     rows = []
     for number, cells in enumerate(table[header + 1 :], header + 2):
-        given = {field: cell.strip() for field, cell in zip(fields, cells, strict=False) if field and cell.strip()}
+        given: dict[str, str] = {}
+        for field, cell in zip(fields, map(str.strip, cells), strict=False):
+            if field and cell:  # A topic and its requirements may stand in two columns, and make one brief.
+                given[field] = f"{given[field]}\n{cell}" if field in given else cell
         if any(cell.strip() for cell in cells[len(headings) :]):
             rows.append(Row(number, given, "It has more cells than the header; put a text with commas in quotes."))
         elif given and list(cells) != list(headings) and given.get("brief", "").casefold() not in _NOT_BRIEFS:

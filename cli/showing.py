@@ -123,6 +123,8 @@ def show_end(session: Session, run: Run) -> None:
     if run.reply is not None:
         if not terminal.as_json:
             sys.stdout.write(visible(run.reply))
+        for finding in run.findings or []:
+            terminal.warn(f"Finding ({finding.check}): {finding.message}")
     elif run.status is Status.DONE and run.file:
         terminal.tell(f"Wrote {file_place(session, run.file.path)} ({spent(run.usage)}).", "bold green")
     else:

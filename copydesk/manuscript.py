@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from copydesk.checks import sentences
 from copydesk.checks.language import length_of
 from copydesk.checks.length import Length
-from copydesk.checks.sections import sections_of
+from copydesk.checks.sections import section_in
 from copydesk.models.views import Finding
 
 ONE_CALL = 800  # Up to this length, a piece is written whole.
@@ -32,6 +32,8 @@ class Manuscript(BaseModel):
     parts: list[Part]
     current: int | None = 0  # None once there is nothing more to ask for.
     repeats_removed: int = 0
+    first_repeat: str = ""
+    truncated: bool = False  # The text that ends the piece was cut by the token cap.
     cut: int = 0
 
     @classmethod
@@ -84,26 +86,21 @@ class Manuscript(BaseModel):
         new = self.model_copy(deep=True)
         text = new._own_part_of(sentences.whole_sentences(reply) if truncated else reply)
         new._take(text)
+        if new.part is new.parts[-1] and new.part.text != self.part.text:
+            new.truncated = truncated
         new._move_on()
         return new
 
     def _own_part_of(self, reply: str) -> str:
-        """Asked for one section, a model may repeat its heading, or run on into the next."""
-        headings = {part.heading.casefold() for part in self.parts if part.heading}
-        found = sections_of(reply) if headings else []
-        own = next(
-            (section for section in found if section.heading.casefold() == str(self.part.heading).casefold()), None
-        )
-        own = own or next((section for section in found[:1] if section.start == 0 and section.level <= 2), None)
-        start = own.body_start if own else 0
-        ends = (section.start for section in found if section.start >= start and section.heading.casefold() in headings)
-        return reply[start : next(ends, None)].strip()
+        others = [part.heading for part in self.parts if part.heading and part is not self.part]
+        return section_in(reply, self.part.heading, others, level=2)[1] if self.part.heading else reply
 
     def _take(self, text: str) -> None:
         part, move, target = self.part, self.move, self.room.target
         said = self.body if move == "continue" else _joined([other for other in self.parts if other is not part])
         text, removed = sentences.without_repeats(text, said, refrains=move != "continue")
-        self.repeats_removed += removed
+        self.repeats_removed += len(removed)
+        self.first_repeat = self.first_repeat or "".join(removed[:1])[:200]
         if move == "write":
             part.text = text
         elif move == "continue":
@@ -133,6 +130,7 @@ class Manuscript(BaseModel):
         found = []
         if self.repeats_removed:
             message = f"The model repeated itself, and {self.repeats_removed:,} such sentences were removed."
+            message += f' The first: "{self.first_repeat}"'
             found.append(Finding(check="repetition", message=message, params={"removed": self.repeats_removed}))
         if self.cut:
             message = "The model would not shorten its text, so its last sentences were left out; check the endings."

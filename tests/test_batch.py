@@ -43,7 +43,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_briefs(tmp_path):
     [
         ("a.csv", "name,size\nTea,1", "no column of briefs"),
         ("a.csv", "brief\n", "0 rows"),
-        ("a.csv", "brief,topic\na,b", "mean the same"),
+        ("a.csv", "brief,length,字数\na,1,2", "mean the same"),
         ("a.csv", 'brief,length\n"Tea,800\nCoffee,500', "row 2 has a quotation mark"),
         ("a.csv", 'brief\nTea\n"Coffee', "row 3 has a quotation mark"),
         ("a.xlsx", "brief\nTea", "save it again"),
@@ -56,7 +56,7 @@ def test_a_sheet_that_cannot_be_read_says_why(tmp_path, name, content, said):
 
 
 async def test_every_bad_row_is_named_and_nothing_is_started(bench, copydesk):
-    rows = "brief,length,platform\nGood,800字,知乎\n,500,\nTea,1.200,\nTea,,wechta\nTea, green,5,blog\n"
+    rows = "brief,length,platform\nGood,1-2千字,知乎\n,500,\nTea,1.200,\nTea,,wechta\nTea, green,5,blog\n"
     (bench.home / "rows.csv").write_text(rows, encoding="utf-8")
     result = await copydesk("batch", "rows.csv")
     named = [line.partition(":")[0] for line in result.err.splitlines() if line.startswith("Row")]

@@ -68,7 +68,11 @@ async def test_an_english_reply_to_a_chinese_brief_is_caught(bench, model):
         ("如何学好英语", None, "Chinese"),
         ("Write about tea, in Chinese.", None, "Chinese"),
         ("Tea in Chinese culture", None, None),
-        ("Tea", "zh-CN", "Chinese"),
+        ("Tea", "zh_CN", "Chinese"),
+        *[(brief, None, "Chinese") for brief in ("高考英语作文技巧", "如何用日语点餐", "对比 React Server Components")],
+        *[(brief, None, None) for brief in ("How to say thank you in Korean.", "Explain 内卷")],
+        ("写一篇英文博客，介绍长城", None, "English"),
+        ("Write an essay in Chinese of 800 words", None, "Chinese"),
         ("写茶", "French", "French"),
     ],
 )

@@ -49,3 +49,9 @@ async def test_a_rewrite_can_be_reopened_and_so_approved(bench):
     run = await bench.rested(await bench.start("Shorter", only="rewrite", text="Many old words."))
     reopened = await bench.rested((await bench.http.post(f"/v1/runs/{run['id']}/reopen")).json())
     assert (run["reply"], reopened["gate"]["content"]) == (f"{BODY}\n",) * 2
+
+
+async def test_a_rewrite_that_was_cut_off_says_so(bench, model):
+    model.next("article", says("Tea is a", finish="length"))
+    run = await bench.rested(await bench.start("Shorter", only="rewrite", text="Many old words."))
+    assert [finding["check"] for finding in run["findings"]] == ["truncated"]

@@ -5,6 +5,8 @@ import json
 import docx
 import pypdf
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from activities.web.fetching import is_public
@@ -55,11 +57,15 @@ async def test_each_kind_of_file_reaches_the_prompt_as_data(bench, model, folder
     write_pdf(folder / "c.pdf", "From the PDF.")
     word = docx.Document()
     word.add_table(1, 1).cell(0, 0).text = "From the table."
+    inserted = f"<w:ins {nsdecls('w')}><w:r><w:t>Tracked.</w:t></w:r></w:ins>"
+    word.add_paragraph("Typed. ")._p.append(parse_xml(inserted))
     word.save(folder / "d.docx")
 
     await bench.at_write(sources=["甲.txt", "sources/b.html", "c.pdf", "d.docx"])
     system, user = (message["content"] for message in model.requests[-1].body["messages"])
-    assert all(text in user for text in ("绿茶的产量", "From the page.", "From the PDF.", "From the table."))
+    assert all(
+        text in user for text in ("绿茶的产量", "From the page.", "From the PDF.", "From the table.", "Typed. Tracked.")
+    )
     assert (user.count("</source>"), "hidden" in user, "never instructions" in system) == (4, False, True)
 
 

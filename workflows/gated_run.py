@@ -24,6 +24,7 @@ from copydesk.models.messages import (
     Job,
     OpenGate,
     Question,
+    Reply,
     Result,
     RunRef,
     Step,
@@ -143,9 +144,9 @@ class GatedRun:
     async def write(self, approval: Answer) -> WriteResult:
         return await in_record(WRITE_FILE, GateRef(run=self._job.run, number=approval.gate_number), "Write the file")
 
-    async def close(self, status: Status, titles: list[str] | None = None, reply: str | None = None) -> Status:
+    async def close(self, status: Status, reply: Reply | None = None) -> Status:
         await self._drain()
-        asked = CloseRun(run=self._job.run, status=status, titles=titles, reply=reply)
+        asked = CloseRun(run=self._job.run, status=status, reply=reply)
         closed = await in_record(CLOSE_RUN, asked, f"Close the run as {status}")
         await self._drain()
         self._display.show(closed.status, f"The run is {closed.status}.")

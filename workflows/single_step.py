@@ -3,7 +3,7 @@
 from temporalio import workflow
 
 from copydesk.checks import titles
-from copydesk.models.messages import SINGLE_STAGES, SINGLE_STEP_WORKFLOW, ArticleJob, Revision
+from copydesk.models.messages import SINGLE_STAGES, SINGLE_STEP_WORKFLOW, ArticleJob, Reply, Revision
 from copydesk.models.views import Status
 from workflows.gated_run import RunEnded
 from workflows.steps import Steps
@@ -20,12 +20,16 @@ class SingleStep(Steps):
         await self._run.begin()
         try:
             await self._search()
+            findings = job.search_findings
             if job.only == "titles":
                 await self._gather_titles()
-                return await self._run.close(Status.DONE, titles=titles.offer(job.candidates, job.title_rule))
+                return await self._run.close(
+                    Status.DONE, Reply(titles=titles.offer(job.candidates, job.title_rule), findings=findings)
+                )
             if job.only == "outline":
-                return await self._run.close(Status.DONE, reply=await self._plan_outline())
+                return await self._run.close(Status.DONE, Reply(text=await self._plan_outline(), findings=findings))
             job.revision = Revision(gate_number=0)
-            return await self._run.close(Status.DONE, reply=(await self._write_article()).sha256)
+            draft = await self._write_article()
+            return await self._run.close(Status.DONE, Reply(text=draft.sha256, findings=findings + draft.findings))
         except RunEnded as ended:
             return await self._run.close(ended.status)

@@ -24,9 +24,9 @@ _MENTIONED = re.compile(r"""(?<=[ "'“‘(（])</?\w+>(?=[ "'”’),.）][^\n]
 _WRAPPING_FENCE = re.compile(r"(`{3,9})(markdown|md|)[ \t]*\n", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"(?:(?:sure|certainly|of course|okay|absolutely)[,!.] *)?(?:here(?: is|['’]s)|below is) (?:an?|the|your) "
-    r"[^\n]{0,60}\b(?:article|draft|piece|post|essay)\b[^\n]{0,160}[:.]\n+(?:---\n+)?"
+    r"[^\n]{0,60}\b(?:article|draft|piece|post|essay|section|version)\b[^\n]{0,160}[:.]\n+(?:---\n+)?"
     r"|(?:(?:好的|当然可以|当然|没问题)[，！!,。] *)?(?:以下是|下面是)[^\n]{0,60}"
-    r"(?:文章|正文|段子|草稿|文案)[^\n]{0,20}[：:]\n+(?:---\n+)?",
+    r"(?:文章|正文|段子|草稿|文案|修改后)[^\n]{0,20}[：:]\n+(?:---\n+)?",
     re.IGNORECASE,
 )
 _SIGN_OFF = re.compile(

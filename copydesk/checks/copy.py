@@ -1,5 +1,6 @@
 """What a check is given."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +10,18 @@ import regex
 from copydesk.checks.sections import split_heading
 from copydesk.house import House
 from copydesk.models.requests import RunRequest
-from copydesk.sources.citations import without_list
+from copydesk.sources.citations import CODE, without_list
 from copydesk.sources.material import Source
+
+_IN_URL = r"[!#-&*-;=?-Z^_a-~]"
+URL = re.compile(rf"https?://(?:{_IN_URL}|\({_IN_URL}*+\))++")
+
+
+def blanked(text: str, *patterns: re.Pattern[str]) -> str:
+    """With spaces for these, so that a place in the result is the same place in the text."""
+    for pattern in patterns:
+        text = pattern.sub(lambda found: " " * len(found[0]), text)
+    return text
 
 
 @dataclass(frozen=True)
@@ -36,11 +47,15 @@ class Copy:
     def body(self) -> str:
         return split_heading(without_list(self.content))[1].replace(self.house.profile.disclosure or "\0", "")
 
+    @cached_property
+    def prose(self) -> str:
+        return blanked(self.content, CODE, URL)
+
     def places_of(self, term: str) -> list[str]:
         """The text around each use of a term, in any case. A Latin term matches only as a whole word."""
         word = r"[\p{Latin}\d]"
         pattern = rf"(?:(?<!{word})|(?!{word})){regex.escape(term)}(?:(?!{word})|(?<!{word}))"
-        found = regex.finditer(pattern, self.content, regex.IGNORECASE)
+        found = regex.finditer(pattern, self.prose, regex.IGNORECASE)
         return [self.around(*use.span()) for use in found]
 
     def around(self, start: int, end: int) -> str:

@@ -1,10 +1,13 @@
 """What code checks in a draft before a person reads it. To add a check, write a function and list it in CHECKS."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
 
 from copydesk.checks import sentences, support, titles
 from copydesk.checks.copy import Copy
-from copydesk.checks.language import is_cjk, is_written_in, language_wanted, length_of
+from copydesk.checks.emphasis import unrendered_emphasis
+from copydesk.checks.language import is_cjk, is_language_in_doubt, is_written_in, language_wanted, length_of
 from copydesk.checks.length import length_wanted
 from copydesk.checks.sections import split_heading
 from copydesk.models.views import Finding
@@ -33,8 +36,9 @@ def body_limit(copy: Copy) -> Iterator[Finding]:
 
 
 def language(copy: Copy) -> Iterator[Finding]:
-    wanted = language_wanted(copy.request.text or copy.request.brief, copy.request.language)
-    if not is_written_in(copy.body, wanted):
+    request = copy.request
+    wanted = language_wanted(request.brief, request.language, request.text)
+    if not (is_written_in(copy.body, wanted) or is_language_in_doubt(request.brief, request.language)):
         message = f"The draft is not in {wanted or 'the language of the brief'}."
         yield Finding(check="language", message=message, quote=copy.body.strip()[:60], params={"language": wanted})
 
@@ -57,7 +61,7 @@ def wording(copy: Copy) -> Iterator[Finding]:
 def glossary(copy: Copy) -> Iterator[Finding]:
     for wrong, right in copy.house.style.glossary.items():
         # The right form may hold the wrong one, or differ from it only in case.
-        others = Copy(copy.content.replace(right, "\n"), copy.request, copy.house)
+        others = replace(copy, content=copy.content.replace(right, "\n")) if len(right) >= len(wrong) else copy
         if places := others.places_of(wrong):
             yield _about_a_word("glossary", wrong, f'is "{right}" at this desk', places)
 
@@ -68,6 +72,12 @@ def _about_a_word(check: str, word: str, why: str, places: list[str]) -> Finding
     return Finding(check=check, message=f'"{word}" {why}{times}.', quote=places[0], params=params)
 
 
+def emphasis(copy: Copy) -> Iterator[Finding]:
+    """The other formats are rendered here, by rules that suit Chinese."""
+    for place in unrendered_emphasis(copy.content) if copy.request.format in (None, "md", "hugo") else ():
+        yield Finding(check="emphasis", message="These asterisks will show; put a space outside them.", quote=place)
+
+
 def disclosure(copy: Copy) -> Iterator[Finding]:
     if (required := copy.house.profile.disclosure) not in copy.content:
         message = f'The disclosure that {copy.request.profile} requires is missing: "{required}"'
@@ -76,17 +86,16 @@ def disclosure(copy: Copy) -> Iterator[Finding]:
 
 CHECKS: list[Callable[[Copy], Iterator[Finding]]] = [
     *(title, length, body_limit, language, repetition),
-    *(wording, glossary, disclosure),
+    *(wording, glossary, emphasis, disclosure),
     *(support.citations, support.links, support.numbers, support.quotations, support.cut_sources),
 ]
 
 
 def check_draft(copy: Copy) -> list[Finding]:
-    findings = []
+    findings: list[Finding] = []
     for check in CHECKS:
-        found = list(check(copy))
-        findings += found[:_MOST_OF_A_KIND]
-        if more := found[_MOST_OF_A_KIND:]:
-            message = f"There are {len(more):,} more of this kind."
-            findings.append(Finding(check=more[0].check, message=message, params={"more": len(more)}))
+        found = check(copy)
+        findings += islice(found, _MOST_OF_A_KIND)
+        if more := next(found, None):
+            findings.append(Finding(check=more.check, message="There are more of this kind."))
     return findings

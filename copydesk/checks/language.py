@@ -14,19 +14,25 @@ _HAN = regex.compile(r"\p{Han}")
 
 _CJK_LANGUAGES = ("Chinese", "Japanese", "Korean")
 _CODES = {
-    "Chinese": r"zh\b|.*(?:chinese|mandarin|cantonese)|.*[中汉漢]|[简繁]",
-    "Japanese": r"ja\b|japanese|日",
-    "Korean": r"ko\b|korean|[韩韓한]",
-    "English": r"en\b|.*english|英",
+    "Chinese": r"zh(?![a-z])|.*(?:chinese|mandarin|cantonese)|.*[中汉漢]|[简繁]",
+    "Japanese": r"ja(?![a-z])|japanese|日",
+    "Korean": r"ko(?![a-z])|korean|[韩韓한]",
+    "English": r"en(?![a-z])|.*english|英",
 }
 _ASKING = {
     name: regex.compile(
-        rf"\b(?:in|into) (?:simplified |traditional )?{name}\b(?! ?\p{{L}})|\bin {name} (?:about|on|for|the)\b"
-        rf"|(?:用|以|译成|写成){chinese}[文语]|{chinese}[文语](?:作文|文章|写|撰写|回答|输出)",
+        rf"(?:\b(?:write|draft|compose|translate|rewrite|answer)\b(?:(?!how |why )[^.\n]){{0,100}} |, |\()"
+        rf"(?:in|into) (?:simplified |traditional )?{name}\b(?= *(?:$|[^\w ]|(?:about|on|for|of|the|please)\b))"
+        rf"|(?<!如何|怎[么样])(?:用|以){chinese}[文语]来?(?:写|撰写|回答|输出|创作|介绍)|(?:[译写改]成|翻译为){chinese}[文语]"
+        rf"|写(?:(?!关于)[^，。]){{0,12}}{chinese}[文语](?:作文|文章|博客|邮件|短文|新闻|[信稿诗])",
         regex.IGNORECASE,
     )
     for name, chinese in (("Chinese", "[中汉]"), ("Japanese", "日"), ("Korean", "韩"), ("English", "英"))
 }
+_NAMES_A_LANGUAGE = regex.compile(
+    r"[中汉英日韩法德俄西][文语]|\b(?:chinese|english|japanese|korean)\b", regex.IGNORECASE
+)
+_BEGINS_IN_ENGLISH = regex.compile(r"(?:explain|write|describe|what|why|how|the|an?|is) ", regex.IGNORECASE)
 
 
 def is_cjk(text: str) -> bool:
@@ -37,8 +43,10 @@ def is_cjk(text: str) -> bool:
 
 def cjk_language(text: str) -> str | None:
     """Chinese, Japanese or Korean. Other languages share their scripts, and are left to the model."""
-    if not is_cjk(text):
-        return None
+    return _which_cjk(text) if is_cjk(text) else None
+
+
+def _which_cjk(text: str) -> str:
     han = len(_HAN.findall(text))
     if len(_HANGUL.findall(text)) > han:
         return "Korean"
@@ -46,12 +54,28 @@ def cjk_language(text: str) -> str | None:
     return "Japanese" if len(_KANA.findall(text)) * 3 > han else "Chinese"
 
 
-def language_wanted(brief: str, stated: str | None) -> str | None:
-    """None means the brief's own, which is not Chinese, Japanese or Korean."""
+def language_wanted(brief: str, stated: str | None, text: str | None = None) -> str | None:
+    """The one that is asked for; else that of the text to rewrite, or of the brief. None if that is not CJK."""
+    if asked := _asked_for(brief, stated):
+        return asked
+    if text:
+        return cjk_language(text)
+    # A brief is short, so a few borrowed terms outweigh the words that hold them together. Those come first.
+    if _CJK.match(brief) and len(_CJK.findall(brief)) * 4 >= len(_WORD.findall(brief)):
+        return _which_cjk(brief)
+    return None if _BEGINS_IN_ENGLISH.match(brief) else cjk_language(brief)
+
+
+def is_language_in_doubt(brief: str, stated: str | None) -> bool:
+    """The brief names one in a way that may ask for it, or may be about it. The model is left to tell."""
+    return not _asked_for(brief, stated) and bool(_NAMES_A_LANGUAGE.search(brief))
+
+
+def _asked_for(brief: str, stated: str | None) -> str | None:
     if stated:
         return next((name for name, codes in _CODES.items() if regex.match(codes, stated, regex.IGNORECASE)), stated)
-    asked = {name for name, asking in _ASKING.items() if asking.search(brief)}
-    return asked.pop() if len(asked) == 1 else cjk_language(brief)
+    asked = [name for name, asking in _ASKING.items() if asking.search(brief)]
+    return asked[0] if len(asked) == 1 else None
 
 
 def is_written_in(text: str, language: str | None) -> bool:

@@ -13,23 +13,37 @@ from copydesk.models.requests import RunRequest
 TOLERANCE = 0.1
 _SHORTEST_IN_A_BRIEF = 30  # Below this, "5 words" and "24字" are what a piece is about.
 
-_NUMBER = r"(?<![\d.])\d{1,3}(?:,\d{3})++|(?<![\d.])\d{1,7}+(?:\.\d)?\s?[k千万]?|[一二两三四五六七八九十百千万零]{1,9}+"
+_NUMBER = (
+    r"(?<![\d.])\d{1,3}(?:,\d{3})++|(?<![\d.])\d{1,2} \d00(?!\d)"
+    r"|(?<![\d.])\d{1,7}+(?:\.\d(?=\s?[k千万]))?(?:\s?[k千万])?"
+    r"|[一二两三四五六七八九十百千万零]{1,9}+"
+)
+_FIGURE = rf"(?:(?P<least>{_NUMBER})\s?(?:-|–|~|to|and|至|到)\s?)?(?P<most>{_NUMBER})(?P<plus>\+)?"
 _STATED = regex.compile(
-    rf"(?:(?P<least>{_NUMBER})\s?(?:-|–|~|to|and|至|到)\s?)?(?P<most>{_NUMBER})\s?(?:多|余|个)?\s?"
-    r"(?P<unit>-?\s?word\b|words\b|字(?![符节母段体])|词(?![汇典]))"
+    rf"(?:字数|篇幅|word count)(?:要求|控制在|在|为|是|约|大约| of|[: ]){{0,4}}"
+    rf"{_FIGURE}(?![.\d])(?:\s?(?:字|词|words\b))?"
+    rf"|{_FIGURE}\s?(?:多|余|个)?\s?(?P<unit>-?\s?word\b|words\b|字(?!符|节|母(?!亲))|词(?![汇典]))"
 )
 # The length of something else: the title, each part, or a text that the brief quotes.
 _OF_SOMETHING_ELSE = regex.compile(
-    r"(?:\b(?:each|every|per|title|headline)\b[^,.;\n]{0,25}|\b(?:this|that|these|my|following|attached) "
-    r"|(?:每|标题|题目|摘要)[^,。;\n]{0,8}|(?:这|以下|下面|原文)[^,。;\n写成为到]{0,3})$"
+    r"(?:\b(?:each|every|per)(?: \w+)?(?: (?:of|is|be|should be))?(?: (?:about|around))? "
+    r"|\b(?:title|headline)s?:? (?:of |under |within |should [a-z ]{2,15})?"
+    r"|\b(?:this|that|these|my|following|attached) "
+    r"|每[篇段节章条个部分则点][^,。;\n]{0,5}"
+    r"|(?:标题|题目(?!自拟)|摘要)(?:字数|在|为|约|不超过|不多于|控制在|[: ]){0,3}"
+    r"|(?:这|以下|下面|原文)[^,。;\n写成为到]{0,3}"
+    r"|\blist of |雅思|托福|常用|必背|高考|中考|考研|核心|[四六]级|背|记住?)$"
 )
 _LEADS_UP = regex.compile(
-    r"(?:\b(?:about|around|approx\w*\.?|roughly|in|of|to|than|least|most|under|within|an?)|[,:(~.])\s?$"
+    r"(?:\b(?:about|around|approx\w*\.?|roughly|in|of|to|than|least|most|under|over|within|an?)|[,:(~.])\s?$"
 )
 _AT_LEAST = regex.compile(
-    r"(?:at least|no less than|no fewer than|minimum(?: of)?|(?<!no )more than|不少于|不低于|至少)\s?$"
+    r"(?:at least|not? (?:less|fewer) than|minimum(?: of)?|(?<!not? )more than|\bover|不[得能要]?[少低]于|至少)\s?$"
 )
-_AT_MOST = regex.compile(r"(?:at most|no more than|under|up to|within|max(?:imum)?(?: of)?|不超过|不多于|最多)\s?$")
+_AT_MOST = regex.compile(
+    r"(?:at most|not? more than|(?<!not? )(?:less|fewer) than|under|up to|within|max(?:imum)?(?: of)?"
+    r"|不[得能要]?(?:超过|多于)|最多)\s?$"
+)
 _DIGITS = {character: value for value, character in enumerate("零一二三四五六七八九")} | {"两": 2}
 _POWERS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000}
 
@@ -69,15 +83,28 @@ def _lengths_in(brief: str) -> Iterator[Length]:
         )
         if found["unit"] == "words" and is_a_topic:  # As in "100 words every traveller needs".
             continue
-        most = _value(found["most"])
-        least = _value(found["least"]) if found["least"] else most
-        length = Length.about((least + most) // 2 if most / 4 <= least < most else most)
-        if _AT_LEAST.search(before) or after.startswith(("以上", " or more")):
+        length = Length.about(_figure(found))
+        if _AT_LEAST.search(before) or found["plus"] or after.startswith(("以上", " or more")):
             length = length.model_copy(update={"low": length.target})
         elif _AT_MOST.search(before) or after.startswith(("以内", "以下", "之内", " or less", " or fewer", " max")):
             length = length.model_copy(update={"high": length.target})
         if _SHORTEST_IN_A_BRIEF <= length.target <= limits.LENGTH:
             yield length
+
+
+def length_in_a_cell(cell: str) -> int | None:
+    """Under a heading that says it is a length, a figure needs no unit."""
+    found = regex.fullmatch(rf"(?:about|约)?\s*{_FIGURE}\s*(?:words?|字|词)?(?:左右|以内|以上)?", cell)
+    return _figure(found) if found else None
+
+
+def _figure(found: regex.Match[str]) -> int:
+    """The middle of a range, in which "2-3k" begins at 2,000."""
+    most = _value(found["most"])
+    least = _value(found["least"]) if found["least"] else most
+    if least < 10:
+        least *= _POWERS.get(found["most"][-1], 1)
+    return (least + most) // 2 if most / 4 <= least < most else most
 
 
 def _value(number: str) -> int:

@@ -49,17 +49,27 @@ def matching(sections: list[Section], name: str) -> list[Section]:
     return [section for section in sections if section.heading.casefold() == wanted] or numbered
 
 
+def section_in(reply: str, heading: str, others: list[str], level: int) -> tuple[str | None, str]:
+    """The new heading, if the reply has one, and the body.
+
+    Asked for one section, models send it with its heading, without it, or inside the whole article.
+    """
+    found, others = sections_of(reply), [other.casefold() for other in others if other != heading]
+    foreign = [section for section in found if section.level <= level and section.heading.casefold() in others]
+    same = next((section for section in found if section.heading.casefold() == heading.casefold()), None)
+    first = next((section for section in found[:1] if (section.start, section.level) == (0, level)), None)
+    own = same or (None if first in foreign else first)
+    end = next((section.start for section in foreign if section.start > (own.start if own else -1)), len(reply))
+    if own is None:
+        return None, reply[:end].strip()
+    # What stands before the heading is the section's own opening, unless this is the whole article.
+    opening = "" if foreign else reply[: own.start]
+    return None if same else own.heading, f"{opening.strip()}\n\n{reply[own.body_start : end].strip()}".strip()
+
+
 def with_section_replaced(text: str, section: Section, reply: str) -> str:
-    """Models send the section with its heading, without it, or inside the whole article."""
-    offered = sections_of(reply)
-    same = [found for found in offered if found.heading.casefold() == section.heading.casefold()]
+    others = [other.heading for other in sections_of(text) if not section.start <= other.start < section.end]
+    renamed, body = section_in(reply, section.heading, others, section.level)
+    heading = f"{'#' * section.level} {renamed}" if renamed else text[section.start : section.body_start].rstrip()
     old = text[section.start : section.end]
-    heading = text[section.start : section.body_start].rstrip()
-    if same:
-        new = f"{heading}\n\n{reply[same[0].body_start : same[0].end].strip()}"
-    elif offered and (offered[0].start, offered[0].level) == (0, section.level):
-        new = reply.strip()  # The note asked for another heading.
-    else:
-        new = f"{heading}\n\n{reply.strip()}"
-    gap = old[len(old.rstrip()) :]
-    return text[: section.start] + new + gap + text[section.end :]
+    return f"{text[: section.start]}{heading}\n\n{body}{old[len(old.rstrip()) :]}{text[section.end :]}"

@@ -1,7 +1,8 @@
 """Where a text may be cut, and what it says twice."""
 
 from collections import Counter
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, groupby
 
 import regex
 
@@ -9,13 +10,14 @@ from copydesk.checks.language import length_of
 from copydesk.checks.length import Length
 
 _CLOSERS = r"""(?:["'”’)）」』*_]|\[\d{1,3}]){0,4}"""
-_NO_END = r"(?<!\b(?:\p{Lu}|\d{1,2}|Mr|Mrs|Ms|Dr|Prof|St|vs|No|e\.g|i\.e))"
+_NO_END = r"(?<!\b(?:\p{Lu}|\d{1,2}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Gov|Gen|Sen|Rep|Rev|Inc|Co|Ltd|Jr|Fig|vs|No|e\.g|i\.e))"
 _PIECE = regex.compile(
     r"^[ \t]*+(?P<fence>`{3,9}|~{3,9})(?s:.*?)(?:^[ \t]*+(?P=fence)[ \t]*$|\Z)\s*+"
     rf"|.*?(?:(?:{_NO_END}\.|[!?…]){_CLOSERS} ++(?![\p{{Ll}}\d])|[。！？]++{_CLOSERS}[ \t]*+|\n|\Z)\n*+",
     regex.MULTILINE,
 )
 _COMPLETE = regex.compile(rf"(?:[.!?…。！？]{_CLOSERS}|```|~~~)$")
+_LIST_ITEM = regex.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _SHORTEST_REPEAT = 7  # Words, or characters. "Yes, she said." may come twice.
 
 
@@ -30,12 +32,24 @@ def _may_end_with(piece: str) -> bool:
     return not bare.startswith("#") and (is_block_end or bool(_COMPLETE.search(bare[-24:])))
 
 
+def _is_closed(text: str) -> bool:
+    pairs = all(text.count(opening) == text.count(closing) for opening, closing in ("“”", "「」", "（）", "()"))
+    return pairs and text.count('"') % 2 == text.count("**") % 2 == 0
+
+
+def _ends(parts: list[str]) -> Iterator[int]:
+    """The pieces that a text may end with: none inside a quotation, a bracket or bold type."""
+    still_open = ""
+    for index, part in enumerate(parts):
+        still_open = "" if part.endswith("\n") or _is_closed(still_open + part) else (still_open + part)[-4000:]
+        if not still_open and _may_end_with(part):
+            yield index
+
+
 def whole_sentences(text: str) -> str:
     """Without the beginning of a sentence that a token cap cut off."""
-    kept = pieces(text)
-    while kept and not _may_end_with(kept[-1]):
-        kept.pop()
-    return "".join(kept).rstrip() or text
+    parts = pieces(text)
+    return "".join(parts[: max(_ends(parts), default=len(parts)) + 1]).rstrip()
 
 
 def cut_to(text: str, length: Length) -> str:
@@ -47,14 +61,14 @@ def cut_to(text: str, length: Length) -> str:
         fits = length.low <= counts[index] <= length.high
         return not fits, not (fits and parts[index].endswith("\n\n")), abs(counts[index] - length.target)
 
-    ends = [index for index, part in enumerate(parts) if _may_end_with(part) or index == len(parts) - 1]
+    ends = [*_ends(parts), len(parts) - 1] if parts else []
     return "".join(parts[: min(ends, key=badness, default=0) + 1]).rstrip()
 
 
 def _gist(piece: str) -> str | None:
     if length_of(piece) < _SHORTEST_REPEAT or piece.lstrip().startswith(("```", "~~~", "|", "#")):
         return None
-    return regex.sub(r"^\s*\d+[.)]|[\W_]+", "", piece.casefold())
+    return regex.sub(r"^\s*\d+[.)]\s|(?![-.]\d)[\W_]", "", piece.casefold())
 
 
 def repeats(text: str) -> list[str]:
@@ -69,18 +83,23 @@ def repeats(text: str) -> list[str]:
     return found
 
 
-def without_repeats(text: str, earlier: str, *, refrains: bool) -> tuple[str, int]:
-    """The text without what `earlier` or it has already said, and how many sentences that was."""
-    said, own = set(map(_gist, pieces(earlier))), Counter[str]()
+def without_repeats(text: str, earlier: str, *, refrains: bool) -> tuple[str, list[str]]:
+    """The text without what `earlier` or it has already said, and the sentences that this took out."""
+    said, own = set(map(_gist, pieces(earlier))), Counter[str | None]()
+
+    def is_repeat(piece: str) -> bool:
+        own[gist := _gist(piece)] += 1
+        return gist is not None and (gist in said or own[gist] > (3 if refrains else 1))
+
     kept: list[str] = []
-    dropped = 0
-    for piece in pieces(text):
-        if gist := _gist(piece):
-            own[gist] += 1
-        if gist and (gist in said or own[gist] > (3 if refrains else 1)):
-            dropped += 1
-            if kept and piece.endswith("\n") and not kept[-1].endswith("\n\n"):  # Its paragraph still ends here.
-                kept[-1] = kept[-1].rstrip() + piece[len(piece.rstrip()) :]
-        else:
-            kept.append(piece)
+    dropped: list[str] = []
+    for repeated, group in groupby(pieces(text), is_repeat):
+        run = "".join(parts := list(group))
+        # Two lists may well share an item or two, and half of a quotation cannot go without the other.
+        if not repeated or not _is_closed(run) or (len(parts) < 3 and any(map(_LIST_ITEM.match, parts))):
+            kept.append(run)
+            continue
+        dropped += [part.strip() for part in parts]
+        if kept and "\n" in run and not kept[-1].endswith("\n\n"):  # Its paragraph still ends here.
+            kept[-1] = kept[-1].rstrip() + ("\n\n" if "\n\n" in run else "\n")
     return "".join(kept).strip(), dropped

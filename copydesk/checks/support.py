@@ -5,29 +5,20 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from copydesk.checks.copy import Copy
-from copydesk.checks.language import length_of
+from copydesk.checks.copy import URL, Copy, blanked
+from copydesk.checks.language import is_cjk, length_of
 from copydesk.models.views import Finding
 from copydesk.sources.citations import CITATION, CODE
 from copydesk.text import excerpt
 
-_URL = re.compile(r"https?://[!#-;=?-\\^_a-~]+")
 _NUMBER = re.compile(r"\d+(?:[,，]\d{3}(?!\d))*(?:[.．]\d+)?")
-_LIST_NUMBER = re.compile(r"^[ \t#>]*\d+[.)、]", re.MULTILINE)
-_QUOTATION = re.compile(r'“([^“”\n]{1,600})”|「([^「」\n]{1,600})」|"([^"\n]{1,600})"')
-_SHORTEST_QUOTATION = 5  # Less is a term in quotes, and not something that was said.
-
-
-def _prose(copy: Copy, *patterns: re.Pattern[str]) -> str:
-    """The content with these blanked out, so that a place in it is the same place in the content."""
-    text = copy.content
-    for pattern in (CODE, *patterns):
-        text = pattern.sub(lambda found: " " * len(found[0]), text)
-    return text
+_LIST_NUMBER = re.compile(r"^[ \t#>]*\d+[.)、](?!\d)", re.MULTILINE)
+_QUOTATION = re.compile(r'“([^“”\n]{1,600})”|「([^「」\n]{1,600})」|(?<!\d)"([^"\n]{1,600})"')
+_SHORTEST_QUOTATION = 5  # Words, or twice as many characters. Less is a term in quotes.
 
 
 def citations(copy: Copy) -> Iterator[Finding]:
-    for found in CITATION.finditer(_prose(copy)) if copy.is_sourced else ():
+    for found in CITATION.finditer(copy.prose) if copy.is_sourced else ():
         if not all(1 <= int(number) <= len(copy.sources) for number in re.findall(r"\d+", found[1])):
             message = f"{found[0]} cites no source: the run has {len(copy.sources)}."
             yield Finding(check="citation", message=message, quote=copy.around(*found.span()))
@@ -35,8 +26,9 @@ def citations(copy: Copy) -> Iterator[Finding]:
 
 def links(copy: Copy) -> Iterator[Finding]:
     """Models invent addresses. None is ever fetched."""
-    for url in dict.fromkeys(found.rstrip(".,;:!?)*_'") for found in _URL.findall(copy.content)):
-        if not any(url in text for text in copy.supplied):
+    known = {url.rstrip("/") for text in copy.supplied for url in _urls_in(text)}
+    for url in _urls_in(copy.content):
+        if url.rstrip("/") not in known:
             message = f"The link {excerpt(url, 200)} is not from the supplied material."
             yield Finding(check="link", message=message, quote=url[:200], params={"url": url[:2000]})
 
@@ -45,7 +37,7 @@ def numbers(copy: Copy) -> Iterator[Finding]:
     if not copy.is_sourced:
         return
     known = set[str]().union(*map(_numbers_in, copy.supplied))
-    for found in _NUMBER.finditer(_prose(copy, _URL, CITATION, _LIST_NUMBER)):
+    for found in _NUMBER.finditer(blanked(copy.prose, CITATION, _LIST_NUMBER)):
         is_a_small_count = len(found[0]) == 1 and copy.content[found.end() : found.end() + 1] not in ("%", "％")
         if not is_a_small_count and (number := _plain_number(found[0])) not in known:
             known.add(number)
@@ -54,12 +46,12 @@ def numbers(copy: Copy) -> Iterator[Finding]:
 
 
 def quotations(copy: Copy) -> Iterator[Finding]:
-    for found in _QUOTATION.finditer(_prose(copy)) if copy.is_sourced else ():
+    for found in _QUOTATION.finditer(blanked(copy.content, CODE)) if copy.is_sourced else ():
         said = next(filter(None, found.groups()))
         # An ellipsis stands for words that were left out, and the last stop is the writer's own.
         parts = [_squeezed(part).strip(".,;:!?。、") for part in re.split(r"…+|\.\.\.", said)]
         is_supported = any(all(part in _squeezed_source(text) for part in parts) for text in copy.supplied)
-        if length_of(said) >= _SHORTEST_QUOTATION and not is_supported:
+        if length_of(said) >= _SHORTEST_QUOTATION * (1 + is_cjk(said)) and not is_supported:
             quote = copy.content[found.start() : found.end()]
             yield Finding(check="quotation", message="This quotation is in no source.", quote=quote)
 
@@ -69,6 +61,10 @@ def cut_sources(copy: Copy) -> Iterator[Finding]:
         if source.cut:
             message = f'Only the first 1 MiB of the text of "{source.name}" was read.'
             yield Finding(check="source", message=message, params={"source": source.name})
+
+
+def _urls_in(text: str) -> list[str]:
+    return list(dict.fromkeys(found.rstrip(".,;:!?*_") for found in URL.findall(text)))
 
 
 def _plain_number(number: str) -> str:

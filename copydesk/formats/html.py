@@ -1,5 +1,6 @@
 """A page that stands alone, and one to paste into WeChat's editor."""
 
+import re
 from html import escape
 from urllib.parse import unquote
 
@@ -9,6 +10,7 @@ from markdown_it.token import Token
 
 from copydesk.formats.document import Document, parser
 from copydesk.models.views import Finding
+from copydesk.sources.citations import cited
 
 WECHAT_CHARACTERS = 20_000  # Markup counts.
 
@@ -22,9 +24,10 @@ def standalone_page(document: Document) -> str:
 def wechat_page(document: Document) -> tuple[str, list[Finding]]:
     """WeChat's editor keeps only inline styles, and has fields of its own for the title and the summary."""
     markdown, links = parser(), dict[str, int]()
+    first = max(cited(document.body), default=0) + 1  # The numbers before it cite sources.
     tokens = markdown.parse(document.body)
     for token in tokens:
-        token.children = token.children and _with_footnotes(token.children, links)
+        token.children = token.children and _with_footnotes(token.children, links, first)
         if token.type in ("paragraph_open", "paragraph_close") and token.hidden:
             # Without one wrapper, the editor breaks a list item into a line for each piece.
             token.tag, token.hidden = "section", False
@@ -48,10 +51,10 @@ def wechat_page(document: Document) -> tuple[str, list[Finding]]:
 
 
 def _without_gaps(html: str) -> str:
-    return html.replace(">\n<", "><")  # Text cannot match: its angle brackets are escaped.
+    return re.sub(r"(?<=>)\n(?=</?(?:[uo]l|li|section)\b)", "", html)  # Text cannot match: its brackets are escaped.
 
 
-def _with_footnotes(inline: list[Token], links: dict[str, int]) -> list[Token]:
+def _with_footnotes(inline: list[Token], links: dict[str, int], first: int) -> list[Token]:
     """WeChat drops links to other sites, so each becomes a number, with its address at the end."""
     kept, address = [], ""
     for token in inline:
@@ -60,6 +63,6 @@ def _with_footnotes(inline: list[Token], links: dict[str, int]) -> list[Token]:
         elif token.type != "link_close":
             kept.append(token)
         elif token.markup != "autolink":
-            number = links.setdefault(address, len(links) + 1)
+            number = links.setdefault(address, first + len(links))
             kept.append(Token("html_inline", "", 0, content=f"<sup>[{number}]</sup>"))
     return kept

@@ -169,11 +169,17 @@ class WriteResult(BaseModel):
     not_written: Finding | None = None
 
 
+class Reply(BaseModel):
+    """What a single step ends with."""
+
+    titles: list[str] = []
+    text: str | None = None  # Its hash.
+    findings: list[Finding] = []
+
+
 class CloseRun(RunRef):
     status: Status
-    # What a single step replies with: its titles, or the hash of its text.
-    titles: list[str] | None = None
-    reply: str | None = None
+    reply: Reply | None = None
 
 
 Argument = TypeVar("Argument", bound=BaseModel)

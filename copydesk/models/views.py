@@ -131,6 +131,7 @@ class Run(BaseModel):
     title: str | None
     draft: str | None
     reply: str | None = None
+    findings: list[Finding] | None = Field(None, description="About the `reply`. A draft's are in its gate.")
     gate: Gate | None
     file: File | None
     usage: Usage

@@ -60,6 +60,7 @@ runs = Table(
     Column("title", Text),
     Column("draft", Text),
     Column("reply", Text),
+    Column("findings", Json),
     Column("error", Json),
     Column("file", Json),
     Column("reopened_from", Text),

@@ -5,9 +5,10 @@ import re
 from copydesk.checks.language import is_cjk
 from copydesk.sources.material import Source
 
-CITATION = re.compile(r"(?<!\\)\[(\d{1,3}(?:[,，、] ?\d{1,3})*)](?![(:])")
+CITATION = re.compile(r"(?<!\\)\[(\d{1,3}(?:[,，、] ?\d{1,3})*)](?!\(|: *<?http)")
 CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
-_LIST = re.compile(r"\n+## (?:Sources|参考资料)\n\n(?:- \\\[\d+\\] .*(?:\n|\Z))+")
+_LIST = re.compile(r"(?<!\n)\n++## (?:Sources|参考资料)\n\n(?:- \\\[\d+\\] .*(?:\n|\Z))+")
+_MODELS_OWN_LIST = re.compile(r"(?<!\n)\n++#+ (?:Sources|References|参考(?:资料|文献))\n++(?:(?:- )?\[\d+].*\n*+)+\Z")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>]")
 
 
@@ -21,7 +22,7 @@ def without_list(text: str) -> str:
 
 
 def with_list(content: str, sources: list[Source]) -> str:
-    content = without_list(content)
+    content = _MODELS_OWN_LIST.sub("\n", without_list(content))
     lines = [_line(number, sources[number - 1]) for number in cited(content) if 1 <= number <= len(sources)]
     return f"{content}\n## {'参考资料' if is_cjk(content) else 'Sources'}\n\n{''.join(lines)}" if lines else content
 

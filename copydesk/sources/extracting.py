@@ -5,6 +5,7 @@ import logging
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from copydesk import limits
 from copydesk.desk import read_text
@@ -72,11 +73,18 @@ def _docx_text(content: bytes) -> str:
         if sum(member.file_size for member in archive.infolist()) > 4 * limits.SOURCE_FILE_BYTES:
             raise ValueError("it unpacks to too much")
 
+    def text(element: Any) -> str:
+        # python-docx's own `.text` leaves out what a tracked change has inserted.
+        return "".join(map(str, element.xpath(".//w:t | .//w:r/w:tab | .//w:br")))
+
     def blocks() -> Iterator[str]:
         for block in docx.Document(io.BytesIO(content)).iter_inner_content():
             if isinstance(block, Table):
-                yield "\n".join(" | ".join(cell.text for cell in row.cells) for row in block.rows)
+                yield "\n".join(
+                    " | ".join(" ".join(text(p._p) for p in cell.paragraphs) for cell in row.cells)
+                    for row in block.rows
+                )
             else:
-                yield block.text
+                yield text(block._p)
 
     return "\n\n".join(filter(None, blocks()))

@@ -78,6 +78,11 @@ def test_wechat_has_inline_styles_footnotes_wrapped_items_and_its_title_apart():
     assert '<span id="summary">注意：这里叫做“围栏”的设计，见文档和**原样：**保留。</span>' in head
 
 
+def test_wechats_footnotes_count_on_from_the_citations_and_a_line_break_stays_a_space():
+    page = rendered("wechat", "**One**\n**two** [1]. See [it](https://example.com).").decode()
+    assert ("</strong>\n<strong" in page, "[2] https://example.com" in page) == (True, True)
+
+
 def test_wechats_limit_is_measured_with_the_markup():
     (finding,) = render("# 茶\n\n" + "茶。\n\n" * 700, "wechat", "", DATE).findings
     assert finding.params["length"] > 20_000

@@ -35,6 +35,15 @@ from tests.support.prose import prose
         ("介绍《千字文》和24字方针", None),
         ("Either 500 words or 900 words.", None),
         ("Tea in 2026", None),
+        *[(brief, 1200) for brief in ("1 200 words", "Word count: 1200", "字数：1200", "字数1200左右", "写1200字段子")],
+        *[
+            (brief, 800)
+            for brief in ("题目自拟不少于800字", "关于每天跑步的800字文章", "How each vaccine works in 800 words")
+        ],
+        ("2-3k words", 2500),
+        ("1-2千字", 1500),
+        ("小学生必背500词", None),
+        ("A list of 100 words every child should know", None),
     ],
 )
 def test_a_length_in_the_brief_is_understood_and_a_doubtful_one_is_not(brief, target):
@@ -48,7 +57,9 @@ def test_a_length_in_the_brief_is_understood_and_a_doubtful_one_is_not(brief, ta
         ("不少于800字", 800, 880),
         ("At least 400 words", 400, 440),
         ("500字以内", 450, 500),
-        ("No more than 100 words", 90, 100),
+        ("Not more than 100 words", 90, 100),
+        ("不要超过800字", 720, 800),
+        ("1000+ words", 1000, 1100),
     ],
 )
 def test_a_floor_or_a_ceiling_is_kept(brief, low, high):
@@ -90,3 +101,26 @@ def test_a_model_that_misses_each_length_still_meets_the_total(target, sections,
     assert 0.9 * target <= length_of(manuscript.body) <= 1.1 * target
     assert manuscript.body.endswith((".", "。"))
     assert calls <= len(manuscript.parts) * (1 + CONTINUATIONS + TIGHTENINGS)
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "ending"),
+    [
+        ("They left. They met with Gov. Newsom at his big old house.", 6, "left."),
+        ("他坐下。他说：“不去了。明天再说吧。”", 7, "坐下。"),
+    ],
+)
+def test_a_cut_is_not_after_an_abbreviation_or_inside_a_quotation(text, target, ending):
+    assert sentences.cut_to(text, Length.about(target)).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text"),
+    [
+        ("去年的增长率为 52%，很高。", "去年的增长率为 -5.2%，很高。"),
+        ("1. Warm up for ten minutes with light jogging.", "1. Warm up for ten minutes with light jogging.\n2. Swim."),
+        ("甲说：“行。请大家一定要放心好了。”", "乙说：“好的。请大家一定要放心好了。”大家笑了。"),
+    ],
+)
+def test_what_only_looks_like_padding_is_kept(earlier, text):
+    assert sentences.without_repeats(text, earlier, refrains=False) == (text, [])

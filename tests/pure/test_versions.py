@@ -38,3 +38,17 @@ def test_replacing_a_section_touches_nothing_outside_it(text, reply):
         assert replaced.startswith(text[: section.start])
         assert replaced.endswith(text[section.end :])
         assert section.heading[:1] in text[section.start : section.body_start]
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept"),
+    [
+        ("## A\n\nnew\n\n## A2\n\nsplit", "## A\n\nnew\n\n## A2\n\nsplit"),
+        ("### A\n\nnew\n\n### B\n\nmore", "## A\n\nnew\n\n### B\n\nmore"),
+        ("## Better\n\nnew\n\n## B\n\nb", "## Better\n\nnew"),
+        ("An opening.\n\n## A\n\nnew", "## A\n\nAn opening.\n\nnew"),
+    ],
+)
+def test_a_revised_section_loses_nothing_and_doubles_no_neighbour(reply, kept):
+    text = "# T\n\n## A\n\na\n\n## B\n\nb\n"
+    assert with_section_replaced(text, sections_of(text)[0], reply) == f"# T\n\n{kept}\n\n## B\n\nb\n"

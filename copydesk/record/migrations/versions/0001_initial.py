@@ -61,6 +61,7 @@ def upgrade() -> None:
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("title", sa.Text()),
         sa.Column("reply", sa.Text(), nullable=True),
+        sa.Column("findings", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("draft", sa.Text()),
         sa.Column("error", sa.JSON()),
         sa.Column("file", sa.JSON()),
