@@ -32,7 +32,8 @@ def render_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        if any(found["type"] == "json_invalid" or found["loc"] == ("body",) for found in error.errors()):
+        first = error.errors()[0]
+        if first["type"] == "json_invalid" or (first["loc"] == ("body",) and first["type"] != "value_error"):
             return problem_of(_not_an_object())
         return problem_of(Invalid("invalid_request", describe_invalid(error.errors())))
 

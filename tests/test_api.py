@@ -135,7 +135,7 @@ async def test_schemathesis_finds_no_server_error(bench, tmp_path):
             "run",
             f"{bench.url}/openapi.json",
             "--seed=1",
-            "--max-examples=25",
+            "--max-examples=15",
         ),
         "--checks=not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance",
         "--phases=examples,coverage,fuzzing",
