@@ -24,7 +24,10 @@ class Exchange(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        size = int(self.headers.get("Content-Length", 1))
+        if len(sent := self.rfile.read(size)) < size:
+            return  # Its sender was killed.
+        self.body = json.loads(sent)
         self.prompt = "\n".join(message["content"] for message in self.body["messages"])
         self.agent = next((agent for asked, agent in ASKED_FOR.items() if asked in self.prompt), "article")
         with suppress(ConnectionError):
