@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from copydesk.checks import titles
-from copydesk.checks.language import language_wanted
+from copydesk.checks.language import CJK_LANGUAGES, language_wanted
 from copydesk.checks.length import length_wanted
 from copydesk.checks.sections import main_sections, sections_of
 from copydesk.house import House
@@ -33,7 +33,7 @@ def variables_for(db: Connection, house: House, step: Step) -> dict[str, Any]:
         "brief": request.brief,
         "language": request.language or f"{language or same} unless the brief asks for another",
         "length": length and length.middle,
-        "unit": "characters" if language in ("Chinese", "Japanese", "Korean") else "words",
+        "unit": "characters" if language in CJK_LANGUAGES else "words",
         "title": step.title,
         # A little under the limits, since models count badly.
         "cjk_title_length": min(rule.cjk_limit - 2, 30),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 from markdown_it import MarkdownIt
 
-from copydesk.checks.language import CJK_SCRIPTS
+from copydesk.checks.language import CJK
 
 _PUNCTUATION = r"[[\p{P}\p{S}]--[\x00-\x7f]]"
 _CODE_OR_BOLD = regex.compile(
@@ -14,7 +14,6 @@ _CODE_OR_BOLD = regex.compile(
     regex.MULTILINE | regex.V1,
 )
 _LETTER = regex.compile(r"[\p{L}\p{N}]")
-_CJK = regex.compile(f"[{CJK_SCRIPTS}]")
 
 
 def with_emphasis_mended(markdown: str) -> str:
@@ -23,7 +22,7 @@ def with_emphasis_mended(markdown: str) -> str:
             return found[0]
         before, after = markdown[max(found.start() - 1, 0) : found.start()], markdown[found.end() : found.end() + 1]
         is_broken = (found["first"] and _LETTER.match(before)) or (found["last"] and _LETTER.match(after))
-        if is_broken and _CJK.search(before + found["words"] + after) and _has_whole_pairs(found["words"]):
+        if is_broken and CJK.search(before + found["words"] + after) and _has_whole_pairs(found["words"]):
             return f"{found['first']}**{found['words']}**{found['last']}"
         return found[0]
 
@@ -38,7 +37,7 @@ def _has_whole_pairs(text: str) -> bool:
 
 def unrendered_emphasis(markdown: str) -> Iterator[str]:
     """Bold beside Chinese that could not be mended, as in `**增长50%**的`."""
-    if "**" in markdown and _CJK.search(markdown):
+    if "**" in markdown and CJK.search(markdown):
         for block in MarkdownIt().parse(markdown):
             for token in block.children or ():
                 if token.type == "text" and (found := regex.search(r"\*\*[^*]{1,100}\*\*", token.content)):

@@ -3,7 +3,7 @@
 import regex
 
 CJK_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
-_CJK = regex.compile(f"[{CJK_SCRIPTS}]")
+CJK = regex.compile(f"[{CJK_SCRIPTS}]")
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{CJK_SCRIPTS}]]+"
 _WORD = regex.compile(rf"{_LETTERS}(?:['’.,-]{_LETTERS})*", regex.V1)
 _ADDRESS = regex.compile(r"https?://[!-~]++|\[\d{1,3}]")
@@ -12,7 +12,7 @@ _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HANGUL = regex.compile(r"\p{Hangul}")
 _HAN = regex.compile(r"\p{Han}")
 
-_CJK_LANGUAGES = ("Chinese", "Japanese", "Korean")
+CJK_LANGUAGES = ("Chinese", "Japanese", "Korean")
 _CODES = {
     "Chinese": r"zh(?![a-z])|.*(?:chinese|mandarin|cantonese)|.*[中汉漢]|[简繁]",
     "Japanese": r"ja(?![a-z])|japanese|日",
@@ -37,7 +37,7 @@ _BEGINS_IN_ENGLISH = regex.compile(r"(?:explain|write|describe|what|why|how|the|
 
 def is_cjk(text: str) -> bool:
     """Characters are weighed against words, so `写一篇关于 Kubernetes 的文章` is Chinese."""
-    characters = len(_CJK.findall(text))
+    characters = len(CJK.findall(text))
     return characters > 0 and characters >= len(_WORD.findall(text))
 
 
@@ -61,7 +61,7 @@ def language_wanted(brief: str, stated: str | None, text: str | None = None) -> 
     if text:
         return cjk_language(text)
     # A brief is short, so a few borrowed terms outweigh the words that hold them together. Those come first.
-    if _CJK.match(brief) and len(_CJK.findall(brief)) * 4 >= len(_WORD.findall(brief)):
+    if CJK.match(brief) and len(CJK.findall(brief)) * 4 >= len(_WORD.findall(brief)):
         return _which_cjk(brief)
     return None if _BEGINS_IN_ENGLISH.match(brief) else cjk_language(brief)
 
@@ -81,13 +81,13 @@ def _asked_for(brief: str, stated: str | None) -> str | None:
 def is_written_in(text: str, language: str | None) -> bool:
     """By script alone, so it cannot tell English from French. Code is not prose, and is left out."""
     prose = _ADDRESS.sub(" ", "".join(text.split("```")[::2]))
-    return not length_of(prose) or cjk_language(prose) == (language if language in _CJK_LANGUAGES else None)
+    return not length_of(prose) or cjk_language(prose) == (language if language in CJK_LANGUAGES else None)
 
 
 def length_of(text: str) -> int:
     """Words, with each Chinese, Japanese or Korean character as one, and without addresses and citations."""
     text = _ADDRESS.sub(" ", text)
-    return len(_CJK.findall(text)) + len(_WORD.findall(text))
+    return len(CJK.findall(text)) + len(_WORD.findall(text))
 
 
 def graphemes(text: str) -> list[str]:

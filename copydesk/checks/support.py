@@ -48,10 +48,11 @@ def numbers(copy: Copy) -> Iterator[Finding]:
 def quotations(copy: Copy) -> Iterator[Finding]:
     for found in _QUOTATION.finditer(blanked(copy.content, CODE)) if copy.is_sourced else ():
         said = next(filter(None, found.groups()))
+        if length_of(said) < _SHORTEST_QUOTATION * (1 + is_cjk(said)):
+            continue
         # An ellipsis stands for words that were left out, and the last stop is the writer's own.
         parts = [_squeezed(part).strip(".,;:!?。、") for part in re.split(r"…+|\.\.\.", said)]
-        is_supported = any(all(part in _squeezed_source(text) for part in parts) for text in copy.supplied)
-        if length_of(said) >= _SHORTEST_QUOTATION * (1 + is_cjk(said)) and not is_supported:
+        if not any(all(part in _squeezed_source(text) for part in parts) for text in copy.supplied):
             quote = copy.content[found.start() : found.end()]
             yield Finding(check="quotation", message="This quotation is in no source.", quote=quote)
 
