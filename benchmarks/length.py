@@ -60,7 +60,7 @@ async def with_one_call(commands, row):
     return reply.choices[0].message.content or "", reply.usage.prompt_tokens, reply.usage.completion_tokens
 
 
-async def main(rows):
+async def main(rows, keep):
     results = {with_copydesk: [], with_one_call: []}
     async with scratch_desk() as (commands, _):
         commands.variables |= {name: os.environ.get(name) for name in VARIABLES}
@@ -68,6 +68,9 @@ async def main(rows):
         for row in rows:
             for write, measured in results.items():
                 text, *tokens = await write(commands, row)
+                if keep:
+                    keep.mkdir(parents=True, exist_ok=True)
+                    (keep / f"{len(measured):02}-{write.__name__}.md").write_text(text, encoding="utf-8")
                 got = len(units(text))
                 within = abs(got - row["length"]) <= row["length"] / 10
                 measured.append((score(row["length"], got), within, repeated_share(text), *tokens))
@@ -86,6 +89,7 @@ if __name__ == "__main__":
     parser.add_argument("--rows", type=int, default=12, help="Spread evenly, from the shortest to the longest.")
     parser.add_argument("--longest", type=int, default=2000)
     parser.add_argument("--chinese", action="store_true", help="Take rows with Chinese in them too.")
+    parser.add_argument("--keep", type=Path, help="A folder for the texts, to read them.")
     options = parser.parse_args()
     listed = sorted(map(json.loads, options.file.read_bytes().splitlines()), key=lambda row: row["length"])
     fitting = [
@@ -94,4 +98,4 @@ if __name__ == "__main__":
         if row["length"] <= options.longest and (options.chinese or not re.search(r"[\u4e00-\u9fff]", row["prompt"]))
     ]
     spread = {round(n * (len(fitting) - 1) / max(options.rows - 1, 1)) for n in range(options.rows)}
-    asyncio.run(main([fitting[index] for index in sorted(spread)]))
+    asyncio.run(main([fitting[index] for index in sorted(spread)], options.keep))

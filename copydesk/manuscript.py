@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from copydesk.checks import sentences
+from copydesk.checks import repetition, sentences
 from copydesk.checks.language import length_of
 from copydesk.checks.length import Length
 from copydesk.checks.sections import section_in
@@ -98,7 +98,7 @@ class Manuscript(BaseModel):
     def _take(self, text: str) -> None:
         part, move, target = self.part, self.move, self.room.target
         said = self.body if move == "continue" else _joined([other for other in self.parts if other is not part])
-        text, removed = sentences.without_repeats(text, said, refrains=move != "continue")
+        text, removed = repetition.without_repeats(text, said, continuing=move == "continue")
         self.repeats_removed += len(removed)
         self.first_repeat = self.first_repeat or "".join(removed[:1])[:200]
         if move == "write":

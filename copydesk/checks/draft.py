@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from copydesk.checks import sentences, support, titles
+from copydesk.checks import support, titles
 from copydesk.checks.copy import Copy
 from copydesk.checks.emphasis import unrendered_emphasis
 from copydesk.checks.language import is_cjk, is_language_in_doubt, is_written_in, language_wanted, length_of
 from copydesk.checks.length import length_wanted
+from copydesk.checks.repetition import repeats
 from copydesk.checks.sections import split_heading
 from copydesk.models.views import Finding
 
@@ -44,7 +45,7 @@ def language(copy: Copy) -> Iterator[Finding]:
 
 
 def repetition(copy: Copy) -> Iterator[Finding]:
-    if repeated := sentences.repeats(copy.body):
+    if repeated := repeats(copy.body):
         message = "A sentence is said twice" + (f", and {len(repeated) - 1:,} more follow." if repeated[1:] else ".")
         yield Finding(check="repetition", message=message, quote=repeated[0][:200], params={"repeats": len(repeated)})
 

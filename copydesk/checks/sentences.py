@@ -1,8 +1,7 @@
-"""Where a text may be cut, and what it says twice."""
+"""Where a text may be cut."""
 
-from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 import regex
 
@@ -17,8 +16,6 @@ _PIECE = regex.compile(
     regex.MULTILINE,
 )
 _COMPLETE = regex.compile(rf"(?:[.!?…。！？]{_CLOSERS}|```|~~~)$")
-_LIST_ITEM = regex.compile(r"\s*(?:[-*+]|\d+[.)])\s")
-_SHORTEST_REPEAT = 7  # Words, or characters. "Yes, she said." may come twice.
 
 
 def pieces(text: str) -> list[str]:
@@ -32,7 +29,7 @@ def _may_end_with(piece: str) -> bool:
     return not bare.startswith("#") and (is_block_end or bool(_COMPLETE.search(bare[-24:])))
 
 
-def _is_closed(text: str) -> bool:
+def is_closed(text: str) -> bool:
     pairs = all(text.count(opening) == text.count(closing) for opening, closing in ("“”", "「」", "（）", "()"))
     return pairs and text.count('"') % 2 == text.count("**") % 2 == 0
 
@@ -41,7 +38,7 @@ def _ends(parts: list[str]) -> Iterator[int]:
     """The pieces that a text may end with: none inside a quotation, a bracket or bold type."""
     still_open = ""
     for index, part in enumerate(parts):
-        still_open = "" if part.endswith("\n") or _is_closed(still_open + part) else (still_open + part)[-4000:]
+        still_open = "" if part.endswith("\n") or is_closed(still_open + part) else (still_open + part)[-4000:]
         if not still_open and _may_end_with(part):
             yield index
 
@@ -63,43 +60,3 @@ def cut_to(text: str, length: Length) -> str:
 
     ends = [*_ends(parts), len(parts) - 1] if parts else []
     return "".join(parts[: min(ends, key=badness, default=0) + 1]).rstrip()
-
-
-def _gist(piece: str) -> str | None:
-    if length_of(piece) < _SHORTEST_REPEAT or piece.lstrip().startswith(("```", "~~~", "|", "#")):
-        return None
-    return regex.sub(r"^\s*\d+[.)]\s|(?![-.]\d)[\W_]", "", piece.casefold())
-
-
-def repeats(text: str) -> list[str]:
-    """Each sentence that says again what an earlier one said."""
-    seen: set[str] = set()
-    found = []
-    for piece in pieces(text):
-        if gist := _gist(piece):
-            if gist in seen:
-                found.append(piece.strip())
-            seen.add(gist)
-    return found
-
-
-def without_repeats(text: str, earlier: str, *, refrains: bool) -> tuple[str, list[str]]:
-    """The text without what `earlier` or it has already said, and the sentences that this took out."""
-    said, own = set(map(_gist, pieces(earlier))), Counter[str | None]()
-
-    def is_repeat(piece: str) -> bool:
-        own[gist := _gist(piece)] += 1
-        return gist is not None and (gist in said or own[gist] > (3 if refrains else 1))
-
-    kept: list[str] = []
-    dropped: list[str] = []
-    for repeated, group in groupby(pieces(text), is_repeat):
-        run = "".join(parts := list(group))
-        # Two lists may well share an item or two, and half of a quotation cannot go without the other.
-        if not repeated or not _is_closed(run) or (len(parts) < 3 and any(map(_LIST_ITEM.match, parts))):
-            kept.append(run)
-            continue
-        dropped += [part.strip() for part in parts]
-        if kept and "\n" in run and not kept[-1].endswith("\n\n"):  # Its paragraph still ends here.
-            kept[-1] = kept[-1].rstrip() + ("\n\n" if "\n\n" in run else "\n")
-    return "".join(kept).strip(), dropped

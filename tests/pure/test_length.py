@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk.checks import sentences
+from copydesk.checks import repetition, sentences
 from copydesk.checks.language import length_of
 from copydesk.checks.length import Length, length_wanted
 from copydesk.manuscript import CONTINUATIONS, TIGHTENINGS, Manuscript, Part
@@ -123,4 +123,27 @@ def test_a_cut_is_not_after_an_abbreviation_or_inside_a_quotation(text, target, 
     ],
 )
 def test_what_only_looks_like_padding_is_kept(earlier, text):
-    assert sentences.without_repeats(text, earlier, refrains=False) == (text, [])
+    assert repetition.without_repeats(text, earlier, continuing=True) == (text, [])
+
+
+BREWING = "Green tea should be brewed for a short time in water that is well below the boil."
+ALIKE = "Indeed, such tea should be brewed for a short time in water that is well below the boil."
+
+
+@pytest.mark.parametrize(
+    ("earlier", "again"),
+    [(BREWING, ALIKE), ("春茶的香气来自漫长冬天里积累下来的养分。", "其实，茶的香气来自漫长冬天里积累下来的养分。")],
+)
+def test_a_continuation_loses_a_sentence_that_only_rewords_an_earlier_one(earlier, again):
+    assert repetition.without_repeats(f"{again}\n\nServe it.", earlier, continuing=True) == ("Serve it.", [again])
+
+
+@pytest.mark.parametrize("new", [ALIKE.replace("Indeed, such", "No other"), ALIKE.replace("Indeed", "Since 1990")])
+def test_a_new_figure_or_a_denial_is_no_repeat(new):
+    assert repetition.without_repeats(new, BREWING, continuing=True) == (new, [])
+
+
+def test_a_section_may_have_one_sentence_built_like_another_but_not_a_passage():
+    white, second = BREWING.replace("Green", "White"), "It is poured into small cups and drunk before it has cooled."
+    assert repetition.without_repeats(white, BREWING, continuing=False) == (white, [])
+    assert repetition.without_repeats(f"{white} So {second}", f"{BREWING} {second}", continuing=False)[0] == ""

@@ -14,6 +14,6 @@ def prose(length, *, chinese=False):
             text += "这是第" + serial.translate(str.maketrans("0123456789", "零一二三四五六七八九")) + "。"
         else:
             name = serial.translate(str.maketrans("0123456789", "abcdefghij"))
-            text += f"Sentence {name} says a few more things about the leaf. "
+            text += f"Sentence {name} says a few {name} things about the leaf. "
         text = text.rstrip() + "\n\n" if number % 5 == 4 else text
     return text.strip()
