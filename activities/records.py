@@ -22,12 +22,13 @@ from copydesk.models.messages import (
     GateState,
     OpenGate,
     Refreshed,
+    Reply,
     RunRef,
     Signal,
     Verdict,
     WriteResult,
 )
-from copydesk.models.views import Stage, Status
+from copydesk.models.views import Finding, Stage, Status
 from copydesk.record import blobs, runs, sources
 from copydesk.record.database import Record
 from copydesk.sources.material import read_source
@@ -77,8 +78,16 @@ class RecordActivities:
 
     @activity.defn(name=messages.CLOSE_RUN.name)
     async def close_run(self, asked: CloseRun) -> CloseRun:
+        if asked.reply:
+            asked.reply.findings += await self._record.read(_about_a_rewrite, self._desk, asked.run, asked.reply)
         status = await self._record.write(_close, self._desk.output, asked)
         return CloseRun(run=asked.run, status=status)
+
+
+def _about_a_rewrite(db: Connection, desk: Desk, run: str, reply: Reply) -> list[Finding]:
+    if reply.text is None or runs.request_of(db, run).only != "rewrite":
+        return []
+    return preparing.checked(db, desk, run, blobs.get(db, reply.text).decode())
 
 
 def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:

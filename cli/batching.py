@@ -85,6 +85,8 @@ def _as_fields(cells: dict[str, str]) -> Fields:
     plain = {name: unicodedata.normalize("NFKC", cell).casefold() for name, cell in cells.items()}
     if "length" in cells:
         number = re.sub(r"(?<=\d)[.,]0{1,2}$", "", plain["length"])
+        if re.fullmatch(r"\d([.,]\d+)?e\+?0?\d", number):  # As a column in scientific format is saved.
+            number = f"{float(number.replace(',', '.')):.0f}"
         if not (length := length_in_a_cell(number)):
             raise Invalid("bad_row", f'length: "{excerpt(cells["length"], 40)}" is not a length, such as 1200.')
         fields["length"] = length

@@ -3,6 +3,7 @@
 import openpyxl
 import pytest
 
+from cli.batching import _as_fields
 from cli.sheets import read_sheet
 from copydesk.errors import DeskError
 
@@ -79,3 +80,8 @@ async def test_a_batch_starts_each_row_once_and_review_walks_through_them(bench,
 
     reviewed = await copydesk("inbox", "--review", typed="y\ny\n")
     assert (reviewed.code, bench.files(), "Still waiting: 1." in reviewed.out) == (3, ["One.md", "Two.html"], True)
+
+
+@pytest.mark.parametrize("cell", ["1200", "1200.0", "1,200", "1.200E+03", "1,2e3", "１２００字"])
+def test_a_length_is_read_as_a_spreadsheet_saves_it(cell):
+    assert _as_fields({"length": cell}) == {"length": 1200}

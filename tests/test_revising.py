@@ -111,3 +111,19 @@ async def test_the_commands_revise_and_show_what_changed(bench, copydesk, model)
     await bench.next_gate(run)
     assert "a leaf, and [-hot water-]{+boiling milk+} wakes it." in (await copydesk("show", "tea")).out
     assert (await bench.audit(run))[-1]["reason"] == "Use milk"
+
+
+@pytest.mark.parametrize("kind", ["outline", "write"])
+async def test_a_revision_that_changes_nothing_is_said_and_shows_no_old_changes(bench, model, kind):
+    run = await bench.rested(await bench.start(title="Tea", review_outline=kind == "outline"))
+    same = run["gate"]["content"]
+    run = await bench.answer(run, "edit", content=f"{same}More.\n")
+    run = await bench.answer(await bench.answer(run, "edit", content=same), "revise", reason="Better")
+    assert (run["gate"]["content"], run["gate"]["changes"]) == (same, [])
+    assert [finding["check"] for finding in run["gate"]["findings"]] == ["unchanged"]
+
+
+async def test_a_rewrite_is_checked_like_any_draft(bench, model):
+    bench.configure('[style]\nbanned = ["leaf"]')
+    run = await bench.reaches(await bench.start("Shorter", only="rewrite", text="# Tea\n\nOld words.\n"), "done")
+    assert [finding["check"] for finding in run["findings"]] == ["banned"]

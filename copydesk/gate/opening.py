@@ -57,7 +57,7 @@ def open_gate(db: Connection, fence: Fence, asked: OpenGate, prepared: Prepared)
 
 def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepared) -> Subject:
     if question.outline:
-        return Subject(kind=question.kind, sha256=question.outline)
+        return Subject(kind=question.kind, sha256=question.outline, findings=prepared.findings)
     if question.draft is None:
         return Subject(kind=question.kind, titles=question.titles, error=question.error, findings=question.findings)
     draft = question.draft

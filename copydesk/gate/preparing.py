@@ -18,6 +18,8 @@ from copydesk.record import blobs, gates, runs, sources
 from copydesk.record.tables import now
 from copydesk.settings import Profile, Style
 
+_UNCHANGED = Finding(check="unchanged", message="The revision changed nothing; reword the note, or edit by hand.")
+
 log = logging.getLogger(__name__)
 
 
@@ -35,18 +37,15 @@ def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
         return Prepared()
     text, earlier = blobs.get(db, version).decode(), gates.version_before(db, asked.run, question.kind, version)
     changes = changes_between(blobs.get(db, earlier).decode(), text) if earlier else []
+    findings = []
+    if gates.was_revised_in_vain(db, asked.run, question.kind, asked.number, version):
+        changes, findings = [], [_UNCHANGED]
     if question.draft is None:
-        return Prepared(changes=changes)
-    request = runs.request_of(db, asked.run)
-    try:
-        house, findings = House.of(desk, request.profile), []
-    except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
-        house = House(Profile(), Style())
-        findings = [Finding(check="settings", message=f"{error.detail} Its rules were not checked.")]
+        return Prepared(findings=findings, changes=changes)
     # What a reviewer said of a passage goes when a person edits that passage away.
     standing = [found for found in (*question.findings, *question.draft.findings) if (found.quote or "") in text]
-    findings += [*standing, *check_draft(Copy(text, request, house, sources.of(db, asked.run)))]
-    form = request.format or "md"
+    findings += [*standing, *checked(db, desk, asked.run, text)]
+    form = runs.request_of(db, asked.run).format or "md"
     try:
         rendered = render(text, form, question.title or "", now())
     except Exception:  # Trying again would fail again, and keep the draft from ever reaching a person.
@@ -54,3 +53,13 @@ def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
         failed = Finding(check="format", message=f"The draft could not be made into {form}, so it is Markdown.")
         return Prepared(text.encode(), EXTENSIONS["md"], [*findings, failed], changes)
     return Prepared(rendered.content, EXTENSIONS[form], findings + rendered.findings, changes)
+
+
+def checked(db: Connection, desk: Desk, run: str, text: str) -> list[Finding]:
+    request = runs.request_of(db, run)
+    try:
+        house, findings = House.of(desk, request.profile), []
+    except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
+        house = House(Profile(), Style())
+        findings = [Finding(check="settings", message=f"{error.detail} Its rules were not checked.")]
+    return findings + check_draft(Copy(text, request, house, sources.of(db, run)))

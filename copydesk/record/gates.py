@@ -5,6 +5,7 @@ from enum import StrEnum
 from sqlalchemy import Connection, func, select
 
 from copydesk.models.messages import Answer, GateState
+from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Status, Subject
 from copydesk.record import runs
 from copydesk.record.tables import AnyRow, gates, submissions, writes
@@ -37,6 +38,14 @@ def version_before(db: Connection, run: str, kind: GateKind, version: str) -> st
     query = select(shown).where(gates.c.run == run, gates.c.kind == kind, shown != version)
     earlier: str | None = db.scalar(query.order_by(gates.c.number.desc()).limit(1))
     return earlier
+
+
+def was_revised_in_vain(db: Connection, run: str, kind: GateKind, number: int, version: str) -> bool:
+    """Whether the last gate of this kind before that number showed this very text, and asked for a revision."""
+    earlier = select(gates).where(gates.c.run == run, gates.c.kind == kind, gates.c.number < number)
+    last = db.execute(earlier.order_by(gates.c.number.desc()).limit(1)).first()
+    answer = answer_of(db, last) if last and subject_of(last).text == version else None
+    return answer is not None and answer.action is Action.REVISE
 
 
 def subject_of(gate: AnyRow) -> Subject:

@@ -31,7 +31,7 @@ def test_each_example_of_settings_is_valid():
 
 def test_the_example_of_a_new_check_works(monkeypatch):
     monkeypatch.setattr(draft, "CHECKS", [])
-    (example,) = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "CONTRIBUTING.md"], re.DOTALL)
+    example, _ = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "CONTRIBUTING.md"], re.DOTALL)
     exec(example, dict(vars(draft)))
     copy = Copy("# Tea\n\nIt costs TODO yuan.\n", RunRequest(brief="Tea"), House(Profile(), Style()))
     assert [(finding.check, finding.quote) for finding in draft.check_draft(copy)] == [("todo", "It costs TODO yuan.")]
