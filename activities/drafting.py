@@ -14,6 +14,7 @@ from copydesk.checks.emphasis import with_emphasis_mended
 from copydesk.checks.language import length_of
 from copydesk.checks.length import length_wanted
 from copydesk.checks.sections import split_heading, with_section_replaced
+from copydesk.findings import finding
 from copydesk.house import House
 from copydesk.manuscript import Manuscript
 from copydesk.models.messages import Draft, Progress, Step
@@ -24,11 +25,7 @@ from copydesk.sources.material import Source
 from copydesk.text import sha256
 
 _CONTEXT_CHARACTERS = 12_000  # Of the sections before. The outline stands for the rest.
-_TRUNCATED = Finding(
-    check="truncated",
-    message="The model reached its token cap, so the text is cut off; finish it by hand, or raise "
-    "agents.article.max_tokens.",
-)
+_TRUNCATED = finding("truncated")
 
 
 def article_task(db: Connection, house: House, step: Step) -> Task[Progress]:

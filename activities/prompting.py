@@ -13,7 +13,7 @@ from copydesk.manuscript import Part
 from copydesk.models.messages import Step
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import GateKind
-from copydesk.record import blobs, gates, notes, runs
+from copydesk.record import blobs, gates, notes, runs, sources
 from copydesk.record.notes import Note
 
 _SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer agrees with them.", None)
@@ -43,7 +43,7 @@ def variables_for(db: Connection, house: House, step: Step) -> dict[str, Any]:
         "kept": [title for title in earlier if rule.fits(title)],
         "too_long": [title for title in earlier if not rule.fits(title)],
         "notes": given,
-        "has_sources": bool(request.sources or request.search),
+        "has_sources": request.search or bool(sources.names(db, step.run)),
         "previous": previous,
         "section": section,
         # Filled in for each call of a draft that has a length to meet.

@@ -49,7 +49,7 @@ class RecordActivities:
     @activity.defn(name=messages.OPEN_GATE.name)
     async def open_gate(self, asked: OpenGate) -> GateState:
         prepared = await self._record.read(preparing.prepare, self._desk, asked)
-        return await self._record.write(opening.open_gate, self._desk.output, asked, prepared)
+        return await self._record.write(opening.open_gate, self._desk, asked, prepared)
 
     @activity.defn(name=messages.JUDGE_SIGNAL.name)
     async def judge_signal(self, signal: Signal) -> Verdict:
@@ -67,8 +67,10 @@ class RecordActivities:
     async def refresh_sources(self, ref: GateRef) -> Refreshed:
         changed = {}
         for number, stored in enumerate(await self._record.read(sources.of, ref.run), 1):
+            if stored.url or stored.uploaded:
+                continue
             with suppress(DeskError):  # One that is gone or broken now stays as the run has it.
-                if not stored.url and (now := await to_thread(read_source, self._desk.sources, stored.name)) != stored:
+                if (now := await to_thread(read_source, self._desk.sources, stored.name)) != stored:
                     changed[number] = now
         return Refreshed(changed=await self._record.write(sources.refresh, ref.run, ref.number, changed))
 

@@ -4,11 +4,12 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse
 
 from api.guard import Guard
 from api.problems import documented, render_errors
 from api.routes import router
+from api.web.site import add_pages
 from copydesk.client import Copydesk
 from copydesk.models.views import Health
 
@@ -28,17 +29,13 @@ def create_app(copydesk: Copydesk) -> FastAPI:
     app.add_middleware(Guard, record=copydesk.record)
     render_errors(app)
     app.include_router(router)
+    add_pages(app)
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", responses=documented(403, 503))
     async def health() -> Health:
         """503 if the settings are broken, or the record or Temporal cannot be reached. It needs no token."""
         return await copydesk.health()
-
-    # These two link by relative addresses, which hold under any prefix that a proxy adds.
-    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
-    async def home() -> RedirectResponse:
-        return RedirectResponse("docs")
 
     @app.api_route("/docs", methods=["GET", "HEAD"], include_in_schema=False)
     async def docs() -> HTMLResponse:

@@ -14,6 +14,7 @@ from copydesk.errors import DeskError, Forbidden, TooLarge
 from copydesk.record import users
 from copydesk.record.database import Record
 
+UPLOAD_PATH = "/new"
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -30,7 +31,9 @@ class Guard:
             if (stranger := _why_foreign(request)) and not await self._record.read(users.exist):
                 fix = "add a user with `copydesk user add` to serve others"
                 raise Forbidden("loopback_only", f"This desk has no users, so it refuses {stranger}; {fix}.")
-            unread: list[Message] = [{"type": "http.request", "body": await _body_of(request)}]
+            # An upload has a limit of its own, and is read only once its sender is known.
+            is_upload = (request.method, scope["path"]) == ("POST", UPLOAD_PATH)
+            unread: list[Message] = [] if is_upload else [{"type": "http.request", "body": await _body_of(request)}]
         except DeskError as error:
             return await problem_of(error)(scope, receive, send)
         except ClientDisconnect:
@@ -63,7 +66,7 @@ def _names_loopback(host: str) -> bool:
         return False
 
 
-async def _discard_the_rest(request: Request) -> None:
+async def discard_the_rest(request: Request) -> None:
     """A client that is still sending would otherwise see a broken pipe, and never the limit."""
     with suppress(TimeoutError, RuntimeError):  # The second, if the stream has already ended.
         async with asyncio.timeout(1):
@@ -80,7 +83,7 @@ async def _body_of(request: Request) -> bytes:
             if (size := len(body)) > limits.REQUEST_BODY_BYTES:
                 break
     if size > limits.REQUEST_BODY_BYTES:
-        await _discard_the_rest(request)
+        await discard_the_rest(request)
         raise TooLarge(
             "too_large",
             f"The request has {size:,} bytes or more, and the limit is {limits.REQUEST_BODY_BYTES:,} "

@@ -8,11 +8,12 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
+from api.downloads import BYTES, download
 from api.problems import documented
 from copydesk import limits
 from copydesk.client import PAGE, Copydesk
 from copydesk.models.requests import Cancellation, Decision, Reopening, RunRequest
-from copydesk.models.views import AuditEntry, Page, Pending, Receipt, Run, Status, UsageLine
+from copydesk.models.views import AuditEntry, Exchange, History, Page, Pending, Receipt, Run, Status, UsageLine
 
 _BEARER = HTTPBearer(auto_error=False, description="From `copydesk user add`. A desk with no users needs none.")
 
@@ -54,11 +55,12 @@ async def list_runs(
     client: Client,
     status: Status | None = None,
     match: Annotated[str | None, Query(max_length=200, description="The start of an id, or its random end.")] = None,
+    search: Annotated[str | None, Query(max_length=200, description="Words in a title, a brief or a name.")] = None,
     cursor: Cursor = None,
     limit: Limit = PAGE,
 ) -> Page[Run]:
     """Every run, newest first."""
-    return await client.runs(status, match, cursor, limit)
+    return await client.runs(status, match, cursor, limit, search)
 
 
 @router.get("/runs/{id}")
@@ -111,6 +113,25 @@ async def follow_run(
 async def get_receipt(id: str, client: Client) -> Receipt:
     """Who approved which bytes, when and why."""
     return await client.receipt(id)
+
+
+@router.get("/runs/{id}/file", response_class=Response, responses={200: {"content": {BYTES: {}}}})
+async def get_file(id: str, client: Client) -> Response:
+    """The approved bytes, once they are written."""
+    file, content = await client.file(id)
+    return download(file.path, content)
+
+
+@router.get("/runs/{id}/history")
+async def get_history(id: str, client: Client) -> History:
+    """Each model call, decision and notice."""
+    return await client.history(id)
+
+
+@router.get("/runs/{id}/calls/{call}")
+async def get_call(id: str, call: int, client: Client) -> Exchange:
+    """One model call, with its prompt and its reply."""
+    return await client.exchange(id, call)
 
 
 @router.get("/inbox")

@@ -30,7 +30,12 @@ def start_lock(desk: Desk) -> AsyncFileLock:
 
 def fingerprint_of(desk: Desk) -> str:
     root, settings = Path(__file__).parents[1], desk.settings()
-    files = [file for package in _PACKAGES for file in (root / package).rglob("*") if file.suffix in (".py", ".toml")]
+    files = [
+        file
+        for package in _PACKAGES
+        for file in (root / package).rglob("*")
+        if file.suffix in (".py", ".toml", ".html", ".po")
+    ]
     named = {agent.api_key_env for agent in settings.agents.values()}
     keys = {
         name: value for name, value in desk.variables().items() if name.startswith(_DESK_VARIABLES) or name in named
@@ -107,7 +112,7 @@ async def _spawn(desk: Desk) -> Announcement:
 def say_addresses(session: Session, part: Announcement) -> None:
     if part.address:
         url = session.desk.settings().public_url or part.address
-        session.terminal.say(f"API: {url}, with the inbox at {url}/v1/inbox")
+        session.terminal.say(f"Inbox: {url}, API docs {url}/docs")
     server = running.first(session.desk, "temporal")
     ui = f", Web UI {server.ui}" if server and server.address == part.temporal else ""
     session.terminal.say(f"Temporal: {part.temporal}{ui}")

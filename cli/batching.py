@@ -45,9 +45,11 @@ async def batch(session: Session, file: Path, flags: Fields, dry_run: bool) -> E
     client, at_once = await session.client(), asyncio.Semaphore(_AT_ONCE)
     await session.need_desk(model=True)
 
+    shared = {"requester": session.name, "batch": excerpt(file.name, 50)}
+
     async def start(request: RunRequest, key: str) -> tuple[Run, bool]:
         async with at_once:
-            return await client.start_once(request.model_copy(update={"requester": session.name}), key)
+            return await client.start_once(request.model_copy(update=shared), key)
 
     started = await asyncio.gather(*map(start, requests, _keys(requests)))
     terminal.json(Page(items=[run for run, _ in started]))

@@ -13,6 +13,8 @@ from copydesk.desk import SETTINGS_FILE
 from copydesk.errors import DeskError, Unavailable
 from copydesk.house import House
 from copydesk.models.requests import Budget
+from copydesk.notices import channels
+from copydesk.notices.recipients import THE_DESK, addresses_of
 from copydesk.record import verifying
 from worker.embedded import programs, servers
 
@@ -27,6 +29,7 @@ async def doctor(session: Session) -> Exit:
         "Record": _record,
         "Temporal": _temporal,
         "Model": _models,
+        "Notices": _notices,
         "Running": _running,
     }
     problems: set[str] = set()
@@ -90,6 +93,15 @@ async def _models(session: Session) -> str:
             state = "runs on this computer" if servers.has_model(desk) else "will be downloaded"
             findings.append(f"No provider is set, so a small model {state}; `copydesk init` sets one.")
     return " ".join(findings)
+
+
+async def _notices(session: Session) -> str:
+    settings, variables = session.desk.settings(), session.desk.variables()
+    addresses = [url for name in (THE_DESK, *settings.users) for url in addresses_of(settings, variables, name)]
+    for address in addresses:
+        channels.channel_at(address)
+    schemes = ", ".join(dict.fromkeys(map(channels.name_of, addresses)))
+    return f"Apprise takes each address ({schemes}); nothing was sent." if addresses else "None; `notify` sets them."
 
 
 async def _running(session: Session) -> str:

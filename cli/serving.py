@@ -20,8 +20,6 @@ from copydesk.errors import DeskError
 from copydesk.sweeper import Sweeper
 from worker.embedded import ports, servers
 
-_FIRST_PORT = 8470
-
 
 async def serve(
     session: Session, part: Literal["desk", "worker", "api"], host: str, port: int | None, in_background: bool
@@ -29,8 +27,7 @@ async def serve(
     desk, stack = session.desk, session.cleanup
     session.say_which_desk(local=True)
     _set_up_logging()
-    if desk.settings().notify:
-        session.terminal.warn("This version sends no notices: the notify setting has no effect.")
+    desk.settings()  # Broken ones are said before anything starts.
     copydesk = Copydesk(desk)
     stack.push_async_callback(copydesk.aclose)
     signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGINT))  # Until there is work to drain.
@@ -118,7 +115,7 @@ class _Parts:
 async def _listen(copydesk: Copydesk, host: str, port: int | None) -> socket.socket:
     from api.server import listen
 
-    chosen = ports.kept_port(copydesk.desk, "api", prefer=_FIRST_PORT) if port is None else port
+    chosen = ports.kept_port(copydesk.desk, "api", prefer=running.DEFAULT_PORT) if port is None else port
     try:
         listener = await listen(copydesk, host, chosen)
     except DeskError as error:
@@ -144,8 +141,10 @@ async def _start_api(copydesk: Copydesk, listener: socket.socket, parts: _Parts,
 
 
 async def _start_worker(copydesk: Copydesk, parts: _Parts, shutdown: AsyncExitStack) -> None:
+    from worker.notifier import Notifier
     from worker.wiring import built_worker
 
+    parts.add(Notifier(copydesk.desk, copydesk.record).keep_sending())
     worker = await shutdown.enter_async_context(built_worker(copydesk))
     working = parts.add(worker.run())
 

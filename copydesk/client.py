@@ -2,7 +2,7 @@
 
 import asyncio
 import copy
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -12,21 +12,39 @@ from sqlalchemy import Connection
 
 from copydesk import limits, running
 from copydesk.agents.loading import check_priced
+from copydesk.checks.titles import TitleRule
 from copydesk.courier import Courier
 from copydesk.desk import Desk
 from copydesk.errors import Forbidden, Invalid, Refused, Unavailable
+from copydesk.gate import rules
 from copydesk.gate.closing import submit_cancel
 from copydesk.gate.judging import submit
 from copydesk.gate.reopening import reopen_run
 from copydesk.house import House
 from copydesk.models.messages import ArticleJob
-from copydesk.models.requests import Budget, Caller, Cancellation, Channel, Decision, Reopening, RunRequest
-from copydesk.models.views import AuditEntry, Event, Health, Page, Pending, Receipt, Run, Status, UsageLine
-from copydesk.record import audit, events, reading, runs, submissions, usage, users
+from copydesk.models.requests import Action, Budget, Caller, Cancellation, Channel, Decision, Reopening, RunRequest
+from copydesk.models.views import (
+    AuditEntry,
+    Event,
+    Exchange,
+    File,
+    Gate,
+    Health,
+    History,
+    Page,
+    Pending,
+    Receipt,
+    Run,
+    Snapshot,
+    Status,
+    Tally,
+    UsageLine,
+)
+from copydesk.record import audit, events, history, reading, runs, sessions, submissions, usage, users
 from copydesk.record.database import Record
 from copydesk.record.tables import AnyRow
 from copydesk.record.watcher import Watcher
-from copydesk.sources.material import read_sources
+from copydesk.sources.material import Source, read_sources
 
 VERDICT_SECONDS = 5
 PAGE = 100
@@ -48,6 +66,12 @@ class Copydesk:
         client.caller = await self.record.read(users.authenticate, token, channel)
         return client
 
+    async def in_session(self, secret: str) -> Self:
+        """This client, acting as whoever signed in with the browser that holds this secret."""
+        client = copy.copy(self)
+        client.caller = await self.record.read(sessions.caller_of, secret)
+        return client
+
     async def aclose(self) -> None:
         self.record.close()
 
@@ -55,7 +79,9 @@ class Copydesk:
         run, _ = await self.start_once(request, None)
         return run
 
-    async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
+    async def start_once(
+        self, request: RunRequest, idempotency_key: str | None, uploads: Sequence[Source] = ()
+    ) -> tuple[Run, bool]:
         """The run, and whether this call made it."""
         check_priced(self.desk, request.budget or Budget())
         profile, requester = House.of(self.desk, request.profile).profile, self.caller.declaring(request.requester).name
@@ -66,7 +92,7 @@ class Copydesk:
         await self.courier.connect()
         # Keys are kept apart by user, so that nobody is handed another's run.
         key = idempotency_key and f"{self.caller.name or ''}\n{idempotency_key}"
-        job, is_new = await self.record.write(runs.create, request, profile.title, key, material=material)
+        job, is_new = await self.record.write(runs.create, request, profile.title, key, material=[*uploads, *material])
         return await (self._launch(job) if is_new else self.get(job.run)), is_new
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
@@ -87,6 +113,20 @@ class Copydesk:
         seconds = min(wait, limits.WAIT_SECONDS)
         rested = await self._watcher.until(run, partial(self.record.read, at_rest), seconds) if wait else None
         return rested or await self.record.read(reading.run, run)
+
+    async def snapshot(self, run: str, after: int = 0, wait: float = 0) -> Snapshot:
+        """With `wait`, answers once the run has an event after that one, or after that many seconds."""
+
+        def has_news(db: Connection) -> bool | None:
+            return bool(events.after(db, run, after, 1)) or not reading.status(db, run).is_open or None
+
+        if wait:
+            await self._watcher.until(run, partial(self.record.read, has_news), min(wait, limits.WAIT_SECONDS))
+        return await self.record.read(reading.snapshot, run)
+
+    def may_take(self, run: Run) -> list[Action]:
+        """The actions of the run's gate that this caller is allowed."""
+        return rules.allowed(self.caller, run.gate, run.requester, self.desk.settings()) if run.gate else []
 
     async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
         """The entry of a decision that counted. One that was refused raises, and is in the audit too."""
@@ -126,15 +166,45 @@ class Copydesk:
         )
 
     async def runs(
-        self, status: Status | None = None, match: str | None = None, cursor: str | None = None, limit: int = PAGE
+        self,
+        status: Status | None = None,
+        match: str | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE,
+        search: str | None = None,
     ) -> Page[Run]:
-        return await self.record.read(reading.all_runs, status, match, cursor, limit)
+        return await self.record.read(reading.all_runs, status, match, search, cursor, limit)
 
-    async def inbox(self, cursor: str | None = None, limit: int = PAGE) -> Page[Run]:
-        return await self.record.read(reading.inbox, cursor, limit)
+    async def inbox(self, cursor: str | None = None, limit: int = PAGE, requester: str | None = None) -> Page[Run]:
+        return await self.record.read(reading.inbox, cursor, limit, requester)
 
-    async def audit(self, run: str | None = None, cursor: str | None = None, limit: int = PAGE) -> Page[AuditEntry]:
-        return await self.record.read(audit.page, run, cursor, limit)
+    async def gate(self, run: str, gate: str) -> Gate | None:
+        """As it was shown, whether or not it is still open."""
+        return await self.record.read(reading.gate, run, gate)
+
+    async def title_rule(self, run: str) -> TitleRule:
+        return await self.record.read(reading.title_rule, run)
+
+    async def tally(self) -> Tally:
+        return await self.record.read(reading.tally)
+
+    async def audit(
+        self, run: str | None = None, cursor: str | None = None, limit: int = PAGE, newest_first: bool = False
+    ) -> Page[AuditEntry]:
+        return await self.record.read(audit.page, run, cursor, limit, newest_first)
+
+    async def history(self, run: str) -> History:
+        return await self.record.read(history.of, run)
+
+    async def exchange(self, run: str, call: int) -> Exchange:
+        return await self.record.read(history.exchange, run, call)
+
+    async def file(self, run: str) -> tuple[File, bytes]:
+        """The bytes that were approved and written. Before that, there are none."""
+        return await self.record.read(reading.approved_file, run)
+
+    async def replaced(self, run: str, gate: str) -> bytes:
+        return await self.record.read(reading.replaced_file, run, gate)
 
     async def receipt(self, run: str) -> Receipt:
         return await self.record.read(reading.receipt, run)

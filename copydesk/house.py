@@ -18,8 +18,12 @@ def _shipped() -> dict[str, Profile]:
     return {name: Profile.model_validate(table) for name, table in tables.items()}
 
 
+def profile_names(settings: Settings) -> list[str]:
+    return list(_shipped() | settings.profiles)
+
+
 def profile_named(settings: Settings, name: str) -> Profile:
-    names = list(_shipped() | settings.profiles)
+    names = profile_names(settings)
     if (found := next((known for known in names if known.casefold() == name.casefold()), None)) is None:
         nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0)[0]
         problem = f'There is no profile "{excerpt(name, 60)}"; the nearest is "{nearest}", of: {", ".join(names)}.'

@@ -8,6 +8,7 @@ from copydesk.checks import repetition, sentences
 from copydesk.checks.language import length_of
 from copydesk.checks.length import Length
 from copydesk.checks.sections import section_in
+from copydesk.findings import finding
 from copydesk.models.views import Finding
 
 ONE_CALL = 800  # Up to this length, a piece is written whole.
@@ -129,12 +130,9 @@ class Manuscript(BaseModel):
         """What code took out of the model's text."""
         found = []
         if self.repeats_removed:
-            message = f"The model repeated itself, and {self.repeats_removed:,} such sentences were removed."
-            message += f' The first: "{self.first_repeat}"'
-            found.append(Finding(check="repetition", message=message, params={"removed": self.repeats_removed}))
+            found.append(finding("repetition.removed", removed=self.repeats_removed, first=self.first_repeat))
         if self.cut:
-            message = "The model would not shorten its text, so its last sentences were left out; check the endings."
-            found.append(Finding(check="cut", message=message, params={"length": self.cut}))
+            found.append(finding("cut", length=self.cut))
         return found
 
 

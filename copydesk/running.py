@@ -14,6 +14,8 @@ from copydesk.desk import Desk
 Part = Literal["desk", "worker", "api", "temporal", "ollama"]
 OWN_PARTS: tuple[Part, ...] = ("desk", "worker", "api")
 SERVERS: tuple[Part, ...] = ("temporal", "ollama")
+DEFAULT_PORT = 8470
+DEFAULT_ADDRESS = f"http://127.0.0.1:{DEFAULT_PORT}"
 
 
 class Announcement(BaseModel):

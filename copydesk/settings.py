@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -91,6 +91,13 @@ class Search(Strict):
     trusted_hosts: list[str] = []
 
 
+class Person(Strict):
+    """Addresses hold tokens, so they are settings, and never in the record."""
+
+    notify: list[str] = Field([], repr=False)
+    language: Literal["en", "zh"] | None = None
+
+
 class Settings(Strict):
     agents: dict[str, AgentSettings] = {}
     profiles: dict[str, Profile] = {}
@@ -106,7 +113,12 @@ class Settings(Strict):
     accept_direct_signals: bool | None = None
 
     public_url: WebAddress | None = None
+    temporal_ui_url: WebAddress | None = None
     notify: list[str] = Field([], repr=False)
+    notify_language: Literal["en", "zh"] = "en"
+    digest_seconds: float = Field(600, ge=0)
+    users: dict[str, Person] = {}
+
     drain_seconds: float = Field(30, ge=0)
     idle_seconds: float = Field(900, gt=0)
     conda_channel: str = "conda-forge"

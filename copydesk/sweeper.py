@@ -1,21 +1,18 @@
 """Finishes what a killed process left half done, and notices runs that were ended in Temporal itself."""
 
 import asyncio
-import logging
 from datetime import datetime, timedelta
 from typing import NoReturn
 
 from copydesk.courier import Courier
-from copydesk.errors import DeskError
 from copydesk.record import runs, submissions
 from copydesk.record.database import Record
 from copydesk.record.tables import now
+from copydesk.repeating import each_second
 
 _INTERVAL = timedelta(seconds=1)
 # Temporal's lists lag behind its state, and its clock is not ours.
 _LISTING_MARGIN = timedelta(minutes=5)
-
-log = logging.getLogger(__name__)
 
 
 class Sweeper:
@@ -28,20 +25,7 @@ class Sweeper:
         self._listed_at: datetime | None = None
 
     async def keep_sweeping(self) -> NoReturn:
-        last_problem = None
-        while True:
-            try:
-                await self.sweep()
-                last_problem = None
-            except DeskError as error:
-                if error.code != last_problem:
-                    log.warning("%s", error.detail)
-                last_problem = error.code
-            except Exception:
-                if last_problem != "unexpected":
-                    log.exception("The sweep failed, and is tried again each second")
-                last_problem = "unexpected"
-            await asyncio.sleep(_INTERVAL.total_seconds())
+        await each_second("The sweep", self.sweep)
 
     async def sweep(self) -> None:
         settled = now() - _INTERVAL  # Anything newer is still in its sender's hands.

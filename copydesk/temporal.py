@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
+from urllib.parse import quote
 
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
@@ -51,6 +52,13 @@ def target_of(desk: Desk) -> Target:
     if part and part.temporal:
         return Target(part.temporal, part.namespace or "default", task_queue, embedded=False)
     raise Unavailable("temporal_unavailable", "This desk's Temporal is not running; start it with `copydesk up`.")
+
+
+def page_of(desk: Desk, run: str) -> str | None:
+    """The run in Temporal's Web UI, if its address is known."""
+    server = None if outside_address(desk) else running.first(desk, "temporal")
+    ui = desk.settings().temporal_ui_url or (server and server.ui)
+    return f"{ui}/namespaces/{quote(_configured(desk).get('namespace', 'default'))}/workflows/{run}" if ui else None
 
 
 async def connect(desk: Desk, target: Target) -> Client:

@@ -37,3 +37,8 @@ def fingerprint(value: Any) -> str:
 
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def N_(message: str) -> str:  # noqa: N802
+    """Marks a message for the catalogue. It is translated where it is shown, in its reader's language."""
+    return message

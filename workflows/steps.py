@@ -6,6 +6,7 @@ from temporalio import workflow
 from temporalio.common import RawValue
 
 from copydesk.checks import titles
+from copydesk.findings import finding
 from copydesk.models.messages import (
     PLAN_OUTLINE,
     PROPOSE_TITLES,
@@ -87,4 +88,4 @@ class Steps:
 
 
 def _failure(check: str, halt: Halt) -> Finding:
-    return Finding(check=check, message=f"The {check} step failed: {halt.message}", params={"failed": halt.code})
+    return finding("failed", check=check, step=check, detail=halt.message, failed=halt.code)

@@ -12,6 +12,7 @@ from activities.web.fetching import NotFetched, page_text
 from copydesk.addresses import is_loopback
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
+from copydesk.findings import finding
 from copydesk.models import messages
 from copydesk.models.messages import Findings, Step
 from copydesk.models.views import Finding
@@ -42,20 +43,19 @@ class SearchActivities:
                 return earlier
             brief = (await self._record.read(runs.request_of, step.run)).brief
             found, problems = await self._search(excerpt(brief, _QUERY_CHARACTERS))
-            findings = Findings(findings=[Finding(check="search", message=problem) for problem in problems])
-            return await self._record.write(_store, step.run, found, findings)
+            return await self._record.write(_store, step.run, found, Findings(findings=problems))
 
-    async def _search(self, query: str) -> tuple[list[Source], list[str]]:
+    async def _search(self, query: str) -> tuple[list[Source], list[Finding]]:
         try:
             settings = self._desk.settings().search
             async with asyncio.timeout(_SECONDS):
                 hits = await (_searxng(settings, query) if settings.searxng_url else _ddgs(settings, query))
         except Exception as error:  # Only the kind is kept: a message may hold the address and its password.
             why = error.detail if isinstance(error, DeskError) else type(error).__name__
-            return [], [f"The web search failed ({why}), so none of it was used; check search.searxng_url."]
+            return [], [finding("search.failed", why=why)]
         hits = list({hit.url: hit for hit in hits}.values())[: settings.pages]
         read = await asyncio.gather(*(_read(hit, settings) for hit in hits))
-        problems = [each for each in read if isinstance(each, str)] if hits else ["The web search found nothing."]
+        problems = [each for each in read if isinstance(each, Finding)] if hits else [finding("search.empty")]
         return [each for each in read if isinstance(each, Source)], problems
 
 
@@ -75,13 +75,13 @@ async def _ddgs(settings: Search, query: str) -> list[Hit]:
     return await asyncio.to_thread(search)
 
 
-async def _read(hit: Hit, settings: Search) -> Source | str:
+async def _read(hit: Hit, settings: Search) -> Source | Finding:
     """The page, or why not."""
     try:
         if not (text := without_controls(await page_text(hit.url, settings.trusted_hosts)).strip()):
             raise NotFetched("it has no text")
     except NotFetched as why:
-        return f"The page {excerpt(hit.url, 200)} was not read: {why}."
+        return finding("search.page", url=excerpt(hit.url, 200), why=str(why))
     return Source.within_limit(excerpt(hit.title or hit.url, 200), text, str(httpx2.URL(hit.url)))
 
 

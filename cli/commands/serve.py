@@ -9,7 +9,7 @@ Host = Annotated[str, Option(help="Any but loopback needs a user: see `copydesk 
 
 @app.command()
 def up(port: Port = None, host: Host = "127.0.0.1", background: Annotated[bool, Option(hidden=True)] = False) -> None:
-    """Run the worker, the API and the embedded servers in the foreground."""
+    """Run the worker, the inbox, the API and the embedded servers in the foreground."""
     from cli import serving
     from cli.session import Session
 
@@ -27,7 +27,7 @@ def down() -> None:
 
 @app.command("open")
 def open_inbox() -> None:
-    """Open the desk's address in a browser."""
+    """Open the inbox in a browser."""
     from cli import background
     from cli.session import Session
 
@@ -45,7 +45,7 @@ def worker() -> None:
 
 @app.command()
 def api(port: Port = None, host: Host = "127.0.0.1") -> None:
-    """Run only the HTTP API."""
+    """Run only the inbox and the HTTP API."""
     from cli import serving
     from cli.session import Session
 

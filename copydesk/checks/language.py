@@ -2,6 +2,8 @@
 
 import regex
 
+from copydesk.text import N_
+
 CJK_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
 CJK = regex.compile(f"[{CJK_SCRIPTS}]")
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{CJK_SCRIPTS}]]+"
@@ -12,12 +14,12 @@ _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HANGUL = regex.compile(r"\p{Hangul}")
 _HAN = regex.compile(r"\p{Han}")
 
-CJK_LANGUAGES = ("Chinese", "Japanese", "Korean")
+CJK_LANGUAGES = (N_("Chinese"), N_("Japanese"), N_("Korean"))
 _CODES = {
     "Chinese": r"zh(?![a-z])|.*(?:chinese|mandarin|cantonese)|.*[中汉漢]|[简繁]",
     "Japanese": r"ja(?![a-z])|japanese|日",
     "Korean": r"ko(?![a-z])|korean|[韩韓한]",
-    "English": r"en(?![a-z])|.*english|英",
+    N_("English"): r"en(?![a-z])|.*english|英",
 }
 _ASKING = {
     name: regex.compile(

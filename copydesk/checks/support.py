@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from copydesk.checks.copy import URL, Copy, blanked
 from copydesk.checks.language import is_cjk, length_of
+from copydesk.findings import finding
 from copydesk.models.views import Finding
 from copydesk.sources.citations import CITATION, CODE
 from copydesk.text import excerpt
@@ -20,8 +21,7 @@ _SHORTEST_QUOTATION = 5  # Words, or twice as many characters. Less is a term in
 def citations(copy: Copy) -> Iterator[Finding]:
     for found in CITATION.finditer(copy.prose) if copy.is_sourced else ():
         if not all(1 <= int(number) <= len(copy.sources) for number in re.findall(r"\d+", found[1])):
-            message = f"{found[0]} cites no source: the run has {len(copy.sources)}."
-            yield Finding(check="citation", message=message, quote=copy.around(*found.span()))
+            yield finding("citation", quote=copy.around(*found.span()), citation=found[0], sources=len(copy.sources))
 
 
 def links(copy: Copy) -> Iterator[Finding]:
@@ -29,8 +29,7 @@ def links(copy: Copy) -> Iterator[Finding]:
     known = {url.rstrip("/") for text in copy.supplied for url in _urls_in(text)}
     for url in _urls_in(copy.content):
         if url.rstrip("/") not in known:
-            message = f"The link {excerpt(url, 200)} is not from the supplied material."
-            yield Finding(check="link", message=message, quote=url[:200], params={"url": url[:2000]})
+            yield finding("link", quote=url[:200], url=excerpt(url, 500))
 
 
 def numbers(copy: Copy) -> Iterator[Finding]:
@@ -41,8 +40,7 @@ def numbers(copy: Copy) -> Iterator[Finding]:
         is_a_small_count = len(found[0]) == 1 and copy.content[found.end() : found.end() + 1] not in ("%", "％")
         if not is_a_small_count and (number := _plain_number(found[0])) not in known:
             known.add(number)
-            message = f"The number {found[0][:40]} is in no source."
-            yield Finding(check="number", message=message, quote=copy.around(*found.span())[:200])
+            yield finding("number", quote=copy.around(*found.span())[:200], number=found[0][:40])
 
 
 def quotations(copy: Copy) -> Iterator[Finding]:
@@ -53,15 +51,13 @@ def quotations(copy: Copy) -> Iterator[Finding]:
         # An ellipsis stands for words that were left out, and the last stop is the writer's own.
         parts = [_squeezed(part).strip(".,;:!?。、") for part in re.split(r"…+|\.\.\.", said)]
         if not any(all(part in _squeezed_source(text) for part in parts) for text in copy.supplied):
-            quote = copy.content[found.start() : found.end()]
-            yield Finding(check="quotation", message="This quotation is in no source.", quote=quote)
+            yield finding("quotation", quote=copy.content[found.start() : found.end()])
 
 
 def cut_sources(copy: Copy) -> Iterator[Finding]:
     for source in copy.sources:
         if source.cut:
-            message = f'Only the first 1 MiB of the text of "{source.name}" was read.'
-            yield Finding(check="source", message=message, params={"source": source.name})
+            yield finding("source", source=source.name)
 
 
 def _urls_in(text: str) -> list[str]:

@@ -8,6 +8,7 @@ import regex
 from pydantic import Field
 
 from copydesk.checks.language import graphemes, is_cjk
+from copydesk.findings import finding
 from copydesk.models.fields import Strict
 from copydesk.models.views import Finding
 from copydesk.text import one_line
@@ -90,6 +91,5 @@ def findings_for(title: str, rule: TitleRule) -> list[Finding]:
     if rule.fits(title):
         return []
     length, limit = rule.length(title), rule.limit(title)
-    bound = f"the limit is {limit}" if length > limit else f"it needs {rule.least}"
-    message = f"The title counts as {length} characters, and {bound}."
-    return [Finding(check="title", message=message, quote=title[:200], params={"length": length, "limit": limit})]
+    code, limit = ("title.long", limit) if length > limit else ("title.short", rule.least)
+    return [finding(code, quote=title[:200], length=length, limit=limit)]

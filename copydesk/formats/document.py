@@ -12,6 +12,7 @@ from copydesk.checks.sections import split_heading
 from copydesk.text import excerpt, without_controls
 
 SUMMARY_CHARACTERS = 120  # WeChat's digest, which also suits a search result.
+LANGUAGE_TAGS = {"Chinese": "zh", "Japanese": "ja", "Korean": "ko"}
 _DEEPEST = 20
 
 
@@ -51,4 +52,4 @@ class Document:
     @property
     def language_tag(self) -> str | None:
         """It decides which shapes a reader's fonts give to characters that these languages share."""
-        return {"Chinese": "zh", "Japanese": "ja", "Korean": "ko"}.get(cjk_language(self.body) or "")
+        return LANGUAGE_TAGS.get(cjk_language(self.body) or "")

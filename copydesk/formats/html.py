@@ -8,6 +8,7 @@ import css_inline
 from jinja2 import Environment, PackageLoader
 from markdown_it.token import Token
 
+from copydesk.findings import finding
 from copydesk.formats.document import Document, parser
 from copydesk.models.views import Finding
 from copydesk.sources.citations import cited
@@ -22,7 +23,15 @@ def standalone_page(document: Document) -> str:
 
 
 def wechat_page(document: Document) -> tuple[str, list[Finding]]:
-    """WeChat's editor keeps only inline styles, and has fields of its own for the title and the summary."""
+    """WeChat's editor has fields of its own for the title and the summary."""
+    body = wechat_body(document)
+    too_long = finding("format.wechat", length=len(body), limit=WECHAT_CHARACTERS)
+    page = _TEMPLATES.get_template("wechat.html").render(document=document, body=body)
+    return page, [too_long] if len(body) >= WECHAT_CHARACTERS else []
+
+
+def wechat_body(document: Document) -> str:
+    """The editor keeps only inline styles."""
     markdown, links = parser(), dict[str, int]()
     first = max(cited(document.body), default=0) + 1  # The numbers before it cite sources.
     tokens = markdown.parse(document.body)
@@ -37,17 +46,9 @@ def wechat_page(document: Document) -> tuple[str, list[Finding]]:
         body += f'<section class="notes">{notes}</section>'
     # The editor also turns the white space between list items into empty ones.
     body = _without_gaps(f'<section id="article">{body}</section>')
-    body = css_inline.inline_fragment(
+    return css_inline.inline_fragment(
         body, _TEMPLATES.get_template("wechat.css").render(), load_remote_stylesheets=False
     )
-
-    findings = []
-    if len(body) >= WECHAT_CHARACTERS:
-        message = f"With its styles the body has {len(body):,} characters, and WeChat takes {WECHAT_CHARACTERS:,}."
-        findings.append(
-            Finding(check="format", message=message, params={"length": len(body), "limit": WECHAT_CHARACTERS})
-        )
-    return _TEMPLATES.get_template("wechat.html").render(document=document, body=body), findings
 
 
 def _without_gaps(html: str) -> str:

@@ -6,24 +6,27 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import Connection
 
+from copydesk.desk import Desk
 from copydesk.errors import Invalid
 from copydesk.fence import Fence, name_for
+from copydesk.findings import finding
 from copydesk.gate.digest import digest_of, gate_id
 from copydesk.gate.preparing import Prepared
 from copydesk.gate.writing import current_bytes
 from copydesk.models.messages import Draft, GateRef, GateState, OpenGate, Question
-from copydesk.models.views import File, Finding, GateKind, Stage, Status, Subject
-from copydesk.record import audit, blobs, events, gates, runs, tables
+from copydesk.models.views import File, GateKind, Stage, Status, Subject
+from copydesk.notices.recipients import recipients_of
+from copydesk.record import audit, blobs, events, gates, notices, runs, tables
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.tables import now
 
 
-def open_gate(db: Connection, fence: Fence, asked: OpenGate, prepared: Prepared) -> GateState:
+def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -> GateState:
     if gate := gates.by_number(db, asked.run, asked.number):
         return gates.state_of(db, gate)
 
     run, question = runs.get(db, asked.run), asked.question
-    subject = _subject(db, fence, question, prepared)
+    subject = _subject(db, desk.output, question, prepared)
     nonce, opened_at = secrets.token_hex(16), now()
     digest = digest_of(run.id, nonce, subject)
     state = GateState(id=gate_id(subject.kind, digest), expires_at=opened_at + timedelta(seconds=asked.expires_in))
@@ -51,6 +54,7 @@ def open_gate(db: Connection, fence: Fence, asked: OpenGate, prepared: Prepared)
     else:
         runs.enter_stage(db, run, Stage(subject.kind))
         runs.update(db, run.id, status=Status.WAITING, draft=question.draft.sha256 if question.draft else run.draft)
+    notices.plan(db, run.id, asked.number, recipients_of(db, desk, subject.kind, run.requester), state.expires_at)
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", exclude={"answer"}))
     return state
 
@@ -66,7 +70,7 @@ def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepare
     try:
         path, replaces = _target(db, fence, draft, default_path)
     except Invalid as refusal:
-        findings.append(Finding(check="path", message=refusal.detail, params=refusal.params))
+        findings.append(finding("path", detail=refusal.detail, **refusal.params))
         path, replaces = _unused(db, fence, default_path), None
     file = blobs.put(db, prepared.file)
     source = None if file == draft.sha256 else draft.sha256

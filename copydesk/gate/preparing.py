@@ -10,6 +10,7 @@ from copydesk.checks.copy import Copy
 from copydesk.checks.draft import check_draft
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
+from copydesk.findings import finding
 from copydesk.formats.rendering import EXTENSIONS, render
 from copydesk.house import House
 from copydesk.models.messages import OpenGate
@@ -17,8 +18,6 @@ from copydesk.models.views import Change, Finding
 from copydesk.record import blobs, gates, runs, sources
 from copydesk.record.tables import now
 from copydesk.settings import Profile, Style
-
-_UNCHANGED = Finding(check="unchanged", message="The revision changed nothing; reword the note, or edit by hand.")
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +38,7 @@ def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
     changes = changes_between(blobs.get(db, earlier).decode(), text) if earlier else []
     findings = []
     if gates.was_revised_in_vain(db, asked.run, question.kind, asked.number, version):
-        changes, findings = [], [_UNCHANGED]
+        changes, findings = [], [finding("unchanged")]
     if question.draft is None:
         return Prepared(findings=findings, changes=changes)
     # What a reviewer said of a passage goes when a person edits that passage away.
@@ -50,7 +49,7 @@ def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
         rendered = render(text, form, question.title or "", now())
     except Exception:  # Trying again would fail again, and keep the draft from ever reaching a person.
         log.exception("Cannot render the draft of %s as %s", asked.run, form)
-        failed = Finding(check="format", message=f"The draft could not be made into {form}, so it is Markdown.")
+        failed = finding("format.failed", format=form)
         return Prepared(text.encode(), EXTENSIONS["md"], [*findings, failed], changes)
     return Prepared(rendered.content, EXTENSIONS[form], findings + rendered.findings, changes)
 
@@ -61,5 +60,5 @@ def checked(db: Connection, desk: Desk, run: str, text: str) -> list[Finding]:
         house, findings = House.of(desk, request.profile), []
     except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
         house = House(Profile(), Style())
-        findings = [Finding(check="settings", message=f"{error.detail} Its rules were not checked.")]
+        findings = [finding("settings", detail=error.detail)]
     return findings + check_draft(Copy(text, request, house, sources.of(db, run)))

@@ -30,6 +30,7 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     # The requester stays the same, so that reopening is no way round four-eyes.
     changes = {
         "title": title,
+        "batch": None,
         "only": None,
         "text": None,
         "expires_in": reopening.expires_in or old.request["expires_in"],

@@ -1,5 +1,7 @@
 """What makes a decision valid for a gate, and who may make it. Each check raises the refusal."""
 
+from contextlib import suppress
+
 from copydesk.errors import Forbidden, Invalid
 from copydesk.models.requests import Action, Caller, Decision, Role
 from copydesk.models.views import GateKind, Subject
@@ -56,8 +58,12 @@ def _invalid(detail: str) -> Invalid:
     return Invalid("invalid_decision", detail)
 
 
+def may_manage(caller: Caller, requester: str | None) -> bool:
+    return caller.role is not Role.WRITER or caller.name == requester
+
+
 def check_may_manage(caller: Caller, requester: str | None) -> None:
-    if caller.role is Role.WRITER and caller.name != requester:
+    if not may_manage(caller, requester):
         raise Forbidden("forbidden", "A writer may only change their own runs; ask an editor.")
 
 
@@ -73,6 +79,15 @@ def check_may_decide(
     is_write_approval = subject.kind is GateKind.WRITE and decision.action is Action.APPROVE
     if settings.four_eyes and is_write_approval and (caller.name or "").casefold() == (requester or "").casefold():
         raise Forbidden("four_eyes", f"{requester} asked for this article, so someone else must approve it.")
+
+
+def allowed(caller: Caller, subject: Subject, requester: str | None, settings: Settings) -> list[Action]:
+    actions = []
+    for action in ACTIONS[subject.kind]:
+        with suppress(Forbidden):
+            check_may_decide(caller, Decision(gate="any", action=action), subject, requester, settings)
+            actions.append(action)
+    return actions
 
 
 def daily_scope(subject: Subject) -> str | None:

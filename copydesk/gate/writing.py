@@ -10,10 +10,11 @@ from sqlalchemy import Connection, select
 from copydesk import limits
 from copydesk.errors import DeskError, Invalid, Refused
 from copydesk.fence import Fence
+from copydesk.findings import finding
 from copydesk.gate.digest import digest_of
 from copydesk.models.messages import GateRef, WriteResult
 from copydesk.models.requests import Action
-from copydesk.models.views import File, Finding, GateKind, Subject
+from copydesk.models.views import File, GateKind, Subject
 from copydesk.record import audit, blobs, events, gates, runs, submissions
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.tables import AnyRow, now, writes
@@ -151,9 +152,10 @@ def _written(db: Connection, gate: AnyRow, file: File) -> WriteResult:
 
 
 def _not_written(db: Connection, gate: AnyRow, cause: str, why: str) -> WriteResult:
-    finding = Finding(check="not_written", message=why, params={"cause": cause, "path": gate.path})
-    row = {"run": gate.run, "gate_number": gate.number, "not_written": finding.model_dump(), "at": now()}
+    code = "not_written.target_changed" if cause == "target_changed" else "not_written"
+    found = finding(code, cause=cause, path=gate.path, detail=why)
+    row = {"run": gate.run, "gate_number": gate.number, "not_written": found.model_dump(), "at": now()}
     db.execute(writes.insert(), row)
     act = Act(gate.run, "not_written", NOBODY, gate.id, gate.digest, reason=why)
     audit.append(db, act, refused="not_written", cause=cause, path=gate.path)
-    return WriteResult(not_written=finding)
+    return WriteResult(not_written=found)

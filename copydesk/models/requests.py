@@ -48,6 +48,7 @@ class RunRequest(Strict):
     replans: int = Field(1, ge=0, le=limits.REPLANS, description="Times an expired gate is opened again.")
     budget: Budget | None = None
     requester: Name | None = Field(None, description="Who asks. A token's owner overrides it.")
+    batch: Name | None = Field(None, description="Runs that name the same batch share their notices, as a digest.")
     only: SingleStep | None = Field(None, description="Does this step alone, ends with a `reply`, and writes nothing.")
     text: Content | None = Field(None, description="What `rewrite` rewrites. The brief then says how.")
 

@@ -47,6 +47,7 @@ class Finding(BaseModel):
 
     check: str
     message: str
+    code: str | None = Field(None, description="Names the message, which `params` fill in.")
     quote: str | None = Field(None, description="The place, exactly as the content has it.")
     params: dict[str, Any] = {}
 
@@ -184,6 +185,60 @@ class Event(BaseModel):
     id: int
     type: str
     data: dict[str, Any]
+
+
+class Call(BaseModel):
+    """One request to a model."""
+
+    id: int
+    stage: Stage
+    step: str
+    attempt: int = Field(description="From 1, within its step.")
+    model: str
+    state: Literal["running", "done", "failed", "interrupted", "surplus"]
+    fault: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+    seconds: float | None
+    started_at: datetime
+
+
+class Exchange(Call):
+    messages: list[dict[str, Any]]
+    reply: str | None
+
+
+class Notice(BaseModel):
+    occasion: Literal["opened", "reminder"]
+    recipient: str | None = Field(description="Null for the desk's own addresses.")
+    state: Literal["due", "sent", "failed", "dropped"]
+    tries: int
+    problem: str | None
+    at: datetime = Field(description="When it was sent or given up, or is next due.")
+
+
+class History(BaseModel):
+    calls: list[Call]
+    decisions: list[AuditEntry]
+    notices: list[Notice]
+
+
+class Snapshot(BaseModel):
+    """A run at one moment, for a reader who then waits for the next event."""
+
+    run: Run
+    event: int
+    text: str = Field(description="The article so far, while it is being written.")
+    retrying: str | None = Field(description="The fault that the last model call met, if it will be tried again.")
+    stages: list[Stage]
+    sources: list[str]
+
+
+class Tally(BaseModel):
+    waiting: int
+    working: int
+    event: int = Field(description="It changes whenever a run does, except by its text.")
 
 
 class User(BaseModel):

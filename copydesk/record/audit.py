@@ -78,11 +78,13 @@ def get(db: Connection, seq: int) -> AuditEntry:
     return entry_of(db.execute(select(audit).where(audit.c.seq == seq)).one())
 
 
-def page(db: Connection, run: str | None, cursor: str | None, limit: int) -> Page[AuditEntry]:
-    query = select(audit).order_by(audit.c.seq).limit(limit + 1)
+def page(
+    db: Connection, run: str | None, cursor: str | None, limit: int, newest_first: bool = False
+) -> Page[AuditEntry]:
+    query = select(audit).order_by(audit.c.seq.desc() if newest_first else audit.c.seq).limit(limit + 1)
     if run is not None:
         query = query.where(audit.c.run == run)
     if cursor:
-        query = query.where(audit.c.seq > position(cursor))
+        query = query.where(audit.c.seq < position(cursor) if newest_first else audit.c.seq > position(cursor))
     rows, next_cursor = page_of(db.execute(query).all(), limit, lambda row: str(row.seq))
     return Page(items=[entry_of(row) for row in rows], next=next_cursor)

@@ -23,6 +23,22 @@ def first(db: Connection, run: str, type: str) -> dict[str, Any] | None:
     return data
 
 
+def last_of(db: Connection, run: str) -> Event:
+    row = db.execute(select(events).where(events.c.run == run).order_by(events.c.id.desc()).limit(1)).one()
+    return Event(id=row.id, type=row.type, data=row.data)
+
+
+def text_so_far(db: Connection, run: str) -> str:
+    of_run = events.c.run == run
+    reset = db.scalar(select(func.max(events.c.id)).where(of_run, events.c.type == "text_reset")) or 0
+    pieces = select(events.c.data).where(of_run, events.c.type == "text", events.c.id > reset).order_by(events.c.id)
+    return "".join(data["text"] for data in db.scalars(pieces))
+
+
+def latest_but_text(db: Connection) -> int:
+    return db.scalar(select(events.c.id).where(events.c.type != "text").order_by(events.c.id.desc()).limit(1)) or 0
+
+
 def latest(db: Connection) -> int:
     return db.scalar(select(func.max(events.c.id))) or 0
 

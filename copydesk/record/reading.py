@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, literal, select, tuple_
+from sqlalchemy import Connection, func, literal, or_, select, tuple_
 
+from copydesk.checks.titles import TitleRule
 from copydesk.errors import NotFound
 from copydesk.gate.rules import ACTIONS
+from copydesk.models.messages import SINGLE_STAGES, ArticleJob
 from copydesk.models.requests import Budget
-from copydesk.models.views import File, Gate, GateKind, Page, Receipt, Run, Status, Usage
-from copydesk.record import submissions, usage
+from copydesk.models.views import File, Gate, GateKind, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
+from copydesk.record import events, sources, submissions, usage
 from copydesk.record.blobs import get as blob
-from copydesk.record.gates import State, latest, subject_of
+from copydesk.record.gates import State, by_id, latest, subject_of
 from copydesk.record.paging import page_of, position
-from copydesk.record.runs import get, no_such_run
+from copydesk.record.runs import get, no_such_run, request_of
 from copydesk.record.tables import AnyRow, Moment, blobs, gates, now, runs, writes
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MOST_WORDS = 8
 _TICK = timedelta(microseconds=1)
 
 # The concatenation keeps SQLite from looking for a run's gate among all the open ones.
@@ -41,9 +44,28 @@ def status(db: Connection, run_id: str) -> Status:
     return Status(db.scalar(select(runs.c.status).where(runs.c.id == run_id)) or no_such_run(run_id))
 
 
-def all_runs(db: Connection, status: Status | None, match: str | None, cursor: str | None, limit: int) -> Page[Run]:
+def snapshot(db: Connection, run_id: str) -> Snapshot:
+    view, request, last = run(db, run_id), request_of(db, run_id), events.last_of(db, run_id)
+    route = [Stage.SEARCH] * request.search + [Stage.TITLE] * (request.title is None)
+    route += [Stage.OUTLINE, Stage.ARTICLE, *[Stage.REVIEW] * request.review, Stage.WRITE]
+    return Snapshot(
+        run=view,
+        event=last.id,
+        text=events.text_so_far(db, run_id) if view.status is Status.WORKING else "",
+        retrying=last.data["code"] if last.type == "retry" else None,
+        stages=[SINGLE_STAGES[request.only]] if request.only else [Stage.WRITE] if view.reopened_from else route,
+        sources=sources.names(db, run_id),
+    )
+
+
+def all_runs(
+    db: Connection, status: Status | None, match: str | None, search: str | None, cursor: str | None, limit: int
+) -> Page[Run]:
     """Newest first. `match` is the start of an id, or its random end."""
     query = _RUNS.order_by(runs.c.seq.desc()).limit(limit + 1)
+    searched = (runs.c.title, runs.c.request["brief"].as_string(), runs.c.requester, runs.c.id)
+    for word in (search or "").split()[:_MOST_WORDS]:
+        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in searched)))
     if status:
         query = query.where(runs.c.status == status)
     if match:
@@ -58,9 +80,11 @@ def all_runs(db: Connection, status: Status | None, match: str | None, cursor: s
     return Page(items=_views(db, rows), next=next_cursor)
 
 
-def inbox(db: Connection, cursor: str | None, limit: int) -> Page[Run]:
+def inbox(db: Connection, cursor: str | None, limit: int, requester: str | None = None) -> Page[Run]:
     order = (gates.c.expires_at, gates.c.run)
     query = select(*order).where(gates.c.state == State.OPEN).order_by(*order).limit(limit + 1)
+    if requester:
+        query = query.join(runs, runs.c.id == gates.c.run).where(runs.c.requester == requester)
     if cursor:
         ticks, _, last_run = cursor.partition(".")
         query = query.where(
@@ -73,6 +97,18 @@ def inbox(db: Connection, cursor: str | None, limit: int) -> Page[Run]:
     return Page(items=_views(db, rows), next=next_cursor)
 
 
+def title_rule(db: Connection, run_id: str) -> TitleRule:
+    return ArticleJob.model_validate(get(db, run_id).job).title_rule
+
+
+def tally(db: Connection) -> Tally:
+    return Tally(
+        waiting=db.scalar(select(func.count()).where(gates.c.state == State.OPEN)) or 0,
+        working=db.scalar(select(func.count()).where(runs.c.status == Status.WORKING)) or 0,
+        event=events.latest_but_text(db),
+    )
+
+
 def _views(db: Connection, rows: Sequence[AnyRow]) -> list[Run]:
     totals = usage.of_runs(db, [row.id for row in rows])
     return [_view(db, row, totals.get(row.id, Usage())) for row in rows]
@@ -80,26 +116,36 @@ def _views(db: Connection, rows: Sequence[AnyRow]) -> list[Run]:
 
 def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
     draft = None if row.content is None else row.content.decode()
-    gate = row.gate and Gate(
-        **row.subject,
-        id=row.gate,
-        digest=row.digest,
-        actions=list(ACTIONS[row.subject["kind"]]),
-        opened_at=row.opened_at,
-        expires_at=row.expires_at,
-        content=_content(db, row, draft),
-        changes=row.changes or [],
-    )
     shown = {
         "brief": row.request["brief"],
         "profile": row.request["profile"],
         "format": row.request["format"] or "md",
         "draft": draft,
-        "gate": gate,
+        "gate": row.gate and _gate_view(row.gate, row, _content(db, row, draft)),
         "usage": spent,
         "budget": Budget(**row.budget),
     }
     return Run.model_validate(row._asdict() | shown)
+
+
+def gate(db: Connection, run_id: str, gate_id: str) -> Gate | None:
+    if (row := by_id(db, run_id, gate_id)) is None:
+        return None
+    shown = subject_of(row).text
+    return _gate_view(row.id, row, shown and blob(db, shown).decode())
+
+
+def _gate_view(gate_id: str, row: AnyRow, content: str | None) -> Gate:
+    return Gate(
+        **row.subject,
+        id=gate_id,
+        digest=row.digest,
+        actions=list(ACTIONS[row.subject["kind"]]),
+        opened_at=row.opened_at,
+        expires_at=row.expires_at,
+        content=content,
+        changes=row.changes or [],
+    )
 
 
 def _content(db: Connection, row: AnyRow, draft: str | None) -> str | None:
@@ -123,6 +169,18 @@ def receipt(db: Connection, run_id: str) -> Receipt:
         replaced=subject_of(gate).replaces,
         written_at=written_at,
     )
+
+
+def approved_file(db: Connection, run_id: str) -> tuple[File, bytes]:
+    file = receipt(db, run_id).file
+    return file, blob(db, file.sha256)
+
+
+def replaced_file(db: Connection, run_id: str, gate_id: str) -> bytes:
+    gate = by_id(db, run_id, gate_id)
+    if gate is None or (replaced := subject_of(gate).replaces) is None:
+        raise NotFound("nothing_replaced", "That gate replaces no file; read the run again.")
+    return blob(db, replaced.sha256)
 
 
 def needs_a_worker(db: Connection) -> bool:

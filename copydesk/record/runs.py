@@ -74,6 +74,7 @@ def create(
             "id": run,
             "idempotency_key": idempotency_key,
             "requester": request.requester,
+            "batch": request.batch,
             "request": request.model_dump(mode="json"),
             "job": job.model_dump(mode="json"),
             "length": length.target if (length := length_wanted(request)) else None,

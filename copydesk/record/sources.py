@@ -1,5 +1,7 @@
 """A run's sources, as they were when its model read them."""
 
+from dataclasses import asdict
+
 from sqlalchemy import Connection, func, select
 
 from copydesk.record import blobs
@@ -14,12 +16,16 @@ def add(db: Connection, run: str, new: list[Source]) -> None:
 
 
 def _columns(db: Connection, source: Source) -> dict[str, object]:
-    return {"name": source.name, "url": source.url, "text": blobs.put(db, source.text.encode()), "cut": source.cut}
+    return asdict(source) | {"text": blobs.put(db, source.text.encode())}
 
 
 def of(db: Connection, run: str) -> list[Source]:
     rows = db.execute(select(sources).where(sources.c.run == run).order_by(sources.c.number)).all()
-    return [Source(row.name, blobs.get(db, row.text).decode(), row.url, row.cut) for row in rows]
+    return [Source(row.name, blobs.get(db, row.text).decode(), row.url, row.cut, row.uploaded) for row in rows]
+
+
+def names(db: Connection, run: str) -> list[str]:
+    return list(db.scalars(select(sources.c.name).where(sources.c.run == run).order_by(sources.c.number)))
 
 
 def refresh(db: Connection, run: str, gate_number: int, changed: dict[int, Source]) -> bool:

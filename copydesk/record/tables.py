@@ -51,6 +51,7 @@ runs = Table(
     Column("id", Text, nullable=False, unique=True),
     Column("idempotency_key", Text, unique=True),
     Column("requester", Text),
+    Column("batch", Text),
     Column("request", Json, nullable=False),
     Column("job", Json, nullable=False),
     Column("length", Integer),
@@ -159,6 +160,7 @@ usage = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("run", Text, ForeignKey("runs.id"), nullable=False),
+    Column("stage", Text, nullable=False),
     Column("step", Text, nullable=False),
     Column("round", Integer, nullable=False),
     Column("model", Text, nullable=False),
@@ -190,6 +192,7 @@ sources = Table(
     Column("url", Text),
     Column("text", Text, nullable=False),
     Column("cut", Boolean, nullable=False),
+    Column("uploaded", Boolean, nullable=False),
     Column("changed_at_gate", Integer),
 )
 
@@ -216,4 +219,28 @@ users = Table(
     Column("role", Text, nullable=False),
     Column("token_sha256", Text, nullable=False),
     Column("created_at", Moment, nullable=False),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("secret_sha256", Text, primary_key=True),
+    Column("user", Text, ForeignKey("users.name", ondelete="CASCADE"), nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run", Text, ForeignKey("runs.id"), nullable=False, index=True),
+    Column("gate_number", Integer, nullable=False),
+    Column("occasion", Text, nullable=False),
+    Column("recipient", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("tries", Integer, nullable=False),
+    Column("reached", Json, nullable=False),
+    Column("problem", Text),
+    Column("at", Moment, nullable=False),
+    Index("notices_by_state", "state", "at"),
 )

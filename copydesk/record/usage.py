@@ -106,6 +106,7 @@ def raise_for_today(db: Connection, scope: str, run: AnyRow, budget: Budget) -> 
 def reserve(db: Connection, run: AnyRow, step: Step, model: str, prompt: str, allowance: Allowance) -> int:
     row = {
         "run": run.id,
+        "stage": step.stage,
         "step": step.name,
         "round": step.round,
         "model": model,

@@ -22,10 +22,10 @@ def text_of(file: Path, name: str) -> str:
     """`name` is what an error calls the file."""
     kind = file.suffix.lower()
     if kind not in (*_PLAIN, ".html", ".htm", ".pdf", ".docx"):
-        raise _unusable(name, f"is not {_KINDS}; save it as one of those")
+        raise _unusable(name, "kind", f"is not {_KINDS}; save it as one of those")
     try:
         if file.stat().st_size > limits.SOURCE_FILE_BYTES:
-            raise _unusable(name, f"is over {limits.SOURCE_FILE_BYTES:,} bytes; take out the part that matters")
+            raise _unusable(name, "size", f"is over {limits.SOURCE_FILE_BYTES:,} bytes; take out the part that matters")
         if kind in (".pdf", ".docx"):
             text = (pdf_text if kind == ".pdf" else _docx_text)(file.read_bytes())
         else:
@@ -34,17 +34,18 @@ def text_of(file: Path, name: str) -> str:
         raise
     except Exception as error:  # Parsers raise every kind there is.
         why = error.detail if isinstance(error, DeskError) else excerpt(str(error), 120) or type(error).__name__
-        raise _unusable(name, f"cannot be read ({why.rstrip('.')}); open it, and save it again") from None
+        raise _unusable(name, "broken", f"cannot be read ({why.rstrip('.')}); open it, and save it again") from None
     if "\0" in text[:1000] and kind in _PLAIN:
-        raise _unusable(name, f"is not text; save it as {_KINDS}")
+        raise _unusable(name, "kind", f"is not text; save it as {_KINDS}")
     if not (text := without_controls(text.replace("\r\n", "\n").replace("\r", "\n")).strip()):
-        scanned = "has no text, so it is probably a scan; run OCR on it first"
-        raise _unusable(name, scanned if kind == ".pdf" else "has no text in it")
+        if kind == ".pdf":
+            raise _unusable(name, "scan", "has no text, so it is probably a scan; run OCR on it first")
+        raise _unusable(name, "empty", "has no text in it")
     return text
 
 
-def _unusable(name: str, problem: str) -> Invalid:
-    return Invalid("bad_source", f'"{excerpt(name, 200)}" {problem}.', source=name)
+def _unusable(name: str, why: str, problem: str) -> Invalid:
+    return Invalid("bad_source", f'"{excerpt(name, 200)}" {problem}.', source=name, why=why)
 
 
 def html_text(html: str | bytes) -> str:

@@ -64,9 +64,7 @@ class GateMachine(RuleBasedStateMachine):
     def open_gate(self, times):
         question = Question(kind="write", title="Tea", draft=Draft(sha256=self.do(blobs.put, self.content.encode())))
         asked = OpenGate(run=self.run, number=len(self.shown) + 1, question=question, expires_in=3600)
-        gate = self.do(
-            opening.open_gate, self.desk.output, asked, self.do(preparing.prepare, self.desk, asked), times=times
-        )
+        gate = self.do(opening.open_gate, self.desk, asked, self.do(preparing.prepare, self.desk, asked), times=times)
         assert gate.id not in [earlier.id for earlier, _ in self.shown]
         self.shown.append((gate, self.content))
 

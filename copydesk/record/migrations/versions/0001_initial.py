@@ -35,9 +35,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sha256"),
     )
     op.create_table(
-        "chain_head",
-        sa.Column("seq", sa.Integer(), nullable=False),
-        sa.Column("hash", sa.Text(), nullable=False),
+        "chain_head", sa.Column("seq", sa.Integer(), nullable=False), sa.Column("hash", sa.Text(), nullable=False)
     )
     op.create_table(
         "raised_budgets",
@@ -53,16 +51,17 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("idempotency_key", sa.Text()),
         sa.Column("requester", sa.Text()),
+        sa.Column("batch", sa.Text()),
         sa.Column("request", sa.JSON(), nullable=False),
-        sa.Column("length", sa.Integer(), nullable=True),
         sa.Column("job", sa.JSON(), nullable=False),
+        sa.Column("length", sa.Integer()),
         sa.Column("budget", sa.JSON(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("title", sa.Text()),
-        sa.Column("reply", sa.Text(), nullable=True),
-        sa.Column("findings", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("draft", sa.Text()),
+        sa.Column("reply", sa.Text()),
+        sa.Column("findings", sa.JSON()),
         sa.Column("error", sa.JSON()),
         sa.Column("file", sa.JSON()),
         sa.Column("reopened_from", sa.Text()),
@@ -88,10 +87,7 @@ def upgrade() -> None:
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("data", sa.JSON(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["run"],
-            ["runs.id"],
-        ),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
@@ -106,28 +102,53 @@ def upgrade() -> None:
         sa.Column("nonce", sa.Text(), nullable=False),
         sa.Column("question", sa.JSON(), nullable=False),
         sa.Column("subject", sa.JSON(), nullable=False),
-        sa.Column("changes", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("changes", sa.JSON()),
         sa.Column("path", sa.Text()),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("opened_at", sa.DateTime(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
         sa.Column("submission", sa.Text()),
-        sa.ForeignKeyConstraint(
-            ["run"],
-            ["runs.id"],
-        ),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
         sa.PrimaryKeyConstraint("run", "number"),
     )
     op.create_index("gates_by_state", "gates", ["state", "expires_at", "run"])
     op.create_table(
+        "notices",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("gate_number", sa.Integer(), nullable=False),
+        sa.Column("occasion", sa.Text(), nullable=False),
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("reached", sa.JSON(), nullable=False),
+        sa.Column("problem", sa.Text()),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_notices_run"), "notices", ["run"])
+    op.create_index("notices_by_state", "notices", ["state", "at"])
+    op.create_table(
+        "sessions",
+        sa.Column("secret_sha256", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.name"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("secret_sha256"),
+    )
+    op.create_table(
         "sources",
-        sa.Column("run", sa.Text(), sa.ForeignKey("runs.id"), primary_key=True),
-        sa.Column("number", sa.Integer(), primary_key=True),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text()),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("cut", sa.Boolean(), nullable=False),
-        sa.Column("changed_at_gate", sa.Integer(), nullable=True),
+        sa.Column("uploaded", sa.Boolean(), nullable=False),
+        sa.Column("changed_at_gate", sa.Integer()),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
+        sa.PrimaryKeyConstraint("run", "number"),
     )
     op.create_table(
         "submissions",
@@ -142,10 +163,7 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text()),
         sa.Column("received_at", sa.DateTime(), nullable=False),
         sa.Column("entry", sa.Integer()),
-        sa.ForeignKeyConstraint(
-            ["run"],
-            ["runs.id"],
-        ),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("submissions_unjudged", "submissions", ["entry", "run"])
@@ -153,6 +171,7 @@ def upgrade() -> None:
         "usage",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("step", sa.Text(), nullable=False),
         sa.Column("round", sa.Integer(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
@@ -171,10 +190,7 @@ def upgrade() -> None:
         sa.Column("charged_cost", sa.Float(), nullable=False),
         sa.Column("charged_seconds", sa.Float(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["run"],
-            ["runs.id"],
-        ),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("usage_by_day", "usage", ["day", "requester"])
@@ -185,10 +201,7 @@ def upgrade() -> None:
         sa.Column("gate_number", sa.Integer(), nullable=False),
         sa.Column("not_written", sa.JSON()),
         sa.Column("at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["run"],
-            ["runs.id"],
-        ),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
         sa.PrimaryKeyConstraint("run", "gate_number"),
     )
     op.execute(f"INSERT INTO chain_head (seq, hash) VALUES (0, '{'0' * 64}')")

@@ -1,0 +1,85 @@
+"""Errors and halts in an editor's words and language. The original message names settings and flags, for engineers."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from api.web.labels import FIELDS
+from copydesk.errors import DeskError
+from copydesk.models.views import Halt
+from copydesk.text import N_
+
+# These say all that a reader needs.
+_COMPLETE = {
+    "unauthenticated": N_("That token belongs to no user of this desk. Copy it again, or ask an admin for a new one."),
+    "forged_form": N_("This form is out of date, or came from another site. Load the page again."),
+    "forbidden": N_("Your role does not allow this. Ask an editor or an admin."),
+    "four_eyes": N_("You asked for this article, so someone else must approve it."),
+    "reason_required": N_("Give a reason. For a revision, say what should change."),
+    "approver_required": N_("Give your name."),
+    "requester_required": N_("Give your name."),
+    "no_title": N_("Choose a title, or write your own."),
+    "nothing_edited": N_("Nothing was changed, so there is nothing to save."),
+    "unsaved_edit": N_("You changed the text or the file name. Save that as an edit first, or undo it."),
+    "already_decided": N_("Someone else decided first, so yours did not count."),
+    "expired": N_("The gate had expired, so your decision did not count."),
+    "stale_gate": N_("The run has moved on, so your decision did not count."),
+    "run_closed": N_("The run had already ended, so this did not count."),
+    "run_open": N_("The run is still open. Only one that has ended can be reopened."),
+    "no_draft": N_("The run ended before it had a draft. Start a new one from its brief."),
+    "run_not_found": N_("There is no such run on this desk. Look for it under All runs."),
+    "call_not_found": N_("This run has no such model call."),
+    "no_receipt": N_("Nothing has been approved and written yet, so there is no file."),
+    "nothing_replaced": N_("This draft replaces no file."),
+    "bad_cursor": N_("This address is not valid. Go back to the inbox."),
+    "bad_address": N_("This address is not valid. Go back to the inbox."),
+    "no_worker": N_("The decision is stored, and counts as soon as a worker is running."),
+    "too_many_decisions": N_("Too many decisions on this run wait for a worker. Have one started."),
+    "missing_source": N_('"{source}" is no longer among the sources. Upload it instead.'),
+    "bad_source.kind": N_('"{source}" is not Markdown, text, HTML, PDF or docx. Save it as one of those.'),
+    "bad_source.size": N_('"{source}" is over 64 MiB. Take out the part that matters.'),
+    "bad_source.broken": N_('"{source}" cannot be read. Open it, and save it again.'),
+    "bad_source.scan": N_('"{source}" has no text, so it is probably a scan. Run OCR on it first.'),
+    "bad_source.empty": N_('"{source}" has no text in it.'),
+}
+_SETUP = N_("The desk is not set up right. Pass this on to whoever runs it.")
+_MODEL_SETUP = N_("The model is not set up right. Pass this on to whoever runs the desk, and then try again.")
+_PROVIDER_DOWN = N_("The model's provider is not answering properly. Try again later.")
+_NO_USE = N_("The model gave no usable reply. Try again, or have another model set.")
+_TEMPORAL = N_("The desk cannot reach Temporal, which carries its runs. Pass this on to whoever runs it.")
+_FAILED = N_("Something went wrong in the desk. Pass this on to whoever runs it.")
+# These are shown with the original message under them.
+_SUMMARIES = {
+    "invalid_field": N_('"{field}" is empty, too long or out of range.'),
+    "too_large": N_("That is too much to send at once. Send less."),
+    "path_refused": N_("That file name cannot be used. Choose one inside the output folder."),
+    "unknown_section": N_("That section cannot be told from the others. Revise the whole article."),
+    "unknown_profile": N_("This desk has no such platform. Choose another."),
+    "budget": N_("The budget has run out. Raise it, and try again."),
+    "no_credit": N_("The account at the model's provider has no credit. Top it up, and try again."),
+    "bad_key": N_("The model's provider refused the key. Have it mended, and try again."),
+    "content_refused": N_("The model's provider refused this content. Start again with another brief."),
+    "too_long": N_("The brief or the sources are too long for this model. Start again with less."),
+    **dict.fromkeys(("invalid_request", "invalid_decision", "invalid_action"), N_("The form is not valid.")),
+    **dict.fromkeys(("unreachable", "provider_down", "broken_stream", "rate_limited", "timeout"), _PROVIDER_DOWN),
+    **dict.fromkeys(("empty_reply", "bad_reply", "too_short", "reply_too_large"), _NO_USE),
+    **dict.fromkeys(("no_key", "no_model", "no_endpoint", "no_local_model", "no_such_model"), _MODEL_SETUP),
+    **dict.fromkeys(("bad_endpoint", "bad_request", "no_price"), _MODEL_SETUP),
+    **dict.fromkeys(("bad_settings", "unreadable", "desk_unwritable"), _SETUP),
+    **dict.fromkeys(("temporal_unavailable", "workflow_missing"), _TEMPORAL),
+}
+
+
+class Explanation(NamedTuple):
+    summary: str
+    detail: str | None
+
+
+def explained(problem: DeskError | Halt | str, translate: Callable[[str], str]) -> Explanation:
+    """Of an error, a halt, or a code alone."""
+    if isinstance(problem, str):
+        problem = DeskError(problem, "")
+    params: dict[str, Any] = problem.params | {"field": translate(FIELDS.get(problem.params.get("field", ""), "?"))}
+    code = f"{problem.code}.{params['why']}" if "why" in params else problem.code
+    summary = translate(_COMPLETE.get(code) or _SUMMARIES.get(code, _FAILED)).format(**params)
+    original = problem.message if isinstance(problem, Halt) else problem.detail
+    return Explanation(summary, None if code in _COMPLETE else original)

@@ -1,0 +1,31 @@
+"""A run's history: each model call, decision and notice, in the order of time."""
+
+from fastapi import Response
+
+from api.web.routing import Visitor, page_router
+from copydesk import temporal
+
+router = page_router()
+
+
+@router.get("/runs/{id}/history")
+async def history(visit: Visitor, id: str) -> Response:
+    snapshot, happened = await visit.client.snapshot(id), await visit.client.history(id)
+    timeline = [
+        *((call.started_at, "call", call) for call in happened.calls),
+        *((entry.at, "decision", entry) for entry in happened.decisions),
+        *((notice.at, "notice", notice) for notice in happened.notices),
+    ]
+    return visit.page(
+        "history.html",
+        snapshot=snapshot,
+        run=snapshot.run,
+        timeline=sorted(timeline, key=lambda item: item[0]),
+        in_temporal=temporal.page_of(visit.client.desk, snapshot.run.id),
+    )
+
+
+@router.get("/runs/{id}/calls/{call}")
+async def exchange(visit: Visitor, id: str, call: int) -> Response:
+    found = await visit.client.exchange(id, call)
+    return visit.page("parts/exchange.html" if visit.is_htmx else "exchange.html", exchange=found)

@@ -1,0 +1,41 @@
+"""What waits, and the list of all runs."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from api.web.routing import Visitor, page_router
+from api.web.run_page import just_decided
+from copydesk.models.views import Status
+from copydesk.record.tables import now
+
+_ROWS = 50
+
+router = page_router()
+
+
+@router.get("/")
+async def inbox(visit: Visitor, cursor: str = "", mine: bool = False, seen: str = "", after: int = 0) -> Response:
+    """The page asks again every two seconds, with the `seen` that it has."""
+    client, tally = visit.client, await visit.client.tally()
+    version = f"{tally.event}-{now():%H%M}"  # The time left changes too.
+    if visit.is_htmx and seen == version:
+        return Response(status_code=204)
+    waiting = await client.inbox(cursor or None, _ROWS, visit.name if mine else None)
+    return visit.page(
+        "parts/waiting.html" if visit.is_htmx else "inbox.html",
+        waiting=waiting,
+        tally=tally,
+        query={name: value for name, value in {"cursor": cursor, "mine": int(mine)}.items() if value},
+        version=version,
+        decided=await just_decided(visit, after),
+    )
+
+
+@router.get("/runs")
+async def all_runs(
+    visit: Visitor, q: Annotated[str, Query(max_length=200)] = "", status: str = "", cursor: str = ""
+) -> Response:
+    wanted = next((known for known in Status if known == status), None)
+    found = await visit.client.runs(wanted, None, cursor or None, _ROWS, q)
+    return visit.page("runs.html", found=found, q=q, status=wanted or "")

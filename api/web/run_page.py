@@ -1,0 +1,81 @@
+"""A run's page, and how it keeps up. A gate that is being read is never swapped for another."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+
+from api.downloads import download
+from api.web.routing import Visitor, page_router
+from api.web.visit import Visit
+from copydesk.checks.sections import main_sections, sections_of
+from copydesk.formats.document import Document
+from copydesk.formats.html import wechat_body
+from copydesk.gate import rules
+from copydesk.models.views import AuditEntry, GateKind, Run, Snapshot, Status
+
+_LONG_POLL_SECONDS = 20
+_SHOWN_BYTES = 200_000
+_EventId = Annotated[int, Query(ge=0, lt=2**62)]
+
+router = page_router()
+
+
+@router.get("/runs/{id}")
+async def run_page(visit: Visitor, id: str, after: int = 0) -> Response:
+    return await show(visit, await visit.client.snapshot(id), decided=await just_decided(visit, after))
+
+
+async def show(visit: Visit, snapshot: Snapshot, **context: Any) -> Response:
+    client, run = visit.client, snapshot.run
+    context |= {"actions": client.may_take(run), "last": await last_counted(visit, run.id)}
+    context["may_manage"] = rules.may_manage(client.caller, run.requester)
+    if run.gate and run.gate.kind is GateKind.TITLE:
+        context["rule"] = await client.title_rule(run.id)
+    if run.gate and run.gate.kind is GateKind.WRITE:
+        context["sections"] = main_sections(sections_of(run.gate.content or ""))
+        if run.gate.replaces and not run.gate.replaces.path.endswith(".docx"):
+            context["replaced"] = (await client.replaced(run.id, run.gate.id))[:_SHOWN_BYTES].decode(errors="replace")
+    if run.file:
+        context["receipt"] = await client.receipt(run.id)
+        context["rich_text"] = await asyncio.to_thread(wechat_body, Document.of(run.draft or "", ""))
+    return await asyncio.to_thread(visit.page, "run.html", snapshot=snapshot, run=run, **context)
+
+
+async def last_counted(visit: Visit, run: str, gate: str | None = None) -> AuditEntry | None:
+    """What closed that gate or, if it names none, the run's last. A cancel closes whichever is open."""
+    counted = [entry for entry in (await visit.client.audit(run, newest_first=True)).items if entry.code is None]
+    return next((entry for entry in counted if entry.gate == gate), counted[0] if counted else None)
+
+
+async def just_decided(visit: Visit, seq: int) -> tuple[AuditEntry, Run] | None:
+    """The address holds only a number, so a link cannot make the page say what did not happen."""
+    entries = (await visit.client.audit(cursor=str(seq - 1), limit=1)).items if 0 < seq < 10**15 else []
+    return (entries[0], await visit.client.get(entries[0].run)) if entries and entries[0].code is None else None
+
+
+@router.get("/runs/{id}/live")
+async def live(visit: Visitor, id: str, event: _EventId = 0, gate: str = "") -> Response:
+    """Answers at the run's next event. It keeps no state, so a reload or a lost connection misses nothing."""
+    snapshot = await visit.client.snapshot(id, event, _LONG_POLL_SECONDS)
+    run = snapshot.run
+    if snapshot.event == event and run.status.is_open:
+        return Response(status_code=204)
+    if gate:
+        is_open = run.gate is not None and run.gate.id == gate
+        overtaken = None if is_open else await last_counted(visit, id, gate)
+        return visit.page("parts/watch.html", snapshot=snapshot, run=run, overtaken=overtaken)
+    if run.status is not Status.WORKING:
+        return visit.go(f"runs/{run.id}")
+    return await asyncio.to_thread(visit.page, "parts/progress.html", snapshot=snapshot, run=run)
+
+
+@router.get("/runs/{id}/count")
+async def count(visit: Visitor, id: str, title: Annotated[str, Query(max_length=2000)] = "") -> Response:
+    return visit.page("parts/count.html", rule=await visit.client.title_rule(id), title=title.strip())
+
+
+@router.get("/runs/{id}/file")
+async def approved_file(visit: Visitor, id: str) -> Response:
+    file, content = await visit.client.file(id)
+    return download(file.path, content)

@@ -1,0 +1,23 @@
+"""The pages, and the files that they load. Nothing comes from another host."""
+
+from importlib.metadata import distribution
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from api.web import deciding, history, inbox, reports, run_page, signing, starting
+
+
+def add_pages(app: FastAPI) -> None:
+    for part in (inbox, starting, run_page, deciding, history, reports, signing):
+        app.include_router(part.router, include_in_schema=False)
+
+    @app.get("/static/htmx.js", include_in_schema=False)
+    async def htmx() -> FileResponse:
+        return FileResponse(
+            str(distribution("django-htmx").locate_file("django_htmx/static/django_htmx/htmx-2.min.js"))
+        )
+
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

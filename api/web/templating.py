@@ -1,0 +1,59 @@
+"""The templates, with what they may call, once for each language."""
+
+from datetime import datetime, timedelta
+from functools import cache, partial
+from pathlib import Path
+
+from babel.dates import format_timedelta
+from jinja2 import Environment, FileSystemLoader
+from markupsafe import Markup
+
+from api.web import labels, marking
+from api.web.explaining import explained
+from copydesk import findings
+from copydesk.checks.language import is_cjk, length_of
+from copydesk.record.tables import now
+from copydesk.text import excerpt, sha256, timestamp
+from copydesk.translating import Language, translations
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def templates(language: Language) -> Environment:
+    catalogue = translations(language)
+    _ = catalogue.gettext
+    loader = FileSystemLoader(_HERE / "templates")
+    environment = Environment(loader=loader, autoescape=True, auto_reload=False, trim_blocks=True, lstrip_blocks=True)
+    environment.globals |= {"_": _, "ngettext": catalogue.ngettext, "labels": labels, "now": now}
+    environment.globals["assets"] = sha256(b"".join(map(Path.read_bytes, sorted(_HERE.glob("static/*")))))[:8]
+    environment.filters |= {
+        "article": marking.article,
+        "with_changes": marking.with_changes,
+        "visible": marking.visible,
+        "language_tag": marking.language_tag,
+        "said": partial(findings.said, translate=_),
+        "explained": partial(explained, translate=_),
+        "label": lambda key, table: _(table[key]) if key in table else key,
+        "duration": partial(_duration, language),
+        "moment": _moment,
+        "figure": _figure,
+        "zip": zip,
+        "excerpt": excerpt,
+        "length_of": length_of,
+        "is_cjk": is_cjk,
+    }
+    return environment
+
+
+def _duration(language: Language, span: timedelta) -> str:
+    return format_timedelta(max(span, timedelta(seconds=1)), threshold=1.9, locale=language)
+
+
+def _moment(at: datetime) -> Markup:
+    """In UTC, until the page's script puts it in the reader's own time."""
+    return Markup('<time datetime="{}">{}</time>').format(timestamp(at), f"{at:%Y-%m-%d %H:%M} UTC")
+
+
+def _figure(number: float | None, places: int = 0) -> str:
+    return "–" if number is None else f"{number:,.{places}f}"

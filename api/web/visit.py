@@ -1,0 +1,105 @@
+"""One request from a browser: who sent it, in which language, and whether its form came from our own page."""
+
+import getpass
+import hmac
+import re
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, unquote
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+
+from api.guard import discard_the_rest
+from api.web.templating import templates
+from copydesk import limits
+from copydesk.client import Copydesk
+from copydesk.errors import DeskError, Forbidden, Invalid, TooLarge
+from copydesk.record import sessions
+from copydesk.text import one_line, sha256
+from copydesk.translating import Language
+
+_NAME_COOKIE = "copydesk-name"
+_PREFERENCE = re.compile(r"(?:^|,)\s*(en|zh)\b[^,;]*(?:;\s*q=([01](?:\.\d{0,3})?))?", re.IGNORECASE)
+
+
+def language_of(accepted: str) -> Language:
+    best = max(_PREFERENCE.findall(accepted[:500]), key=lambda found: float(found[1] or 1), default=("en", ""))
+    return "zh" if best[0].lower() == "zh" else "en"
+
+
+class Visit:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.client: Copydesk = request.app.state.copydesk
+        self.language = language_of(request.headers.get("accept-language", ""))
+        self.form = FormData()
+        # A browser shares cookies among a host's ports, and each port may be another desk.
+        self._cookie = f"copydesk-{request.url.port or 'session'}"
+        self.secret = request.cookies.get(self._cookie) or sessions.new_secret()
+        # Every link is relative to this, and so holds under any prefix that a proxy adds.
+        self.root = "../" * (request.scope["path"].count("/") - 1) or "./"
+
+    @property
+    def is_htmx(self) -> bool:
+        return "hx-request" in self.request.headers
+
+    @property
+    def form_token(self) -> str:
+        return sha256(f"form:{self.secret}".encode(errors="replace"))
+
+    @property
+    def name(self) -> str:
+        """Where there are no users, whoever this browser says. It is on the desk's own computer."""
+        with suppress(KeyError, OSError):  # A container's user may have no name.
+            said = self.field("approver") or unquote(self.request.cookies.get(_NAME_COOKIE, ""))
+            return self.client.caller.name or one_line(said) or getpass.getuser()
+        return ""
+
+    def field(self, name: str) -> str:
+        """A browser sends every line break as CRLF."""
+        return value.replace("\r\n", "\n") if isinstance(value := self.form.get(name), str) else ""
+
+    async def read_form(self, most_bytes: int) -> None:
+        if self.request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
+            raise _forged()
+        if int(self.request.headers.get("content-length", most_bytes + 1)) > most_bytes:
+            await discard_the_rest(self.request)
+            raise TooLarge("too_large", f"A form may have {most_bytes:,} bytes, and must state its size; send less.")
+        try:
+            self.form = await self.request.form(max_files=limits.SOURCES, max_part_size=limits.REQUEST_BODY_BYTES)
+        except HTTPException as error:
+            raise Invalid("invalid_request", error.detail) from None
+        if not hmac.compare_digest(self.field("form_token").encode(errors="replace"), self.form_token.encode()):
+            raise _forged()
+
+    def page(self, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+        """A form that is shown again with its problem is a 200, as browsers expect."""
+        return HTMLResponse(templates(self.language).get_template(template).render(context, visit=self), status)
+
+    def go(self, path: str) -> Response:
+        if self.is_htmx:
+            return Response(headers={"HX-Redirect": f"./{path}"})
+        return RedirectResponse(self.root + path, 303)
+
+    def remember(self, response: Response) -> None:
+        cookies = {self._cookie: self.secret}
+        if self.field("approver") and not self.client.caller.role:
+            cookies[_NAME_COOKIE] = quote(self.name[:200])
+        for name, value in cookies.items():
+            if value != self.request.cookies.get(name):
+                seconds = int(sessions.LIFETIME.total_seconds())
+                # Lax, so that the link in a notice opens signed in.
+                response.set_cookie(name, value, seconds, httponly=True, samesite="lax", secure=self._is_behind_tls())
+
+    def _is_behind_tls(self) -> bool:
+        with suppress(DeskError):
+            public = self.client.desk.settings().public_url or ""
+            return public.startswith(f"https://{self.request.url.hostname}")
+        return False
+
+
+def _forged() -> Forbidden:
+    return Forbidden("forged_form", "This form did not come from this desk's own page; load the page again.")

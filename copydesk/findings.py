@@ -1,0 +1,66 @@
+"""What each finding says. A finding keeps its code and parameters, so that it can be said again in any language."""
+
+from collections.abc import Callable
+from typing import Any
+
+from copydesk.models.views import Finding
+from copydesk.text import N_
+
+WORDINGS = {
+    "title.long": N_("The title counts as {length} characters, and the limit is {limit}."),
+    "title.short": N_("The title counts as {length} characters, and it needs {limit}."),
+    "length.words": N_("The draft has {length:,} words, and {target:,} were asked for."),
+    "length.characters": N_("The draft has {length:,} characters, and {target:,} were asked for."),
+    "body_limit": N_("The body has {length:,} characters, and {profile} takes {limit:,}."),
+    "language": N_("The draft is not in {language}."),
+    "language.brief": N_("The draft is not in the language of the brief."),
+    "repetition": N_("A sentence is said twice."),
+    "repetition.several": N_("A sentence is said twice, and {more:,} more follow."),
+    "repetition.removed": N_(
+        'The model repeated itself, and {removed:,} such sentences were removed. The first: "{first}"'
+    ),
+    "cut": N_("The model would not shorten its text, so its last sentences were left out; check the endings."),
+    "truncated": N_(
+        "The model reached its token cap, so the text is cut off; finish it by hand, or raise "
+        "agents.article.max_tokens."
+    ),
+    "unchanged": N_("The revision changed nothing; reword the note, or edit by hand."),
+    "banned": N_('"{word}" is banned at this desk.'),
+    "flagged": N_('"{word}" may need care on {profile}.'),
+    "glossary": N_('"{word}" is "{right}" at this desk.'),
+    "emphasis": N_("These asterisks will show; put a space outside them."),
+    "disclosure": N_('The disclosure that {profile} requires is missing: "{disclosure}"'),
+    "citation": N_("{citation} cites no source: the run has {sources}."),
+    "link": N_("The link {url} is not from the supplied material."),
+    "number": N_("The number {number} is in no source."),
+    "quotation": N_("This quotation is in no source."),
+    "source": N_('Only the first 1 MiB of the text of "{source}" was read.'),
+    "search.failed": N_("The web search failed ({why}), so none of it was used; check search.searxng_url."),
+    "search.empty": N_("The web search found nothing."),
+    "search.page": N_("The page {url} was not read: {why}."),
+    "format.failed": N_("The draft could not be made into {format}, so it is Markdown."),
+    "format.wechat": N_("With its styles the body has {length:,} characters, and WeChat takes {limit:,}."),
+    "settings": N_("The desk's own rules were not checked. {detail}"),
+    "path": N_("The file has another name than was chosen. {detail}"),
+    "not_written": N_("The approved file was not written. {detail}"),
+    "not_written.target_changed": N_("{path} appeared or changed after it was shown, so it was left alone."),
+    "failed": N_("The {step} step failed: {detail}"),
+    "more": N_("There are more of this kind."),
+}
+_PLACES = N_("It is in {places:,} places.")
+
+
+def finding(code: str, *, check: str | None = None, quote: str | None = None, **params: Any) -> Finding:
+    message = _filled(code, params, N_)
+    return Finding(check=check or code.partition(".")[0], code=code, message=message, quote=quote, params=params)
+
+
+def said(found: Finding, translate: Callable[[str], str]) -> str:
+    """A reviewer's finding has no code, and is in the language of the draft already."""
+    return _filled(found.code, found.params, translate) if found.code in WORDINGS else found.message
+
+
+def _filled(code: str, params: dict[str, Any], translate: Callable[[str], str]) -> str:
+    named = params | {"language": translate(params["language"])} if code == "language" else params
+    wordings = [WORDINGS[code], *[_PLACES] * (params.get("places", 1) > 1)]
+    return " ".join(translate(wording).format(**named) for wording in wordings)

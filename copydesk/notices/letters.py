@@ -1,0 +1,52 @@
+"""What a notice says. It has a title and a link, and none of the draft: a chat service is not the desk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from babel.dates import format_timedelta
+
+from copydesk.record.tables import AnyRow, now
+from copydesk.text import N_, excerpt
+from copydesk.translating import Language, translations
+
+_ASKS = {
+    "title": N_("Pick a title"),
+    "outline": N_("Check the outline"),
+    "write": N_("Approve the article"),
+    "resume": N_("A run has halted"),
+}
+_LISTED = 10
+# Chat services take these for mentions, links and markup, and no escape holds in all of them.
+_HARMLESS = str.maketrans({"@": "＠", "<": "＜", ">": "＞", "[": "［", "]": "］", "&": "＆"})
+
+
+@dataclass(frozen=True)
+class Letter:
+    subject: str
+    body: str
+
+
+def letter_for(notices: Sequence[AnyRow], desk_url: str, language: Language) -> Letter:
+    _ = translations(language).gettext
+
+    def about(notice: AnyRow) -> str:
+        return _("{ask}: {title}").format(ask=_(_ASKS[notice.kind]), title=_plain(notice.title or notice.brief))
+
+    left = max(min(notice.expires_at for notice in notices) - now(), timedelta(seconds=1))
+    time = format_timedelta(left, threshold=1.9, locale=language)
+    if len(notices) == 1:
+        subject, lines = about(only := notices[0]), [_("It expires in {time}.").format(time=time)]
+        lines += [_("Asked for by {name}.").format(name=_plain(only.requester))] if only.requester else []
+        lines += [f"{desk_url}/runs/{only.run}"]
+    else:
+        subject = _("{count:,} runs wait for a decision").format(count=len({notice.run for notice in notices}))
+        lines = [_("The first expires in {time}.").format(time=time), f"{desk_url}/"]
+        lines += [f"\n{about(notice)}\n{desk_url}/runs/{notice.run}" for notice in notices[:_LISTED]]
+    if all(notice.occasion == "reminder" for notice in notices):
+        subject = _("Reminder. {subject}").format(subject=subject)
+    return Letter(subject, "\n".join(lines))
+
+
+def _plain(text: str) -> str:
+    return excerpt(text, 80).translate(_HARMLESS).replace("://", ":／／")

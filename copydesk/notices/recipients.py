@@ -1,0 +1,47 @@
+"""Who is told of a gate, and at which addresses."""
+
+import re
+from collections.abc import Mapping
+
+from sqlalchemy import Connection
+
+from copydesk.desk import Desk
+from copydesk.errors import DeskError
+from copydesk.models.requests import Role
+from copydesk.models.views import GateKind
+from copydesk.record import users
+from copydesk.settings import Settings
+
+THE_DESK = ""  # No user has this name.
+
+
+def recipients_of(db: Connection, desk: Desk, kind: GateKind, requester: str | None) -> list[str]:
+    try:
+        settings = desk.settings()
+    except DeskError:  # They may be mended before the last try.
+        return [THE_DESK]
+    told = [THE_DESK] if settings.notify else []
+    if not (reachable := [name for name, person in settings.users.items() if person.notify]):
+        return told
+    roles = {user.name.casefold(): user.role for user in users.listed(db)}
+    for name in reachable:
+        asked = name.casefold() == (requester or "").casefold()
+        role = roles.get(name.casefold()) if roles else Role.EDITOR  # With no users, anyone may approve.
+        is_barred = asked and settings.four_eyes and kind is GateKind.WRITE
+        approves = role in (Role.EDITOR, Role.ADMIN) and not is_barred
+        wanted = (
+            asked if kind in (GateKind.TITLE, GateKind.OUTLINE) else approves or (asked and kind is GateKind.RESUME)
+        )
+        if role and wanted:
+            told.append(name)
+    return told
+
+
+def addresses_of(settings: Settings, variables: Mapping[str, str], recipient: str) -> list[str]:
+    """With each `${NAME}` filled in. An address that the desk has too is told once, as the desk's."""
+    person = settings.users.get(recipient)
+    listed = [url for url in person.notify if url not in settings.notify] if person else []
+    return [
+        re.sub(r"\$\{(\w+)}", lambda found: variables.get(found[1], found[0]), url.strip())
+        for url in dict.fromkeys(settings.notify if recipient == THE_DESK else listed)
+    ]

@@ -1,0 +1,28 @@
+"""A duty that is done each second, for as long as the process lives."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import NoReturn
+
+from copydesk.errors import DeskError
+
+log = logging.getLogger(__name__)
+
+
+async def each_second(name: str, duty: Callable[[], Awaitable[None]]) -> NoReturn:
+    """A problem is logged when it begins, and not each time."""
+    last_problem = None
+    while True:
+        try:
+            await duty()
+            last_problem = None
+        except DeskError as error:
+            if error.code != last_problem:
+                log.warning("%s", error.detail)
+            last_problem = error.code
+        except Exception:
+            if last_problem != "unexpected":
+                log.exception("%s failed, and is tried again each second", name)
+            last_problem = "unexpected"
+        await asyncio.sleep(1)

@@ -1,0 +1,95 @@
+"""Empties the outbox. It runs beside the worker and outside any workflow, so a dead channel holds up no run."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from typing import NoReturn
+
+from copydesk import running
+from copydesk.desk import Desk
+from copydesk.notices import channels
+from copydesk.notices.letters import letter_for
+from copydesk.notices.recipients import addresses_of
+from copydesk.record import gates, notices
+from copydesk.record.database import Record
+from copydesk.record.notices import State
+from copydesk.record.tables import AnyRow, now
+from copydesk.repeating import each_second
+from copydesk.text import sha256
+
+_TRIES = 12  # At doubling intervals, over about an hour.
+_LEASE = timedelta(minutes=2)
+_MOST_AT_ONCE = 10  # More than this for one recipient make a digest, batch or not.
+_BATCH_SETTLES = timedelta(seconds=2)
+
+log = logging.getLogger(__name__)
+
+
+class Notifier:
+    def __init__(self, desk: Desk, record: Record) -> None:
+        self._desk = desk
+        self._record = record
+        self._threads = ThreadPoolExecutor(16, "notices")  # Their own: a channel that hangs must not take others'.
+
+    async def keep_sending(self) -> NoReturn:
+        async with asyncio.TaskGroup() as sending:
+            await each_second("Sending notices", lambda: self._take_what_is_due(sending))
+        raise AssertionError("the loop ends only by an exception")
+
+    async def _take_what_is_due(self, sending: asyncio.TaskGroup) -> None:
+        groups, needless = defaultdict[tuple[str, str | None], list[AnyRow]](list), []
+        for notice in await self._record.read(notices.due):
+            # Each gate is announced once, however soon it is answered. Nothing more is said of a closed one.
+            is_first_word = notice.occasion == "opened" and notice.tries == 0 and not notice.batch
+            if notice.gate_state == gates.State.OPEN or (is_first_word and now() - notice.at < _LEASE):
+                groups[notice.recipient, notice.batch].append(notice)
+            else:
+                needless.append(notice.id)
+        if needless:
+            await self._record.write(notices.update, needless, state=State.DROPPED, at=now())
+        for (recipient, batch), group in groups.items():
+            if batch and await self._is_too_soon(recipient, batch, group):
+                continue
+            claimed = await self._record.write(notices.claim, [notice.id for notice in group], now() + _LEASE)
+            group = [notice for notice in group if notice.id in claimed]
+            for together in [group] if (batch and group) or len(group) > _MOST_AT_ONCE else ([one] for one in group):
+                sending.create_task(self._send(recipient, together))
+
+    async def _is_too_soon(self, recipient: str, batch: str, group: list[AnyRow]) -> bool:
+        """A digest waits until its batch is at rest, and is never sent twice within `digest_seconds`."""
+        since = now() - timedelta(seconds=self._desk.settings().digest_seconds)
+        if await self._record.read(notices.was_told_since, recipient, batch, since):
+            return True
+        if group[0].at < since or group[0].tries:
+            return False
+        is_fresh: bool = now() - group[-1].at < _BATCH_SETTLES
+        return is_fresh or await self._record.read(notices.is_working, batch)
+
+    async def _send(self, recipient: str, group: list[AnyRow]) -> None:
+        try:
+            await self._record.write(notices.update, [each.id for each in group], **await self._try(recipient, group))
+        except Exception as error:  # The lease ends, and they fall due again. The message may hold an address.
+            log.warning("A notice could not be sent (%s), and is tried again.", type(error).__name__)
+
+    async def _try(self, recipient: str, group: list[AnyRow]) -> dict[str, object]:
+        settings, api = self._desk.settings(), running.first(self._desk, "desk", "api")
+        language = (person := settings.users.get(recipient)) and person.language
+        url = settings.public_url or (api and api.address) or running.DEFAULT_ADDRESS
+        letter = letter_for(group, url, language or settings.notify_language)
+        # A channel that took an earlier try is not told again.
+        reached = set.intersection(*(set(notice.reached) for notice in group))
+        addresses = {sha256(url.encode())[:8]: url for url in addresses_of(settings, self._desk.variables(), recipient)}
+        left = [key for key in addresses if key not in reached]
+        run = asyncio.get_running_loop().run_in_executor
+        outcomes = await asyncio.gather(*(run(self._threads, channels.send, addresses[key], letter) for key in left))
+        reached |= {key for key, problem in zip(left, outcomes, strict=True) if problem is None}
+
+        tries, problem = 1 + min(notice.tries for notice in group), " ".join(filter(None, outcomes))
+        if not problem:
+            return {"state": State.SENT if reached else State.DROPPED, "at": now(), "reached": sorted(reached)}
+        if tries == 1:
+            log.warning("A notice about run %s failed, and is tried again: %s", group[0].run, problem)
+        state, wait = (State.DUE, 2 ** (tries - 1)) if tries < _TRIES else (State.FAILED, 0)
+        return {"state": state, "at": now() + timedelta(seconds=wait), "reached": sorted(reached), "problem": problem}
