@@ -96,7 +96,9 @@ async def fill(http, model, home, sample):
     await asyncio.to_thread(held.reached.wait)
     runs = {"write": write, "title": title, "done": done, "halted": halted, "writing": writing}
     paths = {name: f"/runs/{run['id']}" for name, run in runs.items()}
-    more = {"inbox": "/", "history": paths["write"] + "/history"} | {p: f"/{p}" for p in ("new", "runs", "audit", "usage")}
+    more = {"inbox": "/", "history": paths["write"] + "/history"} | {
+        p: f"/{p}" for p in ("new", "runs", "audit", "usage")
+    }
     return paths | more, held
 
 

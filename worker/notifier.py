@@ -19,7 +19,7 @@ from copydesk.record.tables import AnyRow, now
 from copydesk.repeating import each_second
 from copydesk.text import sha256
 
-_TRIES = 12  # At doubling intervals, over about an hour.
+_TRIES = 12  # At doubling intervals, over about half an hour.
 _LEASE = timedelta(minutes=2)
 _MOST_AT_ONCE = 10  # More than this for one recipient make a digest, batch or not.
 _BATCH_SETTLES = timedelta(seconds=2)

@@ -85,8 +85,8 @@ class _Marker:
         """A link's address is not in its text, so a finding about it is marked after it."""
         if (at := self._content.find("](", self._at, self._end)) < 0:
             return Markup()
-        self._at = at + 2
-        return self._anchors([place.number for place in self._places if place.start == self._at])
+        self._at = max(at, self._content.find(")", at, self._end))
+        return self._anchors([place.number for place in self._places if at < place.start < self._at])
 
     def _anchors(self, numbers: list[int]) -> Markup:
         first = [number for number in numbers if number in self._unseen]
@@ -102,6 +102,11 @@ def _place_of(found: Finding, content: str, number: int) -> _Place | None:
     if thing and (inner := found.quote.lower().find(thing.lower())) >= 0:
         return _Place(start + inner, start + inner + len(thing), number)
     return _Place(start, start + len(found.quote), number)
+
+
+def in_reading_order(findings: Sequence[Finding], content: str | None) -> list[Finding]:
+    """Those about the whole come first."""
+    return sorted(findings, key=lambda found: place.start if (place := _place_of(found, content or "", 0)) else -1)
 
 
 def _html(markup: Markup) -> Token:

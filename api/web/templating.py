@@ -29,6 +29,7 @@ def templates(language: Language) -> Environment:
     environment.globals["assets"] = sha256(b"".join(map(Path.read_bytes, sorted(_HERE.glob("static/*")))))[:8]
     environment.filters |= {
         "article": marking.article,
+        "in_reading_order": marking.in_reading_order,
         "with_changes": marking.with_changes,
         "visible": marking.visible,
         "language_tag": marking.language_tag,

@@ -15,6 +15,7 @@ from copydesk.desk import Desk
 from copydesk.record import users
 from copydesk.sweeper import Sweeper
 from tests.support.waiting import until
+from worker.notifier import Notifier
 from worker.wiring import built_worker
 
 KEY = "sk-test-0123456789abcdef"
@@ -60,6 +61,11 @@ class Bench(AsyncExitStack):
         self._worker.push_async_callback(asyncio.wait, [working])
         self._worker.push_async_callback(worker.shutdown)
         await until(lambda: worker.is_running)
+
+    def start_notifier(self):
+        sending = asyncio.create_task(Notifier(self.desk, self.client.record).keep_sending())
+        self.push_async_callback(asyncio.wait, [sending])
+        self.callback(sending.cancel)
 
     async def stop_worker(self):
         await self._worker.aclose()

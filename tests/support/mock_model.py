@@ -28,7 +28,7 @@ class Exchange(BaseHTTPRequestHandler):
         if len(sent := self.rfile.read(size)) < size:
             return  # Its sender was killed.
         self.body = json.loads(sent)
-        self.prompt = "\n".join(message["content"] for message in self.body["messages"])
+        self.prompt = "\n".join(message["content"] or "" for message in self.body.get("messages", []))
         self.agent = next((agent for asked, agent in ASKED_FOR.items() if asked in self.prompt), "article")
         with suppress(ConnectionError):
             self.server.answer(self)

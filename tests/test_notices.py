@@ -1,0 +1,104 @@
+"""Notices, sent by the real Apprise to a webhook on loopback."""
+
+import json
+
+import pytest
+
+from tests.support.mock_model import Held, MockModel, fails
+from tests.support.waiting import until
+
+
+class Hook(MockModel):
+    def __init__(self):
+        super().__init__()
+        self.received, self.status = [], {}
+
+    def address(self, name):
+        return f"json://127.0.0.1:{self.server_port}/{name}"
+
+    def answer(self, exchange):
+        name = exchange.path.strip("/")
+        if (status := self.status.get(name, 200)) == 200:
+            self.received.append((name, exchange.body["title"], exchange.body["message"]))
+        exchange.begin(status, "text/plain")
+
+    def subjects(self):
+        return sorted((name, subject) for name, subject, _ in self.received)
+
+
+@pytest.fixture
+async def hook(bench):
+    with Hook() as listening:
+        bench.start_notifier()
+        yield listening
+
+
+async def settled(bench):
+    await until(lambda: not bench.sql("SELECT 1 FROM notices WHERE state = 'due' AND occasion = 'opened'"))
+
+
+async def test_each_gate_and_each_halt_gives_one_notice_whose_link_only_opens_the_page(bench, model, hook):
+    bench.configure(f'notify = ["{hook.address("desk")}"]\npublic_url = "{bench.url}"')
+    model.next("outline", fails(402, "Pay up"))
+    run = await bench.answer(await bench.at_title(brief="Tea <!channel> @all"), "pick", choice=1)
+    run = await bench.answer(run, "approve")
+    await settled(bench)
+    said = ("A run has halted: Leaf and water", "Approve the article: Leaf and water", "Pick a title: ")
+    assert [subject.startswith(start) for (_, subject), start in zip(hook.subjects(), said, strict=True)] == [True] * 3
+    assert not set("<@") & set(str(hook.received))
+    (link,) = {body.split()[-1] for _, _, body in hook.received}
+    assert (link, (await bench.http.get(link)).status_code) == (f"{bench.url}/runs/{run['id']}", 200)
+    assert await bench.read(run) == run
+
+
+async def test_a_reminder_comes_once_and_only_while_the_gate_is_open(bench, hook):
+    bench.configure(f'notify = ["{hook.address("desk")}"]\nnotify_language = "zh"')
+    await bench.answer(await bench.at_write(title="Answered", expires_in=12), "approve")
+    await bench.reaches(await bench.at_write(title="茶", expires_in=12, replans=0), "expired")
+    assert [subject for _, subject in hook.subjects()] == ["提醒：请终审：茶", "请终审：Answered", "请终审：茶"]
+
+
+async def test_titles_go_to_who_asked_and_writes_to_editors(bench, hook):
+    people = {"wang": "writer", "zhao": "writer", "li": "editor", "ann": "admin"}
+    headers = {name: await bench.user(name, role) for name, role in people.items()}
+    bench.configure("".join(f'[users.{name}]\nnotify = ["{hook.address(name)}"]\n' for name in (*people, "gone")))
+    await bench.answer(await bench.at_title(headers=headers["wang"]), "pick", headers["wang"], choice=1)
+    await settled(bench)
+    assert [(name, subject.split()[0]) for name, subject in hook.subjects()] == [
+        ("ann", "Approve"),
+        ("li", "Approve"),
+        ("wang", "Pick"),
+    ]
+
+
+async def test_a_batch_gives_one_digest_once_it_is_at_rest(bench, copydesk, model, hook):
+    bench.configure(f'notify = ["{hook.address("desk")}"]')
+    model.next("title", slow := Held(rest={"titles": list("ABCDE")}))
+    (bench.home / "rows.csv").write_text("brief\n" + "".join(f"Tea {n}\n" for n in range(15)))
+    await copydesk("batch", "rows.csv")
+    await until(lambda: bench.sql("SELECT count(*) FROM gates") == [(14,)])
+    slow.release.set()
+    await until(lambda: hook.received)
+    await settled(bench)
+    assert hook.subjects() == [("desk", "15 runs wait for a decision")]
+
+
+async def test_a_dead_channel_is_retried_and_recorded_and_holds_up_nothing(bench, hook, caplog):
+    bench.variables["HOOK_KEY"], hook.status["s3cret"] = "s3cret", 503
+    bench.configure(f"notify = {json.dumps([hook.address('${HOOK_KEY}'), hook.address('live')])}")
+    waiting, done = await bench.at_write(title="Waits"), await bench.answer(await bench.at_write(), "approve")
+    await until(lambda: bench.sql("SELECT 1 FROM notices WHERE tries >= 2 AND run = ?", waiting["id"]))
+    (notice,) = (await bench.client.history(waiting["id"])).notices
+    assert (done["status"], notice.state, notice.problem) == ("done", "due", "json:// answered 503.")
+
+    hook.status.clear()
+    await settled(bench)
+    told = [name for name, subject in hook.subjects() if "Waits" in subject]
+    assert (told, "s3cret" in str(bench.sql("SELECT * FROM notices")) + caplog.text) == (["live", "s3cret"], False)
+    assert "Notice to the desk" in (await bench.http.get(f"/runs/{waiting['id']}/history")).text
+
+
+async def test_doctor_names_an_address_that_apprise_does_not_take_without_its_token(bench, copydesk):
+    bench.configure('notify = ["slak://s3cret/x"]')
+    result = await copydesk("doctor")
+    assert (result.code, "does not take slak://" in result.out, "s3cret" in result.out) == (1, True, False)
