@@ -19,8 +19,12 @@ from copydesk.record.notes import Note
 _SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer agrees with them.", None)
 
 
-def variables_for(db: Connection, house: House, step: Step) -> dict[str, Any]:
-    request, rule = runs.request_of(db, step.run), house.profile.title
+def variables_for(db: Connection, house: House, step: Step, brief: str | None = None) -> dict[str, Any]:
+    """`brief` is what another agent asked of this one, in place of the run's request."""
+    request, rule = (
+        RunRequest.model_construct(brief=brief) if brief else runs.request_of(db, step.run),
+        house.profile.title,
+    )
     language = language_wanted(request.brief, request.language, request.text)
     length = length_wanted(request)
     same = f"the language of the {'draft' if request.text else 'brief'}"

@@ -101,13 +101,15 @@ def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:
 
 def _leave_the_queue(db: Connection, run_id: str) -> None:
     run = runs.get(db, run_id)
-    if run.stage == Stage.QUEUED:
+    if run.stage == Stage.QUEUED and run.kind == "article":
         runs.enter_stage(db, run, _first_stage(ArticleJob.model_validate(run.job)))
 
 
 def _first_stage(job: ArticleJob) -> Stage:
     if job.draft or job.search:
         return Stage.WRITE if job.draft else Stage.SEARCH
+    if job.research:
+        return Stage.RESEARCH
     if job.only:
         return SINGLE_STAGES[job.only]
     return Stage.OUTLINE if job.title else Stage.TITLE

@@ -45,7 +45,7 @@ class WritingActivities:
 
 def _titles_task(db: Connection, house: House, step: Step) -> Task[Titles]:
     return Task(
-        step, "title", variables_for(db, house, step), Titles, _keep_titles, schemas.TITLES, sources.of(db, step.run)
+        step, "title", variables_for(db, house, step), Titles, keep_titles, schemas.TITLES, sources.of(db, step.run)
     )
 
 
@@ -55,13 +55,13 @@ def _outline_task(db: Connection, house: House, step: Step) -> Task[Stored]:
         "outline",
         variables_for(db, house, step),
         Stored,
-        _keep_outline,
+        keep_outline,
         schemas.OUTLINE,
         sources.of(db, step.run),
     )
 
 
-def _keep_titles(reply: Reply) -> Kept[Titles]:
+def keep_titles(reply: Reply) -> Kept[Titles]:
     items = replies.json_list(reply, "title", "titles")
     texts = [item.get("title") if isinstance(item, dict) else item for item in items]
     found = [excerpt(text, _LONGEST_TITLE) for text in texts if isinstance(text, str)][:_MOST_TITLES]
@@ -72,7 +72,7 @@ def _keep_titles(reply: Reply) -> Kept[Titles]:
     return Kept(Titles(titles=found))
 
 
-def _keep_outline(reply: Reply) -> Kept[Stored]:
+def keep_outline(reply: Reply) -> Kept[Stored]:
     """As Markdown, which is what a person reads and edits at the outline gate."""
     sections = [
         (one_line(str(item["heading"])), _points(item.get("points")))

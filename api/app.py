@@ -7,6 +7,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 
 from api.guard import Guard
+from api.mcp_route import McpRoute
 from api.problems import documented, render_errors
 from api.routes import router
 from api.web.site import add_pages
@@ -29,6 +30,7 @@ def create_app(copydesk: Copydesk) -> FastAPI:
     app.add_middleware(Guard, record=copydesk.record)
     render_errors(app)
     app.include_router(router)
+    app.add_route("/mcp", McpRoute(copydesk), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
     add_pages(app)
 
     @app.head("/healthz", include_in_schema=False)

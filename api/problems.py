@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
@@ -38,7 +38,10 @@ def render_errors(app: FastAPI) -> None:
         return problem_of(Invalid("invalid_request", describe_invalid(error.errors())))
 
     @app.exception_handler(HTTPException)
-    async def http_error(request: Request, error: HTTPException) -> JSONResponse:
+    async def http_error(request: Request, error: HTTPException) -> Response:
+        if error.status_code == 404 and "text/html" in request.headers.get("accept", ""):
+            page: Response = app.state.missing_page(request)
+            return page
         if error.status_code == 400:  # FastAPI's answer to a body that is not UTF-8, or is nested too deep.
             return problem_of(_not_an_object())
         status = HTTPStatus(error.status_code)

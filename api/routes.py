@@ -12,8 +12,8 @@ from api.downloads import BYTES, download
 from api.problems import documented
 from copydesk import limits
 from copydesk.client import PAGE, Copydesk
-from copydesk.models.requests import Cancellation, Decision, Reopening, RunRequest
-from copydesk.models.views import AuditEntry, Exchange, History, Page, Pending, Receipt, Run, Status, UsageLine
+from copydesk.models.requests import Cancellation, ChatMessage, ChatRequest, Decision, Reopening, RunRequest
+from copydesk.models.views import AuditEntry, Exchange, History, Message, Page, Pending, Receipt, Run, Status, UsageLine
 
 _BEARER = HTTPBearer(auto_error=False, description="From `copydesk user add`. A desk with no users needs none.")
 
@@ -21,13 +21,14 @@ _BEARER = HTTPBearer(auto_error=False, description="From `copydesk user add`. A 
 async def _signed_in(
     request: Request,
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
-    copydesk_channel: Annotated[Literal["api", "cli"], Header(include_in_schema=False)] = "api",
+    copydesk_channel: Annotated[Literal["api", "cli", "mcp"], Header(include_in_schema=False)] = "api",
 ) -> Copydesk:
     copydesk: Copydesk = request.app.state.copydesk
     return await copydesk.signed_in(bearer.credentials if bearer else None, copydesk_channel)
 
 
 Client = Annotated[Copydesk, Depends(_signed_in)]
+Key = Annotated[str | None, Header(max_length=500)]
 Limit = Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)]
 Cursor = Annotated[str | None, Query(max_length=200, description="The `next` of the page before.")]
 
@@ -37,17 +38,44 @@ _PENDING: dict[int | str, dict[str, Any]] = {
 }
 
 
-@router.post("/runs", status_code=201, responses={200: {"model": Run, "description": "The key's earlier run."}})
+_REPEATED: dict[int | str, dict[str, Any]] = {200: {"model": Run, "description": "The key was used before."}}
+
+
+@router.post("/runs", status_code=201, responses=_REPEATED)
 async def start_run(
     request: RunRequest,
     client: Client,
     response: Response,
-    idempotency_key: Annotated[str | None, Header(max_length=500)] = None,
+    idempotency_key: Key = None,
 ) -> Run:
     """Start a run. The same `Idempotency-Key` gives the same run."""
     run, is_new = await client.start_once(request, idempotency_key or None)
     response.status_code = 201 if is_new else 200
     return run
+
+
+@router.post("/chats", status_code=201, responses=_REPEATED)
+async def start_chat(request: ChatRequest, client: Client, response: Response, idempotency_key: Key = None) -> Run:
+    """Start a chat with the coordinator. It is a run: between turns it is `waiting`, with a `reply` and no gate."""
+    run, is_new = await client.start_chat(request, idempotency_key)
+    response.status_code = 201 if is_new else 200
+    return run
+
+
+@router.post("/chats/{id}/messages", status_code=201, responses=_REPEATED | documented(409))
+async def send_message(
+    id: str, message: ChatMessage, client: Client, response: Response, idempotency_key: Key = None
+) -> Run:
+    """Begin the chat's next turn."""
+    run, is_new = await client.say(id, message, idempotency_key)
+    response.status_code = 201 if is_new else 200
+    return run
+
+
+@router.get("/chats/{id}/messages")
+async def get_messages(id: str, client: Client, cursor: Cursor = None, limit: Limit = PAGE) -> Page[Message]:
+    """The newest messages with their tool calls, oldest first. `next` leads to earlier ones."""
+    return await client.messages(id, cursor, limit)
 
 
 @router.get("/runs")
@@ -94,8 +122,9 @@ async def reopen_run(id: str, client: Client, reopening: Reopening | None = None
 
 
 async def _existing(id: str, client: Client) -> str:
-    """Checked before the stream begins, while the status can still be 404."""
-    return (await client.get(id)).id
+    """Checked before the stream begins, while the status can still be 403 or 404."""
+    await client.messages(id, limit=1)
+    return id
 
 
 @router.get("/runs/{id}/events", response_class=EventSourceResponse)

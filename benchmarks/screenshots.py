@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.harness import decide, http_client, rested, scratch_desk, start
 from tests.support.browser import Person, chromium
-from tests.support.mock_model import Held, fails, says
+from tests.support.mock_model import Held, calls, fails, says
 
 SETTINGS = """
 [style]
@@ -91,13 +91,24 @@ async def fill(http, model, home, sample):
     await run(second, title=sample["others"][0], profile="blog")
     await run(second, title=sample["others"][1], review_outline=True, expires_in=400_000)
     halted = await run(third, budget={"steps": 0})
+    text = f"# {sample['titles'][1]}\n\n{sample['body'].replace(old, new)}\n"
+    path = (await rested(http, done))["file"]["path"]
+    model.next(
+        "coordinator", calls(("title", {"request": brief})), says("\n".join(f"1. {t}" for t in sample["titles"]))
+    )
+    model.next(
+        "coordinator", calls(("read_file", {"path": path})), calls(("write_file", {"path": path, "content": text}))
+    )
+    chat = await rested(http, (await http.post("/v1/chats", json={"message": brief, "requester": asker})).json())
+    await http.post(f"/v1/chats/{chat['id']}/messages", json={"message": f"{note}: output/{path}"})
+    await rested(http, chat)
     model.next("article", held := Held(sample["body"][: len(sample["body"]) * 2 // 5]))
     writing = await start(http, brief=brief, title=sample["titles"][2], requester=asker)
     await asyncio.to_thread(held.reached.wait)
-    runs = {"write": write, "title": title, "done": done, "halted": halted, "writing": writing}
+    runs = {"write": write, "title": title, "done": done, "halted": halted, "writing": writing, "chat": chat}
     paths = {name: f"/runs/{run['id']}" for name, run in runs.items()}
     more = {"inbox": "/", "history": paths["write"] + "/history"} | {
-        p: f"/{p}" for p in ("new", "runs", "audit", "usage")
+        p: f"/{p}" for p in ("new", "chats", "runs", "audit", "usage")
     }
     return paths | more, held
 
@@ -117,7 +128,10 @@ async def main(folder):
                 page = await person.opens()
                 for name, path in paths.items():
                     await page.goto(desk.address + path)
-                    for step, keys in {"": "", **({"-changes": "2r", "-edit": "e"} if name == "write" else {})}.items():
+                    for step, keys in {
+                        "": "",
+                        **({"-approve": "a", "-changes": "2r", "-edit": "e"} if name == "write" else {}),
+                    }.items():
                         for key in ("Escape", *keys):
                             await page.keyboard.press(key)
                         file = folder / f"{language}-{width}-{scheme}-{name}{step}.png"

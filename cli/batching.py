@@ -15,7 +15,7 @@ from cli.session import Session
 from cli.sheets import Row, read_sheet
 from copydesk.checks.length import length_in_a_cell
 from copydesk.errors import Invalid, describe_invalid
-from copydesk.house import profile_named
+from copydesk.house import PROFILE_ALIASES, profile_named
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Page, Run
 from copydesk.sources.material import read_sources
@@ -23,8 +23,6 @@ from copydesk.text import excerpt, fingerprint
 
 _AT_ONCE = 8
 _PROBLEMS_SHOWN = 30
-_PLATFORMS = {"微信": "wechat", "公众号": "wechat", "微信公众号": "wechat", "小红书": "xiaohongshu", "知乎": "zhihu"}
-_PLATFORMS |= {"头条": "toutiao", "今日头条": "toutiao", "博客": "blog", "默认": "default"}
 _FORMATS = {"markdown": "md", "word": "docx"}
 
 
@@ -39,7 +37,9 @@ async def batch(session: Session, file: Path, flags: Fields, dry_run: bool) -> E
         if not terminal.as_json:
             rows = [(r.profile, r.format, r.length, r.language, r.title, excerpt(r.brief, 200)) for r in requests]
             terminal.table(("Profile", "Format", "Length", "Language", "Title", "Brief"), rows)
-        terminal.say(f"{showing.counted(len(requests), 'row')} would be started.")
+        terminal.say(
+            f"{showing.counted(len(requests), 'row')} would be started, less any that this desk started before."
+        )
         return Exit.DONE
 
     client, at_once = await session.client(), asyncio.Semaphore(_AT_ONCE)
@@ -92,7 +92,7 @@ def _as_fields(cells: dict[str, str]) -> Fields:
         if not (length := length_in_a_cell(number)):
             raise Invalid("bad_row", f'length: "{excerpt(cells["length"], 40)}" is not a length, such as 1200.')
         fields["length"] = length
-    for name, spellings in (("profile", _PLATFORMS), ("format", _FORMATS)):
+    for name, spellings in (("profile", PROFILE_ALIASES), ("format", _FORMATS)):
         if name in cells:
             fields[name] = spellings.get(plain[name], plain[name])
     return fields

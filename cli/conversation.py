@@ -1,5 +1,6 @@
 """`write` and `resume`: follow a run, and ask at each gate, until it ends or the person leaves."""
 
+import os
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,7 +15,7 @@ from copydesk import limits, running
 from copydesk.agents.local_models import CATALOGUE
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
 from copydesk.models.requests import RunRequest
-from copydesk.models.views import Gate, GateKind, Page, Pending, Run
+from copydesk.models.views import Gate, GateKind, Page, Pending, Run, Status
 from copydesk.sources.extracting import text_of
 from copydesk.text import excerpt
 
@@ -23,18 +24,26 @@ _UNSEEN = "Answered by --yes, without being read."
 
 async def write(session: Session, fields: Fields, yes: bool) -> Exit:
     request = RunRequest.model_validate(fields | {"requester": session.name})
+    request.sources = [_as_the_shell_meant(session, name) for name in request.sources]
     session.say_which_desk()
     if not session.remote_url:
         session.desk.settings()  # A mistake in them is reported before anything is made or started.
     client = await session.client()
     await session.need_desk(model=True)
-    _say_which_model(session)
+    say_which_model(session)
     run = await client.start(request)
     session.unfinished_run = run.id
     session.terminal.say(f"Run: {run.id}")
     if run.length and not request.length:
         session.terminal.say(f"Length: {run.length:,}, as understood from the brief. --length overrides it.")
-    return await _Conversation(session, run.id, yes).hold()
+    return await Conversation(session, run.id, yes).hold()
+
+
+def _as_the_shell_meant(session: Session, name: str) -> str:
+    """A path that was completed with Tab is relative to the working folder."""
+    file, shelf = os.path.realpath(name), session.desk.sources.root
+    is_only_here = not session.remote_url and os.path.isfile(file) and not os.path.exists(shelf / name)  # noqa: PTH110, PTH113
+    return file if is_only_here and Path(file).is_relative_to(shelf.resolve()) else name
 
 
 async def single_step(session: Session, fields: Fields, file: Path | None) -> Exit:
@@ -46,9 +55,9 @@ async def resume(session: Session, typed: str, yes: bool) -> Exit:
     run = await session.find(typed)
     if run.status.is_open:
         session.unfinished_run = run.id
-        await session.need_desk(model=run.gate is None or run.gate.kind is not GateKind.WRITE)
-        _say_which_model(session)
-    return await _Conversation(session, run.id, yes, halt_to_retry=run.gate.id if run.gate else None).hold()
+        await session.need_desk(model=run.gate is None or run.kind == "chat" or run.gate.kind is not GateKind.WRITE)
+        say_which_model(session)
+    return await Conversation(session, run.id, yes, halt_to_retry=run.gate.id if run.gate else None).hold()
 
 
 async def review(session: Session) -> Exit:
@@ -61,7 +70,7 @@ async def review(session: Session) -> Exit:
             await session.need_desk(model=any(run.gate and run.gate.kind is not GateKind.WRITE for run in waiting))
         for number, listed in enumerate(waiting, 1):
             terminal.tell(f"\n{number} of {len(waiting)}: {listed.id}: {excerpt(listed.brief, 200)}", "bold")
-            answered = await _Conversation(session, listed.id, yes=False).answer_what_is_open()
+            answered = await Conversation(session, listed.id, yes=False).answer_what_is_open()
             # On a pipe, the lines that follow an answer which did not count were meant for other gates.
             if terminal.input_ended or not (answered or terminal.interactive):
                 break
@@ -71,7 +80,7 @@ async def review(session: Session) -> Exit:
     return Exit.WAITING if left.items else Exit.DONE
 
 
-def _say_which_model(session: Session) -> None:
+def say_which_model(session: Session) -> None:
     if session.remote_url or (server := running.first(session.desk, "ollama")) is None or server.model is None:
         return
     if CATALOGUE[server.model].demonstration:
@@ -83,7 +92,7 @@ def _say_which_model(session: Session) -> None:
         session.terminal.say(f"Model: {server.model}, on this computer. `copydesk init` sets a stronger one.")
 
 
-class _Conversation:
+class Conversation:
     def __init__(self, session: Session, run: str, yes: bool, halt_to_retry: str | None = None) -> None:
         self._session, self._terminal = session, session.terminal
         self._run, self._follower = run, Follower(session, run)
@@ -99,6 +108,9 @@ class _Conversation:
                 run = await (await self._session.client()).get(run.id)  # It may have ended while they thought.
                 break
         self._terminal.json(run)
+        if run.status is Status.WAITING and run.reply is not None:  # A chat, between turns.
+            showing.show_reply(self._terminal, run.reply)
+            return Exit.DONE
         if run.status.is_open:
             self._session.say_how_to_go_on()
         else:
@@ -155,6 +167,8 @@ class _Conversation:
         return False
 
     def _ask(self, gate: Gate) -> Fields | None:
+        if self._yes and gate.kind is GateKind.TOOL:
+            return None  # That yes was to an article, and not to whatever a model calls.
         if self._yes:
             # Once a write has failed, another unseen yes would only fail again.
             if any(finding.params.get("cause", "target_changed") != "target_changed" for finding in gate.findings):
@@ -166,6 +180,8 @@ class _Conversation:
             fields = prompting.ask_title(self._terminal, gate)
         elif gate.content is not None:
             fields = prompting.ask_about_text(self._terminal, gate)
+        elif gate.kind is GateKind.TOOL:
+            fields = prompting.ask_about_tool(self._terminal)
         else:
             fields = {"action": "approve"} if self._terminal.confirm(prompting.APPROVALS[gate.kind]) else None
-        return fields and prompting.ask_reason(self._session, fields)
+        return fields and prompting.ask_reason(self._session, gate, fields)

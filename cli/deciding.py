@@ -60,6 +60,9 @@ async def _decide(session: Session, run: Run, gate: str | None, fields: Fields) 
         session.terminal.warn(outcome.detail)
         return Exit.WAITING
     session.terminal.tell(f"Recorded: {outcome.action} by {outcome.approver}, at gate {outcome.gate}.")
+    if run.kind == "chat":
+        session.terminal.tell(f"The chat goes on. Follow it with `copydesk resume {run.id}`")
+        return Exit.DONE
     is_write = gate.startswith(GateKind.WRITE) and action is not Action.REVISE
     run = await client.get(run.id, wait=_SETTLE_SECONDS if is_write or action is Action.REJECT else 0)
     _say_what_is_next(session, run)
@@ -82,7 +85,9 @@ async def submit(session: Session, run: str, gate: str, fields: Fields) -> Audit
 
 def _leads_to_a_model_call(run: Run, action: Action) -> bool:
     at_write_gate = run.gate is not None and run.gate.kind is GateKind.WRITE
-    return action is Action.REVISE or (action in (Action.PICK, Action.APPROVE) and not at_write_gate)
+    return (
+        run.kind == "chat" or action is Action.REVISE or (action in (Action.PICK, Action.APPROVE) and not at_write_gate)
+    )
 
 
 def _gate_taking(run: Run, action: Action) -> Gate:
@@ -103,13 +108,13 @@ def _confirm(session: Session, gate: Gate, fields: Fields) -> Fields | None:
         Action.APPROVE: prompting.APPROVALS.get(gate.kind, ""),
         Action.REVISE: "Ask for this revision?",
         Action.EDIT: "Make this change?",
-        Action.REJECT: "Reject it, and end the run?",
+        Action.REJECT: "Reject it?",
     }
     if fields == {"action": Action.PICK}:
         answer = prompting.ask_title(session.terminal, gate)
     else:
         answer = fields if session.terminal.confirm(questions[Action(str(fields["action"]))]) else None
-    return answer and prompting.ask_reason(session, answer)
+    return answer and prompting.ask_reason(session, gate, answer)
 
 
 def _say_what_is_next(session: Session, run: Run) -> None:

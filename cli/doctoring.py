@@ -1,9 +1,11 @@
-"""`doctor`: tries each thing that a run depends on. It starts nothing, downloads nothing and makes no desk."""
+"""`doctor`: tries each thing that a run depends on. It leaves nothing running, downloads nothing and makes no desk."""
 
 import os
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 
 from activities.model.probe import probe
+from activities.tools.mcp_servers import McpServers
 from cli.exits import Exit
 from cli.session import Session
 from copydesk import running, temporal
@@ -30,6 +32,7 @@ async def doctor(session: Session) -> Exit:
         "Temporal": _temporal,
         "Model": _models,
         "Notices": _notices,
+        "MCP": _mcp_servers,
         "Running": _running,
     }
     problems: set[str] = set()
@@ -96,12 +99,20 @@ async def _models(session: Session) -> str:
 
 
 async def _notices(session: Session) -> str:
-    settings, variables = session.desk.settings(), session.desk.variables()
-    addresses = [url for name in (THE_DESK, *settings.users) for url in addresses_of(settings, variables, name)]
+    settings = session.desk.settings()
+    addresses = [url for name in (THE_DESK, *settings.users) for url in addresses_of(settings, name)]
     for address in addresses:
-        channels.channel_at(address)
+        channels.channel_at(session.desk, address)
     schemes = ", ".join(dict.fromkeys(map(channels.name_of, addresses)))
     return f"Apprise takes each address ({schemes}); nothing was sent." if addresses else "None; `notify` sets them."
+
+
+async def _mcp_servers(session: Session) -> str:
+    async with aclosing(McpServers(session.desk)) as connected:
+        tools, absent = await connected.tools()
+    if absent:
+        raise Unavailable("mcp_unavailable", " ".join(absent.values()))
+    return ", ".join(f"{tool.name} ({tool.risk})" for tool in tools) or "No servers."
 
 
 async def _running(session: Session) -> str:

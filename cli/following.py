@@ -21,6 +21,8 @@ from copydesk.text import without_controls
 _DOING = {
     "queued": "Waiting for a worker",
     "search": "Searching the web",
+    "research": "Researching",
+    "chat": "Thinking",
     "review": "Reviewing",
     "title": "Proposing titles",
     "outline": "Planning the outline",
@@ -42,6 +44,8 @@ class _Progress:
             self.text += without_controls(event.data["text"])
         elif event.type == "text_reset":
             self.text = ""
+        elif event.type == "tool":
+            self.terminal.say(f"Calling {event.data['tool']}…")
         elif event.type == "retry" and event.data["seconds"] >= 0.5:
             cause = event.data["code"].replace("_", " ")
             self.terminal.say(f"The model call failed ({cause}); trying again in {event.data['seconds']:.0f} s.")
@@ -51,6 +55,8 @@ class _PlainProgress(_Progress):
     """For a pipe or a log: nothing is redrawn."""
 
     def take(self, event: Event) -> None:
+        if event.type == "text" and self.stage == "chat":
+            return  # The reply is printed whole, as the result.
         if event.type == "text":
             self.terminal.progress.file.write(without_controls(event.data["text"]))
             self.terminal.progress.file.flush()
@@ -72,7 +78,7 @@ class _LiveProgress(_Progress):
         self._spinner, self._began = Spinner("dots", style="cyan"), time.monotonic()
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        if self.text and self.stage == "article":
+        if self.text and self.stage in ("article", "chat"):
             lines = console.render_lines(Markdown(self.text[-8000:], hyperlinks=False), options, pad=False)
             # Only what fits, since lines that scroll off the screen cannot be redrawn.
             yield SegmentLines([*lines[-max(console.height - 4, 1) :], []], new_lines=True)
@@ -91,6 +97,7 @@ class Follower:
         run, terminal = await (await self._session.client()).get(self._run), self._session.terminal
         if run.status is not Status.WORKING:
             return run
+        self._seen = self._seen or run.turn_event
         with terminal.deaf():
             return await self._show_while_working(run)
 

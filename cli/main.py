@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from cli.commands import administer, decide, read, serve, single, write
+from cli.commands import administer, chat, decide, read, serve, single, write
 
 app = typer.Typer(
     name="copydesk",
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (write, decide, read, single, serve, administer):
+for group in (write, decide, read, single, chat, serve, administer):
     app.add_typer(group.app)
 
 

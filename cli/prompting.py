@@ -14,6 +14,7 @@ Fields = dict[str, object]
 APPROVALS = {
     GateKind.OUTLINE: "Write from this outline?",
     GateKind.WRITE: "Write this file?",
+    GateKind.TOOL: "Make this call?",
     GateKind.RESUME: "Try that step again?",
 }
 
@@ -55,6 +56,17 @@ def ask_about_text(terminal: Terminal, gate: Gate) -> Fields | None:
     return None
 
 
+def ask_about_tool(terminal: Terminal) -> Fields | None:
+    while (
+        line := terminal.ask(f"{APPROVALS[GateKind.TOOL]} [y]es, [n]o{', [l]ater' * terminal.interactive}:")
+    ) is not None:
+        if answers.is_yes(line) or answers.is_no(line) or not terminal.interactive:
+            return {"action": "approve" if answers.is_yes(line) else "reject"}
+        if answers.plain(line) in ("l", "later"):
+            break
+    return None
+
+
 def _ask_section(terminal: Terminal, content: str) -> Fields | None:
     if len(sections := main_sections(sections_of(content))) < 2:
         return {"action": "revise"}
@@ -77,7 +89,7 @@ def edit_in_editor(terminal: Terminal, content: str) -> str | None:
     return edited
 
 
-def ask_reason(session: Session, fields: Fields) -> Fields | None:
+def ask_reason(session: Session, gate: Gate, fields: Fields) -> Fields | None:
     if fields.get("reason"):
         return fields
     if fields["action"] == "revise" and session.terminal.interactive:
@@ -88,9 +100,10 @@ def ask_reason(session: Session, fields: Fields) -> Fields | None:
     if session.reason or not session.terminal.interactive:
         return fields | {"reason": session.reason}
     required = not session.remote_url and session.desk.settings().require_reason
+    required |= gate.risk == "destructive" and fields["action"] == "approve"
     if fields["action"] not in ("approve", "reject") and not required:
         return fields
-    prompt = "Why? This desk needs a reason:" if required else "Why? For the record, or Enter to skip:"
+    prompt = "Why? This needs a reason:" if required else "Why? For the record, or Enter to skip:"
     while (line := session.terminal.ask(prompt)) is not None:
         if line.strip() or not required:
             return fields | {"reason": line}

@@ -83,7 +83,7 @@ async def usage(session: Session, days: int) -> Exit:
 
 
 def _label(run: Run) -> str:
-    return excerpt(run.title or run.brief, 60)
+    return excerpt(run.label, 60)
 
 
 def _list(
@@ -118,7 +118,9 @@ async def show(session: Session, typed: str) -> Exit:
         terminal.tell("With Temporal's own CLI, on a desk that accepts direct signals:")
         terminal.tell(f"  {showing.temporal_command(session, run, run.gate)}", "cyan")
         return Exit.DONE
-    if run.reply is not None:
+    if run.kind == "chat":
+        showing.show_reply(terminal, run.reply or "")
+    elif run.reply is not None:
         terminal.tell()
     elif run.draft and terminal.results.is_terminal:
         terminal.results.print("", Markdown(visible(run.draft), hyperlinks=False), "")

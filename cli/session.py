@@ -1,12 +1,11 @@
 """One command's run: its desk, its client, and the one place where errors become exit codes."""
 
 import asyncio
-import getpass
 import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Concatenate, NoReturn, ParamSpec
 
@@ -17,7 +16,9 @@ from cli.terminal import Terminal
 from copydesk.addresses import public_form
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, NotFound, describe_invalid
+from copydesk.models.requests import Channel
 from copydesk.models.views import Problem, Run
+from copydesk.people import login_name
 from copydesk.text import excerpt
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Session:
     def __init__(self, as_json: bool = False, approver: str | None = None, reason: str | None = None) -> None:
         self.terminal = Terminal(as_json)
         self.reason = reason
+        self.channel: Channel = "cli"
         self.unfinished_run: str | None = None  # What to point to, if the command is cut short.
         self._approver = approver
         self._client: Copydesk | RemoteCopydesk | None = None
@@ -85,9 +87,7 @@ class Session:
 
     @cached_property
     def name(self) -> str:
-        with suppress(KeyError, OSError):  # A container's user may have no name.
-            return self._approver or getpass.getuser()
-        return "unknown"
+        return self._approver or login_name()
 
     def say_which_desk(self, *, local: bool = False) -> None:
         self.terminal.say(f"Desk: {self.desk.home if local or not self.remote_url else public_form(self.remote_url)}")
@@ -102,11 +102,11 @@ class Session:
             if self.remote_url:
                 from copydesk.remote import RemoteCopydesk
 
-                self._client = RemoteCopydesk(self.remote_url, token)
+                self._client = RemoteCopydesk(self.remote_url, token, self.channel)
             else:
                 from copydesk.client import Copydesk
 
-                self._client = await Copydesk(self.desk).signed_in(token, "cli")
+                self._client = await Copydesk(self.desk).signed_in(token, self.channel)
             self.cleanup.push_async_callback(self._client.aclose)
         return self._client
 

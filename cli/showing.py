@@ -5,6 +5,7 @@ import shlex
 import sys
 from datetime import UTC, datetime
 
+from rich.markdown import Markdown
 from rich.rule import Rule
 from rich.syntax import Syntax
 from rich.text import Text
@@ -58,6 +59,8 @@ def show_gate(session: Session, gate: Gate) -> None:
         terminal.tell()
     elif gate.error:
         terminal.tell(f"Halted: {gate.error.message}", "red")
+    elif gate.kind is GateKind.TOOL:
+        _show_call(terminal, gate)
     elif gate.kind is GateKind.OUTLINE:
         show_source(terminal, gate.content or "", "The outline")
         _show_changes(terminal, gate.changes)
@@ -72,6 +75,24 @@ def show_findings(terminal: Terminal, gate: Gate) -> None:
         terminal.tell(f"Finding ({finding.check}): {finding.message}", "yellow")
         if finding.quote and finding.quote not in finding.message:
             terminal.tell(f"  > {one_line(finding.quote)}", "dim")
+
+
+def _show_call(terminal: Terminal, gate: Gate) -> None:
+    terminal.tell(f"Tool: {gate.tool} ({gate.risk})", "bold red" if gate.risk == "destructive" else "bold")
+    show_source(terminal, json.dumps(gate.arguments, ensure_ascii=False, indent=2), "The exact arguments")
+    if gate.preview is not None:
+        show_source(terminal, gate.preview, "What it would affect")
+    if gate.annotations:
+        terminal.tell(f"Its server says, unchecked: {json.dumps(gate.annotations, ensure_ascii=False)}", "dim")
+
+
+def show_reply(terminal: Terminal, reply: str) -> None:
+    if terminal.as_json:
+        return
+    if terminal.results.is_terminal:
+        terminal.results.print("", Markdown(visible(reply), hyperlinks=False))
+    else:
+        sys.stdout.write(f"{visible(reply)}\n")
 
 
 def _show_write(session: Session, gate: Gate) -> None:
@@ -120,7 +141,9 @@ def show_source(terminal: Terminal, content: str, label: str) -> None:
 
 def show_end(session: Session, run: Run) -> None:
     terminal = session.terminal
-    if run.reply is not None:
+    if run.kind == "chat":
+        terminal.tell(f"The chat is {run.status}.")
+    elif run.reply is not None:
         if not terminal.as_json:
             sys.stdout.write(visible(run.reply))
         for finding in run.findings or []:

@@ -2,16 +2,16 @@
 
 import asyncio
 import copy
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
-from typing import Self
+from typing import Self, TypeVar
 
 from sqlalchemy import Connection
 
 from copydesk import limits, running
-from copydesk.agents.loading import check_priced
+from copydesk.chat import privacy, turns
 from copydesk.checks.titles import TitleRule
 from copydesk.courier import Courier
 from copydesk.desk import Desk
@@ -21,8 +21,18 @@ from copydesk.gate.closing import submit_cancel
 from copydesk.gate.judging import submit
 from copydesk.gate.reopening import reopen_run
 from copydesk.house import House
-from copydesk.models.messages import ArticleJob
-from copydesk.models.requests import Action, Budget, Caller, Cancellation, Channel, Decision, Reopening, RunRequest
+from copydesk.models.messages import ArticleJob, ChatJob
+from copydesk.models.requests import (
+    Action,
+    Caller,
+    Cancellation,
+    Channel,
+    ChatMessage,
+    ChatRequest,
+    Decision,
+    Reopening,
+    RunRequest,
+)
 from copydesk.models.views import (
     AuditEntry,
     Event,
@@ -31,6 +41,7 @@ from copydesk.models.views import (
     Gate,
     Health,
     History,
+    Message,
     Page,
     Pending,
     Receipt,
@@ -40,14 +51,30 @@ from copydesk.models.views import (
     Tally,
     UsageLine,
 )
-from copydesk.record import audit, events, history, reading, runs, sessions, submissions, usage, users
+from copydesk.ordering import Order
+from copydesk.record import (
+    audit,
+    events,
+    gates,
+    history,
+    reading,
+    runs,
+    sessions,
+    sources,
+    submissions,
+    transcript,
+    usage,
+    users,
+)
 from copydesk.record.database import Record
 from copydesk.record.tables import AnyRow
 from copydesk.record.watcher import Watcher
-from copydesk.sources.material import Source, read_sources
+from copydesk.sources.material import Source
 
 VERDICT_SECONDS = 5
 PAGE = 100
+
+T = TypeVar("T")
 
 
 class Copydesk:
@@ -83,36 +110,61 @@ class Copydesk:
         self, request: RunRequest, idempotency_key: str | None, uploads: Sequence[Source] = ()
     ) -> tuple[Run, bool]:
         """The run, and whether this call made it."""
-        check_priced(self.desk, request.budget or Budget())
-        profile, requester = House.of(self.desk, request.profile).profile, self.caller.declaring(request.requester).name
-        request = request.model_copy(update={"requester": requester, "format": request.format or profile.format})
-        if request.requester is None and self.desk.settings().four_eyes:
-            raise Invalid("requester_required", 'This desk has four_eyes on, so say who asks in "requester".')
-        material = await asyncio.to_thread(read_sources, self.desk.sources, request.sources) if request.sources else []
+        request = request.model_copy(update={"requester": self._requester(request.requester)})
+        order = await asyncio.to_thread(Order.checked, self.desk, request, uploads)
         await self.courier.connect()
-        # Keys are kept apart by user, so that nobody is handed another's run.
-        key = idempotency_key and f"{self.caller.name or ''}\n{idempotency_key}"
-        job, is_new = await self.record.write(runs.create, request, profile.title, key, material=[*uploads, *material])
+        job, is_new = await self.record.write(order.place, self._own(idempotency_key))
         return await (self._launch(job) if is_new else self.get(job.run)), is_new
+
+    async def start_chat(self, request: ChatRequest, idempotency_key: str | None = None) -> tuple[Run, bool]:
+        request = request.model_copy(update={"requester": self._requester(request.requester)})
+        House.of(self.desk, request.profile)
+        await self.courier.connect()
+        job, is_new = await self.record.write(turns.open_chat, request, self._own(idempotency_key, "chat\n"))
+        return await (self._launch(job) if is_new else self.get(job.run)), is_new
+
+    async def say(self, chat: str, message: ChatMessage, idempotency_key: str | None = None) -> tuple[Run, bool]:
+        """The chat's next message. It is refused while the last one has no reply."""
+        await self.courier.connect()
+        job, is_new = await self.record.write(turns.add_message, chat, message.message, self.caller, idempotency_key)
+        return await (self._launch(job) if is_new else self.get(chat)), is_new
+
+    def _requester(self, declared: str | None) -> str | None:
+        if (name := self.caller.declaring(declared).name) is None and self.desk.settings().four_eyes:
+            raise Invalid("requester_required", 'This desk has four_eyes on, so say who asks in "requester".')
+        return name
+
+    def _own(self, idempotency_key: str | None, kind: str = "") -> str | None:
+        """Keys are kept apart by user, so that nobody is handed another's run."""
+        return f"{self.caller.name or ''}\n{kind}{idempotency_key}" if idempotency_key else None
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
         await self.courier.connect()
         return await self._launch(await self.record.write(reopen_run, run, reopening or Reopening(), self.caller))
 
-    async def _launch(self, job: ArticleJob) -> Run:
+    async def _launch(self, job: ArticleJob | ChatJob) -> Run:
         with suppress(Unavailable):  # The run is recorded, and a sweeper starts it once Temporal is back.
             await self.courier.start(job)
         return await self.get(job.run)
+
+    async def _about(self, run: str, query: Callable[[Connection], T], *, words: bool = False) -> T:
+        """A read of one run, if this caller may see it or, with `words`, may read what was said in it."""
+
+        def if_allowed(db: Connection) -> T:
+            (privacy.check_may_read if words else privacy.check_may_see)(db, self.caller, run)
+            return query(db)
+
+        return await self.record.read(if_allowed)
 
     async def get(self, run: str, wait: float = 0) -> Run:
         """With `wait`, answers once the run is no longer working, or after that many seconds."""
 
         def at_rest(db: Connection) -> Run | None:
-            return None if reading.status(db, run) is Status.WORKING else reading.run(db, run)
+            return None if reading.status(db, run) is Status.WORKING else reading.run(db, self.caller, run)
 
         seconds = min(wait, limits.WAIT_SECONDS)
-        rested = await self._watcher.until(run, partial(self.record.read, at_rest), seconds) if wait else None
-        return rested or await self.record.read(reading.run, run)
+        rested = await self._watcher.until(run, partial(self._about, run, at_rest), seconds) if wait else None
+        return rested or await self._about(run, lambda db: reading.run(db, self.caller, run))
 
     async def snapshot(self, run: str, after: int = 0, wait: float = 0) -> Snapshot:
         """With `wait`, answers once the run has an event after that one, or after that many seconds."""
@@ -121,8 +173,11 @@ class Copydesk:
             return bool(events.after(db, run, after, 1)) or not reading.status(db, run).is_open or None
 
         if wait:
-            await self._watcher.until(run, partial(self.record.read, has_news), min(wait, limits.WAIT_SECONDS))
-        return await self.record.read(reading.snapshot, run)
+            await self._watcher.until(run, partial(self._about, run, has_news), min(wait, limits.WAIT_SECONDS))
+        return await self._about(run, lambda db: reading.snapshot(db, self.caller, run))
+
+    async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE) -> Page[Message]:
+        return await self._about(chat, lambda db: transcript.page(db, runs.get(db, chat).id, cursor, limit), words=True)
 
     def may_take(self, run: Run) -> list[Action]:
         """The actions of the run's gate that this caller is allowed."""
@@ -130,7 +185,11 @@ class Copydesk:
 
     async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
         """The entry of a decision that counted. One that was refused raises, and is in the audit too."""
-        outcome = await self.record.write(submit, self.desk, run, decision, self.caller)
+
+        def to_its_owner(db: Connection) -> AuditEntry | AnyRow:
+            return submit(db, self.desk, gates.owner(db, run, decision.gate), decision, self.caller)
+
+        outcome = await self.record.write(to_its_owner)
         return _unless_refused(outcome) if isinstance(outcome, AuditEntry) else await self._verdict_on(outcome)
 
     async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
@@ -138,7 +197,7 @@ class Copydesk:
         submission = await self.record.write(submit_cancel, run, cancellation or Cancellation(), self.caller)
         if submission is not None and isinstance(verdict := await self._verdict_on(submission), Pending):
             return verdict
-        closed = await self.get(run)
+        closed = await self.record.read(reading.run, self.caller, run)
         if closed.status is not Status.CANCELLED:
             raise Refused("run_closed", f"The run is already {closed.status}, so there is nothing to cancel.")
         return closed
@@ -173,14 +232,21 @@ class Copydesk:
         limit: int = PAGE,
         search: str | None = None,
     ) -> Page[Run]:
-        return await self.record.read(reading.all_runs, status, match, search, cursor, limit)
+        return await self.record.read(reading.all_runs, self.caller, status, match, search, cursor, limit)
+
+    async def chats(self, limit: int = 30) -> list[Run]:
+        """This caller's latest."""
+        return await self.record.read(reading.chats, self.caller, limit)
+
+    async def source(self, run: str, number: int) -> Source:
+        return await self._about(run, lambda db: sources.numbered(db, run, number))
 
     async def inbox(self, cursor: str | None = None, limit: int = PAGE, requester: str | None = None) -> Page[Run]:
-        return await self.record.read(reading.inbox, cursor, limit, requester)
+        return await self.record.read(reading.inbox, self.caller, cursor, limit, requester)
 
     async def gate(self, run: str, gate: str) -> Gate | None:
         """As it was shown, whether or not it is still open."""
-        return await self.record.read(reading.gate, run, gate)
+        return await self._about(run, lambda db: reading.gate(db, run, gate))
 
     async def title_rule(self, run: str) -> TitleRule:
         return await self.record.read(reading.title_rule, run)
@@ -194,20 +260,20 @@ class Copydesk:
         return await self.record.read(audit.page, run, cursor, limit, newest_first)
 
     async def history(self, run: str) -> History:
-        return await self.record.read(history.of, run)
+        return await self._about(run, lambda db: history.of(db, run), words=True)
 
     async def exchange(self, run: str, call: int) -> Exchange:
-        return await self.record.read(history.exchange, run, call)
+        return await self._about(run, lambda db: history.exchange(db, run, call), words=True)
 
     async def file(self, run: str) -> tuple[File, bytes]:
         """The bytes that were approved and written. Before that, there are none."""
-        return await self.record.read(reading.approved_file, run)
+        return await self._about(run, lambda db: reading.approved_file(db, run))
 
     async def replaced(self, run: str, gate: str) -> bytes:
-        return await self.record.read(reading.replaced_file, run, gate)
+        return await self._about(run, lambda db: reading.replaced_file(db, run, gate))
 
     async def receipt(self, run: str) -> Receipt:
-        return await self.record.read(reading.receipt, run)
+        return await self._about(run, lambda db: reading.receipt(db, run))
 
     async def usage(self, since: date = date.min) -> Page[UsageLine]:
         return Page(items=await self.record.read(usage.report, since.isoformat()))
@@ -219,7 +285,8 @@ class Copydesk:
             is_open = reading.status(db, run).is_open
             return events.after(db, run, after, limits.PAGE_ITEMS) or (None if is_open else [])
 
-        while (batch := await self._watcher.until(run, partial(self.record.read, news), limits.WAIT_SECONDS)) != []:
+        read = partial(self._about, run, news, words=True)
+        while (batch := await self._watcher.until(run, read, limits.WAIT_SECONDS)) != []:
             for event in batch or []:
                 after = event.id
                 yield event

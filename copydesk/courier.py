@@ -1,6 +1,5 @@
 """Carries what the record holds to Temporal. Each delivery can be repeated without harm."""
 
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
@@ -13,16 +12,14 @@ from temporalio.service import RPCError, RPCStatusCode
 from copydesk import temporal
 from copydesk.desk import Desk
 from copydesk.gate.closing import close_run
-from copydesk.models.messages import ARTICLE_WORKFLOW, DECIDE_SIGNAL, SINGLE_STEP_WORKFLOW, ArticleJob
+from copydesk.models.messages import DECIDE_SIGNAL, MESSAGE_SIGNAL, TASK_TIMEOUT, ArticleJob, ChatJob
 from copydesk.models.views import Status
 from copydesk.record.database import Record
 from copydesk.record.submissions import CANCEL
 from copydesk.record.tables import AnyRow
 from copydesk.temporal import RPC_TIMEOUT, Target
-from copydesk.text import excerpt, timestamp
+from copydesk.text import timestamp
 
-# How long a run is stuck if its worker dies in the middle of a workflow task. Tasks take milliseconds.
-_TASK_TIMEOUT = timedelta(seconds=3)
 # The ends at which no workflow code ran, so that nothing told the record.
 _ABRUPT_ENDS = {
     WorkflowExecutionStatus.TERMINATED: "Terminated",
@@ -55,18 +52,19 @@ class Courier:
         async with self._temporal() as (client, _):
             await client.service_client.check_health(timeout=timedelta(seconds=2))
 
-    async def start(self, job: ArticleJob) -> None:
+    async def start(self, job: ArticleJob | ChatJob) -> None:
+        """For a chat that has begun, it says that a message waits."""
         async with self._temporal() as (client, target):
             with suppress(WorkflowAlreadyStartedError):
                 await client.start_workflow(
-                    SINGLE_STEP_WORKFLOW if job.only else ARTICLE_WORKFLOW,
+                    job.workflow,
                     job,
                     id=job.run,
                     task_queue=target.task_queue,
                     id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
-                    task_timeout=_TASK_TIMEOUT,
-                    # The Web UI renders a summary as Markdown.
-                    static_summary=re.sub(r"[\\`*_\[\]<>#~|]", r"\\\g<0>", excerpt(job.brief, 90)),
+                    task_timeout=TASK_TIMEOUT,
+                    static_summary=job.summary,
+                    start_signal=MESSAGE_SIGNAL if isinstance(job, ChatJob) else None,
                     rpc_timeout=RPC_TIMEOUT,
                 )
 

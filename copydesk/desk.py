@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from copydesk.settings import Settings, parse_settings
 
 SETTINGS_FILE = "copydesk.toml"
 STATE_FOLDER = ".copydesk"
+VARIABLE = re.compile(r"\$\{(\w+)}")
 
 
 def read_text(path: Path) -> str:
@@ -61,6 +63,10 @@ class Desk:
         return self.state / "copydesk.db"
 
     @property
+    def database_url(self) -> str | None:
+        return self.variables().get("COPYDESK_DATABASE_URL")
+
+    @property
     def env_file(self) -> Path:
         return self.home / ".env"
 
@@ -79,6 +85,16 @@ class Desk:
     def settings(self) -> Settings:
         path = self.home / SETTINGS_FILE
         return parse_settings(read_text(path) if path.exists() else "", str(path))
+
+    def filled_in(self, text: str) -> str:
+        """With each `${NAME}` replaced by its variable, so that settings need hold no secret."""
+
+        def value(found: re.Match[str]) -> str:
+            if found[1] not in (variables := self.variables()):
+                raise Unavailable("bad_settings", f"{SETTINGS_FILE} uses {found[1]}, which is not set; add it to .env.")
+            return variables[found[1]]
+
+        return VARIABLE.sub(value, text)
 
     def variables(self) -> dict[str, str]:
         """`.env` under the real environment. A blank variable counts as unset."""

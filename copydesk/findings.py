@@ -42,8 +42,14 @@ WORDINGS = {
     "format.wechat": N_("With its styles the body has {length:,} characters, and WeChat takes {limit:,}."),
     "settings": N_("The desk's own rules were not checked. {detail}"),
     "path": N_("The file has another name than was chosen. {detail}"),
+    "path.extension": N_("The file is named {path}, but what it holds would usually end in {extension}."),
     "not_written": N_("The approved file was not written. {detail}"),
     "not_written.target_changed": N_("{path} appeared or changed after it was shown, so it was left alone."),
+    "may_have_run": N_(
+        "This call was approved, and a worker died while it ran. Check its effect before it runs again."
+    ),
+    "preview_changed": N_("What this call would affect changed after it was approved, so it has not run."),
+    "preview_failed": N_("There is no preview. {detail}"),
     "failed": N_("The {step} step failed: {detail}"),
     "more": N_("There are more of this kind."),
 }

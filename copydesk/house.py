@@ -11,6 +11,11 @@ from copydesk.errors import Invalid
 from copydesk.settings import Profile, Settings, Style
 from copydesk.text import excerpt
 
+PROFILE_ALIASES = dict.fromkeys(("weixin", "微信", "公众号", "微信公众号"), "wechat") | dict.fromkeys(
+    ("头条", "今日头条"), "toutiao"
+)
+PROFILE_ALIASES |= {"小红书": "xiaohongshu", "知乎": "zhihu", "博客": "blog", "默认": "default"}
+
 
 @cache
 def _shipped() -> dict[str, Profile]:
@@ -24,6 +29,7 @@ def profile_names(settings: Settings) -> list[str]:
 
 def profile_named(settings: Settings, name: str) -> Profile:
     names = profile_names(settings)
+    name = name if name in names else PROFILE_ALIASES.get(name.casefold(), name)
     if (found := next((known for known in names if known.casefold() == name.casefold()), None)) is None:
         nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0)[0]
         problem = f'There is no profile "{excerpt(name, 60)}"; the nearest is "{nearest}", of: {", ".join(names)}.'

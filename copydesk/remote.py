@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from copydesk import limits
 from copydesk.addresses import is_loopback, public_form, web_address
 from copydesk.errors import DeskError, Unauthenticated, Unavailable
-from copydesk.models.requests import Cancellation, Decision, Reopening, RunRequest
+from copydesk.models.requests import Cancellation, Channel, ChatMessage, ChatRequest, Decision, Reopening, RunRequest
 from copydesk.models.views import AuditEntry, Event, Health, Page, Pending, Problem, Receipt, Run, Status, UsageLine
 
 View = TypeVar("View", bound=BaseModel)
@@ -22,7 +22,7 @@ _ERRORS = {error.status: error for error in DeskError.__subclasses__()}
 
 
 class RemoteCopydesk:
-    def __init__(self, url: str, token: str | None) -> None:
+    def __init__(self, url: str, token: str | None, channel: Channel = "cli") -> None:
         try:
             web_address(url)
         except ValueError as error:
@@ -34,7 +34,7 @@ class RemoteCopydesk:
         self.url = public_form(url)
         self._http = httpx2.AsyncClient(
             base_url=url,
-            headers={"Copydesk-Channel": "cli"} | ({"Authorization": f"Bearer {token}"} if token else {}),
+            headers={"Copydesk-Channel": channel} | ({"Authorization": f"Bearer {token}"} if token else {}),
             timeout=httpx2.Timeout(limits.WAIT_SECONDS + 20, connect=10),
             trust_env=not is_loopback(httpx2.URL(url).host),
         )
@@ -45,9 +45,15 @@ class RemoteCopydesk:
     async def start(self, request: RunRequest) -> Run:
         return self._read(Run, await self._post("/v1/runs", request))
 
-    async def start_once(self, request: RunRequest, idempotency_key: str) -> tuple[Run, bool]:
-        response = await self._post("/v1/runs", request, {"Idempotency-Key": idempotency_key})
+    async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
+        response = await self._post("/v1/runs", request, {"Idempotency-Key": idempotency_key or ""})
         return self._read(Run, response), response.status_code == 201
+
+    async def start_chat(self, request: ChatRequest) -> tuple[Run, bool]:
+        return self._read(Run, await self._post("/v1/chats", request)), True
+
+    async def say(self, chat: str, message: ChatMessage) -> tuple[Run, bool]:
+        return self._read(Run, await self._post(f"/v1/chats/{quote(chat, safe='')}/messages", message)), True
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
         return self._read(Run, await self._post(f"{_path(run)}/reopen", reopening or Reopening()))

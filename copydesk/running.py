@@ -15,7 +15,6 @@ Part = Literal["desk", "worker", "api", "temporal", "ollama"]
 OWN_PARTS: tuple[Part, ...] = ("desk", "worker", "api")
 SERVERS: tuple[Part, ...] = ("temporal", "ollama")
 DEFAULT_PORT = 8470
-DEFAULT_ADDRESS = f"http://127.0.0.1:{DEFAULT_PORT}"
 
 
 class Announcement(BaseModel):
@@ -92,6 +91,12 @@ def alive(desk: Desk, *parts: Part) -> list[Announcement]:
 
 def first(desk: Desk, *parts: Part) -> Announcement | None:
     return next(iter(alive(desk, *parts)), None)
+
+
+def inbox_address(desk: Desk) -> str:
+    """Where a link should lead a person."""
+    serving = next((part.address for part in alive(desk, "desk", "api") if part.address), None)
+    return desk.settings().public_url or serving or f"http://127.0.0.1:{DEFAULT_PORT}"
 
 
 def _announced(desk: Desk) -> list[Announcement]:

@@ -4,9 +4,9 @@ import difflib
 import tomllib
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from copydesk.addresses import web_address
 from copydesk.checks.titles import TitleRule
@@ -15,6 +15,7 @@ from copydesk.models.fields import Strict
 from copydesk.models.requests import Budget, Format
 
 SHIPPED_AGENTS = ("title", "outline", "article", "coordinator", "reviewer-facts", "reviewer-style", "reviewer-rules")
+BUILT_IN_TOOLS = ("write_article", "web_search", "read_file", "write_file", "run_select")
 
 WebAddress = Annotated[str, AfterValidator(web_address)]
 
@@ -36,13 +37,16 @@ class AgentSettings(Strict):
     min_length: int = Field(1, ge=1)
     timeout: float = Field(600, gt=0, le=6 * 3600)
     extra_body: dict[str, Any] = {}
+    description: str = ""
+    tools: list[str] = []
+    context_tokens: int = Field(48_000, ge=500)
 
     model_config = ConfigDict(frozen=True)
 
     @field_validator("extra_body")
     @classmethod
     def _nothing_that_budgets_count_on(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        if own := sorted(fields.keys() & {"max_tokens", "max_completion_tokens", "messages", "model", "n"}):
+        if own := sorted(fields.keys() & {"max_tokens", "max_completion_tokens", "messages", "model", "n", "tools"}):
             raise ValueError(f"may not hold {', '.join(own)}; use the agent's own max_tokens, prompt and model")
         return fields
 
@@ -76,6 +80,7 @@ class Profile(Strict):
     format: Format = "md"
     flagged_words: list[Term] = []
     disclosure: str = ""
+    research: str | None = None
 
 
 class Style(Strict):
@@ -91,6 +96,28 @@ class Search(Strict):
     trusted_hosts: list[str] = []
 
 
+class McpServer(Strict):
+    command: str | None = None
+    args: list[str] = Field([], repr=False)
+    env: dict[str, str] = Field({}, repr=False)
+    url: str | None = Field(None, repr=False)
+    headers: dict[str, str] = Field({}, repr=False)
+    timeout: float = Field(60, gt=0, le=3600)
+    read: list[str] = []
+    destructive: list[str] = []
+    preview: dict[str, str] = {}
+    read_back: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _one_way_to_reach_it(self) -> Self:
+        if (self.command is None) == (self.url is None):
+            raise ValueError("needs either a command or a url")
+        return self
+
+
+ToolName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9-]*(_[A-Za-z0-9-]+)*$", max_length=30)]
+
+
 class Person(Strict):
     """Addresses hold tokens, so they are settings, and never in the record."""
 
@@ -99,7 +126,9 @@ class Person(Strict):
 
 
 class Settings(Strict):
-    agents: dict[str, AgentSettings] = {}
+    agents: dict[ToolName, AgentSettings] = {}
+    mcp: dict[ToolName, McpServer] = {}
+    turn_calls: int = Field(20, ge=1)
     profiles: dict[str, Profile] = {}
     style: Style = Style()
     search: Search = Search()
@@ -128,6 +157,8 @@ class Settings(Strict):
     def _no_mistyped_agent(cls, agents: dict[str, AgentSettings]) -> dict[str, AgentSettings]:
         """A desk may add agents, so only a near miss that brings no instruction of its own is a mistake."""
         for name, agent in agents.items():
+            if name in BUILT_IN_TOOLS:
+                raise ValueError(f'"{name}" is a tool already; give the agent another name')
             near = difflib.get_close_matches(name.lower(), SHIPPED_AGENTS, n=1, cutoff=0.7)
             if near and name not in SHIPPED_AGENTS and not agent.instruction:
                 raise ValueError(
@@ -135,10 +166,16 @@ class Settings(Strict):
                 )
         return agents
 
-    def run_budget(self, asked: Budget, length: int | None) -> Budget:
-        # Enough for every stage to use all its tries once, plus the sections of a long piece.
-        finite = Budget(steps=30 + (length or 0) // 100)
-        return asked.over(self.budget.run.over(finite))
+    @model_validator(mode="after")
+    def _research_is_an_agent(self) -> Self:
+        for name, profile in self.profiles.items():
+            if profile.research and profile.research not in self.own_agents:
+                raise ValueError(f"profiles.{name}.research needs an [agents.{profile.research}] of the desk's own")
+        return self
+
+    @property
+    def own_agents(self) -> dict[str, AgentSettings]:
+        return {name: agent for name, agent in self.agents.items() if name not in SHIPPED_AGENTS}
 
 
 @lru_cache(maxsize=8)

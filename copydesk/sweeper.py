@@ -20,7 +20,7 @@ class Sweeper:
         self._record = record
         self._courier = courier
         # With no worker, what was delivered stays unjudged. Sending it again each second would fill the history.
-        self._started: set[str] = set()
+        self._started: set[tuple[str, int]] = set()
         self._delivered: set[str] = set()
         self._listed_at: datetime | None = None
 
@@ -37,11 +37,11 @@ class Sweeper:
 
     async def _start_queued(self, before: datetime) -> None:
         jobs = await self._record.read(runs.queued_before, before)
-        self._started &= {job.run for job in jobs}
-        for job in jobs:
-            if job.run not in self._started:
+        self._started &= jobs.keys()
+        for turn, job in jobs.items():
+            if turn not in self._started:
                 await self._courier.start(job)
-                self._started.add(job.run)
+                self._started.add(turn)
 
     async def _deliver_unjudged(self, before: datetime) -> None:
         waiting = await self._record.read(submissions.unjudged, before=before)

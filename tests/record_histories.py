@@ -4,7 +4,7 @@ import json
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.support.mock_model import Held, fails, says
+from tests.support.mock_model import Held, calls, fails, says
 from tests.support.waiting import until
 
 FOLDER = Path(__file__).parent / "histories" / version("copydesk")
@@ -75,3 +75,20 @@ async def test_record_a_history_at_each_pause(bench, model):
     await keep(bench, run, "reopened")
     await bench.http.post(f"/v1/runs/{run['id']}/cancel")
     await keep(bench, run, "cancelled", "WORKFLOW_EXECUTION_CANCELED")
+
+
+async def test_record_a_chat_at_each_pause(bench, model):
+    write = ("write_file", {"path": "tea.md", "content": "Tea"})
+    model.next("coordinator", calls(("title", {"request": "Tea"}), ("read_file", {"path": "output"}), write))
+    chat = await bench.chat()
+    await keep(bench, chat, "chat-write-gate")
+    await bench.answer(await bench.answer(chat, "edit", content="More tea"), "approve")
+    model.next("coordinator", fails(401, "Incorrect API key"), calls(("write_article", {"brief": "Tea"})))
+    chat = await bench.answer(await bench.say(chat), "approve")
+    await keep(bench, chat, "chat-with-a-child", "WORKFLOW_TASK_COMPLETED")
+    await bench.answer(chat, "reject")
+    await bench.http.post(f"/v1/runs/{chat['id']}/cancel")
+    await keep(bench, chat, "chat-cancelled", "WORKFLOW_EXECUTION_CANCELED")
+
+    bench.configure('[agents.scout]\ninstruction = "Find out."\n[profiles.deep]\nresearch = "scout"')
+    await keep(bench, await bench.at_title(profile="deep"), "research")

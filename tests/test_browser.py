@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from copydesk.record import users
 from tests.support.browser import CHROMIUM, Person, chromium, serious_barriers
-from tests.support.mock_model import BODY, Held, fails, says
+from tests.support.mock_model import BODY, Held, calls, fails, says
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No Chromium is installed, so the browser tests were skipped.")
@@ -49,6 +49,11 @@ async def press(page, name):
 
 async def choose(page, name):
     await page.get_by_role("radio", name=name).check()
+
+
+async def confirm(page, action):
+    await choose(page, action)
+    await page.locator("#confirm").click()
 
 
 async def test_from_a_brief_to_a_file(bench, model, li):
@@ -118,6 +123,7 @@ async def test_a_revision_and_an_edit_show_what_changed(bench, model, li):
     await choose(page, "Changes (1)")
     await expect(page.locator("del, ins")).to_have_text(["hot", "soft"])
     assert await serious_barriers(page) == []
+    await expect(page.locator("aside")).to_contain_text("Not hot")
     await page.keyboard.press("e")
     await page.keyboard.press("Control+End")
     await page.keyboard.type("Enjoy.")
@@ -128,7 +134,7 @@ async def test_a_revision_and_an_edit_show_what_changed(bench, model, li):
     await press(page, "Save the edit")
     await choose(page, "Changes (1)")
     await expect(page.locator("ins")).to_have_text("Enjoy.")
-    await press(page, "Approve and write the file")
+    await confirm(page, "Approve")
     await expect(page.locator(".receipt")).to_be_visible()
     written = f"# Leaf and water\n\n{TWO_SECTIONS.replace('hot', 'soft')}\nEnjoy."
     assert (bench.output / "Leaf-and-water.md").read_bytes() == written.encode()
@@ -163,7 +169,7 @@ async def test_an_expired_gate_takes_no_approval_and_its_draft_can_be_reopened(b
     await page.goto(f"{bench.url}/runs/{run['id']}")
     await page.locator("#decision [name=reason]").fill("Just in time")
     await bench.reaches(run, "expired")
-    await press(page, "Approve and write the file")
+    await confirm(page, "Approve")
     await expect(page.get_by_role("alert")).to_contain_text("The gate had expired")
     await expect(page.locator(".kept textarea")).to_have_value("Just in time")
     await page.unroute("**/live?*")
@@ -208,7 +214,7 @@ async def test_the_inbox_keeps_up_and_each_decision_leads_to_the_next(bench, mod
         await page.keyboard.press("Control+Enter")
     await expect(page.locator(".halt")).to_contain_text("has no credit")
     assert (await serious_barriers(page), bench.files()) == ([], ["Sooner.md"])
-    await press(page, "Try again")
+    await confirm(page, "Approve")
     await expect(page.locator("article")).to_contain_text(BODY[-20:])
 
 
@@ -233,7 +239,7 @@ async def test_signing_in_gives_a_role_and_leads_back_to_the_link(bench, arrive)
     await page.get_by_label("你的令牌").fill(editor)
     await press(page, "登录")
     await page.get_by_role("link", name="Leaf and water").click()
-    await press(page, "批准并写入文件")
+    await confirm(page, "批准")
     await expect(page.locator(".receipt")).to_contain_text("已验证")
     assert [(entry["approver"], entry["channel"]) for entry in await bench.audit(run)] == [("老李", "web")]
 
@@ -285,6 +291,53 @@ async def test_hostile_text_in_every_field_stays_text(bench, model, li):
     for path in ("/", "/runs?q=<img+src%3Dx", "/audit", "/usage", f"{run}/calls/1", f"{run}/history", run):
         await page.goto(bench.url + path)
         await is_harmless()
-    await press(page, "Approve and write the file")
+    await confirm(page, "Approve")
     await is_harmless("Approved and written")
     await until(bench.files)
+
+
+async def test_no_reload_and_no_second_keystroke_approves_what_was_not_meant(bench, li):
+    first, second = await bench.at_write(title="First"), await bench.at_write(title="Second")
+    page = await li.opens(f"/runs/{first['id']}")
+    await page.keyboard.type("xDo not publish")
+    await page.reload()
+    await page.keyboard.press("Control+Enter")
+    await expect(page.locator("h1")).to_have_text("Second")
+    await page.wait_for_load_state()
+    await page.keyboard.press("Control+Enter")
+    await expect(page.get_by_role("alert")).to_have_text("Choose what to do first.")
+    assert ([entry["reason"] for entry in await bench.audit(first)], bench.files()) == (["Do not publish"], [])
+
+    await page.goto(f"{bench.url}/runs/{second['id']}")
+    await choose(page, "Edit")
+    await page.locator("[name=content]").fill("An hour of work")
+    await bench.answer(second, "edit", content="# Someone else's")
+    await page.reload()
+    await expect(page.locator("#left-over textarea")).to_have_value("An hour of work")
+
+
+async def test_a_chat_shows_its_calls_and_its_gates_as_cards(bench, model, li):
+    write = ("write_file", {"path": "tea.md", "content": f"# Tea\n\n{HOSTILE}"})
+    model.next(
+        "coordinator", calls(("title", {"request": HOSTILE}), write), says("Saved."), held := Held("Half ", "whole.")
+    )
+    model.next("coordinator", calls(("write_article", {"brief": "Tea"})))
+    page = await li.opens("/chats")
+    await page.get_by_label("Message").fill(HOSTILE)
+    await press(page, "Send")
+    await expect(page.locator(".target")).to_contain_text("output/tea.md")
+    await page.locator("details.tool summary").first.click()
+    await expect(page.locator("details.tool").first).to_contain_text("A second title")
+    barriers = await serious_barriers(page)
+    await confirm(page, "Approve")
+    await page.get_by_label("Message").fill("Thanks")
+    await page.keyboard.press("Control+Enter")
+    await expect(page.locator("article")).to_have_text(["Saved.", "Half"])
+    held.release.set()
+    await page.get_by_label("Message").fill("Now an article")
+    await expect(page.locator("article")).to_have_text(["Saved.", "Half whole."])
+    assert (barriers + await serious_barriers(page), bench.files()) == ([], ["tea.md"])
+    await press(page, "Send")
+    await choose(page, "A second title")
+    await press(page, "Use this title")
+    await expect(page.locator(".target")).to_contain_text("output/A-second-title.md")

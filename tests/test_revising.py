@@ -127,3 +127,8 @@ async def test_a_rewrite_is_checked_like_any_draft(bench, model):
     bench.configure('[style]\nbanned = ["leaf"]')
     run = await bench.reaches(await bench.start("Shorter", only="rewrite", text="# Tea\n\nOld words.\n"), "done")
     assert [finding["check"] for finding in run["findings"]] == ["banned"]
+
+
+async def test_an_edited_first_line_retitles_the_run_and_a_misleading_extension_is_a_finding(bench):
+    run = await bench.answer(await bench.at_write(), "edit", content="# New title\n\nText.\n", path="a.docx")
+    assert (run["title"], [finding["code"] for finding in run["gate"]["findings"]]) == ("New title", ["path.extension"])

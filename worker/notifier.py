@@ -74,16 +74,17 @@ class Notifier:
             log.warning("A notice could not be sent (%s), and is tried again.", type(error).__name__)
 
     async def _try(self, recipient: str, group: list[AnyRow]) -> dict[str, object]:
-        settings, api = self._desk.settings(), running.first(self._desk, "desk", "api")
+        settings = self._desk.settings()
         language = (person := settings.users.get(recipient)) and person.language
-        url = settings.public_url or (api and api.address) or running.DEFAULT_ADDRESS
-        letter = letter_for(group, url, language or settings.notify_language)
+        letter = letter_for(group, running.inbox_address(self._desk), language or settings.notify_language)
         # A channel that took an earlier try is not told again.
         reached = set.intersection(*(set(notice.reached) for notice in group))
-        addresses = {sha256(url.encode())[:8]: url for url in addresses_of(settings, self._desk.variables(), recipient)}
+        addresses = {sha256(url.encode())[:8]: url for url in addresses_of(settings, recipient)}
         left = [key for key in addresses if key not in reached]
         run = asyncio.get_running_loop().run_in_executor
-        outcomes = await asyncio.gather(*(run(self._threads, channels.send, addresses[key], letter) for key in left))
+        outcomes = await asyncio.gather(
+            *(run(self._threads, channels.send, self._desk, addresses[key], letter) for key in left)
+        )
         reached |= {key for key, problem in zip(left, outcomes, strict=True) if problem is None}
 
         tries, problem = 1 + min(notice.tries for notice in group), " ".join(filter(None, outcomes))

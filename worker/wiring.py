@@ -12,9 +12,11 @@ from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
+from activities.agents.turns import TurnActivities
 from activities.model.calls import ModelCalls
 from activities.model.provider import Provider
 from activities.records import RecordActivities
+from activities.tools.mcp_servers import McpServers
 from activities.web.searching import SearchActivities
 from activities.writing import WritingActivities
 from copydesk import temporal
@@ -23,9 +25,10 @@ from copydesk.errors import Unavailable
 from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
 from copydesk.temporal import RPC_TIMEOUT
 from workflows.article import Article
+from workflows.chat import Chat
 from workflows.single_step import SingleStep
 
-WORKFLOWS = [Article, SingleStep]
+WORKFLOWS = [Article, SingleStep, Chat]
 # Workflows import only pure modules from these, which import-linter holds. Importing them for each run is slow.
 SANDBOX = SandboxedWorkflowRunner(
     SandboxRestrictions.default.with_passthrough_modules("copydesk", "pydantic_core", "regex")
@@ -47,9 +50,10 @@ async def built_worker(copydesk: Copydesk, *, cached_runs: int = 1000) -> AsyncI
             raise Unavailable("temporal_unavailable", problem) from None
         raise temporal.unreachable(target, error) from None
 
-    async with aclosing(Provider()) as provider:
+    async with aclosing(Provider()) as provider, aclosing(McpServers(desk)) as servers:
         records = RecordActivities(desk, record, searchable=searchable)
-        writing = WritingActivities(ModelCalls(desk, record, provider))
+        calls = ModelCalls(desk, record, provider)
+        writing, turns = WritingActivities(calls), TurnActivities(desk, record, calls, servers)
         yield Worker(
             client,
             task_queue=target.task_queue,
@@ -60,6 +64,8 @@ async def built_worker(copydesk: Copydesk, *, cached_runs: int = 1000) -> AsyncI
                 SearchActivities(desk, record).search_web,
                 *(records.begin_run, records.open_gate, records.judge_signal, records.expire_gate),
                 *(records.refresh_sources, records.write_file, records.close_run),
+                *(turns.ask_agent, turns.use_tool, turns.begin_turn, turns.next_moves),
+                *(turns.settle_gate, turns.end_call, turns.end_turn),
             ],
             max_cached_workflows=cached_runs,
             # Few enough that each ends well within its timeout, though all queue for the record's one writer.

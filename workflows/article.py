@@ -1,4 +1,5 @@
-"""[search] → titles → check → (title gate) → outline → [outline gate] → article → [reviews] → (write gate) → write
+"""[search] → [research] → titles → check → (title gate) → outline → [outline gate] → article → [reviews]
+→ (write gate) → write
 
 A revision goes back from a gate to the step before it. Each step is skipped once the job holds its result. That is
 how a given title, a reopened draft and continue-as-new all take the same route.
@@ -10,6 +11,7 @@ from copydesk.checks import titles
 from copydesk.models.messages import ARTICLE_WORKFLOW, Answer, ArticleJob, Draft, Question, Revision
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Stage, Status
+from workflows.agent_turn import AgentTurn
 from workflows.gated_run import RunEnded
 from workflows.steps import Steps
 
@@ -18,13 +20,16 @@ from workflows.steps import Steps
 class Article(Steps):
     @workflow.init
     def __init__(self, job: ArticleJob) -> None:
-        super().__init__(job, [Stage.TITLE, Stage.OUTLINE, Stage.ARTICLE, Stage.WRITE])
+        super().__init__(
+            job, [*[Stage.RESEARCH] * job.research, Stage.TITLE, Stage.OUTLINE, Stage.ARTICLE, Stage.WRITE]
+        )
 
     @workflow.run
     async def run(self, job: ArticleJob) -> Status:
         await self._run.begin()
         try:
             await self._search()
+            await self._research()
             job.title = job.title or await self._settle_title()
             if job.draft is None:
                 await self._settle_outline()
@@ -33,6 +38,11 @@ class Article(Steps):
         except RunEnded as ended:
             return await self._run.close(ended.status)
         return await self._run.close(Status.DONE)
+
+    async def _research(self) -> None:
+        if self._job.research:
+            await AgentTurn(self._run, self._job, 1, Stage.RESEARCH).take()
+            self._job.research = False
 
     async def _settle_title(self) -> str:
         job = self._job
@@ -67,7 +77,7 @@ class Article(Steps):
                 job.reviews = await self._review(draft)
             findings = [*([job.not_written] if job.not_written else []), *job.search_findings, *(job.reviews or [])]
             answer = await self._ask(Question(kind=GateKind.WRITE, title=job.title, draft=draft, findings=findings))
-            job.draft = draft = _edited(draft, answer)
+            job.draft = draft = draft.edited(answer)
             job.not_written = None
             if answer.action is Action.APPROVE:
                 job.not_written = (await self._run.write(answer)).not_written
@@ -85,12 +95,3 @@ def _revised(draft: Draft, new: Draft, revision: Revision) -> Draft:
     # What was found about the other sections still holds.
     earlier = [] if revision.section is None else [found for found in draft.findings if found not in new.findings]
     return draft.model_copy(update={"sha256": new.sha256, "findings": earlier + new.findings})
-
-
-def _edited(draft: Draft, edit: Answer) -> Draft:
-    if edit.sha256 not in (None, draft.sha256):
-        # What was found about the model's reply no longer holds for a person's text.
-        draft = draft.model_copy(update={"sha256": edit.sha256, "findings": []})
-    if edit.path is not None:
-        draft = draft.model_copy(update={"path": edit.path, "replace": edit.replace})
-    return draft

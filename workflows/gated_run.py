@@ -4,6 +4,7 @@ A run has one thread of control. Whenever it waits, for a model or a person, it 
 """
 
 import asyncio
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from temporalio import workflow
@@ -54,14 +55,20 @@ class GatedRun:
         begun = await in_record(BEGIN_RUN, RunRef(run=self._job.run), "Begin the run")
         self._display.searchable = begun.searchable
 
+    async def ask_once(self, question: Question) -> Answer | None:
+        """One gate. None if it expired."""
+        job = self._job
+        asked = OpenGate(run=job.run, number=job.gate_number, question=question, expires_in=job.expires_in)
+        gate = await in_record(OPEN_GATE, asked, f"Open a {question.kind} gate")
+        answer = gate.answer or await self._wait_at(gate, question.kind)
+        job.gate_number += 1
+        return answer
+
     async def ask(self, question: Question) -> Answer:
         """A person's answer, or a revision if the sources changed before any came. Else the run ends."""
         job = self._job
         while True:
-            asked = OpenGate(run=job.run, number=job.gate_number, question=question, expires_in=job.expires_in)
-            gate = await in_record(OPEN_GATE, asked, f"Open a {question.kind} gate")
-            answer = gate.answer or await self._wait_at(gate, question.kind)
-            job.gate_number += 1
+            number, answer = job.gate_number, await self.ask_once(question)
             if answer is not None:
                 job.replans_used = 0
                 if answer.action is Action.REJECT:
@@ -71,9 +78,9 @@ class GatedRun:
                 raise RunEnded(Status.EXPIRED)
             job.replans_used += 1
             if job.has_source_files and question.kind is not GateKind.RESUME:
-                expired = GateRef(run=job.run, number=asked.number)
+                expired = GateRef(run=job.run, number=number)
                 if (await in_record(REFRESH_SOURCES, expired, "Look again at the sources")).changed:
-                    return Answer(gate_number=asked.number, action=Action.REVISE)
+                    return Answer(gate_number=number, action=Action.REVISE)
 
     async def _wait_at(self, gate: GateState, kind: GateKind) -> Answer | None:
         status = Status.HALTED if kind is GateKind.RESUME else Status.WAITING
@@ -103,43 +110,49 @@ class GatedRun:
     async def step(self, activity: Activity[Step, Result], step: Step, summary: str) -> Result:
         """The step's result, however often a person has to mend something and resume it."""
         while True:
-            if self._job.halt:
-                await self.ask(Question(kind=GateKind.RESUME, error=self._job.halt))
-                self._job.halt = None
+            await self.resume_if_halted()
             (outcome,) = await self.attempt(activity, [step], summary)
             if not isinstance(outcome, Halt):
                 return outcome
-            reached = self._stages.index(step.stage)
-            done, not_done = self._stages[:reached], self._stages[reached:]
-            outcome.message += f" Done: {', '.join(done) or 'nothing'}. Not done: {', '.join(not_done)}."
-            outcome.params |= {"done": done, "not_done": not_done}
-            self._job.halt = outcome
+            self.halt(outcome)
+
+    def halt(self, why: Halt, also_done: Sequence[str] = ()) -> None:
+        reached = self._stages.index(why.stage)
+        done, not_done = [*self._stages[:reached], *also_done], self._stages[reached:]
+        left = "the reply" if why.stage is Stage.CHAT else ", ".join(not_done)
+        why.message += f" Done: {', '.join(done) or 'nothing'}. Not done: {left}."
+        why.params |= {"done": done, "not_done": not_done}
+        self._job.halt = why
+
+    async def resume_if_halted(self) -> None:
+        if self._job.halt:
+            await self.ask(Question(kind=GateKind.RESUME, error=self._job.halt))
+            self._job.halt, self._job.stint = None, self._job.stint + 1
 
     async def attempt(self, activity: Activity[Step, Result], steps: list[Step], summary: str) -> list[Result | Halt]:
-        """Side by side. One that fails gives the reason, and does not halt the run."""
+        named = [(activity, step, f"{summary}: {step.reviewer}" if step.reviewer else summary) for step in steps]
+        return await self.side_by_side(named)
+
+    async def side_by_side(self, work: Sequence[tuple[Activity[Step, Result], Step, str]]) -> list[Result | Halt]:
+        """Each is an activity, its step and its summary. One that fails gives the reason, and halts nothing."""
         if cancel_requested():
             raise RunEnded(Status.CANCELLED)
-        stage, this_round = steps[0].stage, {"round": self._job.gate_number}
-        self._display.show(Status.WORKING, f"Stage `{stage}`: {summary.lower()}.")
-        calls = [
-            start_step(
-                activity,
-                step.model_copy(update=this_round),
-                f"{summary}: {step.reviewer}" if step.reviewer else summary,
-            )
-            for step in steps
-        ]
+        stage, this_round = work[0][1].stage, {"round": self._job.gate_number}
+        self._display.show(Status.WORKING, f"Stage `{stage}`: {work[0][2].lower()}.")
+        calls = [start_step(activity, step.model_copy(update=this_round), summary) for activity, step, summary in work]
+        await self.wait_for(lambda: all(call.done() for call in calls))
+        return [_outcome_of(call, stage) for call in calls]
 
-        def all_done() -> bool:
-            return all(call.done() for call in calls)
-
-        while self.mailbox or not all_done():
-            await until(lambda: self.mailbox or all_done() or cancel_requested())
+    async def wait_for(self, condition: Callable[[], bool], resting: str | None = None) -> None:
+        """Anything but a gate. If the run is cancelled first, activities learn of it at their next heartbeat."""
+        if resting:
+            self._display.show(Status.WAITING, resting)
+        while self.mailbox or not condition():
+            await until(lambda: self.mailbox or condition() or cancel_requested())
             if self.mailbox:
                 await self.mailbox.judge_next()
-            elif not all_done():
-                raise RunEnded(Status.CANCELLED)  # The activities learn of it at their next heartbeat.
-        return [_outcome_of(call, stage) for call in calls]
+            elif not condition():
+                raise RunEnded(Status.CANCELLED)
 
     async def write(self, approval: Answer) -> WriteResult:
         return await in_record(WRITE_FILE, GateRef(run=self._job.run, number=approval.gate_number), "Write the file")

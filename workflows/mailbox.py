@@ -20,6 +20,10 @@ class Mailbox:
     def __bool__(self) -> bool:
         return bool(self._signals)
 
+    def pass_over(self) -> None:
+        """A signal that is no decision still has its place in history, by which the others are found."""
+        self._received += 1
+
     def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
         self._received += 1
         self._signals.append(

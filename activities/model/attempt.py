@@ -14,12 +14,12 @@ from activities.model.call_log import log_call
 from activities.model.diagnosis import place_of
 from activities.model.faults import Fault
 from activities.model.live_text import LiveText
-from activities.model.provider import Messages, Provider, build_request
-from activities.model.task import Kept, Reply, Task
+from activities.model.provider import Provider, build_request
+from activities.model.task import Kept, Messages, Reply, Task
 from copydesk.agents.loading import Agent
 from copydesk.budgets import Allowance, Spend, estimate_tokens
 from copydesk.desk import Desk
-from copydesk.errors import DeskError, Unavailable
+from copydesk.errors import DeskError
 from copydesk.models.messages import Result
 from copydesk.record.database import Record
 from copydesk.record.usage import Outcome, State
@@ -62,6 +62,7 @@ class Attempt(Generic[Result]):
         request = build_request(
             self.agent, messages, self.task.schema, allowance.output_tokens, self.refused_parameters
         )
+        request |= {"tools": self.task.tools} if self.task.tools else {}
         self.reply.raw = [] if self.settings.log_model_calls else None
         fault = None
         try:
@@ -77,21 +78,15 @@ class Attempt(Generic[Result]):
             raise
         else:
             outcome = self._outcome(allowance, began, None)
-            return await self._store(reservation.call, outcome, kept, live)
+            return await self.record.insist(ledger.settle_kept, step, reservation.call, outcome, kept, live)
         finally:
             if self.settings.log_model_calls:
                 self._log(request, fault)
 
-    async def _store(self, call: int, outcome: Outcome, kept: Kept[Result], live: LiveText) -> dict[str, Any]:
-        """The reply is paid for, so it is held for as long as the record is locked or its disk full."""
-        while True:
-            try:
-                return await self.record.write(ledger.settle_kept, self.task.step, call, outcome, kept, live)
-            except Unavailable as error:
-                log.warning("%s A reply waits to be stored.", error.detail)
-                await asyncio.sleep(1)
-
     def _messages(self) -> Messages:
+        if self.task.conversation:
+            system = {"role": "system", "content": self.agent.settings.instruction + self.task.briefing}
+            return [system] * bool(system["content"]) + self.task.conversation(self.agent, self.earlier_faults)
         prompt, instruction = self.agent.prompt(**self.task.variables), self.agent.settings.instruction
         # JSON mode is refused unless the word is there, and a desk's own instruction may lack it.
         if self.task.schema and "json" not in instruction:
@@ -106,7 +101,11 @@ class Attempt(Generic[Result]):
 
     async def _reserve(self, messages: Messages) -> ledger.Reservation:
         endpoint, settings = self.agent.endpoint, self.agent.settings
-        input_tokens = sum(estimate_tokens(message["content"]) for message in messages)
+        if self.task.tools and endpoint.local and endpoint.local.demonstration:
+            raise Fault.no_tools(self.agent)
+        input_tokens = sum(
+            estimate_tokens(str(part)) for each in (*messages, *self.task.tools) for part in each.values()
+        )
         cap = min(settings.max_tokens, (endpoint.local and self.task.enough_tokens) or settings.max_tokens)
         if endpoint.local and input_tokens + cap > endpoint.local.context_tokens:
             # Ollama would drop part of the prompt, and say nothing.
@@ -128,6 +127,10 @@ class Attempt(Generic[Result]):
                     return await self.provider.stream(self.agent, request, self.reply)
                 async with alongside(live.follow(self.record, self.reply, preview)):
                     return await self.provider.stream(self.agent, request, self.reply)
+        except Fault as fault:
+            if fault.code == "too_long" and self.task.conversation:  # The next try sends less of it.
+                raise Fault("context_full", fault.message) from None
+            raise
         except TimeoutError:
             if allowance.seconds_cut_by:
                 raise Fault.over_budget(allowance.seconds_cut_by, during_a_call=True) from None

@@ -49,7 +49,8 @@ class ModelCalls:
             result, earlier = await self._record.read(ledger.earlier_attempts, step)
             try:
                 house = House.of(self._desk, (await self._record.read(runs.request_of, step.run)).profile)
-                task = replace(await self._record.read(plan, house, step), briefing=house.briefing)
+                task = await self._record.read(plan, house, step)
+                task = replace(task, briefing=task.briefing + house.briefing)
                 if activity.info().attempt > 1:
                     await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
                 return task.result_type.model_validate(result or await self._attempt(task, earlier))

@@ -25,6 +25,10 @@ _TOO_LONG = re.compile(r"context.(length|window|size)|prompt is too long|range o
 _NO_SUCH_MODEL = re.compile(
     r"model.not.(found|exist)|model .* (not found|does not exist)|not a valid model|invalid model"
 )
+_NO_TOOLS = re.compile(
+    r"(not|n't|no endpoints found that) support\w* (for )?(tool|function)|enable-auto-tool-choice|tools.{0,30}--jinja"
+    r"|(tools?|function.call\w*)\W+(\w+ ){0,2}(not |un)supported|unsupported parameter\W+tools"
+)
 _JSON_REFUSED = re.compile(r"response.format|json.(schema|object|mode)|word 'json'|structured.output|guided|grammar")
 _OPTIONAL_PARAMETERS = ("stream_options", "temperature", "top_p", "frequency_penalty", "presence_penalty")
 _KEY_LIKE = re.compile(r"\bsk-[\w*.-]{6,}|(?<=Bearer )\S+")
@@ -72,6 +76,8 @@ def diagnose(agent: Agent, sent: Mapping[str, Any], status: int, body: object, h
     if status in (401, 403):
         what = "refused the key" if endpoint.key else "needs a key"
         return Fault("bad_key", f"{place} {what} ({said}); set {endpoint.key_variable}, or run `copydesk init`.")
+    if "tools" in sent and _NO_TOOLS.search(words):
+        return Fault.no_tools(agent, said)
     if status == 429:
         problem = f"{place} keeps limiting the rate ({said}); wait, or lower max_concurrent_calls."
         return Fault("rate_limited", problem, _retry_after(headers))

@@ -4,6 +4,7 @@ import random
 from typing import Any, Self
 
 from activities.model.task import Reply
+from copydesk.agents.loading import Agent
 from copydesk.budgets import Stop
 
 LONGEST_RETRY_AFTER = 600
@@ -13,6 +14,7 @@ _TRIES = {
     "empty_reply": 3,
     "bad_reply": 3,
     "too_short": 3,
+    "context_full": 3,
     "unreachable": 4,
     "no_local_model": 4,
     "broken_stream": 4,
@@ -43,6 +45,11 @@ class Fault(Exception):
         )
 
     @classmethod
+    def no_tools(cls, agent: Agent, said: str = "") -> Self:
+        fix = f"set agents.{agent.name}.model in copydesk.toml to one that can, or run `copydesk init`"
+        return cls("no_tools", f"The model {agent.endpoint.model} cannot call tools{said and f' ({said})'}; {fix}.")
+
+    @classmethod
     def over_budget(cls, stop: Stop, *, during_a_call: bool = False) -> Self:
         message = stop.message(during_a_call=during_a_call)
         return cls("budget", message, scope=stop.scope, measure=stop.measure, limit=stop.limit, spent=stop.spent)
@@ -53,7 +60,7 @@ class Fault(Exception):
         return self._tries(earlier) >= _TRIES.get(self.code, 1) or (self.retry_after or 0) > LONGEST_RETRY_AFTER
 
     def delay(self, earlier: list[str]) -> float:
-        if self.code.startswith(QUIRK) or self.code in _REPLY_FAULTS:
+        if self.code.startswith(QUIRK) or self.code in (*_REPLY_FAULTS, "context_full"):
             return 0.01  # Waiting would change nothing.
         # The jitter keeps a burst of runs from coming back all at once.
         backoff: float = 2 ** (self._tries(earlier) - 1) * random.uniform(0.75, 1.25)

@@ -31,7 +31,7 @@ def earlier_attempts(db: Connection, step: Step) -> tuple[dict[str, Any] | None,
 
 
 def write_off_killed_attempt(db: Connection, step: Step, shown_before: str) -> None:
-    if usage.mark_interrupted(db, step.run, step.name) and step.stage is Stage.ARTICLE:
+    if usage.mark_interrupted(db, step.run, step.name) and step.stage in (Stage.ARTICLE, Stage.CHAT):
         events.add(db, step.run, "text_reset")
         LiveText(step.run, "").end(db, shown_before)
 
@@ -45,6 +45,9 @@ def reserve(
         raise Fault("run_closed", f"The run is {run.status}.")
     if wanted.price is None and has_money_budget(settings, Budget(**run.budget)):
         raise no_price(model)
+    if step.stint and usage.calls_in_stint(db, step) >= settings.turn_calls:
+        fix = "approve for as many more, or raise turn_calls"
+        raise Fault("turn_limit", f"The agent made {settings.turn_calls} model calls without an answer; {fix}.")
     allowance = budgets.allow(wanted, usage.accounts(db, run, settings))
     if isinstance(allowance, Stop):
         raise Fault.over_budget(allowance)
@@ -53,7 +56,7 @@ def reserve(
     if step.revision and step.stage is Stage.ARTICLE and run.stage != step.stage:
         events.add(db, run.id, "text_reset")  # Readers of the stream still hold the last version.
     runs.enter_stage(db, run, step.stage)
-    if step.title != run.title:
+    if step.title and not run.title:
         runs.update(db, run.id, title=step.title)
     return Reservation(usage.reserve(db, run, step, model, prompt, allowance), allowance)
 
@@ -71,7 +74,9 @@ def settle_kept(
         blobs.put(db, blob)
     if kept.draft:
         runs.update(db, step.run, draft=kept.draft)
-        live.end(db, kept.shown)
+    live.end(db, kept.shown)
+    if kept.store:
+        kept.store(db)
     return result
 
 

@@ -1,5 +1,6 @@
 """One streamed request to an OpenAI-compatible endpoint. It is never retried here."""
 
+import json
 from collections.abc import Collection
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,13 +10,11 @@ import openai
 
 from activities.model.diagnosis import address_setting, content_refused, diagnose, place_of
 from activities.model.faults import Fault
-from activities.model.task import Reply
+from activities.model.task import Messages, Reply
 from copydesk import limits
 from copydesk.addresses import is_loopback
 from copydesk.agents.endpoints import Endpoint
 from copydesk.agents.loading import Agent
-
-Messages = list[dict[str, str]]
 
 _SAMPLING = {"temperature", "top_p", "frequency_penalty", "presence_penalty"}
 _FAILED_ENDS = ("error", "abort", "insufficient_system_resource")
@@ -114,7 +113,8 @@ def _take(chunk: Any, reply: Reply, agent: Agent) -> None:
         text, reasoning = delta.get("content") or "", delta.get("reasoning_content") or delta.get("reasoning") or ""
         if delta.get("refusal"):
             raise content_refused(agent, "the model declined to answer")
-        reply.size += len((text + reasoning).encode(errors="replace"))
+        arguments = "".join(_take_call(piece, reply.tool_calls) for piece in delta.get("tool_calls") or [])
+        reply.size += len((text + reasoning + arguments).encode(errors="replace"))
         if reply.size > limits.REPLY_BYTES:
             raise Fault(
                 "reply_too_large",
@@ -122,7 +122,21 @@ def _take(chunk: Any, reply: Reply, agent: Agent) -> None:
                 f"lower agents.{agent.name}.max_tokens, or use a model that keeps to it.",
             )
         reply.parts.append(text)
+        reply.reasoning.append(delta.get("reasoning_content") or "")
         reply.finish_reason = choice.get("finish_reason") or reply.finish_reason
+
+
+def _take_call(piece: Any, calls: list[dict[str, Any]]) -> str:
+    """Gives what it added. Some providers number no piece, or give every call the same number, or the same id."""
+    function, index, key = piece.get("function") or {}, piece.get("index"), piece.get("id")
+    call = next((call for call in reversed(calls) if call["index"] == index), None)
+    if call is None or (key and key != call["id"]) or (index is None and function.get("name")):
+        calls.append(call := {"index": index, "id": key, "name": "", "arguments": "", "extra": None})
+    arguments = function.get("arguments") or ""
+    arguments = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    call["name"], call["arguments"] = str(function.get("name") or call["name"]), call["arguments"] + arguments
+    call["extra"] = piece.get("extra_content") or call["extra"]  # Gemini wants its signature back.
+    return arguments or " "
 
 
 def _count(tokens: object) -> int | None:

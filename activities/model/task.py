@@ -4,8 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
+from sqlalchemy import Connection
+
+from copydesk.agents.loading import Agent
 from copydesk.models.messages import Result, Step
 from copydesk.sources.material import Source
+
+Messages = list[dict[str, Any]]
 
 
 @dataclass
@@ -18,6 +23,8 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     accepted: bool = False  # The provider answered 200, and may bill for it.
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    reasoning: list[str] = field(default_factory=list)
     raw: list[Any] | None = None  # Kept only for the log of model calls.
 
     @property
@@ -35,6 +42,7 @@ class Kept(Generic[Result]):
     blobs: list[bytes] = field(default_factory=list)  # What the result names by hash.
     draft: str | None = None  # The hash of the run's new draft.
     shown: str = ""  # Its text, as readers of the stream are to have it.
+    store: Callable[[Connection], None] | None = None  # What else goes into the same transaction.
     whole_length: int | None = None  # Set if the agent's `min_length` applies.
 
 
@@ -51,4 +59,7 @@ class Task(Generic[Result]):
     preview: Callable[[str], str] | None = None  # What to show of a reply that is still arriving.
     briefing: str = ""  # Added to the agent's instruction.
     shown_before: str = ""  # What earlier steps have shown.
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    # In place of the agent's prompt. It is given the agent, and the faults that earlier tries met.
+    conversation: Callable[[Agent, list[str]], Messages] | None = None
     enough_tokens: int | None = None  # A tighter cap, for a model that does not spend tokens on thinking.

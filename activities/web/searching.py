@@ -42,21 +42,23 @@ class SearchActivities:
             if (earlier := await self._record.read(_outcome, step.run)) is not None:
                 return earlier
             brief = (await self._record.read(runs.request_of, step.run)).brief
-            found, problems = await self._search(excerpt(brief, _QUERY_CHARACTERS))
+            found, problems = await search(self._desk, brief)
             return await self._record.write(_store, step.run, found, Findings(findings=problems))
 
-    async def _search(self, query: str) -> tuple[list[Source], list[Finding]]:
-        try:
-            settings = self._desk.settings().search
-            async with asyncio.timeout(_SECONDS):
-                hits = await (_searxng(settings, query) if settings.searxng_url else _ddgs(settings, query))
-        except Exception as error:  # Only the kind is kept: a message may hold the address and its password.
-            why = error.detail if isinstance(error, DeskError) else type(error).__name__
-            return [], [finding("search.failed", why=why)]
-        hits = list({hit.url: hit for hit in hits}.values())[: settings.pages]
-        read = await asyncio.gather(*(_read(hit, settings) for hit in hits))
-        problems = [each for each in read if isinstance(each, Finding)] if hits else [finding("search.empty")]
-        return [each for each in read if isinstance(each, Source)], problems
+
+async def search(desk: Desk, query: str) -> tuple[list[Source], list[Finding]]:
+    query = excerpt(query, _QUERY_CHARACTERS)
+    try:
+        settings = desk.settings().search
+        async with asyncio.timeout(_SECONDS):
+            hits = await (_searxng(settings, query) if settings.searxng_url else _ddgs(settings, query))
+    except Exception as error:  # Only the kind is kept: a message may hold the address and its password.
+        why = error.detail if isinstance(error, DeskError) else type(error).__name__
+        return [], [finding("search.failed", why=why)]
+    hits = list({hit.url: hit for hit in hits}.values())[: settings.pages]
+    read = await asyncio.gather(*(_read(hit, settings) for hit in hits))
+    problems = [each for each in read if isinstance(each, Finding)] if hits else [finding("search.empty")]
+    return [each for each in read if isinstance(each, Source)], problems
 
 
 async def _searxng(settings: Search, query: str) -> list[Hit]:
@@ -67,12 +69,12 @@ async def _searxng(settings: Search, query: str) -> list[Hit]:
 
 
 async def _ddgs(settings: Search, query: str) -> list[Hit]:
-    def search() -> list[Hit]:
+    def ask() -> list[Hit]:
         from ddgs import DDGS
 
         return [Hit(result["title"], result["href"]) for result in DDGS().text(query, max_results=settings.pages)]
 
-    return await asyncio.to_thread(search)
+    return await asyncio.to_thread(ask)
 
 
 async def _read(hit: Hit, settings: Search) -> Source | Finding:

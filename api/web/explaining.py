@@ -17,6 +17,12 @@ _COMPLETE = {
     "reason_required": N_("Give a reason. For a revision, say what should change."),
     "approver_required": N_("Give your name."),
     "requester_required": N_("Give your name."),
+    "no_action": N_("Choose what to do first."),
+    "no_budget": N_("Give a larger budget, or the run will halt again."),
+    "private_chat": N_("This chat is someone else’s. Only they and an admin may read it."),
+    "chat_busy": N_("The last message has no reply yet. Wait for it, or answer what waits."),
+    "invalid_field.empty": N_('"{field}" is empty.'),
+    "invalid_field.long": N_('"{field}" is too long. Shorten it.'),
     "no_title": N_("Choose a title, or write your own."),
     "nothing_edited": N_("Nothing was changed, so there is nothing to save."),
     "unsaved_edit": N_("You changed the text or the file name. Save that as an edit first, or undo it."),
@@ -49,16 +55,20 @@ _TEMPORAL = N_("The desk cannot reach Temporal, which carries its runs. Pass thi
 _FAILED = N_("Something went wrong in the desk. Pass this on to whoever runs it.")
 # These are shown with the original message under them.
 _SUMMARIES = {
-    "invalid_field": N_('"{field}" is empty, too long or out of range.'),
+    "invalid_field": N_('"{field}" is not valid.'),
     "too_large": N_("That is too much to send at once. Send less."),
     "path_refused": N_("That file name cannot be used. Choose one inside the output folder."),
     "unknown_section": N_("That section cannot be told from the others. Revise the whole article."),
     "unknown_profile": N_("This desk has no such platform. Choose another."),
     "budget": N_("The budget has run out. Raise it, and try again."),
+    "turn_limit": N_("The agent used all its model calls for one turn, and has no answer yet. You can let it go on."),
+    "no_tools": _MODEL_SETUP,
     "no_credit": N_("The account at the model's provider has no credit. Top it up, and try again."),
     "bad_key": N_("The model's provider refused the key. Have it mended, and try again."),
     "content_refused": N_("The model's provider refused this content. Start again with another brief."),
-    "too_long": N_("The brief or the sources are too long for this model. Start again with less."),
+    **dict.fromkeys(
+        ("too_long", "context_full"), N_("The brief or the sources are too long for this model. Start again with less.")
+    ),
     **dict.fromkeys(("invalid_request", "invalid_decision", "invalid_action"), N_("The form is not valid.")),
     **dict.fromkeys(("unreachable", "provider_down", "broken_stream", "rate_limited", "timeout"), _PROVIDER_DOWN),
     **dict.fromkeys(("empty_reply", "bad_reply", "too_short", "reply_too_large"), _NO_USE),

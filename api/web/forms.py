@@ -20,15 +20,18 @@ def validated(model: type[Model], fields: dict[str, Any]) -> Model:
     try:
         return model.model_validate({name: value for name, value in fields.items() if value is not None})
     except ValidationError as error:
-        field = next(iter(error.errors()[0]["loc"]), "")
-        raise Invalid("invalid_field", describe_invalid(error.errors()), field=field) from None
+        first = error.errors()[0]
+        why = (
+            {"why": "empty"} if "is empty" in first["msg"] else {"why": "long"} if "shorten it" in first["msg"] else {}
+        )
+        raise Invalid("invalid_field", describe_invalid([first]), field=next(iter(first["loc"]), ""), **why) from None
 
 
 def request_in(visit: Visit) -> RunRequest:
     fields: dict[str, Any] = {name: visit.field(name).strip() or None for name in _REQUEST_FIELDS}
     fields |= {name: name in visit.form for name in _REQUEST_SWITCHES}
     fields |= {"brief": visit.field("brief"), "sources": visit.form.getlist("sources"), "budget": _budget_in(visit)}
-    return validated(RunRequest, fields | {"requester": visit.name or None})
+    return validated(RunRequest, fields | {"requester": visit.name})
 
 
 def _budget_in(visit: Visit) -> dict[str, str] | None:
@@ -53,6 +56,8 @@ def decision_in(visit: Visit, shown: Gate | None) -> Decision:
     """The form has fields for every action, and only those of the chosen one are meant."""
     action, edits = visit.field("action"), edits_in(visit, shown)
     fields: dict[str, Any] = {"gate": visit.field("gate"), "action": action, "reason": visit.field("reason")}
+    if not action:
+        raise Invalid("no_action", "No action was chosen.")
     if action == Action.PICK:
         choice, own = visit.field("choice"), visit.field("title").strip()
         if not (is_offered := choice.isascii() and choice.isdigit() and len(choice) < 4) and not own:
@@ -69,4 +74,6 @@ def decision_in(visit: Visit, shown: Gate | None) -> Decision:
         fields["section"] = visit.field("section") or None
     elif action == Action.APPROVE:
         fields["budget"] = _budget_in(visit)
-    return validated(Decision, fields | {"approver": visit.name or None})
+        if not fields["budget"] and shown and shown.error and shown.error.params.get("scope") == "run":
+            raise Invalid("no_budget", "The budget was not raised.")
+    return validated(Decision, fields | {"approver": visit.name})

@@ -1,11 +1,20 @@
 """What the pages call things."""
 
+from copydesk.models.views import AuditEntry
 from copydesk.text import N_
 
-GATES = {"title": N_("Title"), "outline": N_("Outline"), "write": N_("Approval"), "resume": N_("Halted")}
+GATES = {
+    "title": N_("Title"),
+    "outline": N_("Outline"),
+    "write": N_("Approval"),
+    "tool": N_("Tool call"),
+    "resume": N_("Halted"),
+}
 STAGES = {
     "queued": N_("Queued"),
     "search": N_("Search"),
+    "research": N_("Research"),
+    "chat": N_("Chat"),
     "title": N_("Title"),
     "outline": N_("Outline"),
     "article": N_("Draft"),
@@ -15,6 +24,8 @@ STAGES = {
 BUSY = {
     "queued": N_("Waiting for a worker…"),
     "search": N_("Searching the web…"),
+    "research": N_("Researching…"),
+    "chat": N_("Working on it…"),
     "title": N_("Thinking of titles…"),
     "outline": N_("Planning the outline…"),
     "article": N_("Writing…"),
@@ -42,13 +53,23 @@ ACTIONS = {
 }
 DEEDS = {
     "pick": N_("{name} picked a title."),
-    "approve": N_("{name} approved it."),
+    "approve write": N_("{name} approved the file."),
+    "approve outline": N_("{name} approved the outline."),
+    "approve tool": N_("{name} approved the call."),
+    "approve resume": N_("{name} had it tried again."),
     "revise": N_("{name} asked for a revision."),
     "edit": N_("{name} edited it."),
     "reject": N_("{name} rejected it."),
     "cancel": N_("{name} cancelled the run."),
     "expire": N_("Nobody answered in time, and the gate expired."),
     "not_written": N_("The approved file was not written."),
+}
+OUTCOMES = {
+    "done": N_("Done"),
+    "error": N_("Failed"),
+    "rejected": N_("Rejected"),
+    "revise": N_("Sent back"),
+    "expired": N_("Expired"),
 }
 KEYS = {"pick": "p", "approve": "a", "revise": "r", "edit": "e", "reject": "x"}
 IDENTITIES = {"verified": N_("verified"), "self-declared": N_("self-declared")}
@@ -97,6 +118,9 @@ CHECKS = {
     "quotation": N_("Sources"),
     "source": N_("Sources"),
     "search": N_("Search"),
+    "may_have_run": N_("Tool call"),
+    "preview_changed": N_("Tool call"),
+    "preview_failed": N_("Tool call"),
     "settings": N_("Settings"),
     "path": N_("File"),
     "not_written": N_("File"),
@@ -111,6 +135,7 @@ FIELDS = {
     "length": N_("Length"),
     "language": N_("Language"),
     "reason": N_("Reason"),
+    "message": N_("Message"),
     "content": N_("Text"),
     "path": N_("File"),
     "approver": N_("Your name"),
@@ -120,3 +145,7 @@ FIELDS = {
     "replans": N_("Times to ask again"),
     "sources": N_("Sources"),
 }
+
+
+def deed_of(entry: AuditEntry) -> str:
+    return DEEDS.get(entry.action) or DEEDS[f"{entry.action} {(entry.gate or '').partition('-')[0]}"]

@@ -1,13 +1,14 @@
 """A draft as HTML that is safe to show: rendered with its findings marked, or as text with its changes."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 import nh3
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from copydesk.checks.copy import uses_of
 from copydesk.checks.language import cjk_language
 from copydesk.formats.document import LANGUAGE_TAGS, parser
 from copydesk.models.views import Change, Finding
@@ -21,6 +22,7 @@ _CLEANER = nh3.Cleaner(
     url_relative="deny",
     set_tag_attribute_values={"a": {"target": "_blank"}, "table": {"tabindex": "0"}, "pre": {"tabindex": "0"}},
 )
+_MOST_MARKS = 50
 
 
 class _Place(NamedTuple):
@@ -47,7 +49,7 @@ class _Marker:
     def __init__(self, content: str, findings: Sequence[Finding]) -> None:
         self._content = content
         self._line_starts = [0, *accumulate(len(line) + 1 for line in content.split("\n"))]
-        self._places = [place for n, found in enumerate(findings, 1) if (place := _place_of(found, content, n))]
+        self._places = [place for n, found in enumerate(findings, 1) for place in _places_of(found, content, n)]
         self._unseen = {place.number for place in self._places}
         self._at = self._end = 0
 
@@ -92,6 +94,12 @@ class _Marker:
         first = [number for number in numbers if number in self._unseen]
         self._unseen -= set(first)
         return Markup().join(Markup('<mark id="place-{0}" data-n="{0}"></mark>').format(number) for number in first)
+
+
+def _places_of(found: Finding, content: str, number: int) -> list[_Place]:
+    if "word" in found.params and found.check != "glossary":  # There, the right form may hold the wrong one.
+        return [_Place(*use.span(), number) for use in islice(uses_of(found.params["word"], content), _MOST_MARKS)]
+    return [place] if (place := _place_of(found, content, number)) else []
 
 
 def _place_of(found: Finding, content: str, number: int) -> _Place | None:

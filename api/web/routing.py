@@ -11,7 +11,7 @@ from fastapi.routing import APIRoute
 from api.guard import UPLOAD_PATH
 from api.web.visit import Visit
 from copydesk import limits
-from copydesk.errors import DeskError, Invalid, Unauthenticated, describe_invalid
+from copydesk.errors import DeskError, Invalid, NotFound, Unauthenticated, describe_invalid
 
 _OWN = ("script-src", "style-src", "img-src", "connect-src", "form-action", "base-uri")
 _HEADERS = {
@@ -54,6 +54,12 @@ def _error_page(visit: Visit, error: DeskError) -> Response:
     if visit.is_htmx and visit.request.method == "POST":
         return visit.page("parts/problem.html", error=error)
     return visit.page("error.html", error.status, error=error)
+
+
+def missing_page(request: Request) -> Response:
+    response = _error_page(Visit(request), NotFound("bad_address", "There is no such page."))
+    response.headers.update(_HEADERS)
+    return response
 
 
 def page_router() -> APIRouter:

@@ -1,14 +1,18 @@
 """A run's page, and how it keeps up. A gate that is being read is never swapped for another."""
 
 import asyncio
+from contextlib import suppress
 from typing import Annotated, Any
+from uuid import uuid4
 
 from fastapi import Query, Response
 
 from api.downloads import download
 from api.web.routing import Visitor, page_router
 from api.web.visit import Visit
+from copydesk.chat import privacy
 from copydesk.checks.sections import main_sections, sections_of
+from copydesk.errors import Forbidden
 from copydesk.formats.document import Document
 from copydesk.formats.html import wechat_body
 from copydesk.gate import rules
@@ -22,24 +26,39 @@ router = page_router()
 
 
 @router.get("/runs/{id}")
-async def run_page(visit: Visitor, id: str, after: int = 0) -> Response:
-    return await show(visit, await visit.client.snapshot(id), decided=await just_decided(visit, after))
+async def run_page(visit: Visitor, id: str, after: int = 0, cursor: str = "") -> Response:
+    return await show(visit, await visit.client.snapshot(id), cursor, decided=await just_decided(visit, after))
 
 
-async def show(visit: Visit, snapshot: Snapshot, **context: Any) -> Response:
+async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: Any) -> Response:
     client, run = visit.client, snapshot.run
-    context |= {"actions": client.may_take(run), "last": await last_counted(visit, run.id)}
+    context |= {
+        "actions": client.may_take(run),
+        "last": await last_counted(visit, run.gate.run if run.gate else run.id),
+    }
     context["may_manage"] = rules.may_manage(client.caller, run.requester)
     if run.gate and run.gate.kind is GateKind.TITLE:
-        context["rule"] = await client.title_rule(run.id)
+        context["rule"] = await client.title_rule(run.gate.run)
     if run.gate and run.gate.kind is GateKind.WRITE:
         context["sections"] = main_sections(sections_of(run.gate.content or ""))
         if run.gate.replaces and not run.gate.replaces.path.endswith(".docx"):
-            context["replaced"] = (await client.replaced(run.id, run.gate.id))[:_SHOWN_BYTES].decode(errors="replace")
+            context["replaced"] = (await client.replaced(run.gate.run, run.gate.id))[:_SHOWN_BYTES].decode(
+                errors="replace"
+            )
+    if run.kind == "chat":
+        return await asyncio.to_thread(visit.page, "chat.html", **context, **await _chat(visit, snapshot, cursor))
     if run.file:
         context["receipt"] = await client.receipt(run.id)
         context["rich_text"] = await asyncio.to_thread(wechat_body, Document.of(run.draft or "", ""))
     return await asyncio.to_thread(visit.page, "run.html", snapshot=snapshot, run=run, **context)
+
+
+async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str, Any]:
+    run = snapshot.run
+    said = (
+        await visit.client.messages(run.id, cursor or None, 40) if privacy.may_read(visit.client.caller, run) else None
+    )
+    return {"snapshot": snapshot, "run": run, "said": said, "once": uuid4().hex}
 
 
 async def last_counted(visit: Visit, run: str, gate: str | None = None) -> AuditEntry | None:
@@ -51,7 +70,9 @@ async def last_counted(visit: Visit, run: str, gate: str | None = None) -> Audit
 async def just_decided(visit: Visit, seq: int) -> tuple[AuditEntry, Run] | None:
     """The address holds only a number, so a link cannot make the page say what did not happen."""
     entries = (await visit.client.audit(cursor=str(seq - 1), limit=1)).items if 0 < seq < 10**15 else []
-    return (entries[0], await visit.client.get(entries[0].run)) if entries and entries[0].code is None else None
+    with suppress(Forbidden):
+        return (entries[0], await visit.client.get(entries[0].run)) if entries and entries[0].code is None else None
+    return None
 
 
 @router.get("/runs/{id}/live")
@@ -63,10 +84,14 @@ async def live(visit: Visitor, id: str, event: _EventId = 0, gate: str = "") -> 
         return Response(status_code=204)
     if gate:
         is_open = run.gate is not None and run.gate.id == gate
-        overtaken = None if is_open else await last_counted(visit, id, gate)
-        return visit.page("parts/watch.html", snapshot=snapshot, run=run, overtaken=overtaken)
+        shown = None if is_open else await visit.client.gate(id, gate)
+        overtaken = shown and await last_counted(visit, shown.run, gate)
+        return visit.page("parts/watch.html", snapshot=snapshot, run=run, overtaken=overtaken, is_stale=not is_open)
     if run.status is not Status.WORKING:
-        return visit.go(f"runs/{run.id}")
+        # The number makes it another address, which a browser loads even though it ends in the same fragment.
+        return visit.go(f"runs/{run.id}" + f"?at={snapshot.event}#latest" * (run.kind == "chat"))
+    if run.kind == "chat":
+        return await asyncio.to_thread(visit.page, "parts/transcript.html", **await _chat(visit, snapshot))
     return await asyncio.to_thread(visit.page, "parts/progress.html", snapshot=snapshot, run=run)
 
 

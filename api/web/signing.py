@@ -25,7 +25,7 @@ async def sign_in(visit: Stranger) -> Response:
         visit.secret = await visit.client.record.write(sessions.begin, visit.field("token").strip())
     except Unauthenticated as error:
         return visit.page("sign-in.html", next=wanted, error=error)
-    is_a_page = re.fullmatch(r"new|audit|usage|runs(/[a-z0-9-]+(/history)?)?", wanted)
+    is_a_page = re.fullmatch(r"new|chats|audit|usage|runs(/[a-z0-9-]+(/history)?)?", wanted)
     return visit.go(wanted if is_a_page else "")
 
 

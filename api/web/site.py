@@ -7,11 +7,12 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from api.web import deciding, history, inbox, reports, run_page, signing, starting
+from api.web import chatting, deciding, history, inbox, reports, run_page, signing, starting
+from api.web.routing import missing_page
 
 
 def add_pages(app: FastAPI) -> None:
-    for part in (inbox, starting, run_page, deciding, history, reports, signing):
+    for part in (inbox, starting, run_page, deciding, chatting, history, reports, signing):
         app.include_router(part.router, include_in_schema=False)
 
     @app.get("/static/htmx.js", include_in_schema=False)
@@ -20,4 +21,5 @@ def add_pages(app: FastAPI) -> None:
             str(distribution("django-htmx").locate_file("django_htmx/static/django_htmx/htmx-2.min.js"))
         )
 
+    app.state.missing_page = missing_page
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

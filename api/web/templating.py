@@ -1,5 +1,6 @@
 """The templates, with what they may call, once for each language."""
 
+import json
 from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
@@ -36,6 +37,8 @@ def templates(language: Language) -> Environment:
         "said": partial(findings.said, translate=_),
         "explained": partial(explained, translate=_),
         "label": lambda key, table: _(table[key]) if key in table else key,
+        "deed": lambda entry: _(labels.deed_of(entry)).format(name=entry.approver or "Temporal"),
+        "pretty": lambda value: json.dumps(value, ensure_ascii=False, indent=2),
         "duration": partial(_duration, language),
         "moment": _moment,
         "figure": _figure,

@@ -1,6 +1,5 @@
 """One request from a browser: who sent it, in which language, and whether its form came from our own page."""
 
-import getpass
 import hmac
 import re
 from contextlib import suppress
@@ -17,6 +16,7 @@ from api.web.templating import templates
 from copydesk import limits
 from copydesk.client import Copydesk
 from copydesk.errors import DeskError, Forbidden, Invalid, TooLarge
+from copydesk.people import login_name
 from copydesk.record import sessions
 from copydesk.text import one_line, sha256
 from copydesk.translating import Language
@@ -53,10 +53,8 @@ class Visit:
     @property
     def name(self) -> str:
         """Where there are no users, whoever this browser says. It is on the desk's own computer."""
-        with suppress(KeyError, OSError):  # A container's user may have no name.
-            said = self.field("approver") or unquote(self.request.cookies.get(_NAME_COOKIE, ""))
-            return self.client.caller.name or one_line(said) or getpass.getuser()
-        return ""
+        said = self.field("approver") or unquote(self.request.cookies.get(_NAME_COOKIE, ""))
+        return self.client.caller.name or one_line(said) or login_name()
 
     def field(self, name: str) -> str:
         """A browser sends every line break as CRLF."""

@@ -50,3 +50,12 @@ def api(port: Port = None, host: Host = "127.0.0.1") -> None:
     from cli.session import Session
 
     Session().run(serving.serve, "api", host, port, False)
+
+
+@app.command()
+def mcp() -> None:
+    """Serve this desk to an MCP client, over standard input and output."""
+    from cli import mcp
+    from cli.session import Session
+
+    Session().run(mcp.serve)

@@ -13,7 +13,7 @@ from copydesk.agents.endpoints import Endpoint, embedded_endpoint, outside_endpo
 from copydesk.desk import Desk
 from copydesk.errors import Invalid, Unavailable
 from copydesk.models.requests import Budget
-from copydesk.settings import AgentSettings, Settings
+from copydesk.settings import SHIPPED_AGENTS, AgentSettings, Settings
 
 PIPELINE = ("title", "outline", "article")
 PROMPT_VARIABLES = (
@@ -22,6 +22,7 @@ PROMPT_VARIABLES = (
     *("notes", "previous", "section", "move", "part", "part_length", "before", "is_last"),
 )
 
+_SMALL = {"context_tokens": 3000}
 _TEMPLATES = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
 
 
@@ -55,21 +56,27 @@ def _overrides(settings: Settings, name: str) -> AgentSettings:
 def load_agent(desk: Desk, name: str) -> Agent:
     overrides = _overrides(desk.settings(), name)
     endpoint = outside_endpoint(name, overrides, desk.variables()) or embedded_endpoint(desk)
-    shipped = _shipped(name)
+    shipped = _shipped(name) if name in SHIPPED_AGENTS else {}
     if name.startswith("reviewer-"):
         common = _shipped("reviewer")
         shipped = common | {"instruction": f"{shipped['instruction']}\n\n{common['instruction']}"}
     if endpoint.local and endpoint.local.demonstration:
-        shipped = _shipped("demonstration")[name.partition("-")[0]] | {"source_tokens": 1000}
+        shipped = _shipped("demonstration").get(name.partition("-")[0], shipped) | _SMALL | {"source_tokens": 1000}
     elif endpoint.local:
         # Its context is small, and on a laptop's processor thinking first would triple the wait.
-        shipped = shipped | {"source_tokens": 2000, "extra_body": {"reasoning_effort": "none"}}
+        shipped = shipped | _SMALL | {"source_tokens": 2000, "extra_body": {"reasoning_effort": "none"}}
     return Agent(name, overrides.over(AgentSettings.model_validate(shipped)), endpoint)
+
+
+def tools_of(settings: Settings, name: str) -> list[str]:
+    """Names, in which `*` stands for anything."""
+    own = _overrides(settings, name)
+    return own.tools if "tools" in own.model_fields_set or name != "coordinator" else ["*"]
 
 
 def check_prompts(settings: Settings) -> None:
     """Finds now what would otherwise halt a run, perhaps only at its first revision."""
-    for name in PIPELINE:
+    for name in (*PIPELINE, *settings.own_agents):
         try:
             used = meta.find_undeclared_variables(_TEMPLATES.parse(_overrides(settings, name).prompt))
         except TemplateError as error:

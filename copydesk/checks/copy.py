@@ -1,7 +1,7 @@
 """What a check is given."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +22,13 @@ def blanked(text: str, *patterns: re.Pattern[str]) -> str:
     for pattern in patterns:
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     return text
+
+
+def uses_of(term: str, text: str) -> Iterator[regex.Match[str]]:
+    """In any case. A Latin term matches only as a whole word."""
+    word = r"[\p{Latin}\d]"
+    pattern = rf"(?:(?<!{word})|(?!{word})){regex.escape(term)}(?:(?!{word})|(?<!{word}))"
+    return regex.finditer(pattern, text, regex.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,12 +59,13 @@ class Copy:
         return blanked(self.content, CODE, URL)
 
     def places_of(self, term: str) -> list[str]:
-        """The text around each use of a term, in any case. A Latin term matches only as a whole word."""
-        word = r"[\p{Latin}\d]"
-        pattern = rf"(?:(?<!{word})|(?!{word})){regex.escape(term)}(?:(?!{word})|(?<!{word}))"
-        found = regex.finditer(pattern, self.prose, regex.IGNORECASE)
-        return [self.around(*use.span()) for use in found]
+        """The text around each use of a term."""
+        return [self.around(*use.span()) for use in uses_of(term, self.prose)]
 
     def around(self, start: int, end: int) -> str:
         before, after = self.content[max(start - 20, 0) : start], self.content[end : end + 20]
+        if start > 20:  # Half a word reads as a mistake.
+            before = re.sub(r"^[A-Za-z]+ ", "", before)
+        if self.content[end + 20 : end + 21].isalpha():
+            after = re.sub(r" [A-Za-z]+$", "", after)
         return before.rpartition("\n")[2] + self.content[start:end] + after.partition("\n")[0]

@@ -74,16 +74,18 @@ def disclosure(copy: Copy) -> Iterator[Finding]:
         yield finding("disclosure", disclosure=required, profile=copy.request.profile)
 
 
-CHECKS: list[Callable[[Copy], Iterator[Finding]]] = [
+Check = Callable[[Copy], Iterator[Finding]]
+CHECKS: list[Check] = [
     *(title, length, body_limit, language, repetition),
     *(wording, glossary, emphasis, disclosure),
     *(support.citations, support.links, support.numbers, support.quotations, support.cut_sources),
 ]
+WITHOUT_A_BRIEF: list[Check] = [repetition, wording, glossary, emphasis, disclosure]  # For a file that a chat writes.
 
 
-def check_draft(copy: Copy) -> list[Finding]:
+def check_draft(copy: Copy, checks: list[Check] | None = None) -> list[Finding]:
     findings: list[Finding] = []
-    for check in CHECKS:
+    for check in checks or CHECKS:
         found = check(copy)
         findings += islice(found, _MOST_OF_A_KIND)
         if more := next(found, None):

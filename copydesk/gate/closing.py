@@ -9,7 +9,7 @@ from copydesk.gate import rules
 from copydesk.gate.judging import Arrival, Refusal, judge, refuse
 from copydesk.gate.writing import settle_abandoned
 from copydesk.models.requests import Caller, Cancellation
-from copydesk.models.views import Status
+from copydesk.models.views import Stage, Status
 from copydesk.record import audit, events, gates, runs, submissions, usage
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.submissions import CANCEL
@@ -32,8 +32,12 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
     if (stored := Status(runs.get(db, run_id).status)) not in runs.OPEN:
         return stored
     settle_abandoned(db, fence, run_id)
-    if runs.get(db, run_id).file:
+    run = runs.get(db, run_id)
+    if run.file and run.kind == "article":
         status = Status.DONE
+    for child in runs.open_children(db, run_id):
+        if child.stage == Stage.QUEUED:  # It may never have reached Temporal, which cancels the others.
+            close_run(db, fence, child.id, Status.CANCELLED, "Its chat ended.")
     gate = gates.latest(db, run_id)
     if gate and gate.state == gates.State.OPEN:
         gates.close(db, gate, gates.State.WITHDRAWN)

@@ -177,6 +177,7 @@ def _count(db: Connection, run: AnyRow, gate: AnyRow, submission: AnyRow, act: A
         path=answer.path or approved.path,
         sha256=answer.sha256 or approved.sha256,
         replaces=approved.replaces and approved.replaces.sha256,
+        tool=subject.tool,
         section=answer.heading,
         budget=submission.budget,
     )

@@ -16,9 +16,17 @@ from copydesk.gate.writing import current_bytes
 from copydesk.models.messages import Draft, GateRef, GateState, OpenGate, Question
 from copydesk.models.views import File, GateKind, Stage, Status, Subject
 from copydesk.notices.recipients import recipients_of
-from copydesk.record import audit, blobs, events, gates, notices, runs, tables
+from copydesk.record import audit, blobs, events, gates, notices, runs, tables, transcript
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.tables import now
+
+_KIND_OF_FILE = {
+    ".html": ".html",
+    ".htm": ".html",
+    ".docx": ".docx",
+    ".doc": ".doc",
+    ".pdf": ".pdf",
+}  # Else it is text.
 
 
 def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -> GateState:
@@ -27,6 +35,8 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
 
     run, question = runs.get(db, asked.run), asked.question
     subject = _subject(db, desk.output, question, prepared)
+    if question.call:
+        transcript.update_call(db, question.call, gate_number=asked.number)
     nonce, opened_at = secrets.token_hex(16), now()
     digest = digest_of(run.id, nonce, subject)
     state = GateState(id=gate_id(subject.kind, digest), expires_at=opened_at + timedelta(seconds=asked.expires_in))
@@ -52,14 +62,19 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
         runs.enter_stage(db, run, question.error.stage)
         runs.update(db, run.id, status=Status.HALTED, error=question.error.model_dump(mode="json"))
     else:
-        runs.enter_stage(db, run, Stage(subject.kind))
-        runs.update(db, run.id, status=Status.WAITING, draft=question.draft.sha256 if question.draft else run.draft)
+        runs.enter_stage(db, run, Stage(run.stage if question.call else subject.kind))
+        draft = question.draft.sha256 if question.draft else run.draft
+        runs.update(db, run.id, status=Status.WAITING, draft=draft, title=prepared.title or run.title)
     notices.plan(db, run.id, asked.number, recipients_of(db, desk, subject.kind, run.requester), state.expires_at)
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", exclude={"answer"}))
+    runs.mirror_in_parent(db, run)
     return state
 
 
 def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepared) -> Subject:
+    if question.call and question.kind is GateKind.TOOL:
+        call = transcript.call(db, question.call)
+        return Subject(kind=question.kind, tool=call.tool, arguments=call.arguments, **call.shown)
     if question.outline:
         return Subject(kind=question.kind, sha256=question.outline, findings=prepared.findings)
     if question.draft is None:
@@ -72,6 +87,8 @@ def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepare
     except Invalid as refusal:
         findings.append(finding("path", detail=refusal.detail, **refusal.params))
         path, replaces = _unused(db, fence, default_path), None
+    if not question.call and _KIND_OF_FILE.get(PurePosixPath(path).suffix.lower(), ".md") != prepared.extension:
+        findings.append(finding("path.extension", path=path, extension=prepared.extension))
     file = blobs.put(db, prepared.file)
     source = None if file == draft.sha256 else draft.sha256
     return Subject(kind=GateKind.WRITE, path=path, sha256=file, source=source, replaces=replaces, findings=findings)

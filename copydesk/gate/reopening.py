@@ -2,7 +2,9 @@
 
 from sqlalchemy import Connection
 
+from copydesk.chat import privacy
 from copydesk.checks.sections import split_heading
+from copydesk.checks.titles import TitleRule
 from copydesk.errors import Refused
 from copydesk.gate import rules
 from copydesk.models.messages import ArticleJob, Draft
@@ -15,6 +17,7 @@ from copydesk.text import excerpt
 def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller) -> ArticleJob:
     old = runs.get(db, run_id)
     rules.check_may_manage(caller, old.requester)
+    privacy.check_may_read(db, caller, run_id)
     if old.status in runs.OPEN:
         raise Refused("run_open", f"Run {run_id} is still {old.status}; only a closed run can be reopened.")
     if old.draft is None:
@@ -24,9 +27,8 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     if (gate := gates.latest(db, run_id, GateKind.WRITE)) and gates.subject_of(gate).text == old.draft:
         # Leave to replace a file was given to the old run, and is not carried over.
         draft = Draft.model_validate(gate.question["draft"] | {"replace": False})
-    title = (
-        old.title or excerpt(split_heading(blobs.get(db, old.draft).decode())[0] or "", 200) or "Rewritten"
-    )  # A rewrite has none.
+    # A rewrite and a chat have no title.
+    title = old.title or excerpt(split_heading(blobs.get(db, old.draft).decode())[0] or "", 200) or "Rewritten"
     # The requester stays the same, so that reopening is no way round four-eyes.
     changes = {
         "title": title,
@@ -39,7 +41,7 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     job, _ = runs.create(
         db,
         request,
-        ArticleJob.model_validate(old.job).title_rule,
+        TitleRule(**old.job.get("title_rule", {})),
         draft=draft,
         reopened_from=run_id,
         material=sources.of(db, run_id),

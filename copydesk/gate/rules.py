@@ -17,6 +17,7 @@ ACTIONS: dict[GateKind, dict[Action, set[str]]] = {
         Action.REVISE: {"section"},
         Action.REJECT: set(),
     },
+    GateKind.TOOL: {Action.APPROVE: set(), Action.REJECT: set()},
     GateKind.RESUME: {Action.APPROVE: {"budget"}, Action.REJECT: set()},
 }
 _ALWAYS_ALLOWED = {"gate", "action", "reason", "approver"}
@@ -50,6 +51,8 @@ def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None
         raise _invalid(f"To edit, give a new {' or '.join(sorted(actions[Action.EDIT]))}.")
     if decision.action is Action.REVISE and not decision.reason:
         raise Invalid("reason_required", 'To revise, say what to change in "reason".')
+    if subject.risk == "destructive" and decision.action is Action.APPROVE and not decision.reason:
+        raise Invalid("reason_required", 'This call is destructive, so its approval needs a "reason".')
     if settings.require_reason and not decision.reason:
         raise Invalid("reason_required", 'This desk requires a "reason" with every decision.')
 
@@ -76,9 +79,9 @@ def check_may_decide(
         raise Forbidden("forbidden", f"A writer may not {decision.action} a {subject.kind} gate; ask an editor.")
     if decision.budget and daily_scope(subject) and caller.role not in (None, Role.ADMIN):
         raise Forbidden("forbidden", "Only an admin may raise a daily budget.")
-    is_write_approval = subject.kind is GateKind.WRITE and decision.action is Action.APPROVE
+    is_write_approval = subject.kind in (GateKind.WRITE, GateKind.TOOL) and decision.action is Action.APPROVE
     if settings.four_eyes and is_write_approval and (caller.name or "").casefold() == (requester or "").casefold():
-        raise Forbidden("four_eyes", f"{requester} asked for this article, so someone else must approve it.")
+        raise Forbidden("four_eyes", f"{requester} asked for this, so someone else must approve it.")
 
 
 def allowed(caller: Caller, subject: Subject, requester: str | None, settings: Settings) -> list[Action]:

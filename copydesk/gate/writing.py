@@ -71,16 +71,16 @@ def current_bytes(target: Path) -> bytes | None:
     return found
 
 
-def _approved_bytes(db: Connection, gate: AnyRow, subject: Subject) -> bytes:
+def is_approved(db: Connection, gate: AnyRow) -> bool:
     """Trusts neither the workflow nor the gate's row: the audit must hold a yes to this very digest."""
     entry = submissions.verdict(db, gate.submission) if gate.submission else None
+    yes = (Action.APPROVE, "counted", digest_of(gate.run, gate.nonce, gates.subject_of(gate)))
+    return entry is not None and (entry.action, entry.outcome, entry.digest) == yes
+
+
+def _approved_bytes(db: Connection, gate: AnyRow, subject: Subject) -> bytes:
     content = blobs.get(db, subject.sha256 or "")
-    if (
-        entry is None
-        or (entry.action, entry.outcome) != (Action.APPROVE, "counted")
-        or entry.digest != digest_of(gate.run, gate.nonce, subject)
-        or sha256(content) != subject.sha256
-    ):
+    if not is_approved(db, gate) or sha256(content) != subject.sha256:
         raise Refused("not_approved", "The record holds no approval of these exact bytes.")
     return content
 

@@ -4,21 +4,27 @@ Runs that wait are replayed from these payloads, so a field may be added, with a
 renamed. Long text stays in the record, and is named here by its SHA-256.
 """
 
+import re
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Generic, TypeVar
+from datetime import datetime, timedelta
+from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
 
 from copydesk.checks.titles import TitleRule
 from copydesk.models.requests import Action, SingleStep
 from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
+from copydesk.text import excerpt
 
 ARTICLE_WORKFLOW = "Article"
 SINGLE_STEP_WORKFLOW = "SingleStep"
+CHAT_WORKFLOW = "Chat"
 DECIDE_SIGNAL = "decide"
+MESSAGE_SIGNAL = "message"  # It has no argument: the message is in the record.
 STATUS_ATTRIBUTE = "CopydeskStatus"
 GATE_ATTRIBUTE = "CopydeskGate"
+# How long a run is stuck if its worker dies in the middle of a workflow task. Tasks take milliseconds.
+TASK_TIMEOUT = timedelta(seconds=3)
 SINGLE_STAGES = {"titles": Stage.TITLE, "outline": Stage.OUTLINE, "rewrite": Stage.ARTICLE}
 
 
@@ -27,6 +33,12 @@ class Draft(BaseModel):
     path: str | None = None  # Set once a person chooses one. Until then the file is named after the title.
     replace: bool = False  # A person named a file that exists.
     findings: list[Finding] = []
+
+    def edited(self, edit: "Answer") -> "Draft":
+        # What was found about the model's reply no longer holds for a person's text.
+        text = {} if edit.sha256 in (None, self.sha256) else {"sha256": edit.sha256, "findings": []}
+        place = {} if edit.path is None else {"path": edit.path, "replace": edit.replace}
+        return self.model_copy(update={**text, **place})
 
 
 class Progress(BaseModel):
@@ -52,6 +64,14 @@ class Job(BaseModel):
     replans_used: int = 0
     refused_signals: int = 0
     halt: Halt | None = None
+    stint: int = 1  # An agent has `turn_calls` model calls in each. A new turn begins one, and so does a resume.
+
+
+class ChatJob(Job):
+    turn: int = 1  # The one under way, or the next.
+
+    workflow: ClassVar[str] = CHAT_WORKFLOW
+    summary: ClassVar[str] = "A chat"
 
 
 class ArticleJob(Job):
@@ -59,6 +79,7 @@ class ArticleJob(Job):
     only: SingleStep | None = None
     search: bool = False  # Until it is done.
     search_findings: list[Finding] = []
+    research: bool = False  # Until it is done.
     review: bool = False
     reviews: list[Finding] | None = None  # Of the model's last version. An edit is not reviewed again.
     auto_title: bool = False
@@ -73,6 +94,15 @@ class ArticleJob(Job):
     article_calls: int = 0
     draft: Draft | None = None
     not_written: Finding | None = None
+
+    @property
+    def workflow(self) -> str:
+        return SINGLE_STEP_WORKFLOW if self.only else ARTICLE_WORKFLOW
+
+    @property
+    def summary(self) -> str:
+        """For the Web UI, which renders it as Markdown."""
+        return re.sub(r"[\\`*_\[\]<>#~|]", r"\\\g<0>", excerpt(self.brief, 90))
 
 
 class RunRef(BaseModel):
@@ -89,6 +119,7 @@ class Question(BaseModel):
     title: str | None = None
     outline: str | None = None
     draft: Draft | None = None
+    call: int | None = None  # The tool call that asks. Its arguments are in the record.
     error: Halt | None = None
     findings: list[Finding] = []
 
@@ -147,6 +178,48 @@ class Step(RunRef):
     reviewer: str | None = None
     draft: str | None = None
     revision: Revision | None = None
+    turn: int | None = None
+    stint: int | None = None
+    call: int | None = None  # The tool call to carry out or, for an agent's step, the one that it answers.
+
+
+class TurnRef(RunRef):
+    turn: int
+
+
+class Begins(BaseModel):
+    begins: bool
+
+
+class EndTurn(TurnRef):
+    stopped: bool = False
+
+
+class Move(BaseModel):
+    """A model call, if it names an agent; else a tool call."""
+
+    name: str
+    agent: str | None = None
+    call: int | None = None
+
+
+class Moves(BaseModel):
+    """What is to do next in a turn. If nothing is, the agent has answered."""
+
+    steps: list[Move] = []
+    question: Question | None = None
+    children: dict[int, ArticleJob] = {}  # By the call that waits for each.
+    gate_number: int
+    done: list[str] = []
+
+
+class CallEnded(RunRef):
+    call: int
+    failure: str | None = None
+
+
+class Nothing(BaseModel):
+    """The result is in the record."""
 
 
 class Titles(BaseModel):
@@ -207,3 +280,10 @@ JUDGE_SIGNAL = Activity("judge_signal", Signal, Verdict)
 EXPIRE_GATE = Activity("expire_gate", GateRef, GateState)
 WRITE_FILE = Activity("write_file", GateRef, WriteResult)
 CLOSE_RUN = Activity("close_run", CloseRun, CloseRun)
+ASK_AGENT = Activity("ask_agent", Step, Nothing)
+USE_TOOL = Activity("use_tool", Step, Nothing)
+BEGIN_TURN = Activity("begin_turn", TurnRef, Begins)
+NEXT_MOVES = Activity("next_moves", TurnRef, Moves)
+SETTLE_GATE = Activity("settle_gate", GateRef, Nothing)
+END_CALL = Activity("end_call", CallEnded, Nothing)
+END_TURN = Activity("end_turn", EndTurn, Nothing)

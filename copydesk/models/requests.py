@@ -26,7 +26,29 @@ class Budget(Strict):
         return default.model_copy(update=self.model_dump(exclude_none=True))
 
 
-class RunRequest(Strict):
+class _Terms(Strict):
+    """What an article and a chat have in common."""
+
+    profile: Name = Field(
+        "default", description="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own."
+    )
+    expires_in: float = Field(
+        3 * 24 * 3600, gt=0, le=limits.EXPIRES_IN_SECONDS, description="Seconds that each gate stays open."
+    )
+    replans: int = Field(1, ge=0, le=limits.REPLANS, description="Times an expired gate is opened again.")
+    budget: Budget | None = None
+    requester: Name | None = Field(None, description="Who asks. A token's owner overrides it.")
+
+
+class ChatMessage(Strict):
+    message: Brief
+
+
+class ChatRequest(ChatMessage, _Terms):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"message": "Three titles for a piece on tea"}]})
+
+
+class RunRequest(_Terms):
     model_config = ConfigDict(json_schema_extra={"examples": [{"brief": "Why city gardens are good for bees"}]})
 
     brief: Brief
@@ -34,20 +56,11 @@ class RunRequest(Strict):
     auto_title: bool = Field(False, description="Takes the first title that passes the check.")
     length: int | None = Field(None, ge=1, le=limits.LENGTH, description="Words, or Chinese characters.")
     language: Name | None = Field(None, description="Defaults to the language of the brief.")
-    profile: Name = Field(
-        "default", description="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own."
-    )
     format: Format | None = Field(None, description="Defaults to the profile's, which for most is md.")
     sources: list[PathText] = Field([], max_length=limits.SOURCES, description="Names relative to sources/.")
     search: bool = Field(False, description="Searches the web for the brief, and uses the pages as sources.")
     review: bool = Field(False, description="Has three models review the draft: facts, style and rules.")
     review_outline: bool = Field(False, description="Stops at a gate for the outline too.")
-    expires_in: float = Field(
-        3 * 24 * 3600, gt=0, le=limits.EXPIRES_IN_SECONDS, description="Seconds that each gate stays open."
-    )
-    replans: int = Field(1, ge=0, le=limits.REPLANS, description="Times an expired gate is opened again.")
-    budget: Budget | None = None
-    requester: Name | None = Field(None, description="Who asks. A token's owner overrides it.")
     batch: Name | None = Field(None, description="Runs that name the same batch share their notices, as a digest.")
     only: SingleStep | None = Field(None, description="Does this step alone, ends with a `reply`, and writes nothing.")
     text: Content | None = Field(None, description="What `rewrite` rewrites. The brief then says how.")

@@ -28,18 +28,24 @@ class Status(StrEnum):
 class Stage(StrEnum):
     QUEUED = "queued"
     SEARCH = "search"
+    RESEARCH = "research"
     TITLE = "title"
     OUTLINE = "outline"
     ARTICLE = "article"
     REVIEW = "review"
     WRITE = "write"
+    CHAT = "chat"
 
 
 class GateKind(StrEnum):
     TITLE = "title"
     OUTLINE = "outline"
     WRITE = "write"
+    TOOL = "tool"
     RESUME = "resume"
+
+
+Risk = Literal["read", "write", "destructive"]
 
 
 class Finding(BaseModel):
@@ -74,6 +80,11 @@ class Subject(BaseModel):
     sha256: str | None = Field(None, description="Of the outline, or of the bytes that would be written.")
     source: str | None = Field(None, description="The hash of `content`, if the bytes were rendered from it.")
     replaces: File | None = None
+    tool: str | None = None
+    arguments: dict[str, Any] | None = None
+    risk: Risk | None = Field(None, description="From the desk's settings, or higher if the tool's server says so.")
+    annotations: dict[str, Any] | None = Field(None, description="What the server says of its tool. Not checked.")
+    preview: str | None = Field(None, description="What the call would affect.")
     error: Halt | None = None
     findings: list[Finding] = []
 
@@ -93,6 +104,7 @@ class Change(BaseModel):
 
 class Gate(Subject):
     id: str
+    run: str = Field(description="Whose gate it is. A chat also shows those of the articles that it started.")
     digest: str
     actions: list[Action]
     opened_at: datetime
@@ -122,6 +134,8 @@ class UsageLine(Usage):
 
 class Run(BaseModel):
     id: str
+    kind: Literal["article", "chat"]
+    parent: str | None = Field(description="The chat that started it.")
     status: Status
     stage: Stage
     brief: str
@@ -139,8 +153,14 @@ class Run(BaseModel):
     budget: Budget
     error: Halt | None
     reopened_from: str | None
+    turn_event: int = Field(description="Events after this id are those of a chat's latest turn. Else it is 0.")
     created_at: datetime
     closed_at: datetime | None
+
+    @property
+    def label(self) -> str:
+        """What a list calls it."""
+        return self.title or (self.gate and (self.gate.tool or self.gate.path)) or self.brief
 
 
 class AuditEntry(BaseModel):
@@ -207,6 +227,25 @@ class Call(BaseModel):
 class Exchange(Call):
     messages: list[dict[str, Any]]
     reply: str | None
+
+
+class ToolCall(BaseModel):
+    id: int
+    tool: str
+    arguments: str = Field(description="JSON, as the model sent it. A long one is cut, and so is a long result.")
+    outcome: Literal["done", "error", "rejected", "revise", "expired"] | None
+    result: str | None
+    child: str | None = Field(description="The article's run, for `write_article`.")
+    calls: list["ToolCall"] = Field([], description="Those that a sub-agent made in turn.")
+
+
+class Message(BaseModel):
+    id: int
+    turn: int
+    role: Literal["user", "assistant", "desk"]
+    text: str
+    calls: list[ToolCall]
+    at: datetime
 
 
 class Notice(BaseModel):

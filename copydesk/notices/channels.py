@@ -4,6 +4,7 @@ import logging
 import re
 from typing import Any
 
+from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.notices.letters import Letter
 
@@ -16,21 +17,19 @@ def name_of(address: str) -> str:
     return found[0] if (found := re.match(r"[a-zA-Z]\w{0,19}://", address)) else "an address with no scheme"
 
 
-def channel_at(address: str) -> Any:
+def channel_at(desk: Desk, address: str) -> Any:
     import apprise  # Slow to import, and many desks send nothing.
 
-    if unset := re.search(r"\$\{(\w+)}", address):
-        raise Unavailable("bad_notify", f"A notify address uses {unset[1]}, which is not set; add it to .env.")
     channel = apprise.Apprise(asset=apprise.AppriseAsset(app_id="copydesk", app_desc="copydesk"))
-    if not channel.add(address):
+    if not channel.add(desk.filled_in(address).strip()):
         raise Unavailable("bad_notify", f"Apprise does not take {name_of(address)}; see its list of services.")
     return channel
 
 
-def send(address: str, letter: Letter) -> str | None:
+def send(desk: Desk, address: str, letter: Letter) -> str | None:
     """What went wrong, if anything did."""
     try:
-        result = channel_at(address).notify(letter.body, letter.subject, body_format="text", timeout=_SECONDS)
+        result = channel_at(desk, address).notify(letter.body, letter.subject, body_format="text", timeout=_SECONDS)
     except Unavailable as error:
         return error.detail
     if result:

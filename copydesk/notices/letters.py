@@ -14,6 +14,7 @@ _ASKS = {
     "title": N_("Pick a title"),
     "outline": N_("Check the outline"),
     "write": N_("Approve the article"),
+    "tool": N_("Approve a tool call"),
     "resume": N_("A run has halted"),
 }
 _LISTED = 10
@@ -31,7 +32,9 @@ def letter_for(notices: Sequence[AnyRow], desk_url: str, language: Language) -> 
     _ = translations(language).gettext
 
     def about(notice: AnyRow) -> str:
-        return _("{ask}: {title}").format(ask=_(_ASKS[notice.kind]), title=_plain(notice.title or notice.brief))
+        return _("{ask}: {title}").format(
+            ask=_(_ASKS[notice.kind]), title=_plain(notice.title or notice.target or notice.brief)
+        )
 
     left = max(min(notice.expires_at for notice in notices) - now(), timedelta(seconds=1))
     time = format_timedelta(left, threshold=1.9, locale=language)

@@ -1,8 +1,5 @@
 """Who is told of a gate, and at which addresses."""
 
-import re
-from collections.abc import Mapping
-
 from sqlalchemy import Connection
 
 from copydesk.desk import Desk
@@ -37,11 +34,8 @@ def recipients_of(db: Connection, desk: Desk, kind: GateKind, requester: str | N
     return told
 
 
-def addresses_of(settings: Settings, variables: Mapping[str, str], recipient: str) -> list[str]:
-    """With each `${NAME}` filled in. An address that the desk has too is told once, as the desk's."""
+def addresses_of(settings: Settings, recipient: str) -> list[str]:
+    """An address that the desk has too is told once, as the desk's."""
     person = settings.users.get(recipient)
-    listed = [url for url in person.notify if url not in settings.notify] if person else []
-    return [
-        re.sub(r"\$\{(\w+)}", lambda found: variables.get(found[1], found[0]), url.strip())
-        for url in dict.fromkeys(settings.notify if recipient == THE_DESK else listed)
-    ]
+    own = [url for url in person.notify if url not in settings.notify] if person else []
+    return list(dict.fromkeys(settings.notify if recipient == THE_DESK else own))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,8 @@ SCHEMA_REVISION = "0001"
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 class Record:
@@ -83,6 +86,15 @@ class Record:
         for listener in self.on_commit:
             listener()
         return result
+
+    async def insist(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """For what was paid for, or cannot be done again: it waits while the record is locked or its disk full."""
+        while True:
+            try:
+                return await self.write(change, *args, **kwargs)
+            except Unavailable as error:
+                log.warning("%s A result waits to be stored.", error.detail)
+                await asyncio.sleep(1)
 
     def close(self) -> None:
         self._writer.shutdown()

@@ -1,5 +1,6 @@
 """What happens in a run, in order. Every change that a reader may wait for adds an event."""
 
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, func, select
@@ -37,6 +38,11 @@ def text_so_far(db: Connection, run: str) -> str:
 
 def latest_but_text(db: Connection) -> int:
     return db.scalar(select(events.c.id).where(events.c.type != "text").order_by(events.c.id.desc()).limit(1)) or 0
+
+
+def last_time(db: Connection) -> datetime | None:
+    at: datetime | None = db.scalar(select(events.c.at).order_by(events.c.id.desc()).limit(1))
+    return at
 
 
 def latest(db: Connection) -> int:

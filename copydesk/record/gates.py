@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, func, select
 
-from copydesk.models.messages import Answer, GateState
+from copydesk.models.messages import Answer, GateState, Question
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Status, Subject
 from copydesk.record import runs
@@ -32,10 +32,18 @@ def latest(db: Connection, run: str, kind: GateKind | None = None) -> AnyRow | N
     return db.execute(query.where(gates.c.kind == kind) if kind else query).first()
 
 
-def version_before(db: Connection, run: str, kind: GateKind, version: str) -> str | None:
-    """The hash of the last other text that a gate of this kind showed."""
+def owner(db: Connection, run: str, gate: str) -> str:
+    """The run itself, unless the gate is one that a chat shows for an article that it started."""
+    of_a_child = select(gates.c.run).join(runs_table).where(runs_table.c.parent == run, gates.c.id == gate)
+    return db.scalar(of_a_child) or run
+
+
+def version_before(db: Connection, run: str, question: Question, version: str) -> str | None:
+    """The hash of the last other text that a gate showed for the same thing."""
     shown = func.coalesce(gates.c.subject["source"].as_string(), gates.c.subject["sha256"].as_string())
-    query = select(shown).where(gates.c.run == run, gates.c.kind == kind, shown != version)
+    query = select(shown).where(gates.c.run == run, gates.c.kind == question.kind, shown != version)
+    if question.call:
+        query = query.where(gates.c.question["call"].as_integer() == question.call)
     earlier: str | None = db.scalar(query.order_by(gates.c.number.desc()).limit(1))
     return earlier
 
@@ -66,6 +74,7 @@ def close(db: Connection, gate: AnyRow, state: State, submission: str | None = N
     this_gate = (gates.c.run == gate.run, gates.c.number == gate.number)
     db.execute(gates.update().where(*this_gate).values(state=state, submission=submission))
     runs.update(db, gate.run, status=Status.WORKING, error=None)
+    runs.mirror_in_parent(db, runs.get(db, gate.run))
 
 
 def reserved_paths(db: Connection, prefix: str) -> list[str]:

@@ -32,6 +32,7 @@ _DUE = (
     select(
         notices,
         *(gates.c.kind, gates.c.state.label("gate_state"), gates.c.expires_at),
+        func.coalesce(gates.c.subject["tool"].as_string(), gates.c.path).label("target"),
         *(runs.c.title, runs.c.requester, runs.c.batch),
         func.substr(runs.c.request["brief"].as_string(), 1, 300).label("brief"),
     )

@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, func, literal, or_, select, tuple_
+from sqlalchemy import Connection, func, literal, or_, select, true, tuple_
 
+from copydesk.chat import privacy
 from copydesk.checks.titles import TitleRule
 from copydesk.errors import NotFound
 from copydesk.gate.rules import ACTIONS
 from copydesk.models.messages import SINGLE_STAGES, ArticleJob
-from copydesk.models.requests import Budget
-from copydesk.models.views import File, Gate, GateKind, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
-from copydesk.record import events, sources, submissions, usage
+from copydesk.models.requests import Budget, Caller, Role
+from copydesk.models.views import File, Gate, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
+from copydesk.record import events, sources, submissions, transcript, usage
 from copydesk.record.blobs import get as blob
-from copydesk.record.gates import State, by_id, latest, subject_of
+from copydesk.record.gates import State, by_id, by_number, latest, owner, subject_of
 from copydesk.record.paging import page_of, position
-from copydesk.record.runs import get, no_such_run, request_of
+from copydesk.record.runs import get, no_such_run, open_children, request_of
 from copydesk.record.tables import AnyRow, Moment, blobs, gates, now, runs, writes
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -35,23 +36,24 @@ _RUNS = select(
 )
 
 
-def run(db: Connection, run_id: str) -> Run:
+def run(db: Connection, caller: Caller, run_id: str) -> Run:
     rows = db.execute(_RUNS.where(runs.c.id == run_id)).all() or no_such_run(run_id)
-    return _views(db, rows)[0]
+    return _views(db, caller, rows)[0]
 
 
 def status(db: Connection, run_id: str) -> Status:
     return Status(db.scalar(select(runs.c.status).where(runs.c.id == run_id)) or no_such_run(run_id))
 
 
-def snapshot(db: Connection, run_id: str) -> Snapshot:
-    view, request, last = run(db, run_id), request_of(db, run_id), events.last_of(db, run_id)
-    route = [Stage.SEARCH] * request.search + [Stage.TITLE] * (request.title is None)
+def snapshot(db: Connection, caller: Caller, run_id: str) -> Snapshot:
+    view, request, last = run(db, caller, run_id), request_of(db, run_id), events.last_of(db, run_id)
+    route = [Stage.SEARCH] * request.search + [Stage.RESEARCH] * get(db, run_id).job.get("research", False)
+    route += [Stage.TITLE] * (request.title is None)
     route += [Stage.OUTLINE, Stage.ARTICLE, *[Stage.REVIEW] * request.review, Stage.WRITE]
     return Snapshot(
         run=view,
         event=last.id,
-        text=events.text_so_far(db, run_id) if view.status is Status.WORKING else "",
+        text=events.text_so_far(db, run_id) if view.status is Status.WORKING and privacy.may_read(caller, view) else "",
         retrying=last.data["code"] if last.type == "retry" else None,
         stages=[SINGLE_STAGES[request.only]] if request.only else [Stage.WRITE] if view.reopened_from else route,
         sources=sources.names(db, run_id),
@@ -59,10 +61,16 @@ def snapshot(db: Connection, run_id: str) -> Snapshot:
 
 
 def all_runs(
-    db: Connection, status: Status | None, match: str | None, search: str | None, cursor: str | None, limit: int
+    db: Connection,
+    caller: Caller,
+    status: Status | None,
+    match: str | None,
+    search: str | None,
+    cursor: str | None,
+    limit: int,
 ) -> Page[Run]:
     """Newest first. `match` is the start of an id, or its random end."""
-    query = _RUNS.order_by(runs.c.seq.desc()).limit(limit + 1)
+    query = _RUNS.where(privacy.visible(caller)).order_by(runs.c.seq.desc()).limit(limit + 1)
     searched = (runs.c.title, runs.c.request["brief"].as_string(), runs.c.requester, runs.c.id)
     for word in (search or "").split()[:_MOST_WORDS]:
         query = query.where(or_(*(column.icontains(word, autoescape=True) for column in searched)))
@@ -77,14 +85,19 @@ def all_runs(
     if cursor:
         query = query.where(runs.c.seq < position(cursor))
     rows, next_cursor = page_of(db.execute(query).all(), limit, lambda row: str(row.seq))
-    return Page(items=_views(db, rows), next=next_cursor)
+    return Page(items=_views(db, caller, rows), next=next_cursor)
 
 
-def inbox(db: Connection, cursor: str | None, limit: int, requester: str | None = None) -> Page[Run]:
+def chats(db: Connection, caller: Caller, limit: int) -> list[Run]:
+    own = (runs.c.kind == "chat", runs.c.requester == caller.name if caller.role else true())
+    return _views(db, caller, db.execute(_RUNS.where(*own).order_by(runs.c.seq.desc()).limit(limit)).all())
+
+
+def inbox(db: Connection, caller: Caller, cursor: str | None, limit: int, requester: str | None = None) -> Page[Run]:
     order = (gates.c.expires_at, gates.c.run)
     query = select(*order).where(gates.c.state == State.OPEN).order_by(*order).limit(limit + 1)
-    if requester:
-        query = query.join(runs, runs.c.id == gates.c.run).where(runs.c.requester == requester)
+    if requester or caller.role is Role.WRITER:
+        query = query.join(runs).where(runs.c.requester == requester if requester else true(), privacy.visible(caller))
     if cursor:
         ticks, _, last_run = cursor.partition(".")
         query = query.where(
@@ -94,7 +107,7 @@ def inbox(db: Connection, cursor: str | None, limit: int, requester: str | None 
         db.execute(query).all(), limit, lambda row: f"{(row.expires_at - _EPOCH) // _TICK}.{row.run}"
     )
     rows = db.execute(_RUNS.where(runs.c.id.in_([row.run for row in waiting])).order_by(*order)).all()
-    return Page(items=_views(db, rows), next=next_cursor)
+    return Page(items=_views(db, caller, rows), next=next_cursor)
 
 
 def title_rule(db: Connection, run_id: str) -> TitleRule:
@@ -109,9 +122,9 @@ def tally(db: Connection) -> Tally:
     )
 
 
-def _views(db: Connection, rows: Sequence[AnyRow]) -> list[Run]:
+def _views(db: Connection, caller: Caller, rows: Sequence[AnyRow]) -> list[Run]:
     totals = usage.of_runs(db, [row.id for row in rows])
-    return [_view(db, row, totals.get(row.id, Usage())) for row in rows]
+    return [privacy.as_seen_by(caller, _view(db, row, totals.get(row.id, Usage()))) for row in rows]
 
 
 def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
@@ -121,24 +134,35 @@ def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
         "profile": row.request["profile"],
         "format": row.request["format"] or "md",
         "draft": draft,
-        "gate": row.gate and _gate_view(row.gate, row, _content(db, row, draft)),
+        "gate": row.gate and _gate_view(row.id, row.gate, row, _content(db, row, draft)),
         "usage": spent,
         "budget": Budget(**row.budget),
     }
-    return Run.model_validate(row._asdict() | shown)
+    return Run.model_validate(row._asdict() | shown | (_of_a_chat(db, row) if row.kind == "chat" else {}))
+
+
+def _of_a_chat(db: Connection, row: AnyRow) -> dict[str, object]:
+    shown: dict[str, object] = {"brief": transcript.last_said(db, row.id, 1, "user")}
+    if row.turns_answered == row.turns_asked:
+        shown["reply"] = transcript.last_said(db, row.id, row.turns_answered)
+    elif not row.gate and row.status in (Status.WAITING, Status.HALTED):
+        waiting = (latest(db, child.id) for child in open_children(db, row.id) if child.status == row.status)
+        shown["gate"] = next((gate(db, found.run, found.id) for found in waiting if found), None)
+    return shown
 
 
 def gate(db: Connection, run_id: str, gate_id: str) -> Gate | None:
-    if (row := by_id(db, run_id, gate_id)) is None:
+    if (row := by_id(db, owner(db, run_id, gate_id), gate_id)) is None:
         return None
     shown = subject_of(row).text
-    return _gate_view(row.id, row, shown and blob(db, shown).decode())
+    return _gate_view(row.run, row.id, row, shown and blob(db, shown).decode())
 
 
-def _gate_view(gate_id: str, row: AnyRow, content: str | None) -> Gate:
+def _gate_view(run_id: str, gate_id: str, row: AnyRow, content: str | None) -> Gate:
     return Gate(
         **row.subject,
         id=gate_id,
+        run=run_id,
         digest=row.digest,
         actions=list(ACTIONS[row.subject["kind"]]),
         opened_at=row.opened_at,
@@ -155,19 +179,19 @@ def _content(db: Connection, row: AnyRow, draft: str | None) -> str | None:
 
 
 def receipt(db: Connection, run_id: str) -> Receipt:
-    written = get(db, run_id).file
-    gate = latest(db, run_id, GateKind.WRITE)
-    if written is None or gate is None:
+    """Of a chat that wrote several files, the last one's."""
+    written, done = get(db, run_id).file, select(writes).where(writes.c.run == run_id, writes.c.not_written.is_(None))
+    write = db.execute(done.order_by(writes.c.gate_number.desc())).first()
+    if written is None or write is None or (gate := by_number(db, run_id, write.gate_number)) is None:
         raise NotFound("no_receipt", f"Run {run_id} has written no file, so it has no receipt.")
     approval = submissions.verdict(db, gate.submission)
     assert approval is not None, "a file is written only after its approval is in the audit"
-    written_at = db.scalar(select(writes.c.at).where(writes.c.run == run_id, writes.c.gate_number == gate.number))
     return Receipt(
         **approval.model_dump(),
         **written,
         file=File(**written),
         replaced=subject_of(gate).replaces,
-        written_at=written_at,
+        written_at=write.at,
     )
 
 

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 from copydesk.checks.length import length_wanted
 from copydesk.checks.titles import TitleRule
 from copydesk.errors import NotFound
-from copydesk.models.messages import ArticleJob, Draft
+from copydesk.models.messages import ArticleJob, ChatJob, Draft, Job
 from copydesk.models.requests import Budget, RunRequest
 from copydesk.models.views import Stage, Status
 from copydesk.record import events, sources
@@ -46,19 +46,20 @@ def create(
     draft: Draft | None = None,
     reopened_from: str | None = None,
     material: Sequence[Source] = (),
+    research: bool = False,
+    parent: str | None = None,
 ) -> tuple[ArticleJob, bool]:
     """The job to start, and whether it is new."""
     if idempotency_key and (job := db.scalar(select(runs.c.job).where(runs.c.idempotency_key == idempotency_key))):
         return ArticleJob.model_validate(job), False
-    while db.scalar(select(runs.c.seq).where(runs.c.id == (run := new_id(request.brief)))):
-        pass
     job = ArticleJob(
-        run=run,
+        run=unused_id(db, request.brief),
         brief=excerpt(request.brief, 300),
         title=request.title,
         has_source_files=bool(request.sources),
         only=request.only,
         search=request.search and draft is None,
+        research=research and request.only is None,
         review=request.review,
         reviews=[] if draft else None,  # Reopening calls no model.
         auto_title=request.auto_title,
@@ -68,28 +69,35 @@ def create(
         replans=request.replans,
         draft=draft,
     )
-    db.execute(
-        runs.insert(),
-        {
-            "id": run,
-            "idempotency_key": idempotency_key,
-            "requester": request.requester,
-            "batch": request.batch,
-            "request": request.model_dump(mode="json"),
-            "job": job.model_dump(mode="json"),
-            "length": length.target if (length := length_wanted(request)) else None,
-            "budget": (request.budget or Budget()).model_dump(),
-            "status": Status.WORKING,
-            "stage": Stage.QUEUED,
-            "title": request.title,
-            "draft": draft and draft.sha256,
-            "reopened_from": reopened_from,
-            "created_at": now(),
-        },
-    )
-    sources.add(db, run, list(material))
-    events.add(db, run, "stage", stage=Stage.QUEUED)
+    origin = {"idempotency_key": idempotency_key, "reopened_from": reopened_from, "parent": parent}
+    insert(db, "article", request, job, draft=draft.sha256 if draft else None, **origin)
+    sources.add(db, job.run, list(material))
     return job, True
+
+
+def unused_id(db: Connection, brief: str) -> str:
+    while db.scalar(select(runs.c.seq).where(runs.c.id == (run := new_id(brief)))):
+        pass
+    return run
+
+
+def insert(db: Connection, kind: str, request: RunRequest, job: Job, **columns: str | None) -> None:
+    row = {
+        "id": job.run,
+        "kind": kind,
+        "requester": request.requester,
+        "batch": request.batch,
+        "request": request.model_dump(mode="json"),
+        "job": job.model_dump(mode="json"),
+        "length": length.target if (length := length_wanted(request)) else None,
+        "budget": (request.budget or Budget()).model_dump(),
+        "status": Status.WORKING,
+        "stage": Stage.QUEUED,
+        "title": request.title,
+        "created_at": now(),
+    }
+    db.execute(runs.insert(), row | columns)
+    events.add(db, job.run, "stage", stage=Stage.QUEUED)
 
 
 def get(db: Connection, run: str) -> AnyRow:
@@ -115,10 +123,25 @@ def enter_stage(db: Connection, run: AnyRow, stage: Stage) -> None:
         events.add(db, run.id, "stage", stage=stage)
 
 
-def queued_before(db: Connection, moment: datetime) -> list[ArticleJob]:
-    """Runs that no worker has touched. Their starter may have died before it told Temporal."""
+def queued_before(db: Connection, moment: datetime) -> dict[tuple[str, int], ArticleJob | ChatJob]:
+    """Runs and turns that no worker has touched. Their sender may have died before it told Temporal."""
     queued = (runs.c.status == Status.WORKING, runs.c.stage == Stage.QUEUED, runs.c.created_at < moment)
-    return [ArticleJob.model_validate(job) for job in db.scalars(select(runs.c.job).where(*queued))]
+    rows = db.execute(
+        select(runs.c.id, runs.c.kind, runs.c.job, runs.c.turns_asked).where(*queued, runs.c.parent.is_(None))
+    )
+    return {(row.id, row.turns_asked): (ChatJob if row.kind == "chat" else ArticleJob)(**row.job) for row in rows}
+
+
+def open_children(db: Connection, parent: str) -> Sequence[AnyRow]:
+    return db.execute(select(runs).where(runs.c.parent == parent, runs.c.status.in_(OPEN)).order_by(runs.c.seq)).all()
+
+
+def mirror_in_parent(db: Connection, child: AnyRow) -> None:
+    """A chat waits, or is halted, for as long as an article that it started is."""
+    if child.parent:
+        resting = next((run for run in open_children(db, child.parent) if run.status != Status.WORKING), None)
+        update(db, child.parent, status=resting.status if resting else Status.WORKING, error=resting and resting.error)
+        events.add(db, child.parent, "child", run=child.id, status=get(db, child.id).status)
 
 
 def open_among(db: Connection, ids: list[str]) -> set[str]:
@@ -131,8 +154,8 @@ def oldest_open(db: Connection) -> datetime | None:
 
 
 def last_activity(db: Connection) -> datetime | None:
-    """Now, if a run is open; else when the last one closed."""
-    if db.scalar(select(runs.c.seq).where(runs.c.status.in_(OPEN)).limit(1)):
-        return now()
-    closed: datetime | None = db.scalar(select(func.max(runs.c.closed_at)))
-    return closed
+    """Now, if a run is open; else when something last happened. A chat between turns needs no desk."""
+    busy = (runs.c.kind != "chat") | (runs.c.turns_asked > runs.c.turns_answered)
+    return (
+        now() if db.scalar(select(runs.c.seq).where(runs.c.status.in_(OPEN), busy).limit(1)) else events.last_time(db)
+    )

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection, func, select
 
+from copydesk.errors import NotFound
 from copydesk.record import blobs
 from copydesk.record.tables import sources
 from copydesk.sources.material import Source
@@ -22,6 +23,12 @@ def _columns(db: Connection, source: Source) -> dict[str, object]:
 def of(db: Connection, run: str) -> list[Source]:
     rows = db.execute(select(sources).where(sources.c.run == run).order_by(sources.c.number)).all()
     return [Source(row.name, blobs.get(db, row.text).decode(), row.url, row.cut, row.uploaded) for row in rows]
+
+
+def numbered(db: Connection, run: str, number: int) -> Source:
+    if not 1 <= number <= len(stored := of(db, run)):
+        raise NotFound("bad_address", "This run has no source with that number.")
+    return stored[number - 1]
 
 
 def names(db: Connection, run: str) -> list[str]:

@@ -70,7 +70,7 @@ def mark_interrupted(db: Connection, run: str, step: str | None = None) -> bool:
 def accounts(db: Connection, run: AnyRow, settings: Settings) -> list[Account]:
     of_today = usage.c.day == today()
     scopes: list[tuple[Scope, Budget, ColumnElement[bool]]] = [
-        ("run", settings.run_budget(Budget(**run.budget), run.length), usage.c.run == run.id),
+        ("run", Budget(**run.budget).over(settings.budget.run.over(_finite(run, settings))), usage.c.run == run.id),
         (
             "user_day",
             _raised(db, "user_day", run).over(settings.budget.user_day),
@@ -79,6 +79,16 @@ def accounts(db: Connection, run: AnyRow, settings: Settings) -> list[Account]:
         ("desk_day", _raised(db, "desk_day", run).over(settings.budget.desk_day), of_today),
     ]
     return [Account(scope, limit, *_spent_and_held(db, rows)) for scope, limit, rows in scopes if limit != Budget()]
+
+
+def _finite(run: AnyRow, settings: Settings) -> Budget:
+    """Enough for each stage to use all its tries once, plus the sections of a long piece. A chat's is by turn."""
+    research = settings.turn_calls if run.job.get("research") else 0
+    return Budget() if run.kind == "chat" else Budget(steps=30 + (run.length or 0) // 100 + research)
+
+
+def calls_in_stint(db: Connection, step: Step) -> int:
+    return db.scalar(select(func.count()).where(usage.c.run == step.run, usage.c.stint == step.stint)) or 0
 
 
 def _spent_and_held(db: Connection, rows: ColumnElement[bool]) -> tuple[Spend, Spend]:
@@ -109,6 +119,7 @@ def reserve(db: Connection, run: AnyRow, step: Step, model: str, prompt: str, al
         "stage": step.stage,
         "step": step.name,
         "round": step.round,
+        "stint": step.stint,
         "model": model,
         "requester": run.requester,
         "day": today(),

@@ -14,6 +14,7 @@ from copydesk.client import Copydesk
 from copydesk.desk import Desk
 from copydesk.record import users
 from copydesk.sweeper import Sweeper
+from tests.support.mock_model import calls
 from tests.support.waiting import until
 from worker.notifier import Notifier
 from worker.wiring import built_worker
@@ -77,6 +78,23 @@ class Bench(AsyncExitStack):
         response = await self.http.post("/v1/runs", json={"brief": brief, **fields}, headers=headers)
         assert response.status_code == 201, response.text
         return response.json()
+
+    async def chat(self, message="Go on", headers=None, **fields):
+        """A new chat, once it rests."""
+        response = await self.http.post("/v1/chats", json={"message": message, **fields}, headers=headers)
+        assert response.status_code == 201, response.text
+        return await self.rested(response.json())
+
+    async def say(self, chat, message="Go on", headers=None):
+        response = await self.http.post(f"/v1/chats/{chat['id']}/messages", json={"message": message}, headers=headers)
+        assert response.status_code == 201, response.text
+        return await self.rested(chat)
+
+    async def told(self, *made, **fields):
+        """What the coordinator is told, when it makes these calls in a new chat and nobody is asked."""
+        self.model.next("coordinator", calls(*made))
+        assert (await self.chat(**fields))["reply"] == "Done."
+        return self.model.asked("coordinator")[-1].results
 
     async def read(self, run, wait=0):
         return (await self.client.get(run["id"], wait)).model_dump(mode="json")

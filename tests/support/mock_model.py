@@ -1,10 +1,12 @@
 """An OpenAI-compatible endpoint on loopback, whose replies a test scripts down to the bytes."""
 
 import json
+import re
 import threading
 from collections import defaultdict, deque
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
 
 TITLES = ["Leaf and water", "A second title", "The third way", "Four cups", "Five minutes"]
 OUTLINE = {"sections": [{"heading": "The leaf", "points": ["Green or black"]}]}
@@ -30,8 +32,20 @@ class Exchange(BaseHTTPRequestHandler):
         self.body = json.loads(sent)
         self.prompt = "\n".join(message["content"] or "" for message in self.body.get("messages", []))
         self.agent = next((agent for asked, agent in ASKED_FOR.items() if asked in self.prompt), "article")
+        if named := re.match(r"You (?:run a (copy) desk|are the (\w+) agent)", self.prompt):
+            self.agent = named[2] or "coordinator"
         with suppress(ConnectionError):
             self.server.answer(self)
+
+    @property
+    def results(self):
+        """What the tools of the last step gave."""
+        last = takewhile(lambda message: message["role"] == "tool", reversed(self.body["messages"]))
+        return [message["content"] for message in last][::-1]
+
+    @property
+    def tools(self):
+        return [tool["function"]["name"] for tool in self.body.get("tools", [])]
 
     def do_GET(self):
         self.server.fetched.append(self.path)
@@ -59,6 +73,22 @@ def says(content, finish="stop", usage=USAGE):
     def reply(exchange):
         exchange.begin()
         exchange.finish_with(json.dumps(content) if isinstance(content, dict) else content, finish, usage)
+
+    return reply
+
+
+def calls(*made, text=None):
+    """Each is a tool's name and its arguments, which arrive in two pieces."""
+
+    def reply(exchange):
+        exchange.begin()
+        exchange.send(delta(text))
+        for index, (name, arguments) in enumerate(made):
+            sent = arguments if isinstance(arguments, str) else json.dumps(arguments)
+            first = {"index": index, "id": f"call-{index}", "function": {"name": name, "arguments": sent[:5]}}
+            exchange.send(delta(tool_calls=[first]))
+            exchange.send(delta(tool_calls=[{"index": index, "function": {"arguments": sent[5:]}}]))
+        exchange.finish_with(None, "tool_calls")
 
     return reply
 
@@ -103,7 +133,7 @@ class MockModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.fetched, self.pages = [], [], {}
         self.usual = {"title": says({"titles": TITLES}), "outline": says(OUTLINE), "article": says(BODY)}
-        self.usual["reviewer"] = says({"findings": []})
+        self.usual |= {"reviewer": says({"findings": []}), "coordinator": says("Done.")}
         self._scripted = defaultdict(deque)
 
     def __enter__(self):

@@ -1,4 +1,4 @@
-// What the pages add to plain forms and htmx: keys, local times, copying, and keeping what was typed.
+// What the pages add to plain forms and htmx: keys, local times and copying.
 "use strict";
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -34,14 +34,13 @@ on("input", ({ target }) => {
     const bytes = [...target.files].reduce((sum, file) => sum + file.size, 0);
     target.setCustomValidity(bytes > target.dataset.mostBytes ? target.dataset.tooLarge : "");
   }
-  if (target.form?.dataset.keep && target.matches(KEPT)) sessionStorage.setItem(keyOf(target), target.value);
 });
 
 on("click", (event) => {
   const link = event.target.closest("[data-place]");
   if (link) {
     event.preventDefault();
-    one("[name=view][value=read]")?.click();
+    if (link.matches(".quoted")) one("[name=view][value=read]")?.click();
     document.getElementById(link.dataset.place)?.scrollIntoView({ block: "center" });
   }
   const button = event.target.closest("[data-copy]");
@@ -58,21 +57,6 @@ function copyRichText(html, text) {
   document.addEventListener("copy", fill, { once: true });
   return document.execCommand("copy");
 }
-
-// What was typed outlives a reload or a sign-in. It is kept by gate, so it never lands on another draft.
-const KEPT = "textarea, [name=title]";
-const keyOf = (field) => `${field.form.dataset.keep} ${field.name}`;
-for (const field of all(`[data-keep] :is(${KEPT})`)) {
-  const kept = sessionStorage.getItem(keyOf(field));
-  if (kept === null || kept === field.value) continue;
-  field.value = kept;
-  if (field.name === "content") one("[name=action][value=edit]").checked = true;
-}
-on("htmx:beforeOnLoad", ({ detail }) => {
-  if (detail.elt.dataset.keep && detail.xhr.getResponseHeader("HX-Redirect")) {
-    all(KEPT, detail.elt).forEach((field) => sessionStorage.removeItem(keyOf(field)));
-  }
-});
 
 // A browser has six connections to a host, so a tab that is out of sight holds none open.
 on("htmx:beforeRequest", (event) => {

@@ -49,6 +49,8 @@ def upgrade() -> None:
         "runs",
         sa.Column("seq", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("parent", sa.Text()),
         sa.Column("idempotency_key", sa.Text()),
         sa.Column("requester", sa.Text()),
         sa.Column("batch", sa.Text()),
@@ -65,12 +67,16 @@ def upgrade() -> None:
         sa.Column("error", sa.JSON()),
         sa.Column("file", sa.JSON()),
         sa.Column("reopened_from", sa.Text()),
+        sa.Column("turns_asked", sa.Integer(), nullable=False),
+        sa.Column("turn_event", sa.Integer(), nullable=False),
+        sa.Column("turns_answered", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("closed_at", sa.DateTime()),
         sa.PrimaryKeyConstraint("seq"),
         sa.UniqueConstraint("id"),
         sa.UniqueConstraint("idempotency_key"),
     )
+    op.create_index(op.f("ix_runs_parent"), "runs", ["parent"])
     op.create_index("runs_by_status", "runs", ["status", "stage"])
     op.create_table(
         "users",
@@ -112,6 +118,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run", "number"),
     )
     op.create_index("gates_by_state", "gates", ["state", "expires_at", "run"])
+    op.create_table(
+        "messages",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        sa.Column("thread", sa.Integer(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("reasoning", sa.Text()),
+        sa.Column("idempotency_key", sa.Text()),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("idempotency_key"),
+    )
+    op.create_index("messages_by_thread", "messages", ["run", "thread", "turn", "id"])
     op.create_table(
         "notices",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -174,6 +196,7 @@ def upgrade() -> None:
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("step", sa.Text(), nullable=False),
         sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("stint", sa.Integer()),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("requester", sa.Text()),
         sa.Column("day", sa.Text(), nullable=False),
@@ -195,6 +218,7 @@ def upgrade() -> None:
     )
     op.create_index("usage_by_day", "usage", ["day", "requester"])
     op.create_index("usage_by_run", "usage", ["run", "step"])
+    op.create_index("usage_by_stint", "usage", ["run", "stint"])
     op.create_table(
         "writes",
         sa.Column("run", sa.Text(), nullable=False),
@@ -204,6 +228,29 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run"], ["runs.id"]),
         sa.PrimaryKeyConstraint("run", "gate_number"),
     )
+    op.create_table(
+        "tool_calls",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        sa.Column("thread", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Integer(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("sent", sa.JSON(), nullable=False),
+        sa.Column("arguments", sa.JSON()),
+        sa.Column("fingerprint", sa.Text()),
+        sa.Column("route", sa.Text()),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("shown", sa.JSON(), nullable=False),
+        sa.Column("gate_number", sa.Integer()),
+        sa.Column("child", sa.Text()),
+        sa.Column("outcome", sa.Text()),
+        sa.Column("result", sa.Text()),
+        sa.ForeignKeyConstraint(["message"], ["messages.id"]),
+        sa.ForeignKeyConstraint(["run"], ["runs.id"]),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("tool_calls_by_turn", "tool_calls", ["run", "turn"])
     op.execute(f"INSERT INTO chain_head (seq, hash) VALUES (0, '{'0' * 64}')")
     for change in ("update", "delete"):
         op.execute(

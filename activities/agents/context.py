@@ -1,0 +1,79 @@
+"""What of a transcript a model is sent: all of this turn, and as many turns before it as fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, Self
+
+from sqlalchemy import Connection
+
+from activities.model.task import Messages
+from copydesk.budgets import estimate_tokens
+from copydesk.record import transcript
+from copydesk.record.tables import AnyRow
+
+_MOST_TURNS = 40
+_EARLIER_RESULT_CHARACTERS = 30_000
+_STUB_TOKENS = 100
+_CUT = "\n[The rest is left out, to fit the context.]"
+
+
+@dataclass(frozen=True)
+class Context:
+    earlier: list[Messages]  # By turn, oldest first.
+    current: Messages
+
+    @classmethod
+    def read(cls, db: Connection, run: str, turn: int, thread: int) -> Self:
+        first = turn if thread else max(turn - _MOST_TURNS, 1)
+        calls = list(transcript.calls_in(db, run, range(turn, turn + 1)))
+        if first < turn:
+            calls += transcript.calls_in(db, run, range(first, turn), characters=_EARLIER_RESULT_CHARACTERS)
+        said = groupby(transcript.of_thread(db, run, thread, range(first, turn + 1)), lambda row: row.turn)
+        turns = {n: [part for row in rows for part in _as_sent(row, calls, n == turn)] for n, rows in said}
+        current = turns.pop(turn, [])
+        return cls(list(turns.values()), current)
+
+    def within(self, tokens: int, *, newest_whole: bool) -> Messages:
+        """`newest_whole` lets the results that the model has not yet seen go beyond the limit."""
+        seen = max((at + 1 for at, message in enumerate(self.current) if message["role"] != "tool"), default=0)
+        cuttable = self.current[:seen] if newest_whole else self.current
+        messages = _fitted(cuttable, tokens) + self.current[len(cuttable) :]
+        tokens -= _tokens(messages[: len(cuttable)])
+        for turn in reversed(self.earlier):
+            turn = _fitted(turn, tokens)
+            if (tokens := tokens - _tokens(turn)) < 0:
+                break
+            messages = turn + messages
+        return messages
+
+
+def _as_sent(message: AnyRow, calls: Sequence[AnyRow], is_current: bool) -> Messages:
+    said: dict[str, Any] = {"role": "user" if message.role == "user" else "assistant", "content": message.text}
+    if own := [call for call in calls if call.message == message.id]:
+        # Some servers refuse a whole conversation in which any arguments are not JSON.
+        said["tool_calls"] = [call.sent if call.fingerprint else _emptied(call.sent) for call in own]
+        said |= {"reasoning_content": message.reasoning} if message.reasoning and is_current else {}
+    cut = None if is_current else _EARLIER_RESULT_CHARACTERS
+    results = [(call.sent["id"], call.result + _CUT * (len(call.result) == cut)) for call in own]
+    return [said, *({"role": "tool", "tool_call_id": key, "content": result} for key, result in results)]
+
+
+def _emptied(sent: dict[str, Any]) -> dict[str, Any]:
+    return sent | {"function": sent["function"] | {"arguments": "{}"}}
+
+
+def _tokens(messages: Messages) -> int:
+    return sum(estimate_tokens(str(part)) for message in messages for part in message.values())
+
+
+def _fitted(messages: Messages, tokens: int) -> Messages:
+    """Tool results are cut, the oldest first. What people and the model said is not."""
+    over, fitted = _tokens(messages) - tokens, []
+    for message in messages:
+        if over > 0 and message["role"] == "tool" and (size := estimate_tokens(message["content"])) > 2 * _STUB_TOKENS:
+            kept = max(size - over - _STUB_TOKENS, _STUB_TOKENS)
+            message = message | {"content": message["content"].encode()[: kept * 3].decode(errors="ignore") + _CUT}
+            over -= size - estimate_tokens(message["content"])
+        fitted.append(message)
+    return fitted

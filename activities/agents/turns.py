@@ -1,0 +1,60 @@
+"""The activities of an agent's turn: a model call, a tool call, and the local ones that keep the transcript."""
+
+from functools import partial
+
+from temporalio import activity
+
+from activities.agents.asking import agent_task
+from activities.model.calls import ModelCalls, heartbeating
+from activities.tools.catalogue import Catalogue
+from activities.tools.mcp_servers import McpServers
+from activities.tools.using import ToolUse
+from copydesk.chat import moves, settling, turns
+from copydesk.desk import Desk
+from copydesk.models import messages
+from copydesk.models.messages import Begins, CallEnded, EndTurn, GateRef, Moves, Nothing, Step, TurnRef
+from copydesk.record.database import Record
+
+
+class TurnActivities:
+    def __init__(self, desk: Desk, record: Record, calls: ModelCalls, servers: McpServers) -> None:
+        self._desk = desk
+        self._record = record
+        self._calls = calls
+        self._servers = servers
+
+    @activity.defn(name=messages.ASK_AGENT.name)
+    async def ask_agent(self, step: Step) -> Nothing:
+        async with heartbeating():
+            outside, absent = await self._servers.tools()
+        return await self._calls.run(step, partial(agent_task, Catalogue(self._desk, outside, absent)))
+
+    @activity.defn(name=messages.USE_TOOL.name)
+    async def use_tool(self, step: Step) -> Nothing:
+        assert step.call is not None, "a tool's step names its call"
+        async with heartbeating():
+            await ToolUse(self._desk, self._record, self._servers).carry_out(step.call)
+        return Nothing()
+
+    @activity.defn(name=messages.BEGIN_TURN.name)
+    async def begin_turn(self, ref: TurnRef) -> Begins:
+        return Begins(begins=await self._record.write(turns.begin, ref))
+
+    @activity.defn(name=messages.NEXT_MOVES.name)
+    async def next_moves(self, ref: TurnRef) -> Moves:
+        return await self._record.read(moves.next_moves, ref)
+
+    @activity.defn(name=messages.SETTLE_GATE.name)
+    async def settle_gate(self, ref: GateRef) -> Nothing:
+        await self._record.write(settling.settle_gate, self._desk.output, ref)
+        return Nothing()
+
+    @activity.defn(name=messages.END_CALL.name)
+    async def end_call(self, ended: CallEnded) -> Nothing:
+        await self._record.write(settling.end_call, self._desk.output, ended)
+        return Nothing()
+
+    @activity.defn(name=messages.END_TURN.name)
+    async def end_turn(self, ended: EndTurn) -> Nothing:
+        await self._record.write(turns.end, ended)
+        return Nothing()

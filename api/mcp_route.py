@@ -1,0 +1,49 @@
+"""`/mcp`: the MCP server over HTTP, with the API's own tokens."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+
+from api.problems import problem_of
+from copydesk import running
+from copydesk.client import Copydesk
+from copydesk.errors import DeskError
+from copydesk.people import login_name
+
+if TYPE_CHECKING:  # The library takes a second to import, so that waits for the first request.
+    from mcp.server import MCPServer
+
+    from api.mcp_server import Access
+
+
+class McpRoute:
+    def __init__(self, copydesk: Copydesk) -> None:
+        self._copydesk = copydesk
+        self._server: MCPServer | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        from mcp.server.transport_security import TransportSecuritySettings
+
+        from api.mcp_server import build_server
+
+        try:
+            await self._signed_in(Request(scope).headers)
+        except DeskError as error:
+            return await problem_of(error)(scope, receive, send)
+        self._server = self._server or build_server(self._admit)
+        # The guard has checked the host. With no sessions, nothing outlives a request, so any API can answer any.
+        anywhere = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+        app = self._server.streamable_http_app(stateless_http=True, json_response=True, transport_security=anywhere)
+        async with self._server.session_manager.run():
+            return await app(scope, receive, send)
+
+    async def _signed_in(self, headers: Mapping[str, str]) -> Copydesk:
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        return await self._copydesk.signed_in(token.strip() if scheme.lower() == "bearer" else None, "mcp")
+
+    async def _admit(self, headers: Mapping[str, str], _: bool) -> "Access":
+        from api.mcp_server import Access
+
+        return Access(await self._signed_in(headers), login_name(), running.inbox_address(self._copydesk.desk))

@@ -1,0 +1,49 @@
+"""Starting a chat, and writing in one. A chat is a run, so its page is a run's."""
+
+from uuid import uuid4
+
+from fastapi import Response
+
+from api.web.forms import validated
+from api.web.routing import Visitor, page_router
+from api.web.run_page import show
+from api.web.visit import Visit
+from copydesk.errors import DeskError, Forbidden, NotFound
+from copydesk.models.requests import ChatMessage, ChatRequest
+from copydesk.text import fingerprint
+
+router = page_router()
+
+
+@router.get("/chats")
+async def chats(visit: Visitor) -> Response:
+    return await _listed(visit, None)
+
+
+async def _listed(visit: Visit, error: DeskError | None) -> Response:
+    return visit.page("chats.html", chats=await visit.client.chats(), once=uuid4().hex, error=error)
+
+
+def _once(visit: Visit) -> str:
+    return "web-" + fingerprint([visit.field("once"), visit.field("message")])
+
+
+@router.post("/chats")
+async def start_chat(visit: Visitor) -> Response:
+    try:
+        request = validated(ChatRequest, {"message": visit.field("message"), "requester": visit.name})
+        chat, _ = await visit.client.start_chat(request, _once(visit))
+    except DeskError as error:
+        return await _listed(visit, error)
+    return visit.go(f"runs/{chat.id}")
+
+
+@router.post("/runs/{id}/messages")
+async def say(visit: Visitor, id: str) -> Response:
+    try:
+        chat, _ = await visit.client.say(id, validated(ChatMessage, {"message": visit.field("message")}), _once(visit))
+    except (NotFound, Forbidden):
+        raise
+    except DeskError as error:
+        return await show(visit, await visit.client.snapshot(id), error=error)
+    return visit.go(f"runs/{chat.id}#latest")

@@ -1,0 +1,65 @@
+"""A chat's turns. Its words are in the transcript alone, so that the tables which all may read hold none."""
+
+from sqlalchemy import Connection, select
+
+from copydesk.errors import Forbidden, NotFound, Refused
+from copydesk.models.messages import ChatJob, EndTurn, TurnRef
+from copydesk.models.requests import Caller, ChatRequest, RunRequest
+from copydesk.models.views import Stage, Status
+from copydesk.record import events, runs, tables, transcript
+from copydesk.record.transcript import MAIN
+from copydesk.text import N_
+
+STOPPED = N_("This turn halted and was not resumed, so it has no reply.")
+
+
+def open_chat(db: Connection, request: ChatRequest, idempotency_key: str | None) -> tuple[ChatJob, bool]:
+    """The job to start, and whether it is new."""
+    earlier = select(tables.runs.c.job).where(tables.runs.c.idempotency_key == idempotency_key)
+    if idempotency_key and (stored := db.scalar(earlier)):
+        return ChatJob.model_validate(stored), False
+    terms = RunRequest(brief="Chat", format="md", **request.model_dump(exclude={"message"}))
+    job = ChatJob(run=runs.unused_id(db, "chat"), expires_in=terms.expires_in, replans=terms.replans)
+    runs.insert(db, "chat", terms, job, idempotency_key=idempotency_key)
+    _ask(db, job.run, 1, request.message, None)
+    return job, True
+
+
+def add_message(db: Connection, chat: str, text: str, caller: Caller, key: str | None) -> tuple[ChatJob, bool]:
+    run = runs.get(db, chat)
+    if run.kind != "chat":
+        raise NotFound("run_not_found", f"Run {chat} is an article, and takes no messages; start a chat.")
+    if caller.role and caller.name != run.requester:
+        raise Forbidden("private_chat", "Only who started a chat may write in it; start your own.")
+    job, key = ChatJob.model_validate(run.job), key and f"{chat}\n{key}"
+    if key and transcript.has_key(db, key):
+        return job, False
+    if run.status not in runs.OPEN:
+        raise Refused("run_closed", f"This chat is {run.status}; start another.")
+    if run.turns_asked > run.turns_answered:
+        raise Refused("chat_busy", "This chat has not answered its last message; wait for that, or answer its gate.")
+    runs.update(db, chat, turn_event=events.last_of(db, chat).id)
+    runs.enter_stage(db, run, Stage.QUEUED)
+    _ask(db, chat, run.turns_asked + 1, text, key)
+    return job, True
+
+
+def _ask(db: Connection, chat: str, turn: int, text: str, key: str | None) -> None:
+    transcript.say(db, chat, turn, MAIN, "user", text, idempotency_key=key)
+    runs.update(db, chat, status=Status.WORKING, turns_asked=turn)
+
+
+def begin(db: Connection, ref: TurnRef) -> bool:
+    """Whether that turn has its message."""
+    run = runs.get(db, ref.run)
+    if run.turns_asked == ref.turn:
+        runs.enter_stage(db, run, Stage.CHAT)
+    return bool(run.turns_asked >= ref.turn)
+
+
+def end(db: Connection, ended: EndTurn) -> None:
+    if runs.get(db, ended.run).turns_answered < ended.turn:
+        if ended.stopped:
+            transcript.say(db, ended.run, ended.turn, MAIN, "desk", STOPPED)
+        runs.update(db, ended.run, status=Status.WAITING, turns_answered=ended.turn)
+        events.add(db, ended.run, "reply", turn=ended.turn, text=transcript.last_said(db, ended.run, ended.turn))

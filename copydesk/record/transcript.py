@@ -1,0 +1,112 @@
+"""What agents said and called. It stays here, so that a chat of any length adds only numbers to Temporal's history.
+
+A thread is one agent's side of a turn: 0 for the agent that a person spoke to, else the id of the call that it answers.
+"""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from copydesk.models.views import Message, Page, ToolCall
+from copydesk.record import events
+from copydesk.record.paging import page_of, position
+from copydesk.record.tables import AnyRow, messages, now, tool_calls
+from copydesk.text import without_controls
+
+MAIN = 0
+_SHOWN_CHARACTERS = 20_000
+
+
+class Route(StrEnum):
+    """How a call is carried out. Code chooses it from the tool, whatever the model says."""
+
+    READ = "read"
+    AGENT = "agent"
+    CHILD = "child"
+    WRITE_GATE = "write"
+    TOOL_GATE = "tool"
+
+
+class State(StrEnum):
+    NEW = "new"
+    TO_ASK = "to_ask"
+    APPROVED = "approved"
+    STARTED = "started"  # It may have had its effect, so it is never started again without a new yes.
+    ANSWERED = "answered"
+
+
+def say(db: Connection, run: str, turn: int, thread: int, role: str, text: str, **more: str | None) -> int:
+    row = {"run": run, "turn": turn, "thread": thread, "role": role, "text": text, "at": now(), **more}
+    message: int = db.execute(messages.insert().returning(messages.c.id), row).scalar_one()
+    return message
+
+
+def has_key(db: Connection, idempotency_key: str) -> bool:
+    return db.scalar(select(messages.c.id).where(messages.c.idempotency_key == idempotency_key)) is not None
+
+
+def of_thread(db: Connection, run: str, thread: int, turns: range) -> Sequence[AnyRow]:
+    said = select(messages).where(messages.c.run == run, messages.c.thread == thread)
+    within = messages.c.turn.between(turns[0], turns[-1])
+    return db.execute(said.where(within).order_by(messages.c.turn, messages.c.id)).all()
+
+
+def last_said(db: Connection, run: str, turn: int, role: str | None = None) -> str | None:
+    said = select(messages.c.text).where(messages.c.run == run, messages.c.thread == MAIN, messages.c.turn == turn)
+    said = said.where(messages.c.role == role) if role else said
+    text: str | None = db.scalar(said.order_by(messages.c.id.desc()).limit(1))
+    return text
+
+
+def add_call(db: Connection, **columns: Any) -> AnyRow:
+    added = db.execute(tool_calls.insert().returning(tool_calls), {"state": State.NEW, "shown": {}} | columns).one()
+    events.add(db, added.run, "tool", call=added.id, tool=added.tool)
+    return added
+
+
+def call(db: Connection, call_id: int) -> AnyRow:
+    return db.execute(select(tool_calls).where(tool_calls.c.id == call_id)).one()
+
+
+def calls_in(db: Connection, run: str, turns: range, *, characters: int | None = None) -> Sequence[AnyRow]:
+    """`characters` cuts each result, which can have a megabyte."""
+    result = tool_calls.c.result if characters is None else func.substr(tool_calls.c.result, 1, characters)
+    columns = (*(column for column in tool_calls.c if column.name != "result"), result.label("result"))
+    within = (tool_calls.c.run == run, tool_calls.c.turn.between(turns[0], turns[-1]))
+    return db.execute(select(*columns).where(*within).order_by(tool_calls.c.id)).all()
+
+
+def calls_of_turn(db: Connection, run: str, turn: int) -> Sequence[AnyRow]:
+    return calls_in(db, run, range(turn, turn + 1), characters=0)
+
+
+def update_call(db: Connection, call_id: int, /, **values: Any) -> None:
+    unanswered = (tool_calls.c.id == call_id, tool_calls.c.state != State.ANSWERED)
+    db.execute(tool_calls.update().where(*unanswered).values(values))
+
+
+def answer(db: Connection, call_id: int, result: str, outcome: str = "done") -> None:
+    """The first answer stands."""
+    if (asked := call(db, call_id)).state != State.ANSWERED:
+        text = without_controls(f"Error: {result}" if outcome == "error" else result)
+        update_call(db, call_id, state=State.ANSWERED, outcome=outcome, result=text)
+        events.add(db, asked.run, "tool_result", call=call_id, tool=asked.tool, outcome=outcome)
+
+
+def page(db: Connection, run: str, cursor: str | None, limit: int) -> Page[Message]:
+    """The newest messages, oldest first. `next` leads to earlier ones."""
+    query = select(messages).where(messages.c.run == run, messages.c.thread == MAIN)
+    query = query.where(messages.c.id < position(cursor)) if cursor else query
+    newest = db.execute(query.order_by(messages.c.turn.desc(), messages.c.id.desc()).limit(limit + 1)).all()
+    rows, earlier = page_of(newest, limit, lambda row: str(row.id))
+    calls = calls_in(db, run, range(rows[-1].turn, rows[0].turn + 1), characters=_SHOWN_CHARACTERS) if rows else []
+
+    def shown(row: AnyRow) -> ToolCall:
+        inner = [shown(other) for other in calls if other.thread == row.id]
+        arguments = row.sent["function"]["arguments"][:_SHOWN_CHARACTERS]
+        return ToolCall(**row._asdict() | {"arguments": arguments, "calls": inner})
+
+    items = [Message(**row._asdict(), calls=[shown(c) for c in calls if c.message == row.id]) for row in rows[::-1]]
+    return Page(items=items, next=earlier)
