@@ -291,6 +291,7 @@ async def test_hostile_text_in_every_field_stays_text(bench, model, li):
     for path in ("/", "/runs?q=<img+src%3Dx", "/audit", "/usage", f"{run}/calls/1", f"{run}/history", run):
         await page.goto(bench.url + path)
         await is_harmless()
+    await page.locator("[name=path]").fill(await page.locator("[name=path]").get_attribute("value"))
     await confirm(page, "Approve")
     await is_harmless("Approved and written")
     await until(bench.files)

@@ -92,7 +92,7 @@ async def test_uploads_of_one_name_stay_apart_and_a_double_click_starts_one_run(
 async def test_a_bad_field_is_named_in_the_readers_language_and_the_brief_is_kept(bench):
     form = {"form_token": await token_of(bench), "brief": "我的长篇要求", "length": "0"}
     page = (await bench.http.post("/new", data=form, headers={"Accept-Language": "zh-CN"})).text
-    assert ("“篇幅”为空、过长或超出范围" in page, "我的长篇要求" in page) == (True, True)
+    assert ("“篇幅”无效" in page, "我的长篇要求" in page) == (True, True)
 
 
 async def test_findings_are_translated_and_a_replaced_file_is_shown(bench):

@@ -1,5 +1,6 @@
 """From the calls in a model's reply to rows of work. One that cannot be made is answered at once, with why not."""
 
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -27,12 +28,13 @@ def take_calls(db: Connection, tools: Catalogue, reply: Reply, place: dict[str, 
             excerpt(call["name"], 100) or "unnamed",
             ascii_if_broken(call["arguments"]).replace("\0", "") or "{}",
         )
+        if (arguments := _parsed(text)) is not None:
+            text = json.dumps(arguments, ensure_ascii=False)  # Chinese that was sent as escapes is kept readable.
         key = excerpt(str(call["id"]), 200) if call["id"] and keys.count(call["id"]) == 1 else None
         sent: dict[str, Any] = {"id": key or f"call_{place['message']}_{number}", "type": "function"}
         sent |= {"function": {"name": name, "arguments": text}} | (
             {"extra_content": call["extra"]} if call["extra"] else {}
         )
-        arguments = _parsed(text)
         same = None if arguments is None else fingerprint([name, arguments])
         row = transcript.add_call(db, **place, tool=name, sent=sent, fingerprint=same)
         try:

@@ -16,6 +16,7 @@ from copydesk.models.messages import Draft, GateRef, OpenGate, Question
 from copydesk.models.requests import Caller, Decision, RunRequest
 from copydesk.models.views import AuditEntry, Status
 from copydesk.record import audit, blobs, reading, runs, submissions, verifying
+from copydesk.record.audit import NOBODY
 from copydesk.record.database import Record
 
 RUNS_OF_A_STEP = st.integers(1, 2)
@@ -136,7 +137,7 @@ class GateMachine(RuleBasedStateMachine):
     def the_record_and_the_disk_agree_with_the_model(self):
         written = [file.read_text() for file in self.desk.output.root.glob("*")]
         assert written in ([], [self.approved])
-        shown = self.do(reading.run, self.run).gate
+        shown = self.do(reading.run, NOBODY, self.run).gate
         assert (shown and (shown.id, shown.content)) == ((self.gate.id, self.content) if self.is_waiting else None)
         entries = self.do(audit.page, self.run, None, 1000).items
         assert [entry.gate for entry in entries if entry.outcome == "counted" and entry.gate] == list(self.winners)
