@@ -1,5 +1,6 @@
 """The local activities: each is one transaction on the record, and gives the same answer if it runs again."""
 
+import logging
 from asyncio import to_thread
 from contextlib import suppress
 
@@ -34,6 +35,8 @@ from copydesk.record.database import Record
 from copydesk.sources.material import read_source
 from copydesk.temporal import RPC_TIMEOUT
 
+log = logging.getLogger(__name__)
+
 
 class RecordActivities:
     def __init__(self, desk: Desk, record: Record, *, searchable: bool) -> None:
@@ -49,7 +52,9 @@ class RecordActivities:
     @activity.defn(name=messages.OPEN_GATE.name)
     async def open_gate(self, asked: OpenGate) -> GateState:
         prepared = await self._record.read(preparing.prepare, self._desk, asked)
-        return await self._record.write(opening.open_gate, self._desk, asked, prepared)
+        gate = await self._record.write(opening.open_gate, self._desk, asked, prepared)
+        log.info("Gate %s is open.", gate.id)
+        return gate
 
     @activity.defn(name=messages.JUDGE_SIGNAL.name)
     async def judge_signal(self, signal: Signal) -> Verdict:
@@ -57,7 +62,9 @@ class RecordActivities:
         if await self._record.read(signals.needs_exact_arrival, signal):
             arrival = await _arrival_in_history(signal)
         key = f"signal:{activity.info().workflow_run_id}:{signal.ordinal}"
-        return await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
+        verdict = await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
+        log.info("A decision was judged: %s.", verdict.answer.action if verdict.answer else verdict.refused)
+        return verdict
 
     @activity.defn(name=messages.EXPIRE_GATE.name)
     async def expire_gate(self, ref: GateRef) -> GateState:
@@ -83,6 +90,7 @@ class RecordActivities:
         if asked.reply:
             asked.reply.findings += await self._record.read(_about_a_rewrite, self._desk, asked.run, asked.reply)
         status = await self._record.write(_close, self._desk.output, asked)
+        log.info("The run is %s.", status)
         return CloseRun(run=asked.run, status=status)
 
 

@@ -1,18 +1,25 @@
 """The HTTP application."""
 
+from collections.abc import Mapping
 from importlib.metadata import version
+from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from api.guard import Guard
 from api.mcp_route import McpRoute
+from api.metrics import Metrics
 from api.problems import documented, render_errors
-from api.routes import router
+from api.routes import Client, router
 from api.web.site import add_pages
 from copydesk.client import Copydesk
 from copydesk.models.views import Health
+
+
+def _is_routine(scope: Mapping[str, Any]) -> bool:
+    return scope.get("method") != "POST" and not scope["path"].startswith("/v1/")
 
 
 def create_app(copydesk: Copydesk) -> FastAPI:
@@ -25,6 +32,8 @@ def create_app(copydesk: Copydesk) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # Only changes and the API's reads are traced: the pages and the probes ask again every few seconds.
+        telemetry={"metrics": False, "logs": False, "operation_spans": False, "exclude": _is_routine},
     )
     app.state.copydesk = copydesk
     app.add_middleware(Guard, record=copydesk.record)
@@ -38,6 +47,13 @@ def create_app(copydesk: Copydesk) -> FastAPI:
     async def health() -> Health:
         """503 if the settings are broken, or the record or Temporal cannot be reached. It needs no token."""
         return await copydesk.health()
+
+    metrics = Metrics(copydesk.record)
+
+    @app.get("/metrics", response_class=PlainTextResponse, responses=documented(401, 403, 503))
+    async def read_metrics(_: Client) -> Response:
+        """For Prometheus. On a desk with users, any token will do."""
+        return Response(await metrics.text(), media_type="text/plain; version=0.0.4; charset=utf-8")
 
     @app.api_route("/docs", methods=["GET", "HEAD"], include_in_schema=False)
     async def docs() -> HTMLResponse:

@@ -26,7 +26,7 @@ class Idleness(AsyncExitStack):
         """Returns once no run has been open for `idle_seconds`, or the desk's folder is gone."""
         desk, idle_seconds = self._desk, self._desk.settings().idle_seconds
         known_servers: dict[str, running.Announcement] = {}
-        while desk.record_file.exists():
+        while desk.state.exists() and desk.has_record:
             known_servers |= {server.part: server for server in running.alive(desk, *running.SERVERS)}
             with suppress(DeskError, Timeout):
                 if await self._idle_for() > idle_seconds:

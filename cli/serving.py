@@ -1,7 +1,6 @@
 """`up`, `worker` and `api`: the parts of a desk, run until a signal asks them to stop."""
 
 import asyncio
-import logging
 import signal
 import socket
 import sys
@@ -12,26 +11,38 @@ from typing import Any, Literal
 from cli import background
 from cli.exits import Exit
 from cli.idleness import Idleness
+from cli.logs import set_up_logging
 from cli.session import Session
-from copydesk import running
+from copydesk import running, sharing, temporal
 from copydesk.agents.loading import needs_embedded_model
 from copydesk.client import Copydesk
 from copydesk.errors import DeskError
+from copydesk.repeating import every
 from copydesk.sweeper import Sweeper
 from worker.embedded import ports, servers
 
 
 async def serve(
-    session: Session, part: Literal["desk", "worker", "api"], host: str, port: int | None, in_background: bool
+    session: Session,
+    part: Literal["desk", "worker", "api"],
+    host: str,
+    port: int | None,
+    in_background: bool,
+    metrics: str | None = None,
 ) -> Exit:
     desk, stack = session.desk, session.cleanup
+    set_up_logging(session)
     session.say_which_desk(local=True)
-    _set_up_logging()
+    if metrics or part != "worker":
+        temporal.serve_metrics_at(metrics or f"127.0.0.1:{ports.any_free()}")
     desk.settings()  # Broken ones are said before anything starts.
     copydesk = Copydesk(desk)
     stack.push_async_callback(copydesk.aclose)
     signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGINT))  # Until there is work to drain.
 
+    if desk.database_url:
+        for fence in (desk.output, desk.sources):
+            await copydesk.record.write(sharing.claim_folder, fence)
     if not in_background:
         async with background.start_lock(desk):
             if current := background.background_desk(desk):
@@ -144,6 +155,8 @@ async def _start_worker(copydesk: Copydesk, parts: _Parts, shutdown: AsyncExitSt
     from worker.notifier import Notifier
     from worker.wiring import built_worker
 
+    if copydesk.desk.database_url:  # On one host, the process itself can be seen.
+        parts.add(every(sharing.BEAT_SECONDS, "The beat", lambda: copydesk.record.write(sharing.note_a_worker)))
     parts.add(Notifier(copydesk.desk, copydesk.record).keep_sending())
     worker = await shutdown.enter_async_context(built_worker(copydesk))
     working = parts.add(worker.run())
@@ -153,15 +166,3 @@ async def _start_worker(copydesk: Copydesk, parts: _Parts, shutdown: AsyncExitSt
             await worker.shutdown()
 
     shutdown.push_async_callback(drain)
-
-
-def _set_up_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
-
-    def unless_cut_at_shutdown(record: logging.LogRecord) -> bool:
-        cancelled = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
-        return not cancelled and "graceful shutdown exceeded" not in record.getMessage()
-
-    # An event stream or a model call that is cut by a stop is routine, and resumes.
-    for name in ("uvicorn.error", "temporalio.activity"):
-        logging.getLogger(name).addFilter(unless_cut_at_shutdown)

@@ -94,7 +94,7 @@ class Session:
 
     @property
     def has_record(self) -> bool:
-        return bool(self.remote_url) or self.desk.record_file.exists()
+        return bool(self.remote_url) or self.desk.has_record
 
     async def client(self) -> "Copydesk | RemoteCopydesk":
         if self._client is None:

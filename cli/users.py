@@ -30,7 +30,7 @@ async def add(session: Session, name: str, role: str) -> Exit:
 
 async def show(session: Session) -> Exit:
     session.say_which_desk(local=True)
-    listed = await session.record().read(users.listed) if session.desk.record_file.exists() else []
+    listed = await session.record().read(users.listed) if session.desk.has_record else []
     if session.terminal.as_json:
         session.terminal.json(Page(items=listed))
     elif listed:
@@ -43,7 +43,7 @@ async def show(session: Session) -> Exit:
 
 async def remove(session: Session, name: str) -> Exit:
     session.say_which_desk(local=True)
-    if not session.desk.record_file.exists():
+    if not session.desk.has_record:
         raise NotFound("user_not_found", "This desk has no users.")
     record = session.record()
     await record.write(users.remove, name)

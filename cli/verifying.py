@@ -23,7 +23,7 @@ class Verified(BaseModel):
 
 async def verify(session: Session, file: Path | None, head: str | None) -> Exit:
     session.say_which_desk(local=True)
-    if not session.desk.record_file.exists():
+    if not session.desk.has_record:
         raise NotFound("no_record", f"{session.desk.home} has no record to verify; run this on the desk itself.")
     record, terminal = session.record(), session.terminal
     chain = await record.read(verifying.chain, head.strip().lower() if head else None)

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from datetime import date
@@ -10,7 +11,7 @@ from typing import Self, TypeVar
 
 from sqlalchemy import Connection
 
-from copydesk import limits, running
+from copydesk import limits, running, sharing
 from copydesk.chat import privacy, turns
 from copydesk.checks.titles import TitleRule
 from copydesk.courier import Courier
@@ -75,6 +76,8 @@ VERDICT_SECONDS = 5
 PAGE = 100
 
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 class Copydesk:
@@ -143,6 +146,7 @@ class Copydesk:
         return await self._launch(await self.record.write(reopen_run, run, reopening or Reopening(), self.caller))
 
     async def _launch(self, job: ArticleJob | ChatJob) -> Run:
+        log.info("The run is queued.", extra={"run": job.run})
         with suppress(Unavailable):  # The run is recorded, and a sweeper starts it once Temporal is back.
             await self.courier.start(job)
         return await self.get(job.run)
@@ -294,9 +298,9 @@ class Copydesk:
     async def health(self) -> Health:
         """Raises if the settings are broken, or the record or Temporal cannot be reached."""
         self.desk.settings()
-        await self.record.read(events.latest)
+        elsewhere = await self.record.read(sharing.has_a_worker)
         await self.courier.check()
-        if running.first(self.desk, "desk", "worker"):
+        if elsewhere or running.first(self.desk, "desk", "worker"):
             return Health(status="ok", detail="The record, Temporal and a worker are up.")
         return Health(
             status="no_worker", detail="No worker is running, so runs wait; start one with `copydesk worker`."

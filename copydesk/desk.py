@@ -63,8 +63,16 @@ class Desk:
         return self.state / "copydesk.db"
 
     @property
+    def temporal_file(self) -> Path:
+        return self.state / "temporal.db"
+
+    @property
     def database_url(self) -> str | None:
         return self.variables().get("COPYDESK_DATABASE_URL")
+
+    @property
+    def has_record(self) -> bool:
+        return bool(self.database_url) or self.record_file.exists()
 
     @property
     def env_file(self) -> Path:

@@ -63,4 +63,4 @@ def describe_invalid(errors: Iterable[Mapping[str, Any]]) -> str:
 
 
 def ascii_if_broken(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")

@@ -1,4 +1,4 @@
-"""A duty that is done each second, for as long as the process lives."""
+"""A duty that is done again and again, for as long as the process lives."""
 
 import asyncio
 import logging
@@ -10,7 +10,7 @@ from copydesk.errors import DeskError
 log = logging.getLogger(__name__)
 
 
-async def each_second(name: str, duty: Callable[[], Awaitable[None]]) -> NoReturn:
+async def every(seconds: float, name: str, duty: Callable[[], Awaitable[None]]) -> NoReturn:
     """A problem is logged when it begins, and not each time."""
     last_problem = None
     while True:
@@ -23,6 +23,6 @@ async def each_second(name: str, duty: Callable[[], Awaitable[None]]) -> NoRetur
             last_problem = error.code
         except Exception:
             if last_problem != "unexpected":
-                log.exception("%s failed, and is tried again each second", name)
+                log.exception("%s failed, and is tried again", name)
             last_problem = "unexpected"
-        await asyncio.sleep(1)
+        await asyncio.sleep(seconds)

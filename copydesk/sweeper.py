@@ -8,7 +8,7 @@ from copydesk.courier import Courier
 from copydesk.record import runs, submissions
 from copydesk.record.database import Record
 from copydesk.record.tables import now
-from copydesk.repeating import each_second
+from copydesk.repeating import every
 
 _INTERVAL = timedelta(seconds=1)
 # Temporal's lists lag behind its state, and its clock is not ours.
@@ -25,7 +25,7 @@ class Sweeper:
         self._listed_at: datetime | None = None
 
     async def keep_sweeping(self) -> NoReturn:
-        await each_second("The sweep", self.sweep)
+        await every(_INTERVAL.total_seconds(), "The sweep", self.sweep)
 
     async def sweep(self) -> None:
         settled = now() - _INTERVAL  # Anything newer is still in its sender's hands.

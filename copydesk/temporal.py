@@ -9,14 +9,16 @@ from urllib.parse import quote
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig, ClientConnectConfig
-from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
+from temporalio.runtime import LoggingConfig, PrometheusConfig, Runtime, TelemetryConfig, TelemetryFilter
 
-from copydesk import running
+from copydesk import running, tracing
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.text import excerpt
 
 RPC_TIMEOUT = timedelta(seconds=5)
+
+metrics_address: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,18 +66,32 @@ def page_of(desk: Desk, run: str) -> str | None:
 async def connect(desk: Desk, target: Target) -> Client:
     options = _configured(desk)
     options["target_host"], options["namespace"] = target.address, target.namespace
+    traced = tracing.interceptors(desk)
     try:
         async with asyncio.timeout(2 * RPC_TIMEOUT.total_seconds()):
-            return await Client.connect(**options, data_converter=pydantic_data_converter, runtime=_runtime())
+            return await Client.connect(
+                **options, data_converter=pydantic_data_converter, runtime=_runtime(), interceptors=traced
+            )
     except (RuntimeError, ValueError, TimeoutError) as error:
         raise unreachable(target, error) from None
+
+
+def serve_metrics_at(address: str) -> None:
+    """The SDK's own. It must come before this process first connects."""
+    global metrics_address
+    metrics_address = address
+    try:
+        _runtime()
+    except (ValueError, RuntimeError):
+        raise Unavailable("cannot_listen", f"Cannot serve metrics at {address}; give a free IP:PORT.") from None
 
 
 @cache
 def _runtime() -> Runtime:
     """By default the SDK's core prints a warning at each retry, beside our one message that Temporal is down."""
     errors_only = TelemetryFilter(core_level="ERROR", other_level="ERROR")
-    return Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(filter=errors_only)))
+    metrics = PrometheusConfig(metrics_address, durations_as_seconds=True) if metrics_address else None
+    return Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(filter=errors_only), metrics=metrics))
 
 
 def unreachable(target: Target, error: Exception) -> Unavailable:

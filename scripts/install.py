@@ -21,7 +21,7 @@ def install(pins: str) -> None:
 
 
 def main(pins: str, wanted: str) -> None:
-    mark = VENV / f"{pins}.installed"
+    mark = VENV / f"{pins.replace('/', '-')}.installed"
     with Path(__file__).open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands started at once install once.
         if not (PYTHON.exists() and mark.exists() and mark.read_text() == wanted):

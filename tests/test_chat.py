@@ -5,7 +5,9 @@ import threading
 
 import pytest
 
+from activities.model.attempt import Attempt
 from copydesk.chat import turns
+from copydesk.errors import Unavailable
 from tests.support.bench import refusal
 from tests.support.mock_model import ARTICLE, BODY, TITLES, Held, calls, delta, fails, says, streams
 from tests.support.waiting import until
@@ -277,3 +279,35 @@ async def test_a_chat_is_its_owners_and_an_editor_sees_only_its_gates(bench, mod
     assert (await bench.decide(chat, "approve", who["wang"])).status_code == 403
     await bench.answer(chat, "approve", who["li"])
     assert (bench.files(), await seen_by("li")) == (["tea.md"], (200, False))
+
+
+async def test_a_reply_that_was_stored_just_before_a_crash_is_used_and_not_paid_for_again(bench, model, monkeypatch):
+    run = Attempt.run
+
+    async def dies_afterwards(self):
+        monkeypatch.setattr(Attempt, "run", run)
+        await run(self)
+        raise Unavailable("record_unavailable", "As if the worker died.")
+
+    monkeypatch.setattr(Attempt, "run", dies_afterwards)
+    assert (await bench.told(("read_file", {"path": "output"})), len(model.requests)) == (["No files."], 2)
+
+
+async def test_a_cancel_outlives_continue_as_new(bench):
+    chat = await bench.chat()
+    await bench.stop_worker()
+    for _ in range(400):
+        await bench.handle(chat).signal("message")
+    await bench.handle(chat).cancel()
+    await bench.start_worker()
+    assert await bench.reaches(chat, "cancelled")
+
+
+async def test_an_article_that_is_cancelled_before_it_starts_does_not_hold_up_its_chat(bench, model):
+    model.next("article", held := Held())
+    model.next("coordinator", calls(("write_article", {"brief": "Tea"}), ("article", {"request": "Tea"})))
+    chat = (await bench.http.post("/v1/chats", json={"message": "Go"})).json()
+    ((child,),) = await until(lambda: bench.sql("SELECT id FROM runs WHERE parent IS NOT NULL"))
+    await bench.http.post(f"/v1/runs/{child}/cancel")
+    held.release.set()
+    assert ((await bench.rested(chat))["reply"], json.loads(last_told(model)[0])["status"]) == ("Done.", "cancelled")

@@ -97,7 +97,10 @@ async def test_a_call_that_may_have_run_before_a_crash_is_put_to_a_person_and_no
     chat = await bench.next_gate(chat)
     assert [finding["check"] for finding in chat["gate"]["findings"]] == ["may_have_run"]
     await bench.answer(chat, "reject", reason="It is there")
-    assert ((shelf / "slow").read_text(), "It is there" in model.requests[-1].results[0]) == ("added\n", True)
+    assert ((shelf / "slow").read_text(), "may have had its effect" in model.requests[-1].results[0]) == (
+        "added\n",
+        True,
+    )
 
 
 async def test_a_dead_server_is_a_tool_error_and_keys_stay_out_of_the_record(bench, model, shelf):
@@ -124,3 +127,15 @@ async def test_a_server_can_be_reached_over_http(bench, shelf):
     finally:
         server.kill()
         await server.wait()
+
+
+async def test_a_connection_that_is_replaced_lets_its_calls_end(bench, model, shelf):
+    bench.configure(f"[mcp.shelf]\n{STDIO}")
+    chat = await at_gate(bench, "shelf__add", name="slow")
+    await bench.decide(chat, "approve")
+    await until((shelf / "slow").exists)
+    bench.configure(f'[mcp.shelf]\n{STDIO}read = ["matching"]')
+    assert await bench.told(("shelf__matching", {"pattern": "s*"})) == ["slow"]
+    (shelf / "go").touch()
+    await bench.rested(chat)
+    assert model.requests[-1].results == ["Added slow."]

@@ -44,9 +44,18 @@ async def test_a_call_that_cannot_be_made_goes_back_as_an_error_that_says_what_t
     told = await bench.told(
         ("shell", {}), ("read_file", {"file": "a"}), ("read_file", "[1, 2]"), ("read_file", {"path": "a.md"}),
         ("write_file", {"path": "a.md", "content": ""}), ("write_article", {"brief": "Tea", "profile": "wechta"}),
+        ("write_file", {"path": "a.docx", "content": "Tea"}),
     )  # fmt: skip
-    said = ("use one of: title,", "path: Field required", "one JSON object", "for a list", "is empty", '"wechat"')
-    assert [wanted in result for wanted, result in zip(said, told, strict=True)] == [True] * 6
+    said = (
+        "use one of: title,",
+        "path: Field required",
+        "one JSON object",
+        "for a list",
+        "is empty",
+        '"wechat"',
+        "would ruin",
+    )
+    assert [wanted in result for wanted, result in zip(said, told, strict=True)] == [True] * 7
 
 
 async def test_read_file_gives_a_mebibyte_with_a_notice_and_less_to_a_model_that_refuses_it(bench, model, shelf):

@@ -16,7 +16,7 @@ from copydesk.record import gates, notices
 from copydesk.record.database import Record
 from copydesk.record.notices import State
 from copydesk.record.tables import AnyRow, now
-from copydesk.repeating import each_second
+from copydesk.repeating import every
 from copydesk.text import sha256
 
 _TRIES = 12  # At doubling intervals, over about half an hour.
@@ -35,7 +35,7 @@ class Notifier:
 
     async def keep_sending(self) -> NoReturn:
         async with asyncio.TaskGroup() as sending:
-            await each_second("Sending notices", lambda: self._take_what_is_due(sending))
+            await every(1, "Sending notices", lambda: self._take_what_is_due(sending))
         raise AssertionError("the loop ends only by an exception")
 
     async def _take_what_is_due(self, sending: asyncio.TaskGroup) -> None:
@@ -91,6 +91,6 @@ class Notifier:
         if not problem:
             return {"state": State.SENT if reached else State.DROPPED, "at": now(), "reached": sorted(reached)}
         if tries == 1:
-            log.warning("A notice about run %s failed, and is tried again: %s", group[0].run, problem)
+            log.warning("A notice failed, and is tried again: %s", problem, extra={"run": group[0].run})
         state, wait = (State.DUE, 2 ** (tries - 1)) if tries < _TRIES else (State.FAILED, 0)
         return {"state": state, "at": now() + timedelta(seconds=wait), "reached": sorted(reached), "problem": problem}

@@ -8,9 +8,9 @@ how a given title, a reopened draft and continue-as-new all take the same route.
 from temporalio import workflow
 
 from copydesk.checks import titles
-from copydesk.models.messages import ARTICLE_WORKFLOW, Answer, ArticleJob, Draft, Question, Revision
+from copydesk.models.messages import ARTICLE_WORKFLOW, DISK_FULL, Answer, ArticleJob, Draft, Question, Revision
 from copydesk.models.requests import Action
-from copydesk.models.views import GateKind, Stage, Status
+from copydesk.models.views import GateKind, Halt, Stage, Status
 from workflows.agent_turn import AgentTurn
 from workflows.gated_run import RunEnded
 from workflows.steps import Steps
@@ -70,6 +70,7 @@ class Article(Steps):
     async def _write_once_approved(self, draft: Draft) -> None:
         job = self._job
         while True:
+            await self._run.resume_if_halted()
             if job.revision:
                 job.draft = draft = _revised(draft, await self._write_article(), job.revision)
                 job.revision = job.reviews = None
@@ -83,6 +84,9 @@ class Article(Steps):
                 job.not_written = (await self._run.write(answer)).not_written
                 if job.not_written is None:
                     return
+                if job.not_written.params["cause"] == DISK_FULL:  # Another yes would not help, until there is room.
+                    advice = f"{job.not_written.params['detail']} Make room, and then resume."
+                    self._run.halt(Halt(stage=Stage.WRITE, code=DISK_FULL, message=advice))
 
     async def _ask(self, question: Question) -> Answer:
         answer = await self._run.ask(question)

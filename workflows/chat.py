@@ -8,7 +8,7 @@ from temporalio.common import RawValue
 from copydesk.models.messages import BEGIN_TURN, CHAT_WORKFLOW, END_TURN, MESSAGE_SIGNAL, ChatJob, EndTurn, TurnRef
 from copydesk.models.views import Stage, Status
 from workflows.agent_turn import AgentTurn
-from workflows.calls import in_record
+from workflows.calls import cancel_requested, in_record
 from workflows.gated_run import GatedRun, RunEnded
 
 # Far below Temporal's own suggestion, so that a chat which wakes on another worker has little to replay.
@@ -21,7 +21,7 @@ class Chat:
     def __init__(self, job: ChatJob) -> None:
         self._job = job
         self._run = GatedRun(job, [Stage.CHAT])
-        self._may_have_a_message = True
+        self._may_have_a_message = False
 
     @workflow.signal(dynamic=True)
     def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
@@ -46,13 +46,15 @@ class Chat:
             return workflow.info().get_current_history_length() > _MOST_EVENTS
 
         while True:
-            resting = None if self._may_have_a_message else "Waiting for a message."
-            await self._run.wait_for(lambda: self._may_have_a_message or is_long(), resting)
-            if is_long():
-                workflow.continue_as_new(self._job)
             self._may_have_a_message = False
-            if (await in_record(BEGIN_TURN, TurnRef(run=self._job.run, turn=self._job.turn), "Begin a turn")).begins:
+            begun = await in_record(BEGIN_TURN, TurnRef(run=self._job.run, turn=self._job.turn), "Look for a message")
+            if cancel_requested():  # A new execution would not know of it.
+                raise RunEnded(Status.CANCELLED)
+            if is_long() and not self._run.mailbox:
+                workflow.continue_as_new(self._job)
+            if begun.begins:
                 return
+            await self._run.wait_for(lambda: self._may_have_a_message or is_long(), "Waiting for a message.")
 
     async def _take_turn(self) -> None:
         job, stopped = self._job, False

@@ -60,6 +60,8 @@ class GatedRun:
         job = self._job
         asked = OpenGate(run=job.run, number=job.gate_number, question=question, expires_in=job.expires_in)
         gate = await in_record(OPEN_GATE, asked, f"Open a {question.kind} gate")
+        if gate.withdrawn:
+            raise RunEnded(Status.CANCELLED)
         answer = gate.answer or await self._wait_at(gate, question.kind)
         job.gate_number += 1
         return answer

@@ -55,8 +55,9 @@ def _as_sent(message: AnyRow, calls: Sequence[AnyRow], is_current: bool) -> Mess
         said["tool_calls"] = [call.sent if call.fingerprint else _emptied(call.sent) for call in own]
         said |= {"reasoning_content": message.reasoning} if message.reasoning and is_current else {}
     cut = None if is_current else _EARLIER_RESULT_CHARACTERS
-    results = [(call.sent["id"], call.result + _CUT * (len(call.result) == cut)) for call in own]
-    return [said, *({"role": "tool", "tool_call_id": key, "content": result} for key, result in results)]
+    results = [(call.sent["id"], "It was not made." if call.result is None else call.result) for call in own]
+    told = ({"role": "tool", "tool_call_id": key, "content": text + _CUT * (len(text) == cut)} for key, text in results)
+    return [said, *told]
 
 
 def _emptied(sent: dict[str, Any]) -> dict[str, Any]:

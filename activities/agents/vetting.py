@@ -1,6 +1,7 @@
 """From the calls in a model's reply to rows of work. One that cannot be made is answered at once, with why not."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -26,13 +27,13 @@ def take_calls(db: Connection, tools: Catalogue, reply: Reply, place: dict[str, 
     for number, call in enumerate(reply.tool_calls[:_MOST_KEPT]):
         name, text = (
             excerpt(call["name"], 100) or "unnamed",
-            ascii_if_broken(call["arguments"]).replace("\0", "") or "{}",
+            ascii_if_broken(call["arguments"]) or "{}",
         )
         if (arguments := _parsed(text)) is not None:
             text = json.dumps(arguments, ensure_ascii=False)  # Chinese that was sent as escapes is kept readable.
         key = excerpt(str(call["id"]), 200) if call["id"] and keys.count(call["id"]) == 1 else None
         sent: dict[str, Any] = {"id": key or f"call_{place['message']}_{number}", "type": "function"}
-        sent |= {"function": {"name": name, "arguments": text}} | (
+        sent |= {"function": {"name": re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:64], "arguments": text}} | (
             {"extra_content": call["extra"]} if call["extra"] else {}
         )
         same = None if arguments is None else fingerprint([name, arguments])
@@ -66,6 +67,10 @@ def _work_for(
         shown = {"risk": tool.risk, "annotations": tool.annotations} if tool.route is Route.TOOL_GATE else {}
         return {"route": tool.route, "arguments": arguments, "shown": shown}
     path = tools.desk.output.admit(arguments["path"])
+    if path.lower().endswith((".docx", ".doc", ".pdf")):
+        raise Invalid(
+            "path_refused", "write_file writes text, so it would ruin such a file; name one that ends in .md."
+        )
     exists = current_bytes(tools.desk.output.locate(path)) is not None
     draft = Draft(sha256=blobs.put(db, arguments["content"].encode()), path=path, replace=exists)
     return {

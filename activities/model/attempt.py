@@ -15,6 +15,7 @@ from activities.model.diagnosis import place_of
 from activities.model.faults import Fault
 from activities.model.live_text import LiveText
 from activities.model.provider import Provider, build_request
+from activities.model.spans import observed
 from activities.model.task import Kept, Messages, Reply, Task
 from copydesk.agents.loading import Agent
 from copydesk.budgets import Allowance, Spend, estimate_tokens
@@ -66,7 +67,8 @@ class Attempt(Generic[Result]):
         self.reply.raw = [] if self.settings.log_model_calls else None
         fault = None
         try:
-            await self._receive(request, allowance, live)
+            with observed(step, self.agent, allowance.output_tokens, self.reply):
+                await self._receive(request, allowance, live)
             kept = await asyncio.to_thread(self._keep, allowance)
         except BaseException as error:
             fault = error if isinstance(error, Fault) else None

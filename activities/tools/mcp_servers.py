@@ -32,9 +32,10 @@ class McpServers:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._connections: dict[str, Connection] = {}
+        self._retired: list[Connection] = []
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(connection.aclose() for connection in self._connections.values()))
+        await asyncio.gather(*(connection.aclose() for connection in (*self._connections.values(), *self._retired)))
 
     async def tools(self) -> tuple[list[Tool], dict[str, str]]:
         """Those of the servers that answer, and why each other one does not."""
@@ -52,7 +53,8 @@ class McpServers:
         if old is None or old.settings != settings or old.may_be_tried_again:
             self._connections[name] = Connection(self._desk, name, settings)
             if old:
-                await old.aclose()
+                self._retired = [each for each in self._retired if not each.is_closed] + [old]
+                old.retire()
         return await self._connections[name].ready()
 
 
@@ -62,6 +64,7 @@ class Connection:
         self.tools: dict[str, Tool] = {}
         self._own_names: dict[str, str] = {}
         self._client: Client | None = None
+        self._calls = 0
         self._problem, self._again_at = "it was closed", float("inf")
         self._settled, self._closing = asyncio.Event(), asyncio.Event()
         # The library must be left by the task that entered it, and activities come and go.
@@ -76,6 +79,14 @@ class Connection:
         if self._client is None:
             raise self._unavailable(self._problem)
         return self
+
+    @property
+    def is_closed(self) -> bool:
+        return self._holding.done()
+
+    def retire(self) -> None:
+        """Other people's calls may be under way, and each has `timeout` to end, as has its reading back."""
+        asyncio.get_running_loop().call_later(2 * self.settings.timeout * bool(self._calls), self._closing.set)
 
     async def aclose(self) -> None:
         self._closing.set()
@@ -154,12 +165,15 @@ class Connection:
         """Raises Invalid if the tool says that it failed, and Unavailable if no answer came."""
         if self._client is None:
             raise self._unavailable(self._problem)
+        self._calls += 1
         try:
             async with asyncio.timeout(self.settings.timeout):
                 result = await self._client.call_tool(self._own_names[name], arguments)
         except Exception as error:
             self._again_at = 0  # The next call connects afresh.
             raise self._unavailable(_kind_of(error)) from None
+        finally:
+            self._calls -= 1
         parts = [part.text if part.type == "text" else f"[{part.type}, which is not shown]" for part in result.content]
         text = self._without_secrets("\n".join(parts) or str(result.structured_content or "Done."))
         if result.is_error:

@@ -11,6 +11,7 @@ from activities.tools.files import read_file
 from activities.tools.mcp_servers import SEPARATOR, McpServers
 from activities.tools.mcp_servers import Connection as Server
 from activities.web.searching import search
+from copydesk.chat.settling import may_have_run
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, Refused, Unavailable
 from copydesk.findings import finding
@@ -101,8 +102,10 @@ class ToolUse:
             return (
                 await _call_and_read_back(server, approved.tool or "", approved.arguments or {}) if approved else None
             )
-        why_again = {State.APPROVED: [finding("preview_changed")], State.STARTED: [finding("may_have_run")]}
-        await self._ask(call, preview, why_again.get(call.state, []) + findings)
+        same_turn = await self.record.read(transcript.calls_of_turn, call.run, call.turn)
+        if call.state == State.STARTED or any(may_have_run(c) for c in same_turn if c.fingerprint == call.fingerprint):
+            findings.append(finding("may_have_run"))
+        await self._ask(call, preview, findings + [finding("preview_changed")] * (call.state == State.APPROVED))
         return None
 
     async def _ask(self, call: AnyRow, preview: str | None, findings: list[Finding]) -> None:

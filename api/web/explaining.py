@@ -63,6 +63,7 @@ _SUMMARIES = {
     "budget": N_("The budget has run out. Raise it, and try again."),
     "turn_limit": N_("The agent used all its model calls for one turn, and has no answer yet. You can let it go on."),
     "no_tools": _MODEL_SETUP,
+    "disk_full": N_("The disk is full, so the file was not written. Have room made, and try again."),
     "no_credit": N_("The account at the model's provider has no credit. Top it up, and try again."),
     "bad_key": N_("The model's provider refused the key. Have it mended, and try again."),
     "content_refused": N_("The model's provider refused this content. Start again with another brief."),

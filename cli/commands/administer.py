@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
@@ -25,6 +26,30 @@ def doctor() -> None:
     from cli.session import Session
 
     Session().run(doctoring.doctor)
+
+
+@app.command()
+def backup(
+    folder: Annotated[
+        Path | None, Argument(metavar="[FOLDER]", help="A new one. Default: in the desk's backups/.")
+    ] = None,
+) -> None:
+    """Copy this desk as it is now, while it runs. The copy can be started as a desk."""
+    from cli import upkeep
+    from cli.session import Session
+
+    Session().run(upkeep.backup, folder)
+
+
+@app.command()
+def prune(
+    days: Annotated[int, Option(min=0, max=36500, help="Of runs that ended more days ago than this.")] = 30,
+) -> None:
+    """Remove old runs' stream events, such as their text as it was written. The audit stays whole."""
+    from cli import upkeep
+    from cli.session import Session
+
+    Session().run(upkeep.prune, days)
 
 
 @user.command("add")

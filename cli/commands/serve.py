@@ -35,12 +35,16 @@ def open_inbox() -> None:
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    metrics: Annotated[
+        str | None, Option(metavar="IP:PORT", help="Serve Temporal's metrics of this worker there.")
+    ] = None,
+) -> None:
     """Run only the worker. On SIGTERM it lets model calls finish."""
     from cli import serving
     from cli.session import Session
 
-    Session().run(serving.serve, "worker", "", None, False)
+    Session().run(serving.serve, "worker", "", None, False, metrics)
 
 
 @app.command()

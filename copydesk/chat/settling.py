@@ -22,13 +22,16 @@ def settle_gate(db: Connection, fence: Fence, ref: GateRef) -> None:
     if (call.state, call.gate_number) != (State.TO_ASK, ref.number):
         return
     entry = submissions.verdict(db, gate.submission) if gate.submission else None
+    effect = (
+        "An earlier try may have had its effect; look before anything else."
+        if may_have_run(call)
+        else "Nothing was done."
+    )
     if answer is None or entry is None:
-        told = "Nobody answered before the gate expired, so nothing was done. Plan again, or tell the user."
+        told = f"Nobody answered before the gate expired. {effect} Plan again, or tell the user."
         transcript.answer(db, call.id, told, "expired")
     elif answer.action is Action.REJECT:
-        transcript.answer(
-            db, call.id, f"{_said(entry, 'rejected this')} Nothing was done. Do not ask again.", "rejected"
-        )
+        transcript.answer(db, call.id, f"{_said(entry, 'rejected this')} {effect} Do not ask again.", "rejected")
     elif answer.action is Action.REVISE:
         where = f' of the section "{answer.heading}"' if answer.heading else ""
         told = f"{_said(entry, f'asked for a revision{where}')} Nothing was written. Revise it, and write it again."
@@ -41,6 +44,10 @@ def settle_gate(db: Connection, fence: Fence, ref: GateRef) -> None:
     else:
         _write(db, fence, ref, call)
     refuse_what_is_settled(db, call.run, call.turn)
+
+
+def may_have_run(call: AnyRow) -> bool:
+    return any(found["check"] == "may_have_run" for found in call.shown.get("findings", []))
 
 
 def _said(entry: AuditEntry, deed: str) -> str:

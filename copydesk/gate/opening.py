@@ -39,7 +39,11 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
         transcript.update_call(db, question.call, gate_number=asked.number)
     nonce, opened_at = secrets.token_hex(16), now()
     digest = digest_of(run.id, nonce, subject)
-    state = GateState(id=gate_id(subject.kind, digest), expires_at=opened_at + timedelta(seconds=asked.expires_in))
+    state = GateState(
+        id=gate_id(subject.kind, digest),
+        expires_at=opened_at + timedelta(seconds=asked.expires_in),
+        withdrawn=run.status not in runs.OPEN,
+    )
     db.execute(
         tables.gates.insert(),
         {
@@ -53,11 +57,13 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
             "subject": subject.model_dump(mode="json", exclude_defaults=True),
             "changes": [change.model_dump() for change in prepared.changes] or None,
             "path": subject.path,
-            "state": gates.State.OPEN if run.status in runs.OPEN else gates.State.WITHDRAWN,
+            "state": gates.State.WITHDRAWN if state.withdrawn else gates.State.OPEN,
             "opened_at": opened_at,
             "expires_at": state.expires_at,
         },
     )
+    if state.withdrawn:
+        return state
     if question.error:
         runs.enter_stage(db, run, question.error.stage)
         runs.update(db, run.id, status=Status.HALTED, error=question.error.model_dump(mode="json"))
@@ -66,7 +72,7 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
         draft = question.draft.sha256 if question.draft else run.draft
         runs.update(db, run.id, status=Status.WAITING, draft=draft, title=prepared.title or run.title)
     notices.plan(db, run.id, asked.number, recipients_of(db, desk, subject.kind, run.requester), state.expires_at)
-    events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", exclude={"answer"}))
+    events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", include={"id", "expires_at"}))
     runs.mirror_in_parent(db, run)
     return state
 

@@ -1,5 +1,6 @@
 """The only code that writes to `output/`. It takes the path and the bytes from the approved gate itself."""
 
+import errno
 import os
 import shutil
 from contextlib import suppress
@@ -12,13 +13,16 @@ from copydesk.errors import DeskError, Invalid, Refused
 from copydesk.fence import Fence
 from copydesk.findings import finding
 from copydesk.gate.digest import digest_of
-from copydesk.models.messages import GateRef, WriteResult
+from copydesk.models.messages import DISK_FULL, GateRef, WriteResult
 from copydesk.models.requests import Action
 from copydesk.models.views import File, GateKind, Subject
 from copydesk.record import audit, blobs, events, gates, runs, submissions
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.tables import AnyRow, now, writes
+from copydesk.sharing import check_folder
 from copydesk.text import sha256
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
 def write_approved(db: Connection, fence: Fence, ref: GateRef) -> WriteResult:
@@ -30,13 +34,14 @@ def write_approved(db: Connection, fence: Fence, ref: GateRef) -> WriteResult:
     subject = gates.subject_of(gate)
     try:
         content = _approved_bytes(db, gate, subject)
+        check_folder(db, fence)  # A share can go away under a running worker.
         assert subject.path is not None
         _put(fence.locate(subject.path), content, subject.replaces, _temporary_name(gate))
     except DeskError as refusal:
         return _not_written(db, gate, refusal.code, refusal.detail)
     except OSError as error:
         why = f"Could not write {subject.path} in {fence.root}: {error.strerror or error}."
-        return _not_written(db, gate, "write_failed", why)
+        return _not_written(db, gate, DISK_FULL if error.errno in _NO_ROOM else "write_failed", why)
     return _written(db, gate, File(path=subject.path, bytes=len(content), sha256=sha256(content)))
 
 

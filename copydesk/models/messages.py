@@ -21,6 +21,7 @@ SINGLE_STEP_WORKFLOW = "SingleStep"
 CHAT_WORKFLOW = "Chat"
 DECIDE_SIGNAL = "decide"
 MESSAGE_SIGNAL = "message"  # It has no argument: the message is in the record.
+DISK_FULL = "disk_full"
 STATUS_ATTRIBUTE = "CopydeskStatus"
 GATE_ATTRIBUTE = "CopydeskGate"
 # How long a run is stuck if its worker dies in the middle of a workflow task. Tasks take milliseconds.
@@ -150,6 +151,7 @@ class GateState(BaseModel):
     id: str
     expires_at: datetime
     answer: Answer | None = None
+    withdrawn: bool = False  # The run was closed in the record before its workflow began.
 
 
 class Signal(RunRef):

@@ -3,9 +3,9 @@
 from datetime import datetime
 from enum import StrEnum
 from http import HTTPStatus
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from copydesk.errors import DeskError, ascii_if_broken
 from copydesk.models.requests import Action, Budget, Channel, Format, Identity, Role
@@ -120,7 +120,7 @@ class Usage(BaseModel):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None
-    seconds: float = 0
+    seconds: Annotated[float, AfterValidator(lambda seconds: round(seconds, 3))] = 0
 
 
 class UsageLine(Usage):

@@ -24,7 +24,7 @@ def recipients_of(db: Connection, desk: Desk, kind: GateKind, requester: str | N
     for name in reachable:
         asked = name.casefold() == (requester or "").casefold()
         role = roles.get(name.casefold()) if roles else Role.EDITOR  # With no users, anyone may approve.
-        is_barred = asked and settings.four_eyes and kind is GateKind.WRITE
+        is_barred = asked and settings.four_eyes and kind in (GateKind.WRITE, GateKind.TOOL)
         approves = role in (Role.EDITOR, Role.ADMIN) and not is_barred
         wanted = (
             asked if kind in (GateKind.TITLE, GateKind.OUTLINE) else approves or (asked and kind is GateKind.RESUME)

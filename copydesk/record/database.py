@@ -1,72 +1,73 @@
-"""Transactions on the record. The modules beside this one are plain functions of a connection."""
+"""Transactions on the record. The modules beside this one are plain functions of a connection.
+
+One transaction writes at a time, across all processes, so none of them needs a lock of its own.
+"""
 
 import asyncio
-import json
 import logging
-import sqlite3
+from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, inspect
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy import Connection, inspect
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
 from copydesk.desk import Desk
-from copydesk.errors import Unavailable
+from copydesk.errors import Invalid, Unavailable
+from copydesk.extras import from_extra
+from copydesk.record.backend import Backend
+from copydesk.record.sqlite import Sqlite
+from copydesk.text import excerpt
 
 SCHEMA_REVISION = "0001"
+_MOST_IN_A_COMMIT = 32
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_Change = tuple[Callable[[Connection], Any], Future[Any]]
 
 log = logging.getLogger(__name__)
 
 
 class Record:
-    def __init__(self, file: Path) -> None:
-        self.file = file
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(file)),
-            # Transactions are begun by hand, below, so that a write takes its lock before it reads.
-            connect_args={"timeout": 30, "isolation_level": None},
-            json_serializer=partial(json.dumps, ensure_ascii=False),
-            hide_parameters=True,
-            max_overflow=-1,
-        )
-        event.listen(self.engine, "connect", _make_durable)
-        # SQLite makes a second writer sleep and poll. Within one process, a queue is quicker.
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
         self._writer = ThreadPoolExecutor(1, "record-writer")
+        self._queued: deque[_Change] = deque()
         self.on_commit: list[Callable[[], None]] = []
 
     @classmethod
     def open(cls, desk: Desk) -> "Record":
-        if "COPYDESK_DATABASE_URL" in desk.variables():
-            raise Unavailable(
-                "bad_settings", "This version keeps its record in SQLite only; unset COPYDESK_DATABASE_URL."
-            )
-        folder = desk.folder()
-        record = cls(desk.record_file)
-        with FileLock(folder / "migrate.lock"), record.transaction() as db:
-            revision = _revision(db)
-        if revision != SCHEMA_REVISION:
-            with FileLock(folder / "migrate.lock"), record.transaction(write=True) as db:
+        if url := desk.database_url:
+            with from_extra("postgres", "COPYDESK_DATABASE_URL"):
+                from copydesk.record.postgres import Postgres
+        record = cls(Postgres(url) if url else Sqlite(desk))
+        with record._explained(), record.backend.migrating() as db:
+            if _revision(db) != SCHEMA_REVISION:
                 _migrate(db)
         return record
 
     @contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+    def _explained(self) -> Iterator[None]:
         try:
-            with self.engine.begin() as db:
-                db.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield db
+            yield
         except IntegrityError:
             raise
-        except DatabaseError as error:
-            raise Unavailable("record_unavailable", f"Cannot use the record at {self.file}: {error.orig}.") from error
+        except DataError:
+            raise Invalid(
+                "invalid_request", "The record cannot hold such a value; leave out any NUL character."
+            ) from None
+        except DBAPIError as error:
+            why = excerpt(str(error.orig), 300).rstrip(".")
+            raise Unavailable("record_unavailable", f"Cannot use the record at {self.backend.place}: {why}.") from error
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+        with self._explained(), self.backend.engine.begin() as db:
+            self.backend.begin(db, write=write)
+            yield db
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         def run() -> T:
@@ -76,13 +77,11 @@ class Record:
         return await asyncio.to_thread(run)
 
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """One transaction, on disk when this returns. Cancelling the caller does not stop it."""
-
-        def run() -> T:
-            with self.transaction(write=True) as db:
-                return change(db, *args, **kwargs)
-
-        result = await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._writer, run))
+        """All or nothing, and on disk when this returns. Cancelling the caller does not stop it."""
+        outcome = Future[T]()
+        self._queued.append((lambda db: change(db, *args, **kwargs), outcome))
+        self._writer.submit(self._commit_what_is_queued)
+        result = await asyncio.shield(asyncio.wrap_future(outcome))
         for listener in self.on_commit:
             listener()
         return result
@@ -96,14 +95,38 @@ class Record:
                 log.warning("%s A result waits to be stored.", error.detail)
                 await asyncio.sleep(1)
 
+    def _commit_what_is_queued(self) -> None:
+        """Changes that queued up behind one sync share the next."""
+        changes = [self._queued.popleft() for _ in range(min(len(self._queued), _MOST_IN_A_COMMIT))]
+        if not changes:
+            return
+        results = []
+        try:
+            with self.transaction(write=True) as db:
+                for change, outcome in changes:
+                    results.append(self._apart(db, change, outcome) if changes[1:] else change(db))
+        except Exception as error:
+            for _, outcome in changes:
+                if not outcome.done():
+                    outcome.set_exception(error)
+        for (_, outcome), result in zip(changes, results, strict=False):
+            if not outcome.done():
+                outcome.set_result(result)
+
+    def _apart(self, db: Connection, change: Callable[[Connection], T], outcome: Future[T]) -> T | None:
+        """A change that fails takes none of the others with it."""
+        db.exec_driver_sql("SAVEPOINT change")
+        try:
+            with self._explained():
+                return change(db)
+        except Exception as error:
+            outcome.set_exception(error)
+            db.exec_driver_sql("ROLLBACK TO SAVEPOINT change")
+            return None
+
     def close(self) -> None:
         self._writer.shutdown()
-        self.engine.dispose()
-
-
-def _make_durable(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+        self.backend.engine.dispose()
 
 
 def _revision(db: Connection) -> str | None:

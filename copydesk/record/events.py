@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, func, select
 
 from copydesk.models.views import Event
-from copydesk.record.tables import events, now
+from copydesk.record.tables import events, now, runs
 
 
 def add(db: Connection, run: str, type: str, /, **data: Any) -> None:
@@ -38,6 +38,17 @@ def text_so_far(db: Connection, run: str) -> str:
 
 def latest_but_text(db: Connection) -> int:
     return db.scalar(select(events.c.id).where(events.c.type != "text").order_by(events.c.id.desc()).limit(1)) or 0
+
+
+def prune(db: Connection, closed_before: datetime, after: int, most: int) -> tuple[int, int | None]:
+    """Looks at the next events after that id. Gives how many went, and the id to go on from, if there are more."""
+    ids = db.scalars(
+        select(events.c.id).where(events.c.id > after, events.c.at < closed_before).order_by(events.c.id).limit(most)
+    ).all()
+    is_old = exists().where(runs.c.id == events.c.run, runs.c.closed_at < closed_before)
+    # A run's last event stays, so that its stream still ends.
+    gone = db.execute(events.delete().where(events.c.id.in_(ids), events.c.type != "end", is_old)).rowcount
+    return gone, ids[-1] if len(ids) == most else None
 
 
 def last_time(db: Connection) -> datetime | None:

@@ -67,7 +67,9 @@ def answer_of(db: Connection, gate: AnyRow) -> Answer | None:
 
 
 def state_of(db: Connection, gate: AnyRow) -> GateState:
-    return GateState(id=gate.id, expires_at=gate.expires_at, answer=answer_of(db, gate))
+    return GateState(
+        id=gate.id, expires_at=gate.expires_at, answer=answer_of(db, gate), withdrawn=gate.state == State.WITHDRAWN
+    )
 
 
 def close(db: Connection, gate: AnyRow, state: State, submission: str | None = None) -> None:

@@ -9,7 +9,7 @@ from copydesk.chat import privacy
 from copydesk.checks.titles import TitleRule
 from copydesk.errors import NotFound
 from copydesk.gate.rules import ACTIONS
-from copydesk.models.messages import SINGLE_STAGES, ArticleJob
+from copydesk.models.messages import SINGLE_STAGES
 from copydesk.models.requests import Budget, Caller, Role
 from copydesk.models.views import File, Gate, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
 from copydesk.record import events, sources, submissions, transcript, usage
@@ -111,7 +111,7 @@ def inbox(db: Connection, caller: Caller, cursor: str | None, limit: int, reques
 
 
 def title_rule(db: Connection, run_id: str) -> TitleRule:
-    return ArticleJob.model_validate(get(db, run_id).job).title_rule
+    return TitleRule(**get(db, run_id).job.get("title_rule", {}))
 
 
 def tally(db: Connection) -> Tally:

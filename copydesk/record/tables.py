@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -41,13 +42,14 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+Big = BigInteger().with_variant(Integer, "sqlite")  # There, only INTEGER numbers its own rows.
 Json = JSON(none_as_null=True)
 metadata = MetaData()
 
 runs = Table(
     "runs",
     metadata,
-    Column("seq", Integer, primary_key=True),
+    Column("seq", Big, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("kind", Text, nullable=False),
     Column("parent", Text, index=True),
@@ -68,7 +70,7 @@ runs = Table(
     Column("file", Json),
     Column("reopened_from", Text),
     Column("turns_asked", Integer, nullable=False, default=0),
-    Column("turn_event", Integer, nullable=False, default=0),
+    Column("turn_event", Big, nullable=False, default=0),
     Column("turns_answered", Integer, nullable=False, default=0),
     Column("created_at", Moment, nullable=False),
     Column("closed_at", Moment),
@@ -108,14 +110,14 @@ submissions = Table(
     Column("budget", Json),
     Column("fingerprint", Text),
     Column("received_at", Moment, nullable=False),
-    Column("entry", Integer),
+    Column("entry", Big),
     Index("submissions_unjudged", "entry", "run"),
 )
 
 audit = Table(
     "audit",
     metadata,
-    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("seq", Big, primary_key=True, autoincrement=False),
     Column("run", Text, nullable=False, index=True),
     Column("gate", Text),
     Column("digest", Text),
@@ -135,7 +137,7 @@ audit = Table(
 chain_head = Table(
     "chain_head",
     metadata,
-    Column("seq", Integer, nullable=False),
+    Column("seq", Big, nullable=False),
     Column("hash", Text, nullable=False),
 )
 
@@ -151,7 +153,7 @@ writes = Table(
 events = Table(
     "events",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Big, primary_key=True),
     Column("run", Text, ForeignKey("runs.id"), nullable=False),
     Column("type", Text, nullable=False),
     Column("data", Json, nullable=False),
@@ -163,7 +165,7 @@ events = Table(
 usage = Table(
     "usage",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Big, primary_key=True),
     Column("run", Text, ForeignKey("runs.id"), nullable=False),
     Column("stage", Text, nullable=False),
     Column("step", Text, nullable=False),
@@ -181,7 +183,7 @@ usage = Table(
     Column("output_tokens", Integer),
     Column("cost", Float),
     Column("seconds", Float),
-    Column("charged_tokens", Integer, nullable=False),
+    Column("charged_tokens", Big, nullable=False),
     Column("charged_cost", Float, nullable=False),
     Column("charged_seconds", Float, nullable=False),
     Column("started_at", Moment, nullable=False),
@@ -239,7 +241,7 @@ sessions = Table(
 notices = Table(
     "notices",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Big, primary_key=True),
     Column("run", Text, ForeignKey("runs.id"), nullable=False, index=True),
     Column("gate_number", Integer, nullable=False),
     Column("occasion", Text, nullable=False),
@@ -255,10 +257,10 @@ notices = Table(
 messages = Table(
     "messages",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Big, primary_key=True),
     Column("run", Text, ForeignKey("runs.id"), nullable=False),
     Column("turn", Integer, nullable=False),
-    Column("thread", Integer, nullable=False),
+    Column("thread", Big, nullable=False),
     Column("role", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("reasoning", Text),
@@ -270,11 +272,11 @@ messages = Table(
 tool_calls = Table(
     "tool_calls",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", Big, primary_key=True),
     Column("run", Text, ForeignKey("runs.id"), nullable=False),
     Column("turn", Integer, nullable=False),
-    Column("thread", Integer, nullable=False),
-    Column("message", Integer, ForeignKey("messages.id"), nullable=False),
+    Column("thread", Big, nullable=False),
+    Column("message", Big, ForeignKey("messages.id"), nullable=False),
     Column("tool", Text, nullable=False),
     Column("sent", Json, nullable=False),
     Column("arguments", Json),
@@ -287,4 +289,11 @@ tool_calls = Table(
     Column("outcome", Text),
     Column("result", Text),
     Index("tool_calls_by_turn", "run", "turn"),
+)
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
 )

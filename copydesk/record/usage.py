@@ -92,10 +92,10 @@ def calls_in_stint(db: Connection, step: Step) -> int:
 
 
 def _spent_and_held(db: Connection, rows: ColumnElement[bool]) -> tuple[Spend, Spend]:
-    running = usage.c.state == State.RUNNING
+    running = (usage.c.state == State.RUNNING).label("running")
     charged = map(func.sum, (usage.c.charged_tokens, usage.c.charged_cost, usage.c.charged_seconds))
-    query = select(running, func.count(), *charged).where(rows).group_by(running)
-    totals = {bool(row[0]): Spend(*row[1:]) for row in db.execute(query)}
+    query = select(running, func.count(), *charged).where(rows).group_by("running")
+    totals = {bool(row[0]): Spend(*map(float, row[1:])) for row in db.execute(query)}
     return totals.get(False, Spend()), totals.get(True, Spend())
 
 
@@ -141,7 +141,7 @@ def settle(db: Connection, call: int, outcome: Outcome) -> None:
         "input_tokens": outcome.input_tokens,
         "output_tokens": outcome.output_tokens,
         "cost": outcome.cost,
-        "seconds": outcome.charged.seconds,
+        "seconds": round(outcome.charged.seconds, 3),
         **_charges(outcome.charged),
     }
     db.execute(usage.update().where(usage.c.id == call), values)
@@ -160,7 +160,7 @@ def _known_sum(name: str) -> ColumnElement[Any]:
 _FIGURES = ("input_tokens", "output_tokens", "cost")
 _CALLS_AND_SECONDS = (
     func.count().label("calls"),
-    func.round(func.coalesce(func.sum(usage.c.seconds), 0), 3).label("seconds"),
+    func.coalesce(func.sum(usage.c.seconds), 0).label("seconds"),
 )
 
 

@@ -48,7 +48,7 @@ async def ensure(desk: Desk, narrator: Narrator) -> Announcement:
             await ports.wait_until_free(int(address.rpartition(":")[2]), 10)  # They will call it nowhere else.
         port, ui_port = ports.kept_port(desk, "temporal"), ports.kept_port(desk, "temporal_ui")
         environment = processes.plain_environment() | {"GOGC": "400"}
-        process = processes.spawn(command(program, desk.state / "temporal.db", port, ui_port), log, environment)
+        process = processes.spawn(command(program, desk.temporal_file, port, ui_port), log, environment)
         server = running.announce(
             desk, "temporal", process.pid, address=f"127.0.0.1:{port}", ui=f"http://127.0.0.1:{ui_port}"
         )

@@ -6,11 +6,13 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+BIG = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
         "audit",
-        sa.Column("seq", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("seq", BIG, autoincrement=False, nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
         sa.Column("gate", sa.Text()),
         sa.Column("digest", sa.Text()),
@@ -34,8 +36,12 @@ def upgrade() -> None:
         sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("sha256"),
     )
+    op.create_table("chain_head", sa.Column("seq", BIG, nullable=False), sa.Column("hash", sa.Text(), nullable=False))
     op.create_table(
-        "chain_head", sa.Column("seq", sa.Integer(), nullable=False), sa.Column("hash", sa.Text(), nullable=False)
+        "facts",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "raised_budgets",
@@ -47,7 +53,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "runs",
-        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("seq", BIG, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("parent", sa.Text()),
@@ -68,7 +74,7 @@ def upgrade() -> None:
         sa.Column("file", sa.JSON()),
         sa.Column("reopened_from", sa.Text()),
         sa.Column("turns_asked", sa.Integer(), nullable=False),
-        sa.Column("turn_event", sa.Integer(), nullable=False),
+        sa.Column("turn_event", BIG, nullable=False),
         sa.Column("turns_answered", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("closed_at", sa.DateTime()),
@@ -88,7 +94,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "events",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", BIG, nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("data", sa.JSON(), nullable=False),
@@ -120,10 +126,10 @@ def upgrade() -> None:
     op.create_index("gates_by_state", "gates", ["state", "expires_at", "run"])
     op.create_table(
         "messages",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", BIG, nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
         sa.Column("turn", sa.Integer(), nullable=False),
-        sa.Column("thread", sa.Integer(), nullable=False),
+        sa.Column("thread", BIG, nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("reasoning", sa.Text()),
@@ -136,7 +142,7 @@ def upgrade() -> None:
     op.create_index("messages_by_thread", "messages", ["run", "thread", "turn", "id"])
     op.create_table(
         "notices",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", BIG, nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
         sa.Column("gate_number", sa.Integer(), nullable=False),
         sa.Column("occasion", sa.Text(), nullable=False),
@@ -184,14 +190,14 @@ def upgrade() -> None:
         sa.Column("budget", sa.JSON()),
         sa.Column("fingerprint", sa.Text()),
         sa.Column("received_at", sa.DateTime(), nullable=False),
-        sa.Column("entry", sa.Integer()),
+        sa.Column("entry", BIG),
         sa.ForeignKeyConstraint(["run"], ["runs.id"]),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("submissions_unjudged", "submissions", ["entry", "run"])
     op.create_table(
         "usage",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", BIG, nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
         sa.Column("stage", sa.Text(), nullable=False),
         sa.Column("step", sa.Text(), nullable=False),
@@ -209,7 +215,7 @@ def upgrade() -> None:
         sa.Column("output_tokens", sa.Integer()),
         sa.Column("cost", sa.Float()),
         sa.Column("seconds", sa.Float()),
-        sa.Column("charged_tokens", sa.Integer(), nullable=False),
+        sa.Column("charged_tokens", BIG, nullable=False),
         sa.Column("charged_cost", sa.Float(), nullable=False),
         sa.Column("charged_seconds", sa.Float(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
@@ -230,11 +236,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "tool_calls",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", BIG, nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
         sa.Column("turn", sa.Integer(), nullable=False),
-        sa.Column("thread", sa.Integer(), nullable=False),
-        sa.Column("message", sa.Integer(), nullable=False),
+        sa.Column("thread", BIG, nullable=False),
+        sa.Column("message", BIG, nullable=False),
         sa.Column("tool", sa.Text(), nullable=False),
         sa.Column("sent", sa.JSON(), nullable=False),
         sa.Column("arguments", sa.JSON()),
@@ -252,8 +258,22 @@ def upgrade() -> None:
     )
     op.create_index("tool_calls_by_turn", "tool_calls", ["run", "turn"])
     op.execute(f"INSERT INTO chain_head (seq, hash) VALUES (0, '{'0' * 64}')")
-    for change in ("update", "delete"):
-        op.execute(
-            f"CREATE TRIGGER audit_refuses_{change} BEFORE {change.upper()} ON audit "
-            "BEGIN SELECT RAISE(ABORT, 'the audit is append-only'); END"
-        )
+    _make_the_audit_append_only()
+
+
+def _make_the_audit_append_only() -> None:
+    refusal = "'the audit is append-only'"
+    if op.get_bind().dialect.name == "sqlite":
+        for change in ("UPDATE", "DELETE"):
+            op.execute(
+                f"CREATE TRIGGER audit_refuses_{change.lower()} BEFORE {change} ON audit "
+                f"BEGIN SELECT RAISE(ABORT, {refusal}); END"
+            )
+        return
+    op.execute(
+        "CREATE FUNCTION audit_refuses() RETURNS trigger LANGUAGE plpgsql AS "
+        f"$$ BEGIN RAISE EXCEPTION {refusal} USING ERRCODE = 'integrity_constraint_violation'; END $$"
+    )
+    op.execute(
+        "CREATE TRIGGER audit_refuses BEFORE UPDATE OR DELETE OR TRUNCATE ON audit EXECUTE FUNCTION audit_refuses()"
+    )

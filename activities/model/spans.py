@@ -1,0 +1,45 @@
+"""A model call as a span with OpenTelemetry's GenAI attributes, and as a line in the log. Neither holds any text."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from opentelemetry import trace
+
+from activities.model.faults import Fault
+from activities.model.task import Reply
+from copydesk.agents.loading import Agent
+from copydesk.models.messages import Step
+
+log = logging.getLogger(__name__)
+_TRACER = trace.get_tracer("copydesk")
+
+
+@contextmanager
+def observed(step: Step, agent: Agent, max_tokens: int, reply: Reply) -> Iterator[None]:
+    model, failure = agent.endpoint.model, None
+    with _TRACER.start_as_current_span(f"chat {model}", kind=trace.SpanKind.CLIENT, record_exception=False) as span:
+        try:
+            yield
+        except BaseException as error:
+            failure = error.code if isinstance(error, Fault) else type(error).__name__
+            raise
+        finally:
+            attributes: dict[str, Any] = {
+                "gen_ai.operation.name": "chat",
+                "gen_ai.provider.name": "openai",  # The protocol. `server.address` says whose it is.
+                "gen_ai.agent.name": agent.name,
+                "gen_ai.conversation.id": step.run,
+                "gen_ai.request.model": model,
+                "gen_ai.request.max_tokens": max_tokens,
+                "gen_ai.request.temperature": agent.settings.temperature,
+                "gen_ai.response.finish_reasons": reply.finish_reason and [str(reply.finish_reason)],
+                "gen_ai.usage.input_tokens": reply.input_tokens,
+                "gen_ai.usage.output_tokens": reply.output_tokens,
+                "server.address": urlsplit(agent.endpoint.base_url).hostname,
+                "error.type": failure,
+            }
+            span.set_attributes({name: value for name, value in attributes.items() if value is not None})
+            log.info("The %s call to %s ended: %s.", step.name, model, failure or reply.finish_reason)

@@ -1,0 +1,22 @@
+"""A few values that all of a desk's hosts must agree on."""
+
+from sqlalchemy import Connection, select
+
+from copydesk.record.tables import facts
+
+
+def get(db: Connection, name: str) -> str | None:
+    value: str | None = db.scalar(select(facts.c.value).where(facts.c.name == name))
+    return value
+
+
+def put(db: Connection, name: str, value: str) -> None:
+    if not db.execute(facts.update().where(facts.c.name == name).values(value=value)).rowcount:
+        db.execute(facts.insert(), {"name": name, "value": value})
+
+
+def settle(db: Connection, name: str, proposed: str) -> str:
+    """The first value that was ever proposed."""
+    if (value := get(db, name)) is None:
+        put(db, name, value := proposed)
+    return value

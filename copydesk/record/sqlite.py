@@ -1,0 +1,64 @@
+"""The record as a file in the desk."""
+
+import sqlite3
+import time
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, create_engine, event
+
+from copydesk import limits
+from copydesk.desk import Desk
+from copydesk.record.backend import ENGINE_OPTIONS, Found
+from copydesk.record.tables import metadata
+
+_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+
+
+class Sqlite:
+    def __init__(self, desk: Desk) -> None:
+        self._lock, self._file = desk.folder() / "migrate.lock", desk.record_file
+        self.place = str(self._file)
+        self.engine = create_engine(
+            URL.create("sqlite", database=self.place),
+            connect_args={"timeout": 30, "isolation_level": None},  # Transactions are begun by hand.
+            pool_size=16,
+            max_overflow=-1,
+            **ENGINE_OPTIONS,
+        )
+        event.listen(self.engine, "connect", _make_durable)
+
+    def begin(self, db: Connection, *, write: bool) -> None:
+        db.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        with FileLock(self._lock), self.engine.begin() as db:
+            self.begin(db, write=False)  # Nearly always it only reads, and must not wait for a busy desk.
+            yield db
+
+    @contextmanager
+    def select(self, sql: str, tables: Collection[str], seconds: float) -> Iterator[Found]:
+        def authorise(action: int, table: str | None, column: str | None, *_: object) -> int:
+            # With no column it is a count, which may be of one of the query's own WITH tables.
+            is_open = table in (*tables, "sqlite_master") or not (column or table in metadata.tables)
+            allowed = is_open if action == sqlite3.SQLITE_READ else action in _READING
+            return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
+
+        deadline = time.monotonic() + seconds
+        try:
+            with closing(sqlite3.connect(f"{self._file.as_uri()}?mode=ro", uri=True)) as db:
+                db.set_authorizer(authorise)
+                db.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
+                db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 2 * limits.MIB)
+                db.setlimit(sqlite3.SQLITE_LIMIT_COLUMN, 100)
+                found = db.execute(sql)
+                yield [column[0] for column in found.description or ()], found
+        except sqlite3.Error as error:
+            raise ValueError(error) from None
+
+
+def _make_durable(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
