@@ -47,7 +47,7 @@ def variables_for(db: Connection, house: House, step: Step, brief: str | None = 
         "kept": [title for title in earlier if rule.fits(title)],
         "too_long": [title for title in earlier if not rule.fits(title)],
         "notes": given,
-        "has_sources": request.search or bool(sources.names(db, step.run)),
+        "has_sources": bool(request.search or request.sources or sources.names(db, step.run)),
         "previous": previous,
         "section": section,
         # Filled in for each call of a draft that has a length to meet.

@@ -51,18 +51,26 @@ class RecordActivities:
 
     @activity.defn(name=messages.OPEN_GATE.name)
     async def open_gate(self, asked: OpenGate) -> GateState:
-        prepared = await self._record.read(preparing.prepare, self._desk, asked)
+        shows_a_text = asked.question.draft or asked.question.outline
+        prepared = (
+            await self._record.read(preparing.prepare, self._desk, asked) if shows_a_text else preparing.Prepared()
+        )
         gate = await self._record.write(opening.open_gate, self._desk, asked, prepared)
         log.info("Gate %s is open.", gate.id)
         return gate
 
     @activity.defn(name=messages.JUDGE_SIGNAL.name)
     async def judge_signal(self, signal: Signal) -> Verdict:
-        arrival = Arrival(signal.handled_at)
-        if await self._record.read(signals.needs_exact_arrival, signal):
-            arrival = await _arrival_in_history(signal)
         key = f"signal:{activity.info().workflow_run_id}:{signal.ordinal}"
-        verdict = await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
+
+        def if_its_time_is_beyond_doubt(db: Connection) -> Verdict | None:
+            if signals.needs_exact_arrival(db, signal):
+                return None
+            return signals.judge_signal(db, self._desk, signal, key, Arrival(signal.handled_at))
+
+        if (verdict := await self._record.write(if_its_time_is_beyond_doubt)) is None:
+            arrival = await _arrival_in_history(signal)
+            verdict = await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
         log.info("A decision was judged: %s.", verdict.answer.action if verdict.answer else verdict.refused)
         return verdict
 

@@ -1,6 +1,7 @@
 """`up`, `worker` and `api`: the parts of a desk, run until a signal asks them to stop."""
 
 import asyncio
+import gc
 import signal
 import socket
 import sys
@@ -71,6 +72,8 @@ async def serve(
         if in_background:
             parts.add(idle.wait())
         parts.stop_on_signals()
+        gc.freeze()  # What has been imported stays, so the collector need not walk it again and again.
+        gc.set_threshold(20_000)
         announcement = running.announce(
             desk,
             part,

@@ -74,6 +74,7 @@ from copydesk.sources.material import Source
 
 VERDICT_SECONDS = 5
 PAGE = 100
+_COMES_TO_REST = ("gate", "child", "reply", "end")
 
 T = TypeVar("T")
 
@@ -93,7 +94,7 @@ class Copydesk:
     async def signed_in(self, token: str | None, channel: Channel = "api") -> Self:
         """This client, acting as the token's owner. A desk with no users needs no token."""
         client = copy.copy(self)
-        client.caller = await self.record.read(users.authenticate, token, channel)
+        client.caller = await self.record.glance(users.authenticate, token, channel)
         return client
 
     async def in_session(self, secret: str) -> Self:
@@ -151,14 +152,16 @@ class Copydesk:
             await self.courier.start(job)
         return await self.get(job.run)
 
-    async def _about(self, run: str, query: Callable[[Connection], T], *, words: bool = False) -> T:
+    async def _about(
+        self, run: str, query: Callable[[Connection], T], *, words: bool = False, small: bool = False
+    ) -> T:
         """A read of one run, if this caller may see it or, with `words`, may read what was said in it."""
 
         def if_allowed(db: Connection) -> T:
             (privacy.check_may_read if words else privacy.check_may_see)(db, self.caller, run)
             return query(db)
 
-        return await self.record.read(if_allowed)
+        return await (self.record.glance if small else self.record.read)(if_allowed)
 
     async def get(self, run: str, wait: float = 0) -> Run:
         """With `wait`, answers once the run is no longer working, or after that many seconds."""
@@ -166,9 +169,9 @@ class Copydesk:
         def at_rest(db: Connection) -> Run | None:
             return None if reading.status(db, run) is Status.WORKING else reading.run(db, self.caller, run)
 
-        seconds = min(wait, limits.WAIT_SECONDS)
-        rested = await self._watcher.until(run, partial(self._about, run, at_rest), seconds) if wait else None
-        return rested or await self._about(run, lambda db: reading.run(db, self.caller, run))
+        seconds, check = min(wait, limits.WAIT_SECONDS), partial(self._about, run, at_rest, small=True)
+        rested = await self._watcher.until(run, check, seconds, _COMES_TO_REST) if wait else None
+        return rested or await self._about(run, lambda db: reading.run(db, self.caller, run), small=True)
 
     async def snapshot(self, run: str, after: int = 0, wait: float = 0) -> Snapshot:
         """With `wait`, answers once the run has an event after that one, or after that many seconds."""
@@ -212,8 +215,10 @@ class Copydesk:
         except Unavailable as error:
             stored = "The decision is stored, and will be delivered and judged when Temporal is back."
             raise Unavailable(error.code, f"{error.detail} {stored}") from None
-        verdict = partial(self.record.read, submissions.verdict, submission.id)
-        if entry := await self._watcher.until(submission.run, verdict, VERDICT_SECONDS if delivered else 0):
+        verdict = partial(self.record.glance, submissions.verdict, submission.id)
+        if entry := await self._watcher.until(
+            submission.run, verdict, VERDICT_SECONDS if delivered else 0, ["decision"]
+        ):
             return _unless_refused(entry)
         if not delivered:
             raise Unavailable(

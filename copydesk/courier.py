@@ -65,6 +65,7 @@ class Courier:
                     task_timeout=TASK_TIMEOUT,
                     static_summary=job.summary,
                     start_signal=MESSAGE_SIGNAL if isinstance(job, ChatJob) else None,
+                    request_eager_start=isinstance(job, ArticleJob),  # A worker in this process then begins at once.
                     rpc_timeout=RPC_TIMEOUT,
                 )
 

@@ -30,7 +30,7 @@ def name_for(title: str, extension: str = ".md") -> str:
     return sanitize_filename(stem.rstrip("-") or "article", platform="universal") + extension
 
 
-def _folded(path: str) -> str:
+def folded(path: str) -> str:
     """macOS and Windows take names that differ only in case, or in Unicode form, for one file."""
     return unicodedata.normalize("NFC", path).casefold()
 
@@ -63,10 +63,10 @@ class Fence:
     def free_name(self, relative: str, reserved: Collection[str] = ()) -> str:
         """The path itself or, if it is taken, the first of `name-2`, `name-3`, … that is not."""
         path = PurePosixPath(relative)
-        taken = {_folded(str(path.parent / name)) for name in self._names_in(path.parent)}
-        taken.update(map(_folded, reserved))
+        taken = {folded(str(path.parent / name)) for name in self._names_in(path.parent)}
+        taken.update(map(folded, reserved))
         candidates = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-        return next(str(candidate) for candidate in candidates if _folded(str(candidate)) not in taken)
+        return next(str(candidate) for candidate in candidates if folded(str(candidate)) not in taken)
 
     @property
     def _real_root(self) -> Path:
@@ -97,7 +97,7 @@ class Fence:
         """`tea.md` means the `Tea.md` that is there, on Linux as it would on macOS."""
         path = PurePosixPath(relative)
         names = self._names_in(path.parent)
-        twins = [] if path.name in names else [name for name in names if _folded(name) == _folded(path.name)]
+        twins = [] if path.name in names else [name for name in names if folded(name) == folded(path.name)]
         return self._inside(Path(path.parent, min(twins)), relative) if twins else relative
 
     def _names_in(self, folder: PurePosixPath) -> list[str]:

@@ -30,15 +30,19 @@ from workflows.single_step import SingleStep
 
 WORKFLOWS = [Article, SingleStep, Chat]
 # Workflows import only pure modules from these, which import-linter holds. Importing them for each run is slow.
-SANDBOX = SandboxedWorkflowRunner(
-    SandboxRestrictions.default.with_passthrough_modules("copydesk", "pydantic_core", "regex")
-)
+_RESTRICTIONS = SandboxRestrictions.default.with_passthrough_modules("copydesk", "pydantic_core", "regex")
+# The tests run and replay every workflow in this one, which refuses a clock, chance and I/O.
+STRICT_SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS)
+# Importing the workflows afresh would be an eighth of a run's work, and they keep no state in their modules.
+SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS.with_passthrough_modules("workflows"))
 
 log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def built_worker(copydesk: Copydesk, *, cached_runs: int = 1000) -> AsyncIterator[Worker]:
+async def built_worker(
+    copydesk: Copydesk, *, cached_runs: int = 1000, sandbox: SandboxedWorkflowRunner = SANDBOX
+) -> AsyncIterator[Worker]:
     """Not yet polling. On shutdown it lets model calls finish, for `drain_seconds` at most."""
     client, target = await copydesk.courier.connect()
     desk, record = copydesk.desk, copydesk.record
@@ -58,7 +62,7 @@ async def built_worker(copydesk: Copydesk, *, cached_runs: int = 1000) -> AsyncI
             client,
             task_queue=target.task_queue,
             workflows=WORKFLOWS,
-            workflow_runner=SANDBOX,
+            workflow_runner=sandbox,
             activities=[
                 *(writing.propose_titles, writing.plan_outline, writing.write_article, writing.review_draft),
                 SearchActivities(desk, record).search_web,

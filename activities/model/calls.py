@@ -46,11 +46,9 @@ class ModelCalls:
 
     async def run(self, step: Step, plan: Callable[[Connection, House, Step], Task[Result]]) -> Result:
         async with heartbeating():
-            result, earlier = await self._record.read(ledger.earlier_attempts, step)
+            earlier: list[str] = []
             try:
-                house = House.of(self._desk, (await self._record.read(runs.request_of, step.run)).profile)
-                task = await self._record.read(plan, house, step)
-                task = replace(task, briefing=task.briefing + house.briefing)
+                task, result, earlier = await self._record.read(self._planned, step, plan)
                 if activity.info().attempt > 1:
                     await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
                 return task.result_type.model_validate(result or await self._attempt(task, earlier))
@@ -67,11 +65,19 @@ class ModelCalls:
                 problem = f"copydesk itself failed ({type(error).__name__}); the worker's log has the details."
                 raise await self._verdict_on(Fault("internal_error", problem), step, earlier) from None
 
+    def _planned(
+        self, db: Connection, step: Step, plan: Callable[[Connection, House, Step], Task[Result]]
+    ) -> tuple[Task[Result], dict[str, Any] | None, list[str]]:
+        house = House.of(self._desk, runs.request_of(db, step.run).profile)
+        task = plan(db, house, step)
+        return replace(task, briefing=task.briefing + house.briefing), *usage.earlier_attempts(db, step)
+
     async def _attempt(self, task: Task[Result], earlier: list[str]) -> dict[str, Any]:
-        default = _LOCAL_CALLS if load_agent(self._desk, task.agent).endpoint.local else _REMOTE_CALLS
-        async with self._slots.one_of(self._desk.settings().max_concurrent_calls or default):
-            # Read after the wait, which may have been long enough for a mended key or another attempt's result.
-            agent, settings = load_agent(self._desk, task.agent), self._desk.settings()
+        agent, settings = load_agent(self._desk, task.agent), self._desk.settings()
+        default = _LOCAL_CALLS if agent.endpoint.local else _REMOTE_CALLS
+        async with self._slots.one_of(settings.max_concurrent_calls or default) as had_to_wait:
+            if had_to_wait:  # It may have been long enough for a mended key.
+                agent, settings = load_agent(self._desk, task.agent), self._desk.settings()
             if activity.info().attempt > 1 and (result := await self._record.read(usage.result_of, task.step)):
                 return result
             known = self._quirks[agent.endpoint.base_url, agent.endpoint.model]

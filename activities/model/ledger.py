@@ -1,4 +1,4 @@
-"""A model call's three transactions: what is known, the reservation, and the outcome."""
+"""A model call's two transactions: the reservation, and the outcome."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,11 +23,6 @@ from copydesk.settings import Settings
 class Reservation:
     call: int
     allowance: Allowance
-
-
-def earlier_attempts(db: Connection, step: Step) -> tuple[dict[str, Any] | None, list[str]]:
-    """The step's result, if an attempt got one, and the faults that the others met."""
-    return usage.result_of(db, step), usage.faults_of(db, step)
 
 
 def write_off_killed_attempt(db: Connection, step: Step, shown_before: str) -> None:

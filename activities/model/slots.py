@@ -13,13 +13,15 @@ class Slots:
         self._line: deque[asyncio.Event] = deque()
 
     @asynccontextmanager
-    async def one_of(self, size: int) -> AsyncIterator[None]:
+    async def one_of(self, size: int) -> AsyncIterator[bool]:
+        """Gives whether there was a wait."""
         turn = asyncio.Event()
         self._line.append(turn)
         try:
             self._admit(size)
+            had_to_wait = not turn.is_set()
             await turn.wait()
-            yield
+            yield had_to_wait
         finally:
             self._line.remove(turn)
             self._admit(size)

@@ -29,18 +29,20 @@ def submit_cancel(db: Connection, run_id: str, cancellation: Cancellation, calle
 
 def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: str | None = None) -> Status:
     """The run's final status, which is the first that was stored."""
-    if (stored := Status(runs.get(db, run_id).status)) not in runs.OPEN:
-        return stored
-    settle_abandoned(db, fence, run_id)
-    run = runs.get(db, run_id)
+    if (run := runs.get(db, run_id)).status not in runs.OPEN:
+        return Status(run.status)
+    if status is not Status.DONE:
+        settle_abandoned(db, fence, run_id)
+        run = runs.get(db, run_id)
     if run.file and run.kind == "article":
         status = Status.DONE
-    for child in runs.open_children(db, run_id):
+    for child in runs.open_children(db, run_id) if run.kind == "chat" else ():
         if child.stage == Stage.QUEUED:  # It may never have reached Temporal, which cancels the others.
             close_run(db, fence, child.id, Status.CANCELLED, "Its chat ended.")
     gate = gates.latest(db, run_id)
     if gate and gate.state == gates.State.OPEN:
-        gates.close(db, gate, gates.State.WITHDRAWN)
+        gates.close(db, run, gate, gates.State.WITHDRAWN)
+        gates.release_path(db, gate)
     runs.update(db, run_id, status=status, closed_at=now(), error=None)
     usage.mark_interrupted(db, run_id)
 

@@ -110,8 +110,8 @@ def _section(content: str, name: str) -> tuple[int, str]:
 
 
 def judge(db: Connection, submission: AnyRow, arrival: Arrival) -> AuditEntry:
-    if entry := submissions.verdict(db, submission.id):
-        return entry
+    if submission.entry is not None:
+        return audit.get(db, submission.entry)
     run, gate = runs.get(db, submission.run), gates.by_id(db, submission.run, submission.gate)
     assert gate is not None, "a decision is stored only for a gate that exists"
     act = submissions.act_of(submission, gate.digest)
@@ -164,9 +164,12 @@ def refuse(db: Connection, act: Act, refusal: Refusal) -> AuditEntry:
 
 def _count(db: Connection, run: AnyRow, gate: AnyRow, submission: AnyRow, act: Act) -> AuditEntry:
     answer, subject = Answer.model_validate(submission.answer), gates.subject_of(gate)
-    gates.close(db, gate, State.DECIDED, submission.id)
     new_draft = answer.sha256 if subject.kind is GateKind.WRITE else None
-    runs.update(db, run.id, title=answer.title or run.title, draft=new_draft or run.draft)
+    gates.close(
+        db, run, gate, State.DECIDED, submission.id, title=answer.title or run.title, draft=new_draft or run.draft
+    )
+    if answer.action is not Action.APPROVE:
+        gates.release_path(db, gate)
     if submission.budget:
         _raise_budget(db, run, subject, Budget(**submission.budget))
     approved = subject if answer.action is Action.APPROVE else Subject(kind=subject.kind)

@@ -20,6 +20,7 @@ from copydesk.record import audit, blobs, events, gates, notices, runs, tables, 
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.tables import now
 
+_INSERT = tables.gates.insert()
 _KIND_OF_FILE = {
     ".html": ".html",
     ".htm": ".html",
@@ -45,7 +46,7 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
         withdrawn=run.status not in runs.OPEN,
     )
     db.execute(
-        tables.gates.insert(),
+        _INSERT,
         {
             "run": run.id,
             "number": asked.number,
@@ -57,6 +58,7 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
             "subject": subject.model_dump(mode="json", exclude_defaults=True),
             "changes": [change.model_dump() for change in prepared.changes] or None,
             "path": subject.path,
+            "stem": gates.stem_of(subject.path) if subject.path and not state.withdrawn else None,
             "state": gates.State.WITHDRAWN if state.withdrawn else gates.State.OPEN,
             "opened_at": opened_at,
             "expires_at": state.expires_at,
@@ -111,13 +113,14 @@ def _target(db: Connection, fence: Fence, draft: Draft, default_path: str) -> tu
 
 
 def _unused(db: Connection, fence: Fence, path: str) -> str:
-    return fence.free_name(path, gates.reserved_paths(db, PurePosixPath(path).stem))
+    return fence.free_name(path, gates.reserved_paths(db, path))
 
 
 def expire_gate(db: Connection, ref: GateRef) -> GateState:
     gate = gates.by_number(db, ref.run, ref.number)
     assert gate is not None, "the workflow opens a gate before it waits at it"
     if gate.state == gates.State.OPEN:
-        gates.close(db, gate, gates.State.EXPIRED)
+        gates.close(db, runs.get(db, ref.run), gate, gates.State.EXPIRED)
+        gates.release_path(db, gate)
         audit.append(db, Act(ref.run, "expire", NOBODY, gate.id, gate.digest, at=gate.expires_at))
     return gates.state_of(db, gate)

@@ -151,6 +151,7 @@ def _outcome(db: Connection, gate: AnyRow) -> WriteResult | None:
 
 def _written(db: Connection, gate: AnyRow, file: File) -> WriteResult:
     db.execute(writes.insert(), {"run": gate.run, "gate_number": gate.number, "at": now()})
+    gates.release_path(db, gate)
     runs.update(db, gate.run, file=file.model_dump())
     events.add(db, gate.run, "file", **file.model_dump())
     return WriteResult()
@@ -161,6 +162,7 @@ def _not_written(db: Connection, gate: AnyRow, cause: str, why: str) -> WriteRes
     found = finding(code, cause=cause, path=gate.path, detail=why)
     row = {"run": gate.run, "gate_number": gate.number, "not_written": found.model_dump(), "at": now()}
     db.execute(writes.insert(), row)
+    gates.release_path(db, gate)
     act = Act(gate.run, "not_written", NOBODY, gate.id, gate.digest, reason=why)
     audit.append(db, act, refused="not_written", cause=cause, path=gate.path)
     return WriteResult(not_written=found)

@@ -17,6 +17,9 @@ GENESIS = "0" * 64
 # Expiry and a failed write have no person behind them.
 NOBODY = Caller(channel="temporal")
 
+_NEXT = chain_head.update().values(seq=chain_head.c.seq + 1).returning(chain_head)
+_INSERT, _NEW_HEAD = audit.insert(), chain_head.update()
+
 
 def hash_of(entry: AuditEntry) -> str:
     return fingerprint(entry.model_dump(mode="json", include=set(_HASHED)))
@@ -44,7 +47,7 @@ class Act:
 
 def append(db: Connection, act: Act, refused: str | None = None, **detail: Any) -> AuditEntry:
     # The update locks the head until the commit, so that two processes cannot fork the chain.
-    head = db.execute(chain_head.update().values(seq=chain_head.c.seq + 1).returning(chain_head)).one()
+    head = db.execute(_NEXT).one()
     entry = AuditEntry(
         seq=head.seq,
         run=act.run,
@@ -63,8 +66,8 @@ def append(db: Connection, act: Act, refused: str | None = None, **detail: Any) 
         hash="",
     )
     entry.hash = hash_of(entry)
-    db.execute(audit.insert(), entry.model_dump())
-    db.execute(chain_head.update(), {"hash": entry.hash})
+    db.execute(_INSERT, entry.model_dump())
+    db.execute(_NEW_HEAD, {"hash": entry.hash})
     shown = {"seq", "gate", "action", "outcome", "code", "approver"}
     events.add(db, act.run, "decision", **entry.model_dump(include=shown))
     return entry

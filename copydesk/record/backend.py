@@ -14,6 +14,7 @@ Found = tuple[list[str], Iterator[Any]]  # Columns, and rows.
 
 class Backend(Protocol):
     engine: Engine
+    reads_at_once: bool
     place: str  # For messages. It holds no password.
 
     def begin(self, db: Connection, *, write: bool) -> None:

@@ -1,18 +1,19 @@
 """Bytes by their SHA-256: drafts, prompts, replies, and files that were replaced."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, text
 
-from copydesk.record.tables import blobs
+from copydesk.record.tables import blobs, given
 from copydesk.text import sha256
+
+_PUT = text("INSERT INTO blobs (sha256, content) VALUES (:sha256, :content) ON CONFLICT DO NOTHING")
+_GET = select(blobs.c.content).where(*given(blobs, "sha256"))
 
 
 def put(db: Connection, content: bytes) -> str:
-    digest = sha256(content)
-    if db.scalar(select(blobs.c.sha256).where(blobs.c.sha256 == digest)) is None:
-        db.execute(blobs.insert(), {"sha256": digest, "content": content})
+    db.execute(_PUT, {"sha256": (digest := sha256(content)), "content": content})
     return digest
 
 
 def get(db: Connection, digest: str) -> bytes:
-    content: bytes = db.execute(select(blobs.c.content).where(blobs.c.sha256 == digest)).scalar_one()
+    content: bytes = db.execute(_GET, {"its_sha256": digest}).scalar_one()
     return content

@@ -76,6 +76,13 @@ class Record:
 
         return await asyncio.to_thread(run)
 
+    async def glance(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """A read of a few rows by their keys. Handing it to a thread would cost more than the read."""
+        if not self.backend.reads_at_once:
+            return await self.read(query, *args, **kwargs)
+        with self.transaction() as db:
+            return query(db, *args, **kwargs)
+
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """All or nothing, and on disk when this returns. Cancelling the caller does not stop it."""
         outcome = Future[T]()

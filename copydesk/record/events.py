@@ -1,16 +1,21 @@
 """What happens in a run, in order. Every change that a reader may wait for adds an event."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, bindparam, exists, func, select
 
 from copydesk.models.views import Event
-from copydesk.record.tables import events, now, runs
+from copydesk.record.tables import AnyRow, events, now, runs
+
+_INSERT = events.insert()
+_LATEST = select(func.max(events.c.id))
+_SINCE = select(events.c.id, events.c.run, events.c.type).where(events.c.id > bindparam("after")).order_by(events.c.id)
 
 
 def add(db: Connection, run: str, type: str, /, **data: Any) -> None:
-    db.execute(events.insert(), {"run": run, "type": type, "data": data, "at": now()})
+    db.execute(_INSERT, {"run": run, "type": type, "data": data, "at": now()})
 
 
 def after(db: Connection, run: str, event_id: int, limit: int) -> list[Event]:
@@ -57,9 +62,8 @@ def last_time(db: Connection) -> datetime | None:
 
 
 def latest(db: Connection) -> int:
-    return db.scalar(select(func.max(events.c.id))) or 0
+    return db.scalar(_LATEST) or 0
 
 
-def runs_changed_after(db: Connection, event_id: int) -> dict[str, int]:
-    rows = db.execute(select(events.c.run, events.c.id).where(events.c.id > event_id).order_by(events.c.id))
-    return {row.run: row.id for row in rows}
+def since(db: Connection, event_id: int) -> Sequence[AnyRow]:
+    return db.execute(_SINCE, {"after": event_id}).all()

@@ -2,11 +2,13 @@
 
 from sqlalchemy import Connection, select
 
-from copydesk.record.tables import facts
+from copydesk.record.tables import facts, given
+
+_GET = select(facts.c.value).where(*given(facts, "name"))
 
 
 def get(db: Connection, name: str) -> str | None:
-    value: str | None = db.scalar(select(facts.c.value).where(facts.c.name == name))
+    value: str | None = db.scalar(_GET, {"its_name": name})
     return value
 
 

@@ -1,14 +1,17 @@
 """Reading and closing gates. A gate goes from `open` to one other state, once."""
 
+import re
 from enum import StrEnum
+from pathlib import PurePosixPath
 
 from sqlalchemy import Connection, func, select
 
+from copydesk.fence import folded
 from copydesk.models.messages import Answer, GateState, Question
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Status, Subject
 from copydesk.record import runs
-from copydesk.record.tables import AnyRow, gates, submissions, writes
+from copydesk.record.tables import AnyRow, gates, given, submissions
 from copydesk.record.tables import runs as runs_table
 
 
@@ -19,23 +22,31 @@ class State(StrEnum):
     WITHDRAWN = "withdrawn"  # Its run was cancelled.
 
 
+_BY_NUMBER = select(gates).where(*given(gates, "run", "number"))
+_BY_ID = select(gates).where(*given(gates, "run", "id"))
+_LATEST = select(gates).where(*given(gates, "run")).order_by(gates.c.number.desc()).limit(1)
+_LATEST_OF_A_KIND = _LATEST.where(*given(gates, "kind"))
+_RESERVED = select(gates.c.path).where(*given(gates, "stem"))
+_UPDATE = gates.update().where(*given(gates, "run", "number"))
+_ANSWER = select(submissions.c.answer).where(*given(submissions, "id"))
+_OF_A_CHILD = select(gates.c.run).join(runs_table).where(*given(runs_table, "parent"), *given(gates, "id"))
+
+
 def by_number(db: Connection, run: str, number: int) -> AnyRow | None:
-    return db.execute(select(gates).where(gates.c.run == run, gates.c.number == number)).first()
+    return db.execute(_BY_NUMBER, {"its_run": run, "its_number": number}).first()
 
 
 def by_id(db: Connection, run: str, gate: str | None) -> AnyRow | None:
-    return db.execute(select(gates).where(gates.c.run == run, gates.c.id == gate)).first()
+    return db.execute(_BY_ID, {"its_run": run, "its_id": gate}).first()
 
 
 def latest(db: Connection, run: str, kind: GateKind | None = None) -> AnyRow | None:
-    query = select(gates).where(gates.c.run == run).order_by(gates.c.number.desc()).limit(1)
-    return db.execute(query.where(gates.c.kind == kind) if kind else query).first()
+    return db.execute(_LATEST_OF_A_KIND if kind else _LATEST, {"its_run": run, "its_kind": kind}).first()
 
 
 def owner(db: Connection, run: str, gate: str) -> str:
     """The run itself, unless the gate is one that a chat shows for an article that it started."""
-    of_a_child = select(gates.c.run).join(runs_table).where(runs_table.c.parent == run, gates.c.id == gate)
-    return db.scalar(of_a_child) or run
+    return db.scalar(_OF_A_CHILD, {"its_parent": run, "its_id": gate}) or run
 
 
 def version_before(db: Connection, run: str, question: Question, version: str) -> str | None:
@@ -63,7 +74,7 @@ def subject_of(gate: AnyRow) -> Subject:
 def answer_of(db: Connection, gate: AnyRow) -> Answer | None:
     if gate.submission is None:
         return None
-    return Answer.model_validate(db.scalar(select(submissions.c.answer).where(submissions.c.id == gate.submission)))
+    return Answer.model_validate(db.scalar(_ANSWER, {"its_id": gate.submission}))
 
 
 def state_of(db: Connection, gate: AnyRow) -> GateState:
@@ -72,22 +83,24 @@ def state_of(db: Connection, gate: AnyRow) -> GateState:
     )
 
 
-def close(db: Connection, gate: AnyRow, state: State, submission: str | None = None) -> None:
-    this_gate = (gates.c.run == gate.run, gates.c.number == gate.number)
-    db.execute(gates.update().where(*this_gate).values(state=state, submission=submission))
-    runs.update(db, gate.run, status=Status.WORKING, error=None)
-    runs.mirror_in_parent(db, runs.get(db, gate.run))
+def close(
+    db: Connection, run: AnyRow, gate: AnyRow, state: State, submission: str | None = None, **changes: str | None
+) -> None:
+    db.execute(_UPDATE, {"its_run": gate.run, "its_number": gate.number, "state": state, "submission": submission})
+    runs.update(db, run.id, status=Status.WORKING, error=None, **changes)
+    runs.mirror_in_parent(db, run)
 
 
-def reserved_paths(db: Connection, prefix: str) -> list[str]:
-    """Paths that other runs are showing to a person, or are about to write."""
-    approved = (
-        select(gates.c.path)
-        .join(submissions, submissions.c.id == gates.c.submission)
-        .outerjoin(writes, (writes.c.run == gates.c.run) & (writes.c.gate_number == gates.c.number))
-        .where(gates.c.run.in_(select(runs_table.c.id).where(runs_table.c.status == Status.WORKING)))
-        .where(submissions.c.action == "approve", writes.c.run.is_(None))
-    )
-    shown = select(gates.c.path).where(gates.c.state == State.OPEN)
-    alike = gates.c.path.istartswith(prefix, autoescape=True)
-    return list(db.scalars(shown.where(alike).union_all(approved.where(alike))))
+def stem_of(path: str) -> str:
+    """What `Tea.md`, `tea-2.md` and `Tea-3.html` share."""
+    return re.sub(r"(-\d+)+$", "", folded(PurePosixPath(path).stem))
+
+
+def release_path(db: Connection, gate: AnyRow) -> None:
+    if gate.stem is not None:
+        db.execute(_UPDATE, {"its_run": gate.run, "its_number": gate.number, "stem": None})
+
+
+def reserved_paths(db: Connection, path: str) -> list[str]:
+    """Paths like this one that other runs are showing to a person, or are about to write."""
+    return list(db.scalars(_RESERVED, {"its_stem": stem_of(path)}))

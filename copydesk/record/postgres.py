@@ -23,6 +23,8 @@ _CONNECTING = {"connect_timeout": 10, "client_encoding": "utf8"}
 
 
 class Postgres:
+    reads_at_once = False
+
     def __init__(self, address: str) -> None:
         try:
             url = make_url(address)

@@ -17,7 +17,7 @@ from copydesk.record.blobs import get as blob
 from copydesk.record.gates import State, by_id, by_number, latest, owner, subject_of
 from copydesk.record.paging import page_of, position
 from copydesk.record.runs import get, no_such_run, open_children, request_of
-from copydesk.record.tables import AnyRow, Moment, blobs, gates, now, runs, writes
+from copydesk.record.tables import AnyRow, Moment, blobs, gates, given, now, runs, writes
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MOST_WORDS = 8
@@ -35,14 +35,17 @@ _RUNS = select(
     )
 )
 
+_RUN = _RUNS.where(*given(runs, "id"))
+_STATUS = select(runs.c.status).where(*given(runs, "id"))
+
 
 def run(db: Connection, caller: Caller, run_id: str) -> Run:
-    rows = db.execute(_RUNS.where(runs.c.id == run_id)).all() or no_such_run(run_id)
+    rows = db.execute(_RUN, {"its_id": run_id}).all() or no_such_run(run_id)
     return _views(db, caller, rows)[0]
 
 
 def status(db: Connection, run_id: str) -> Status:
-    return Status(db.scalar(select(runs.c.status).where(runs.c.id == run_id)) or no_such_run(run_id))
+    return Status(db.scalar(_STATUS, {"its_id": run_id}) or no_such_run(run_id))
 
 
 def snapshot(db: Connection, caller: Caller, run_id: str) -> Snapshot:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from anyascii import anyascii
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, or_, select
 
 from copydesk.checks.length import length_wanted
 from copydesk.checks.titles import TitleRule
@@ -16,13 +16,19 @@ from copydesk.models.messages import ArticleJob, ChatJob, Draft, Job
 from copydesk.models.requests import Budget, RunRequest
 from copydesk.models.views import Stage, Status
 from copydesk.record import events, sources
-from copydesk.record.tables import AnyRow, now, runs
+from copydesk.record.tables import AnyRow, given, now, runs
 from copydesk.sources.material import Source
 from copydesk.text import excerpt
 
 OPEN = [status for status in Status if status.is_open]
 _SLUG_CHARACTERS = 32
 _SUFFIX_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
+
+_IS_OPEN = or_(*(runs.c.status == status for status in OPEN))
+_GET = select(runs).where(*given(runs, "id"))
+_REQUEST = select(runs.c.request).where(*given(runs, "id"))
+_INSERT = runs.insert()
+_UPDATE = runs.update().where(*given(runs, "id"), _IS_OPEN)
 
 
 def new_id(brief: str) -> str:
@@ -71,12 +77,13 @@ def create(
     )
     origin = {"idempotency_key": idempotency_key, "reopened_from": reopened_from, "parent": parent}
     insert(db, "article", request, job, draft=draft.sha256 if draft else None, **origin)
-    sources.add(db, job.run, list(material))
+    if material:
+        sources.add(db, job.run, list(material))
     return job, True
 
 
 def unused_id(db: Connection, brief: str) -> str:
-    while db.scalar(select(runs.c.seq).where(runs.c.id == (run := new_id(brief)))):
+    while db.scalar(_GET, {"its_id": (run := new_id(brief))}):
         pass
     return run
 
@@ -96,12 +103,12 @@ def insert(db: Connection, kind: str, request: RunRequest, job: Job, **columns: 
         "title": request.title,
         "created_at": now(),
     }
-    db.execute(runs.insert(), row | columns)
+    db.execute(_INSERT, row | columns)
     events.add(db, job.run, "stage", stage=Stage.QUEUED)
 
 
 def get(db: Connection, run: str) -> AnyRow:
-    return db.execute(select(runs).where(runs.c.id == run)).first() or no_such_run(run)
+    return db.execute(_GET, {"its_id": run}).first() or no_such_run(run)
 
 
 def no_such_run(run: str) -> Any:
@@ -109,12 +116,12 @@ def no_such_run(run: str) -> Any:
 
 
 def request_of(db: Connection, run: str) -> RunRequest:
-    return RunRequest.model_validate(get(db, run).request)
+    return RunRequest.model_validate(db.scalar(_REQUEST, {"its_id": run}) or no_such_run(run))
 
 
 def update(db: Connection, run: str, **values: Any) -> None:
     """A closed run stays as it is, even if an activity of its terminated workflow is still going."""
-    db.execute(runs.update().where(runs.c.id == run, runs.c.status.in_(OPEN)).values(values))
+    db.execute(_UPDATE, {"its_id": run, **values})
 
 
 def enter_stage(db: Connection, run: AnyRow, stage: Stage) -> None:

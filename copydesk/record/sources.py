@@ -6,8 +6,10 @@ from sqlalchemy import Connection, func, select
 
 from copydesk.errors import NotFound
 from copydesk.record import blobs
-from copydesk.record.tables import sources
+from copydesk.record.tables import given, sources
 from copydesk.sources.material import Source
+
+_OF_A_RUN = select(sources).where(*given(sources, "run")).order_by(sources.c.number)
 
 
 def add(db: Connection, run: str, new: list[Source]) -> None:
@@ -21,7 +23,7 @@ def _columns(db: Connection, source: Source) -> dict[str, object]:
 
 
 def of(db: Connection, run: str) -> list[Source]:
-    rows = db.execute(select(sources).where(sources.c.run == run).order_by(sources.c.number)).all()
+    rows = db.execute(_OF_A_RUN, {"its_run": run}).all()
     return [Source(row.name, blobs.get(db, row.text).decode(), row.url, row.cut, row.uploaded) for row in rows]
 
 
@@ -32,7 +34,7 @@ def numbered(db: Connection, run: str, number: int) -> Source:
 
 
 def names(db: Connection, run: str) -> list[str]:
-    return list(db.scalars(select(sources.c.name).where(sources.c.run == run).order_by(sources.c.number)))
+    return [row.name for row in db.execute(_OF_A_RUN, {"its_run": run})]
 
 
 def refresh(db: Connection, run: str, gate_number: int, changed: dict[int, Source]) -> bool:

@@ -17,6 +17,8 @@ _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECUR
 
 
 class Sqlite:
+    reads_at_once = True  # A reader never waits for a writer, or for a network.
+
     def __init__(self, desk: Desk) -> None:
         self._lock, self._file = desk.folder() / "migrate.lock", desk.record_file
         self.place = str(self._file)
@@ -30,7 +32,10 @@ class Sqlite:
         event.listen(self.engine, "connect", _make_durable)
 
     def begin(self, db: Connection, *, write: bool) -> None:
-        db.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+        if write:
+            db.exec_driver_sql("BEGIN IMMEDIATE")
+        else:  # This cannot fail, so it need not pass through SQLAlchemy, which would double the cost of a small read.
+            db.connection.cursor().execute("BEGIN")
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:

@@ -10,9 +10,17 @@ from copydesk.models.requests import Caller
 from copydesk.models.views import AuditEntry
 from copydesk.record import audit
 from copydesk.record.audit import Act
-from copydesk.record.tables import AnyRow, now, submissions
+from copydesk.record.tables import AnyRow, given, now, submissions
+from copydesk.record.tables import audit as entries
 
 CANCEL = "cancel"
+
+_INSERT = submissions.insert().returning(submissions)
+_GET = select(submissions).where(*given(submissions, "id", "run"))
+_UPDATE = submissions.update().where(*given(submissions, "id"))
+_VERDICT = select(entries).join(submissions, submissions.c.entry == entries.c.seq).where(*given(submissions, "id"))
+_UNJUDGED = select(submissions).where(submissions.c.entry.is_(None)).order_by(submissions.c.received_at)
+_UNJUDGED_OF_A_RUN = _UNJUDGED.where(*given(submissions, "run"))
 
 
 def add(db: Connection, submission: str, act: Act, **fields: Any) -> AnyRow:
@@ -26,11 +34,11 @@ def add(db: Connection, submission: str, act: Act, **fields: Any) -> AnyRow:
         "received_at": act.at or now(),
         **fields,
     }
-    return db.execute(submissions.insert().returning(submissions), row).one()
+    return db.execute(_INSERT, row).one()
 
 
 def get(db: Connection, run: str, submission: str) -> AnyRow | None:
-    return db.execute(select(submissions).where(submissions.c.id == submission, submissions.c.run == run)).first()
+    return db.execute(_GET, {"its_id": submission, "its_run": run}).first()
 
 
 def act_of(submission: AnyRow, digest: str | None) -> Act:
@@ -46,19 +54,15 @@ def act_of(submission: AnyRow, digest: str | None) -> Act:
 
 
 def judged(db: Connection, submission: str, entry: AuditEntry) -> AuditEntry:
-    db.execute(submissions.update().where(submissions.c.id == submission).values(entry=entry.seq))
+    db.execute(_UPDATE, {"its_id": submission, "entry": entry.seq})
     return entry
 
 
 def verdict(db: Connection, submission: str) -> AuditEntry | None:
-    seq = db.scalar(select(submissions.c.entry).where(submissions.c.id == submission))
-    return None if seq is None else audit.get(db, seq)
+    row = db.execute(_VERDICT, {"its_id": submission}).first()
+    return None if row is None else audit.entry_of(row)
 
 
 def unjudged(db: Connection, run: str | None = None, before: datetime | None = None) -> Sequence[AnyRow]:
-    query = select(submissions).where(submissions.c.entry.is_(None)).order_by(submissions.c.received_at)
-    if run is not None:
-        query = query.where(submissions.c.run == run)
-    if before is not None:
-        query = query.where(submissions.c.received_at < before)
-    return db.execute(query).all()
+    rows = db.execute(_UNJUDGED if run is None else _UNJUDGED_OF_A_RUN, {"its_run": run})
+    return [row for row in rows if before is None or row.received_at < before]

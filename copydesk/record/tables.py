@@ -8,6 +8,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     DateTime,
     Dialect,
     Float,
@@ -20,6 +21,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    bindparam,
 )
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -40,6 +42,11 @@ class Moment(TypeDecorator[datetime]):
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def given(table: Table, *names: str) -> list[ColumnElement[bool]]:
+    """`column = :its_name`. What every run uses is built once with these, since building costs more than running."""
+    return [table.c[name] == bindparam(f"its_{name}") for name in names]
 
 
 Big = BigInteger().with_variant(Integer, "sqlite")  # There, only INTEGER numbers its own rows.
@@ -90,6 +97,7 @@ gates = Table(
     Column("subject", Json, nullable=False),
     Column("changes", Json),
     Column("path", Text),
+    Column("stem", Text, index=True),  # Set while the gate keeps its path from other runs.
     Column("state", Text, nullable=False),
     Column("opened_at", Moment, nullable=False),
     Column("expires_at", Moment, nullable=False),

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, select
 
 from copydesk.budgets import Account, Allowance, Scope, Spend
 from copydesk.models.messages import Step
 from copydesk.models.requests import Budget
 from copydesk.models.views import Usage, UsageLine
 from copydesk.record import blobs
-from copydesk.record.tables import AnyRow, now, raised_budgets, usage
+from copydesk.record.tables import AnyRow, given, now, raised_budgets, usage
 from copydesk.settings import Settings
 
 
@@ -42,43 +42,54 @@ def today() -> str:
     return now().date().isoformat()
 
 
+_NO_LIMIT = Budget()
+_ATTEMPTS = select(usage.c.state, usage.c.round, usage.c.fault, usage.c.result).where(*given(usage, "run", "step"))
+_RUNNING = select(usage).where(*given(usage, "run"), usage.c.state == State.RUNNING)
+_INSERT = usage.insert().returning(usage.c.id)
+_UPDATE = usage.update().where(*given(usage, "id"))
+_CHARGED = select(
+    usage.c.state, func.count(), *map(func.sum, (usage.c.charged_tokens, usage.c.charged_cost, usage.c.charged_seconds))
+).group_by(usage.c.state)
+_CHARGED_TO: dict[Scope, Select[*tuple[Any, ...]]] = {
+    "run": _CHARGED.where(*given(usage, "run")),
+    "user_day": _CHARGED.where(
+        *given(usage, "day"), usage.c.requester.is_not_distinct_from(bindparam("its_requester"))
+    ),
+    "desk_day": _CHARGED.where(*given(usage, "day")),
+}
+
+
+def earlier_attempts(db: Connection, step: Step) -> tuple[dict[str, Any] | None, list[str]]:
+    """The step's result, if an attempt got one, and the faults since it was last started or resumed."""
+    rows = db.execute(_ATTEMPTS, {"its_run": step.run, "its_step": step.name}).all()
+    result = next((row.result for row in rows if row.state == State.DONE), None)
+    return result, [row.fault for row in rows if row.fault and row.round == step.round]
+
+
 def result_of(db: Connection, step: Step) -> dict[str, Any] | None:
-    result: dict[str, Any] | None = db.scalar(select(usage.c.result).where(*_of(step), usage.c.state == State.DONE))
-    return result
-
-
-def faults_of(db: Connection, step: Step) -> list[str]:
-    """The faults since the step was last started or resumed."""
-    query = select(usage.c.fault).where(*_of(step), usage.c.round == step.round, usage.c.fault.is_not(None))
-    return list(db.scalars(query))
-
-
-def _of(step: Step) -> tuple[ColumnElement[bool], ...]:
-    return usage.c.run == step.run, usage.c.step == step.name
+    return earlier_attempts(db, step)[0]
 
 
 def mark_interrupted(db: Connection, run: str, step: str | None = None) -> bool:
     """What such a call cost is unknown, so it stays charged at the most that it could have."""
-    running = select(usage).where(usage.c.run == run, usage.c.state == State.RUNNING)
-    calls = db.execute(running.where(usage.c.step == step) if step else running).all()
+    calls = [call for call in db.execute(_RUNNING, {"its_run": run}) if step in (None, call.step)]
     for call in calls:
         seconds = min(call.charged_seconds, (now() - call.started_at).total_seconds())
-        db.execute(usage.update().where(usage.c.id == call.id).values(state=State.INTERRUPTED, charged_seconds=seconds))
+        db.execute(_UPDATE, {"its_id": call.id, "state": State.INTERRUPTED, "charged_seconds": seconds})
     return bool(calls)
 
 
 def accounts(db: Connection, run: AnyRow, settings: Settings) -> list[Account]:
-    of_today = usage.c.day == today()
-    scopes: list[tuple[Scope, Budget, ColumnElement[bool]]] = [
-        ("run", Budget(**run.budget).over(settings.budget.run.over(_finite(run, settings))), usage.c.run == run.id),
-        (
-            "user_day",
-            _raised(db, "user_day", run).over(settings.budget.user_day),
-            of_today & (usage.c.requester == run.requester),
-        ),
-        ("desk_day", _raised(db, "desk_day", run).over(settings.budget.desk_day), of_today),
+    limits: dict[Scope, Budget] = {"run": Budget(**run.budget).over(settings.budget.run.over(_finite(run, settings)))}
+    for scope in ("user_day", "desk_day"):
+        if (daily := getattr(settings.budget, scope)) != _NO_LIMIT:
+            limits[scope] = _raised(db, scope, run).over(daily)
+    whose = {"its_run": run.id, "its_day": today(), "its_requester": run.requester}
+    return [
+        Account(scope, limit, *_spent_and_held(db.execute(_CHARGED_TO[scope], whose).all()))
+        for scope, limit in limits.items()
+        if limit != _NO_LIMIT
     ]
-    return [Account(scope, limit, *_spent_and_held(db, rows)) for scope, limit, rows in scopes if limit != Budget()]
 
 
 def _finite(run: AnyRow, settings: Settings) -> Budget:
@@ -91,12 +102,12 @@ def calls_in_stint(db: Connection, step: Step) -> int:
     return db.scalar(select(func.count()).where(usage.c.run == step.run, usage.c.stint == step.stint)) or 0
 
 
-def _spent_and_held(db: Connection, rows: ColumnElement[bool]) -> tuple[Spend, Spend]:
-    running = (usage.c.state == State.RUNNING).label("running")
-    charged = map(func.sum, (usage.c.charged_tokens, usage.c.charged_cost, usage.c.charged_seconds))
-    query = select(running, func.count(), *charged).where(rows).group_by("running")
-    totals = {bool(row[0]): Spend(*map(float, row[1:])) for row in db.execute(query)}
-    return totals.get(False, Spend()), totals.get(True, Spend())
+def _spent_and_held(by_state: Sequence[AnyRow]) -> tuple[Spend, Spend]:
+    def total(running: bool) -> Spend:
+        rows = [row[1:] for row in by_state if (row.state == State.RUNNING) is running]
+        return Spend(*(float(sum(column)) for column in zip(*rows, strict=True)))
+
+    return total(False), total(True)
 
 
 def _raise_key(scope: str, run: AnyRow) -> dict[str, str]:
@@ -128,7 +139,7 @@ def reserve(db: Connection, run: AnyRow, step: Step, model: str, prompt: str, al
         "started_at": now(),
         **_charges(allowance.spend),
     }
-    call: int = db.execute(usage.insert().returning(usage.c.id), row).scalar_one()
+    call: int = db.execute(_INSERT, row).scalar_one()
     return call
 
 
@@ -144,7 +155,7 @@ def settle(db: Connection, call: int, outcome: Outcome) -> None:
         "seconds": round(outcome.charged.seconds, 3),
         **_charges(outcome.charged),
     }
-    db.execute(usage.update().where(usage.c.id == call), values)
+    db.execute(_UPDATE, {"its_id": call, **values})
 
 
 def _charges(spend: Spend) -> dict[str, float]:
@@ -164,9 +175,15 @@ _CALLS_AND_SECONDS = (
 )
 
 
+_OF_RUNS = (
+    select(usage.c.run, *_CALLS_AND_SECONDS, *map(_known_sum, _FIGURES))
+    .where(usage.c.run.in_(bindparam("runs", expanding=True)))
+    .group_by(usage.c.run)
+)
+
+
 def of_runs(db: Connection, runs: Sequence[str]) -> dict[str, Usage]:
-    totals = (*_CALLS_AND_SECONDS, *map(_known_sum, _FIGURES))
-    rows = db.execute(select(usage.c.run, *totals).where(usage.c.run.in_(runs)).group_by(usage.c.run))
+    rows = db.execute(_OF_RUNS, {"runs": runs})
     return {row.run: Usage.model_validate(row._asdict()) for row in rows}
 
 

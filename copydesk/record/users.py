@@ -11,6 +11,8 @@ from copydesk.models.views import User
 from copydesk.record.tables import now, users
 from copydesk.text import sha256
 
+_EVERYONE = select(users)
+
 
 def add(db: Connection, name: str, role: Role) -> str:
     """The new user's token, which cannot be recovered afterwards."""
@@ -39,7 +41,7 @@ def exist(db: Connection) -> bool:
 
 
 def authenticate(db: Connection, token: str | None, channel: Channel) -> Caller:
-    everyone = db.execute(select(users)).all()
+    everyone = db.execute(_EVERYONE).all()
     if not everyone:
         return Caller(channel=channel)
     offered = sha256((token or "").encode(errors="replace"))

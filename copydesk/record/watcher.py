@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from typing import TypeVar
 
@@ -21,16 +21,18 @@ T = TypeVar("T")
 class Watcher:
     def __init__(self, record: Record) -> None:
         self._record = record
-        self._waiters: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self._waiters: defaultdict[str, dict[asyncio.Event, Collection[str]]] = defaultdict(dict)
         self._committed = asyncio.Event()
         self._polling: asyncio.Task[None] | None = None
         record.on_commit.append(self._committed.set)
 
-    async def until(self, run: str, check: Callable[[], Awaitable[T | None]], seconds: float) -> T | None:
-        """The first answer of `check` that is not None, asking whenever the run has a new event."""
+    async def until(
+        self, run: str, check: Callable[[], Awaitable[T | None]], seconds: float, types: Collection[str] = ()
+    ) -> T | None:
+        """The first answer of `check` that is not None, asking at each new event of the run: of these types, if any."""
         deadline = time.monotonic() + seconds
         changed = asyncio.Event()
-        self._waiters[run].add(changed)
+        self._waiters[run][changed] = types
         if self._polling is None or self._polling.done():
             self._polling = asyncio.create_task(self._poll())
         try:
@@ -38,21 +40,23 @@ class Watcher:
                 await _wait(changed, min(left, _RECHECK_SECONDS))
             return answer
         finally:
-            self._waiters[run].remove(changed)
+            del self._waiters[run][changed]
             if not self._waiters[run]:
                 del self._waiters[run]
 
     async def _poll(self) -> None:
         with suppress(Unavailable):  # Each waiter meets the same fault in its own check, and reports it.
-            seen = await self._record.read(events.latest)
-            changed = dict.fromkeys(self._waiters, seen)  # They may have missed an event before that read.
+            seen = await self._record.glance(events.latest)
+            for waiters in self._waiters.values():  # They may have missed an event before that read.
+                for waiter in waiters:
+                    waiter.set()
             while self._waiters:
-                for run in changed.keys() & self._waiters.keys():
-                    for waiter in self._waiters[run]:
-                        waiter.set()
                 await _wait(self._committed, _POLL_SECONDS)
-                changed = await self._record.read(events.runs_changed_after, seen)
-                seen = max(changed.values(), default=seen)
+                for event in await self._record.glance(events.since, seen):
+                    seen = event.id
+                    for waiter, types in self._waiters.get(event.run, {}).items():
+                        if not types or event.type in types:
+                            waiter.set()
 
 
 async def _wait(flag: asyncio.Event, seconds: float) -> None:

@@ -17,7 +17,7 @@ from copydesk.sweeper import Sweeper
 from tests.support.mock_model import calls
 from tests.support.waiting import until
 from worker.notifier import Notifier
-from worker.wiring import built_worker
+from worker.wiring import STRICT_SANDBOX, built_worker
 
 KEY = "sk-test-0123456789abcdef"
 
@@ -57,7 +57,7 @@ class Bench(AsyncExitStack):
         (self.home / "copydesk.toml").write_text(drain + toml, encoding="utf-8")
 
     async def start_worker(self, **options):
-        worker = await self._worker.enter_async_context(built_worker(self.client, **options))
+        worker = await self._worker.enter_async_context(built_worker(self.client, sandbox=STRICT_SANDBOX, **options))
         working = asyncio.create_task(worker.run())
         self._worker.push_async_callback(asyncio.wait, [working])
         self._worker.push_async_callback(worker.shutdown)

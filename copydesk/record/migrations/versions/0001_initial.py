@@ -116,6 +116,7 @@ def upgrade() -> None:
         sa.Column("subject", sa.JSON(), nullable=False),
         sa.Column("changes", sa.JSON()),
         sa.Column("path", sa.Text()),
+        sa.Column("stem", sa.Text()),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("opened_at", sa.DateTime(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
@@ -124,6 +125,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run", "number"),
     )
     op.create_index("gates_by_state", "gates", ["state", "expires_at", "run"])
+    op.create_index(op.f("ix_gates_stem"), "gates", ["stem"])
     op.create_table(
         "messages",
         sa.Column("id", BIG, nullable=False),
