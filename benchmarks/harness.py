@@ -14,10 +14,10 @@ ROOT = Path(__file__).parents[1]
 
 
 @asynccontextmanager
-async def scratch_desk():
+async def scratch_desk(**more):
     with tempfile.TemporaryDirectory(prefix="copydesk-") as home, MockModel() as model:
         variables = {"OPENAI_BASE_URL": model.url, "COPYDESK_MODEL": "mock", "PYTHONPATH": str(ROOT)}
-        async with aclosing(Commands(Path(home), **variables)) as commands:
+        async with aclosing(Commands(Path(home), **variables, **more)) as commands:
             yield commands, model
 
 

@@ -2,10 +2,20 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
 from cli.commands import administer, chat, decide, read, serve, single, write
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("copydesk"))
+        raise typer.Exit
+
 
 app = typer.Typer(
     name="copydesk",
@@ -18,6 +28,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
 for group in (write, decide, read, single, chat, serve, administer):
     app.add_typer(group.app)
 

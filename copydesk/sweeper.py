@@ -36,7 +36,7 @@ class Sweeper:
                 raise outcome
 
     async def _start_queued(self, before: datetime) -> None:
-        jobs = await self._record.read(runs.queued_before, before)
+        jobs = await self._record.glance(runs.queued_before, before)
         self._started &= jobs.keys()
         for turn, job in jobs.items():
             if turn not in self._started:
@@ -44,7 +44,7 @@ class Sweeper:
                 self._started.add(turn)
 
     async def _deliver_unjudged(self, before: datetime) -> None:
-        waiting = await self._record.read(submissions.unjudged, before=before)
+        waiting = await self._record.glance(submissions.unjudged, before=before)
         self._delivered &= {submission.id for submission in waiting}
         for submission in waiting:
             if submission.id not in self._delivered and await self._courier.deliver(submission):
@@ -52,8 +52,9 @@ class Sweeper:
 
     async def _close_ended(self) -> None:
         started_at = now()
-        if oldest := await self._record.read(runs.oldest_open):
-            ended = await self._courier.abruptly_ended((self._listed_at or oldest) - _LISTING_MARGIN)
-            for run in await self._record.read(runs.open_among, ended):
+        if await self._record.glance(runs.any_open):
+            since = self._listed_at or await self._record.read(runs.oldest_open) or started_at
+            ended = await self._courier.abruptly_ended(since - _LISTING_MARGIN)
+            for run in await self._record.read(runs.open_among, ended) if ended else ():
                 await self._courier.close_if_ended(run)
         self._listed_at = started_at

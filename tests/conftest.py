@@ -10,6 +10,7 @@ from copydesk.desk import Desk
 from tests.support.bench import KEY, Bench
 from tests.support.commands import Commands
 from tests.support.mock_model import MockModel
+from tests.support.postgres import PROGRAMS, running_postgres
 from worker.embedded import servers
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -32,9 +33,37 @@ def model():
         yield mock
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run on PostgreSQL every test that has a bench.")
+
+
+def pytest_generate_tests(metafunc):
+    if "bench" in metafunc.fixturenames and not metafunc.definition.get_closest_marker("sqlite_only"):
+        if metafunc.config.getoption("postgres") or metafunc.definition.get_closest_marker("postgres_only"):
+            metafunc.parametrize("database", ["postgres"], indirect=True)
+        elif metafunc.definition.get_closest_marker("both_databases"):
+            metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not PROGRAMS:
+        pytest.skip("No PostgreSQL is installed, so the tests on it were skipped.")
+    with running_postgres() as server:
+        yield server
+
+
 @pytest.fixture
-async def bench(tmp_path, temporal_address, model):
+def database(request):
+    """The variables that choose it."""
+    on_postgres = getattr(request, "param", None) == "postgres"
+    return {"COPYDESK_DATABASE_URL": request.getfixturevalue("postgres").new_database()} if on_postgres else {}
+
+
+@pytest.fixture
+async def bench(tmp_path, temporal_address, model, database):
     async with Bench(tmp_path, temporal_address, model) as opened:
+        opened.variables |= database
         await opened.open()
         yield opened
 

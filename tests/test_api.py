@@ -81,6 +81,7 @@ async def test_wait_answers_when_the_run_rests_or_the_time_is_up(bench, model):
     assert (await waiting).json()["status"] == "waiting"
 
 
+@pytest.mark.both_databases
 async def test_lists_are_paged_and_the_inbox_has_the_soonest_expiry_first(bench):
     late, soon, middle = [(await bench.at_title(expires_in=seconds))["id"] for seconds in (9000, 1000, 5000)]
 

@@ -3,6 +3,8 @@
 import asyncio
 from contextlib import aclosing
 
+import pytest
+
 from copydesk.client import Copydesk
 from tests.support.bench import refusal
 from tests.support.mock_model import ARTICLE, TITLES, Held, says
@@ -65,6 +67,7 @@ async def test_waiting_for_a_person_is_not_working_time(bench):
     assert (await bench.answer(await bench.next_gate(run), "pick", choice=1))["draft"] == ARTICLE
 
 
+@pytest.mark.both_databases
 async def test_a_daily_budget_holds_across_parallel_runs_and_two_workers(bench, model):
     bench.configure("[budget.desk_day]\nsteps = 7")
     async with aclosing(Copydesk(bench.desk)) as second, built_worker(second) as worker, worker:

@@ -12,6 +12,11 @@ async def test_every_promise_holds_through_kills():
     assert violations == []
 
 
+@pytest.mark.timeout(300)
+async def test_every_promise_holds_on_postgres_with_two_workers_and_two_apis(postgres):
+    assert (await run_storm(seed=2, articles=18, kills=3, postgres=postgres))[1] == []
+
+
 async def test_the_checker_notices_a_gate_that_was_broken_on_purpose():
     _, violations = await run_storm(seed=1, articles=14, kills=0, break_gate=True)
     assert any(violation.startswith("File without a counted approval") for violation in violations)

@@ -82,6 +82,7 @@ async def test_a_sub_agent_that_fails_is_an_error_for_the_coordinator_and_no_hal
     assert "has no credit" in (await bench.told(("article", {"request": "Tea"})))[0]
 
 
+@pytest.mark.both_databases
 async def test_a_file_is_written_only_as_approved_and_the_model_gets_its_path_and_bytes(bench, model):
     bench.output.mkdir()
     (bench.output / "tea.md").write_text("# Old tea\n")
@@ -126,6 +127,7 @@ async def test_after_expiry_the_model_plans_again_and_not_for_ever(bench, model)
     assert (await bench.outcomes(chat), bench.files()) == ([("expire", "counted")] * 2, [])
 
 
+@pytest.mark.both_databases
 async def test_an_article_is_a_child_whose_gates_are_in_the_inbox_and_in_the_chat(bench, model):
     model.next("coordinator", calls(("write_article", {"brief": "Tea", "budget": {"steps": 999}})))
     chat = await bench.chat(requester="wang", expires_in=5000)
@@ -259,6 +261,7 @@ async def test_the_command_takes_messages_and_answers_from_a_pipe(bench, copydes
     assert (bench.files(), result.err.count("Calling write_file") <= 1) == (["tea.md"], True)
 
 
+@pytest.mark.both_databases
 async def test_a_chat_is_its_owners_and_an_editor_sees_only_its_gates(bench, model):
     roles = {"wang": "writer", "zhao": "writer", "li": "editor", "root": "admin"}
     who = {name: await bench.user(name, role) for name, role in roles.items()}

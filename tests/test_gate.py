@@ -99,6 +99,7 @@ async def test_a_repeat_gets_the_first_entry_even_after_the_run_has_closed(bench
     assert bench.files() == ["Leaf-and-water.md"]
 
 
+@pytest.mark.both_databases
 async def test_a_race_has_one_winner_and_the_losers_are_told_who(bench):
     async def race(number):
         run = await bench.at_write(title=f"Race {number}")

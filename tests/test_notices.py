@@ -71,6 +71,7 @@ async def test_titles_go_to_who_asked_and_writes_to_editors(bench, hook):
     ]
 
 
+@pytest.mark.both_databases
 async def test_a_batch_gives_one_digest_once_it_is_at_rest(bench, copydesk, model, hook):
     bench.configure(f'notify = ["{hook.address("desk")}"]')
     model.next("title", slow := Held(rest={"titles": list("ABCDE")}))

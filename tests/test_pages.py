@@ -47,6 +47,7 @@ async def test_no_page_changes_anything_or_hands_out_an_unapproved_file(bench):
     assert (await bench.read(run), await bench.audit(run)) == (run, [])
 
 
+@pytest.mark.both_databases
 async def test_a_session_ends_with_signing_out_or_with_its_user_and_is_no_key_to_the_api(bench):
     await bench.user("admin", "admin")
     token = await bench.client.record.write(users.add, "li", "editor")
@@ -104,6 +105,7 @@ async def test_findings_are_translated_and_a_replaced_file_is_shown(bench):
     assert all(said in page for said in ("“hot”是禁用词", "将覆盖现有的同名文件（14 字节）", "The old words."))
 
 
+@pytest.mark.both_databases
 async def test_runs_are_found_by_words_and_by_status(bench):
     tea, coffee = await bench.at_title(brief="绿茶 100% pure"), await bench.at_write(brief="Coffee", requester="Ann")
     await bench.answer(coffee, "reject")

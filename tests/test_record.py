@@ -1,21 +1,24 @@
 """The record can be checked, and shows any change to the audit."""
 
+import asyncio
 import csv
 import io
 import json
 import re
-import sqlite3
 from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy.exc import IntegrityError
 
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
-from copydesk.record import verifying
+from copydesk.record import facts, verifying
 from copydesk.record.database import Record
 from copydesk.record.tables import metadata
+
+pytestmark = pytest.mark.both_databases
 
 
 @pytest.fixture
@@ -27,13 +30,15 @@ async def decided(bench):
 
 
 def tamper(bench, statement):
-    for (trigger,) in bench.sql("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
+    for trigger in (
+        ["audit_refuses ON audit"] if bench.desk.database_url else ["audit_refuses_update", "audit_refuses_delete"]
+    ):
         bench.sql(f"DROP TRIGGER {trigger}")
     bench.sql(statement)
 
 
-def test_the_migration_builds_the_tables_that_the_code_uses(tmp_path):
-    with Record.open(Desk(tmp_path, {})).transaction() as db:
+async def test_the_migration_builds_the_tables_that_the_code_uses(bench):
+    with bench.client.record.transaction() as db:
         assert compare_metadata(MigrationContext.configure(db), metadata) == []
 
 
@@ -46,7 +51,7 @@ def test_a_record_from_a_newer_version_is_left_alone(tmp_path):
 
 async def test_the_audit_is_append_only(bench, decided):
     for statement in ("UPDATE audit SET reason = 'x'", "DELETE FROM audit"):
-        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        with pytest.raises(IntegrityError, match="append-only"):
             bench.sql(statement)
 
 
@@ -56,7 +61,7 @@ async def test_the_audit_is_append_only(bench, decided):
         ("UPDATE audit SET approver = 'eve' WHERE seq >= 2", 2),
         ("UPDATE audit SET at = '2020-01-01 00:00:00' WHERE seq = 3", 3),
         ("UPDATE audit SET outcome = 'maybe' WHERE seq = 1", 1),
-        ("UPDATE audit SET detail = 'not json' WHERE seq = 2", 2),
+        ("UPDATE audit SET detail = '[]' WHERE seq = 2", 2),
         ("DELETE FROM audit WHERE seq = 2", 2),
         ("DELETE FROM audit WHERE seq = 3", 3),
     ],
@@ -95,8 +100,20 @@ async def test_the_audit_exports_exactly_as_json_lines_and_safely_as_csv(bench, 
     assert rows[2]["reason"] == '读过了,\n"fine" \\x1b[2J'
 
 
+@pytest.mark.sqlite_only
 async def test_the_documented_queries_run_and_every_table_is_documented(bench, decided):
     page = (Path(__file__).parents[1] / "docs/record.md").read_text(encoding="utf-8")
     answers = [bench.sql(query) for query in re.findall(r"```sql\n(.*?)```", page, re.DOTALL)]
     assert (len(answers), answers[0][0][:2]) == (4, ("茶.md", "li"))
     assert [name for name in metadata.tables if f"`{name}`" not in page] == []
+
+
+async def test_changes_that_share_a_commit_fail_alone(bench):
+    def note(db, number):
+        facts.put(db, f"note {number}", "kept")
+        if number % 3 == 0:
+            db.exec_driver_sql("SELECT * FROM no_such_table")
+
+    outcomes = await asyncio.gather(*(bench.client.record.write(note, n) for n in range(40)), return_exceptions=True)
+    assert [isinstance(outcome, Unavailable) for outcome in outcomes] == [n % 3 == 0 for n in range(40)]
+    assert set(bench.sql("SELECT name FROM facts")) == {(f"note {n}",) for n in range(40) if n % 3}

@@ -79,6 +79,7 @@ async def test_web_search_gives_passages_and_addresses_or_why_not(bench):
     assert ("Sales rose." in told, f"{site}/tea" in told) == (True, True)
 
 
+@pytest.mark.both_databases
 async def test_run_select_answers_from_the_audit_with_a_row_cap(bench):
     await bench.answer(await bench.at_write(), "reject", reason="太单薄")
     rejected = "SELECT r.title, a.reason FROM audit a JOIN runs r ON r.id = a.run WHERE a.action = 'reject';"
@@ -88,6 +89,7 @@ async def test_run_select_answers_from_the_audit_with_a_row_cap(bench):
     assert (len(second["rows"]), "truncated" in second) == (200, True)
 
 
+@pytest.mark.both_databases
 async def test_the_database_itself_refuses_all_but_a_short_read_of_the_open_tables(bench, monkeypatch):
     monkeypatch.setattr(selecting, "SECONDS", 0.3)
     await bench.chat("A secret plan", await bench.user("li", "admin"))

@@ -3,16 +3,21 @@
 import argparse
 import asyncio
 import sys
+from contextlib import nullcontext
 
 from benchmarks.chaos.storm import run_storm
+from tests.support.postgres import running_postgres
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.chaos", description=__doc__)
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--articles", type=int, default=200)
 parser.add_argument("--kills", type=int, default=50)
 parser.add_argument("--break-gate", action="store_true", help="Take a no for a yes, to show that the checker notices.")
+parser.add_argument("--postgres", action="store_true", help="On PostgreSQL, with two workers and two APIs.")
 options = parser.parse_args()
 
-summary, violations = asyncio.run(run_storm(options.seed, options.articles, options.kills, options.break_gate))
+with running_postgres() if options.postgres else nullcontext() as postgres:
+    storm = run_storm(options.seed, options.articles, options.kills, options.break_gate, postgres)
+    summary, violations = asyncio.run(storm)
 print(summary, *violations[:20], f"{len(violations)} violations.", sep="\n")
 sys.exit(bool(violations))

@@ -1,7 +1,9 @@
 """Reads the record with plain SQL and the disk with plain reads, and yields each promise that was broken."""
 
-import sqlite3
 from collections import Counter, defaultdict
+from contextlib import closing
+
+from copydesk.record.database import Record
 
 # A reply that has arrived is safe once it is committed. A kill in between still interrupts the call.
 _COMMIT_SECONDS = 1
@@ -9,13 +11,13 @@ _COMMIT_SECONDS = 1
 
 class Checker:
     def __init__(self, desk, witness):
-        db = sqlite3.connect(desk.record_file)
-        db.row_factory = sqlite3.Row
-        self.runs = {row["id"]: row["status"] for row in db.execute("SELECT id, status FROM runs")}
-        self.audit = db.execute("SELECT * FROM audit ORDER BY seq").fetchall()
-        self.paid = db.execute("SELECT run, step, count(*) FROM usage WHERE state = 'done' GROUP BY 1, 2").fetchall()
-        db.close()
-        self.files = {file.name: file.read_bytes() for file in desk.output.root.glob("*")}  # Hidden ones too.
+        with closing(Record.open(desk)) as record, record.transaction() as db:
+            sql = db.exec_driver_sql
+            self.runs = dict(sql("SELECT id, status FROM runs").all())
+            self.audit = sql("SELECT * FROM audit ORDER BY seq").mappings().all()
+            self.paid = sql("SELECT run, step, count(*) FROM usage WHERE state = 'done' GROUP BY 1, 2").all()
+        found = desk.output.root.glob("*")  # Hidden ones too.
+        self.files = {file.name: file.read_bytes() for file in found if file.is_file()}
         self.witness = witness
 
     def violations(self, articles):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from copydesk.models.views import Notice, Status
 from copydesk.record.tables import AnyRow, gates, notices, now, runs
@@ -38,13 +38,13 @@ _DUE = (
     )
     .join(gates, (gates.c.run == notices.c.run) & (gates.c.number == notices.c.gate_number))
     .join(runs, runs.c.id == notices.c.run)
-    .where(notices.c.state == State.DUE)
+    .where(notices.c.state == State.DUE, notices.c.at <= bindparam("now"))
     .order_by(notices.c.at)
 )
 
 
 def due(db: Connection) -> Sequence[AnyRow]:
-    return db.execute(_DUE.where(notices.c.at <= now())).all()
+    return db.execute(_DUE, {"now": now()}).all()
 
 
 def is_working(db: Connection, batch: str) -> bool:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from anyascii import anyascii
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 
 from copydesk.checks.length import length_wanted
 from copydesk.checks.titles import TitleRule
@@ -27,6 +27,13 @@ _SUFFIX_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 _IS_OPEN = or_(*(runs.c.status == status for status in OPEN))
 _GET = select(runs).where(*given(runs, "id"))
 _REQUEST = select(runs.c.request).where(*given(runs, "id"))
+_ANY_OPEN = select(runs.c.seq).where(runs.c.status.in_(OPEN)).limit(1)
+_QUEUED = select(runs.c.id, runs.c.kind, runs.c.job, runs.c.turns_asked).where(
+    runs.c.status == Status.WORKING,
+    runs.c.stage == Stage.QUEUED,
+    runs.c.created_at < bindparam("before"),
+    func.coalesce(runs.c.parent, "") == "",
+)
 _INSERT = runs.insert()
 _UPDATE = runs.update().where(*given(runs, "id"), _IS_OPEN)
 
@@ -132,10 +139,7 @@ def enter_stage(db: Connection, run: AnyRow, stage: Stage) -> None:
 
 def queued_before(db: Connection, moment: datetime) -> dict[tuple[str, int], ArticleJob | ChatJob]:
     """Runs and turns that no worker has touched. Their sender may have died before it told Temporal."""
-    queued = (runs.c.status == Status.WORKING, runs.c.stage == Stage.QUEUED, runs.c.created_at < moment)
-    rows = db.execute(
-        select(runs.c.id, runs.c.kind, runs.c.job, runs.c.turns_asked).where(*queued, runs.c.parent.is_(None))
-    )
+    rows = db.execute(_QUEUED, {"before": moment})
     return {(row.id, row.turns_asked): (ChatJob if row.kind == "chat" else ArticleJob)(**row.job) for row in rows}
 
 
@@ -156,8 +160,12 @@ def open_among(db: Connection, ids: list[str]) -> set[str]:
 
 
 def oldest_open(db: Connection) -> datetime | None:
-    oldest: datetime | None = db.scalar(select(func.min(runs.c.created_at)).where(runs.c.status.in_(OPEN)))
+    oldest: datetime | None = db.scalar(select(func.min(runs.c.created_at)).where(_IS_OPEN))
     return oldest
+
+
+def any_open(db: Connection) -> bool:
+    return db.scalar(_ANY_OPEN) is not None
 
 
 def last_activity(db: Connection) -> datetime | None:

@@ -2,8 +2,7 @@
 
 import asyncio
 import json
-import sqlite3
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -166,11 +165,14 @@ class Bench(AsyncExitStack):
         return [(entry["action"], entry["code"] or entry["outcome"]) for entry in await self.audit(run)]
 
     def sql(self, query, *parameters):
-        with closing(sqlite3.connect(self.desk.record_file, timeout=30)) as db, db:
-            return db.execute(query, parameters).fetchall()
+        with self.client.record.transaction(write=not query.startswith("SELECT")) as db:
+            found = db.exec_driver_sql(
+                query.replace("%", "%%").replace("?", "%s") if self.desk.database_url else query, parameters
+            )
+            return [tuple(row) for row in found] if found.returns_rows else []
 
     def events(self, run, *types):
-        rows = self.sql("SELECT type, data FROM events WHERE run = ? ORDER BY id", run["id"])
+        rows = self.sql("SELECT type, CAST(data AS TEXT) FROM events WHERE run = ? ORDER BY id", run["id"])
         return [(kind, json.loads(data)) for kind, data in rows if kind in types]
 
     def shown_text(self, run):

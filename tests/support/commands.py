@@ -46,7 +46,7 @@ class Screen:
 
 class Commands:
     def __init__(self, home, **variables):
-        self.home, self.desk = home, Desk(home, {})
+        self.home, self.desk = home, Desk(home, variables)
         self.variables = {"COPYDESK_HOME": str(home), "LOGNAME": "li", **variables}
         self._started = []
 

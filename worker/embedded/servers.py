@@ -59,7 +59,7 @@ async def supervise(desk: Desk, narrator: Narrator, target: temporal.Target) -> 
     """Starts again any server that was running and has died."""
     seen = {server.part: server for server in running.alive(desk, *running.SERVERS)}
     while True:
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(1)
         alive = {server.part: server for server in running.alive(desk, *running.SERVERS)}
         seen |= alive
         if target.embedded and "temporal" in alive and alive["temporal"].address != target.address:
