@@ -158,11 +158,12 @@ async def test_a_call_cut_by_a_stop_starts_again_and_no_text_is_doubled(bench, m
 
 
 async def test_a_reply_is_held_while_the_record_cannot_take_it(bench, model, monkeypatch):
-    settle = ledger.settle_kept
+    settle, faults = ledger.settle_kept, [Unavailable("record_unavailable", "The disk is full.")]
 
-    def fail_once(*_):
-        monkeypatch.setattr(ledger, "settle_kept", settle)
-        raise Unavailable("record_unavailable", "The disk is full.")
+    def fail_once(*arguments):
+        if faults:
+            raise faults.pop()
+        return settle(*arguments)
 
     monkeypatch.setattr(ledger, "settle_kept", fail_once)
     await bench.at_write()

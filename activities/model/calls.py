@@ -51,7 +51,7 @@ class ModelCalls:
                 task, result, earlier = await self._record.read(self._planned, step, plan)
                 if activity.info().attempt > 1:
                     await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
-                return task.result_type.model_validate(result or await self._attempt(task, earlier))
+                return task.result_type.model_validate(await self._attempt(task, earlier) if result is None else result)
             except Fault as fault:
                 raise await self._verdict_on(fault, step, earlier) from None
             except DeskError as error:
@@ -76,10 +76,10 @@ class ModelCalls:
         agent, settings = load_agent(self._desk, task.agent), self._desk.settings()
         default = _LOCAL_CALLS if agent.endpoint.local else _REMOTE_CALLS
         async with self._slots.one_of(settings.max_concurrent_calls or default) as had_to_wait:
-            if had_to_wait:  # It may have been long enough for a mended key.
+            if had_to_wait:  # It may have been long enough for a mended key, or for another attempt's result.
                 agent, settings = load_agent(self._desk, task.agent), self._desk.settings()
-            if activity.info().attempt > 1 and (result := await self._record.read(usage.result_of, task.step)):
-                return result
+                if (result := await self._record.read(usage.result_of, task.step)) is not None:
+                    return result
             known = self._quirks[agent.endpoint.base_url, agent.endpoint.model]
             refused = known | {code.removeprefix(QUIRK) for code in earlier if code.startswith(QUIRK)}
             attempt = Attempt(self._desk, settings, self._record, self._provider, task, agent, earlier, refused)

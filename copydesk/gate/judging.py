@@ -110,8 +110,8 @@ def _section(content: str, name: str) -> tuple[int, str]:
 
 
 def judge(db: Connection, submission: AnyRow, arrival: Arrival) -> AuditEntry:
-    if submission.entry is not None:
-        return audit.get(db, submission.entry)
+    if entry := submissions.verdict(db, submission.id):
+        return entry
     run, gate = runs.get(db, submission.run), gates.by_id(db, submission.run, submission.gate)
     assert gate is not None, "a decision is stored only for a gate that exists"
     act = submissions.act_of(submission, gate.digest)
