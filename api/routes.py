@@ -11,9 +11,10 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from api.downloads import BYTES, download
 from api.problems import documented
 from copydesk import limits
-from copydesk.client import PAGE, Copydesk
+from copydesk.client import Copydesk
 from copydesk.models.requests import Cancellation, ChatMessage, ChatRequest, Decision, Reopening, RunRequest
 from copydesk.models.views import AuditEntry, Exchange, History, Message, Page, Pending, Receipt, Run, Status, UsageLine
+from copydesk.reader import PAGE
 
 _BEARER = HTTPBearer(auto_error=False, description="From `copydesk user add`. A desk with no users needs none.")
 

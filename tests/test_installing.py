@@ -13,6 +13,7 @@ from hatchling.builders.wheel import WheelBuilder
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.record.database import Record
+from worker.embedded import servers
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("activities", "api", "cli", "copydesk", "worker", "workflows")
@@ -44,3 +45,10 @@ async def test_the_example_of_the_python_client_works(bench, copydesk):
         "",
         ["Leaf-and-water.md"],
     )
+
+
+async def test_a_desk_that_lacks_the_tracing_extra_says_so_and_starts_no_server(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "opentelemetry.sdk.trace", None)
+    with pytest.raises(Unavailable, match="opentelemetry-sdk"):
+        await servers.ensure_temporal(Desk(tmp_path, {"OTEL_EXPORTER_OTLP_ENDPOINT": "http://127.0.0.1:9"}), None)
+    assert list(tmp_path.iterdir()) == []

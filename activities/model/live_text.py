@@ -11,9 +11,12 @@ from copydesk.record import events
 from copydesk.record.database import Record
 
 _INTERVAL_SECONDS = 0.15
+_MOST_WRITES_A_SECOND = 50  # For all of a worker's drafts together. Past that, each is shown less often.
 
 
 class LiveText:
+    _following = 0
+
     def __init__(self, run: str, shown_before: str) -> None:
         self._run = run
         self._shown = self._shown_before = shown_before
@@ -21,10 +24,14 @@ class LiveText:
 
     async def follow(self, record: Record, reply: Reply, preview: Callable[[str], str]) -> NoReturn:
         seen = 0
-        while True:
-            await asyncio.sleep(_INTERVAL_SECONDS)
-            if seen != (seen := len(reply.parts)) and (text := preview(reply.text)) != self._shown:
-                await record.write(self._show, text)
+        LiveText._following += 1
+        try:
+            while True:
+                await asyncio.sleep(max(_INTERVAL_SECONDS, LiveText._following / _MOST_WRITES_A_SECOND))
+                if seen != (seen := len(reply.parts)) and (text := preview(reply.text)) != self._shown:
+                    await record.write(self._show, text)
+        finally:
+            LiveText._following -= 1
 
     def end(self, db: Connection, text: str) -> None:
         """Afterwards, the text events since the last reset add up to exactly `text`."""

@@ -12,6 +12,7 @@ import sys
 from benchmarks.peers.model import instant_or_slow_model
 
 CONTENDERS = {"langgraph": "LangGraph", "dbos": "DBOS", "temporal": "Temporal, textbook", "copydesk": "copydesk"}
+NAMES = CONTENDERS | {"postgres": "copydesk on PostgreSQL"}
 COLUMNS = {
     "per_second": "Articles/s, 20 at once",
     "one_ms": "One article, ms",
@@ -38,7 +39,7 @@ def median_of(results, column):
 
 
 parser = argparse.ArgumentParser(prog="./run peers", description=__doc__)
-parser.add_argument("names", nargs="*", default=list(CONTENDERS), help=", ".join(CONTENDERS))
+parser.add_argument("names", nargs="*", default=list(CONTENDERS), help=", ".join(NAMES))
 parser.add_argument("--rounds", type=int, default=3)
 parser.add_argument("--quick", action="store_true", help="Leave out the 200 at once.")
 options = parser.parse_args()
@@ -51,4 +52,4 @@ with instant_or_slow_model() as url:
             print(name, results[name][-1], file=sys.stderr)
 print(f"| | {' | '.join(COLUMNS.values())} |\n|{'---|' * (len(COLUMNS) + 1)}")
 for name, rounds in results.items():
-    print(f"| {CONTENDERS[name]} | {' | '.join(median_of(rounds, column) for column in COLUMNS)} |")
+    print(f"| {NAMES[name]} | {' | '.join(median_of(rounds, column) for column in COLUMNS)} |")

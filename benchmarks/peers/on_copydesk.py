@@ -27,8 +27,10 @@ class Contender:
 
 
 @asynccontextmanager
-async def contender(url, folder):
-    async with aclosing(Commands(folder, OPENAI_BASE_URL=url, COPYDESK_MODEL="mock", PYTHONPATH=str(ROOT))) as commands:
+async def contender(url, folder, **more):
+    async with aclosing(
+        Commands(folder, OPENAI_BASE_URL=url, COPYDESK_MODEL="mock", PYTHONPATH=str(ROOT), **more)
+    ) as commands:
         _, desk = await commands.serve("up", "--port", 0)
         async with http_client(desk.address) as http:
             yield Contender(http, commands.desk)

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from filelock import AsyncFileLock
 
-from copydesk import running, temporal
+from copydesk import running, temporal, tracing
 from copydesk.agents.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
@@ -21,6 +21,7 @@ def _lock(desk: Desk) -> AsyncFileLock:
 
 
 async def ensure_temporal(desk: Desk, narrator: Narrator) -> None:
+    tracing.interceptors(desk)  # A missing extra is said now, and not taken for a server that is slow to answer.
     if temporal.outside_address(desk) is None:
         async with _lock(desk):
             await temporal_server.ensure(desk, narrator)

@@ -1,0 +1,184 @@
+"""The half of the client that reads. It needs only the record, so it works with no worker and no Temporal."""
+
+import copy
+from collections.abc import AsyncIterator, Callable
+from datetime import date
+from functools import partial
+from typing import Self, TypeVar
+
+from sqlalchemy import Connection
+
+from copydesk import limits
+from copydesk.chat import privacy
+from copydesk.checks.titles import TitleRule
+from copydesk.desk import Desk
+from copydesk.gate import rules
+from copydesk.models.requests import (
+    Action,
+    Caller,
+    Channel,
+)
+from copydesk.models.views import (
+    AuditEntry,
+    Event,
+    Exchange,
+    File,
+    Gate,
+    History,
+    Message,
+    Page,
+    Receipt,
+    Run,
+    Snapshot,
+    Status,
+    Tally,
+    UsageLine,
+)
+from copydesk.record import (
+    audit,
+    events,
+    history,
+    reading,
+    runs,
+    sessions,
+    sources,
+    transcript,
+    usage,
+    users,
+)
+from copydesk.record.database import Record
+from copydesk.record.watcher import Watcher
+from copydesk.sources.material import Source
+
+PAGE = 100
+_COMES_TO_REST = ("gate", "child", "reply", "end")
+
+T = TypeVar("T")
+
+
+class Reader:
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.caller = Caller(channel="api")
+        self.record = Record.open(desk)
+        self._watcher = Watcher(self.record)
+
+    async def signed_in(self, token: str | None, channel: Channel = "api") -> Self:
+        """This client, acting as the token's owner. A desk with no users needs no token."""
+        client = copy.copy(self)
+        client.caller = await self.record.glance(users.authenticate, token, channel)
+        return client
+
+    async def in_session(self, secret: str) -> Self:
+        """This client, acting as whoever signed in with the browser that holds this secret."""
+        client = copy.copy(self)
+        client.caller = await self.record.read(sessions.caller_of, secret)
+        return client
+
+    async def aclose(self) -> None:
+        self.record.close()
+
+    async def _about(
+        self, run: str, query: Callable[[Connection], T], *, words: bool = False, small: bool = False
+    ) -> T:
+        """A read of one run, if this caller may see it or, with `words`, may read what was said in it."""
+
+        def if_allowed(db: Connection) -> T:
+            (privacy.check_may_read if words else privacy.check_may_see)(db, self.caller, run)
+            return query(db)
+
+        return await (self.record.glance if small else self.record.read)(if_allowed)
+
+    async def get(self, run: str, wait: float = 0) -> Run:
+        """With `wait`, answers once the run is no longer working, or after that many seconds."""
+
+        def at_rest(db: Connection) -> Run | None:
+            return None if reading.status(db, run) is Status.WORKING else reading.run(db, self.caller, run)
+
+        seconds, check = min(wait, limits.WAIT_SECONDS), partial(self._about, run, at_rest, small=True)
+        rested = await self._watcher.until(run, check, seconds, _COMES_TO_REST) if wait else None
+        return rested or await self._about(run, lambda db: reading.run(db, self.caller, run), small=True)
+
+    async def snapshot(self, run: str, after: int = 0, wait: float = 0) -> Snapshot:
+        """With `wait`, answers once the run has an event after that one, or after that many seconds."""
+
+        def has_news(db: Connection) -> bool | None:
+            return bool(events.after(db, run, after, 1)) or not reading.status(db, run).is_open or None
+
+        if wait:
+            await self._watcher.until(run, partial(self._about, run, has_news), min(wait, limits.WAIT_SECONDS))
+        return await self._about(run, lambda db: reading.snapshot(db, self.caller, run))
+
+    async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE) -> Page[Message]:
+        return await self._about(chat, lambda db: transcript.page(db, runs.get(db, chat).id, cursor, limit), words=True)
+
+    def may_take(self, run: Run) -> list[Action]:
+        """The actions of the run's gate that this caller is allowed."""
+        return rules.allowed(self.caller, run.gate, run.requester, self.desk.settings()) if run.gate else []
+
+    async def runs(
+        self,
+        status: Status | None = None,
+        match: str | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE,
+        search: str | None = None,
+    ) -> Page[Run]:
+        return await self.record.read(reading.all_runs, self.caller, status, match, search, cursor, limit)
+
+    async def chats(self, limit: int = 30) -> list[Run]:
+        """This caller's latest."""
+        return await self.record.read(reading.chats, self.caller, limit)
+
+    async def source(self, run: str, number: int) -> Source:
+        return await self._about(run, lambda db: sources.numbered(db, run, number))
+
+    async def inbox(self, cursor: str | None = None, limit: int = PAGE, requester: str | None = None) -> Page[Run]:
+        return await self.record.read(reading.inbox, self.caller, cursor, limit, requester)
+
+    async def gate(self, run: str, gate: str) -> Gate | None:
+        """As it was shown, whether or not it is still open."""
+        return await self._about(run, lambda db: reading.gate(db, run, gate))
+
+    async def title_rule(self, run: str) -> TitleRule:
+        return await self.record.read(reading.title_rule, run)
+
+    async def tally(self) -> Tally:
+        return await self.record.read(reading.tally)
+
+    async def audit(
+        self, run: str | None = None, cursor: str | None = None, limit: int = PAGE, newest_first: bool = False
+    ) -> Page[AuditEntry]:
+        return await self.record.read(audit.page, run, cursor, limit, newest_first)
+
+    async def history(self, run: str) -> History:
+        return await self._about(run, lambda db: history.of(db, run), words=True)
+
+    async def exchange(self, run: str, call: int) -> Exchange:
+        return await self._about(run, lambda db: history.exchange(db, run, call), words=True)
+
+    async def file(self, run: str) -> tuple[File, bytes]:
+        """The bytes that were approved and written. Before that, there are none."""
+        return await self._about(run, lambda db: reading.approved_file(db, run))
+
+    async def replaced(self, run: str, gate: str) -> bytes:
+        return await self._about(run, lambda db: reading.replaced_file(db, run, gate))
+
+    async def receipt(self, run: str) -> Receipt:
+        return await self._about(run, lambda db: reading.receipt(db, run))
+
+    async def usage(self, since: date = date.min) -> Page[UsageLine]:
+        return Page(items=await self.record.read(usage.report, since.isoformat()))
+
+    async def events(self, run: str, after: int = 0) -> AsyncIterator[Event]:
+        """Every event after the given id, and then each new one, until the run is closed."""
+
+        def news(db: Connection) -> list[Event] | None:
+            is_open = reading.status(db, run).is_open
+            return events.after(db, run, after, limits.PAGE_ITEMS) or (None if is_open else [])
+
+        read = partial(self._about, run, news, words=True)
+        while (batch := await self._watcher.until(run, read, limits.WAIT_SECONDS)) != []:
+            for event in batch or []:
+                after = event.id
+                yield event
