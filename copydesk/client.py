@@ -5,10 +5,11 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from secrets import token_hex
 
 from sqlalchemy import Connection
 
-from copydesk import running, sharing
+from copydesk import limits, running, sharing
 from copydesk.chat import turns
 from copydesk.courier import Courier
 from copydesk.desk import Desk
@@ -36,6 +37,7 @@ from copydesk.models.views import (
 from copydesk.ordering import Order
 from copydesk.reader import Reader
 from copydesk.record import (
+    facts,
     gates,
     reading,
     submissions,
@@ -148,6 +150,8 @@ class Copydesk(Reader):
     async def health(self) -> Health:
         """Raises if the settings are broken, or the record or Temporal cannot be reached."""
         self.desk.settings()
+        if self.record.last_write_failed:  # A full disk can still be read.
+            await self.record.write(facts.put, "probe", token_hex(32 * limits.KIB))
         elsewhere = await self.record.read(sharing.has_a_worker)
         await self.courier.check()
         if elsewhere or running.first(self.desk, "desk", "worker"):

@@ -1,7 +1,7 @@
 """The half of the client that reads. It needs only the record, so it works with no worker and no Temporal."""
 
 import copy
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection
 from datetime import date
 from functools import partial
 from typing import Self, TypeVar
@@ -142,6 +142,9 @@ class Reader:
 
     async def title_rule(self, run: str) -> TitleRule:
         return await self.record.read(reading.title_rule, run)
+
+    async def titles(self, runs: Collection[str]) -> dict[str, str]:
+        return await self.record.read(reading.titles_of, runs)
 
     async def tally(self) -> Tally:
         return await self.record.read(reading.tally)

@@ -142,6 +142,6 @@ async def test_a_full_record_holds_a_paid_reply_until_there_is_room(bench, model
     most_pages[0] = 1
     held.release.set()
     await until(lambda: "disk is full" in caplog.text)
-    assert (await bench.read(run))["status"] == "working"
+    assert ((await bench.read(run))["status"], (await bench.http.get("/healthz")).status_code) == ("working", 503)
     most_pages[0] = 2**30
     assert (text in (await bench.rested(run))["draft"], model.calls) == (True, ["outline", "article"])

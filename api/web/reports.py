@@ -15,7 +15,9 @@ router = page_router()
 
 @router.get("/audit")
 async def audit(visit: Visitor, cursor: str = "") -> Response:
-    return visit.page("audit.html", entries=await visit.client.audit(None, cursor or None, 50, newest_first=True))
+    entries = await visit.client.audit(None, cursor or None, 50, newest_first=True)
+    titles = await visit.client.titles({entry.run for entry in entries.items})
+    return visit.page("audit.html", entries=entries, titles=titles)
 
 
 @router.get("/usage")

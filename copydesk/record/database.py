@@ -36,6 +36,7 @@ class Record:
         self.backend = backend
         self._writer = ThreadPoolExecutor(1, "record-writer")
         self._queued: deque[_Change] = deque()
+        self.last_write_failed = False
         self.on_commit: list[Callable[[], None]] = []
 
     @classmethod
@@ -112,7 +113,9 @@ class Record:
             with self.transaction(write=True) as db:
                 for change, outcome in changes:
                     results.append(self._apart(db, change, outcome) if changes[1:] else change(db))
+            self.last_write_failed = False
         except Exception as error:
+            self.last_write_failed = isinstance(error, Unavailable)
             for _, outcome in changes:
                 if not outcome.done():
                     outcome.set_exception(error)

@@ -1,6 +1,6 @@
 """Runs as the surfaces show them. These read the record alone, so they work with no worker and no Temporal."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, func, literal, or_, select, true, tuple_
@@ -115,6 +115,10 @@ def inbox(db: Connection, caller: Caller, cursor: str | None, limit: int, reques
 
 def title_rule(db: Connection, run_id: str) -> TitleRule:
     return TitleRule(**get(db, run_id).job.get("title_rule", {}))
+
+
+def titles_of(db: Connection, run_ids: Collection[str]) -> dict[str, str]:
+    return {row.id: row.title for row in db.execute(select(runs.c.id, runs.c.title).where(runs.c.id.in_(run_ids)))}
 
 
 def tally(db: Connection) -> Tally:
