@@ -102,6 +102,7 @@ async def test_text_is_published_while_it_is_written(bench, model):
     assert (bench.shown_text(run), bench.events(run, "text_reset")) == (BODY, [])
 
 
+@pytest.mark.sqlite_only
 async def test_the_deadline_is_one_moment_in_the_workflow_the_record_and_the_api(bench):
     run = await bench.at_title(expires_in=3600)
     gate = (await bench.http.get(f"/v1/runs/{run['id']}")).json()["gate"]

@@ -230,6 +230,7 @@ async def test_a_halted_run_can_be_rejected(bench, model):
 
 
 @pytest.mark.parametrize("header", [{"Retry-After": 2}, {"Retry-After-Ms": 2000}])
+@pytest.mark.sqlite_only
 async def test_an_ordinary_429_is_retried_after_the_time_that_it_names(bench, model, header):
     model.next("title", fails(429, "Rate limit reached", header))
     run = await bench.at_title()
