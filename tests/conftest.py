@@ -1,4 +1,5 @@
 import asyncio
+import signal
 from contextlib import aclosing
 
 import pytest
@@ -15,6 +16,11 @@ from worker.embedded import servers
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+# Under `nohup` or `&` these are ignored, which the commands under test would inherit. A handler they do not.
+for each in signal.Signals:
+    if each.name in ("SIGHUP", "SIGINT") and signal.getsignal(each) == signal.SIG_IGN:
+        signal.signal(each, lambda *_: None)
 
 
 @pytest.fixture(scope="session")
