@@ -32,6 +32,9 @@ async def batch(session: Session, file: Path, flags: Fields, dry_run: bool) -> E
     if sheet.ignored_columns:
         terminal.warn(f"These columns are not read: {excerpt(', '.join(sheet.ignored_columns), 300)}.")
     requests = _checked(session, file, sheet.rows, flags)
+    keys = _keys(requests)
+    if twins := [str(row.number) for row, key in zip(sheet.rows, keys, strict=True) if not key.endswith("-1")]:
+        terminal.warn(f"These rows repeat an earlier one, and each is a run too: {excerpt(', '.join(twins), 300)}.")
     if dry_run:
         terminal.json(Page(items=requests))
         if not terminal.as_json:
@@ -51,7 +54,7 @@ async def batch(session: Session, file: Path, flags: Fields, dry_run: bool) -> E
         async with at_once:
             return await client.start_once(request.model_copy(update=shared), key)
 
-    started = await asyncio.gather(*map(start, requests, _keys(requests)))
+    started = await asyncio.gather(*map(start, requests, keys))
     terminal.json(Page(items=[run for run, _ in started]))
     new = sum(is_new for _, is_new in started)
     earlier = f"; {len(started) - new:,} had been started before" if new < len(started) else ""

@@ -1,15 +1,28 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, BadParameter, Context, Option, Typer
 
 from cli.commands import options
 from cli.commands.options import given
 
 app = Typer()
+
+
+def _length(typed: str) -> int:
+    from copydesk.checks.length import length_in_a_cell
+
+    if length := length_in_a_cell(typed):
+        return length
+    raise BadParameter(f'"{typed}" is not a length, such as 1200, 1.2k or 800字.')
+
+
 Yes = Annotated[bool, Option("--yes", "-y", help="Take the first title and approve unseen. The audit says so.")]
 AutoTitle = Annotated[bool, Option("--auto-title", help="Take the first title that passes the check.")]
-Length = Annotated[int | None, Option(help="In words, or in characters for Chinese. Default: what the brief says.")]
+Length = Annotated[
+    int | None,
+    Option(parser=_length, metavar="N", help="In words, or in characters for Chinese. Default: what the brief says."),
+]
 Language = Annotated[str | None, Option(help="Default: the language of the brief.")]
 Profile = Annotated[str | None, Option(help="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own.")]
 Form = Annotated[

@@ -93,8 +93,9 @@ def _lengths_in(brief: str) -> Iterator[Length]:
 
 
 def length_in_a_cell(cell: str) -> int | None:
-    """Under a heading that says it is a length, a figure needs no unit."""
-    found = regex.fullmatch(rf"(?:about|约)?\s*{_FIGURE}\s*(?:words?|字|词)?(?:左右|以内|以上)?", cell)
+    """Under a heading or after a flag that says it is a length, a figure needs no unit."""
+    plain = unicodedata.normalize("NFKC", cell).casefold().strip()
+    found = regex.fullmatch(rf"(?:about|约)?\s*{_FIGURE}\s*(?:words?|字|词)?(?:左右|以内|以上)?", plain)
     return _figure(found) if found else None
 
 
