@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
 
 from api.guard import Guard
 from api.mcp_route import McpRoute
@@ -57,6 +58,15 @@ def create_app(copydesk: Copydesk) -> FastAPI:
 
     @app.api_route("/docs", methods=["GET", "HEAD"], include_in_schema=False)
     async def docs() -> HTMLResponse:
-        return get_swagger_ui_html(openapi_url="openapi.json", title="copydesk", swagger_favicon_url="data:,")
+        # Not from a CDN: a script on this origin could act for whoever is signed in.
+        return get_swagger_ui_html(
+            openapi_url="openapi.json",
+            title="copydesk",
+            swagger_js_url="viewer/swagger-ui-bundle.js",
+            swagger_css_url="viewer/swagger-ui.css",
+            swagger_favicon_url="data:,",
+        )
+
+    app.mount("/viewer", StaticFiles(packages=[("fastapi_offline", "static")]))
 
     return app

@@ -342,3 +342,8 @@ async def test_a_chat_shows_its_calls_and_its_gates_as_cards(bench, model, li):
     await choose(page, "A second title")
     await press(page, "Use this title")
     await expect(page.locator(".target")).to_contain_text("output/A-second-title.md")
+
+
+async def test_the_api_is_described_without_another_host(li):
+    page = await li.opens("/docs")
+    await expect(page.get_by_text("/v1/runs/{id}/decisions")).to_be_visible()
