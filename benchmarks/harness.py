@@ -36,7 +36,9 @@ async def start(http, **request):
 
 async def decide(http, run, action, **fields):
     decision = {"gate": run["gate"]["id"], "action": action, "approver": "benchmark", **fields}
-    return (await http.post(f"/v1/runs/{run['id']}/decisions", json=decision)).raise_for_status()
+    while (answer := await http.post(f"/v1/runs/{run['id']}/decisions", json=decision)).status_code == 202:
+        pass  # The worker is over 5 s behind. A repeat waits for the same verdict.
+    return answer.raise_for_status()
 
 
 def report(what, seconds, target, *, judged_by=statistics.median):
