@@ -73,7 +73,8 @@ async def serve(
             parts.add(idle.wait())
         parts.stop_on_signals()
         gc.freeze()  # What has been imported stays, so the collector need not walk it again and again.
-        gc.set_threshold(20_000)
+        # Few young passes, but many of them full: a run that leaves the worker's cache is an old cycle of 50 kB.
+        gc.set_threshold(20_000, 1, 1)
         announcement = running.announce(
             desk,
             part,
