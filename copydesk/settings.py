@@ -94,6 +94,8 @@ class Search(Strict):
     searxng_url: WebAddress | None = None
     pages: int = Field(5, ge=1, le=20)
     trusted_hosts: list[str] = []
+    proxy: str | None = Field(None, repr=False)
+    agents_may_give_urls: bool = False
 
 
 class McpServer(Strict):

@@ -22,6 +22,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     bindparam,
+    false,
 )
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -211,6 +212,14 @@ sources = Table(
     Column("cut", Boolean, nullable=False),
     Column("uploaded", Boolean, nullable=False),
     Column("changed_at_gate", Integer),
+    Column("label", Text),
+    Column("title", Text),
+    Column("author", Text),
+    Column("date", Text),
+    Column("file_sha256", Text),
+    Column("pages", Json),
+    Column("gaps", Json),
+    Column("internal", Boolean, nullable=False, server_default=false()),
 )
 
 raised_budgets = Table(
