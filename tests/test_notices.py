@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.mock_model import Held, MockModel, fails
+from tests.support.notice_services import web_service
 from tests.support.waiting import until
 
 
@@ -103,3 +104,20 @@ async def test_doctor_names_an_address_that_apprise_does_not_take_without_its_to
     bench.configure('notify = ["slak://s3cret/x"]')
     result = await copydesk("doctor")
     assert (result.code, "does not take slak://" in result.out, "s3cret" in result.out) == (1, True, False)
+
+
+async def test_a_notice_that_wecom_refuses_stays_due_with_the_reason_until_it_is_taken(bench, monkeypatch, caplog):
+    with web_service(monkeypatch) as wecom:
+        wecom.reply = lambda _: (200, {"errcode": 45009, "errmsg": "api freq out of limit for s3cret-key"})
+        bench.variables["WECOM_KEY"] = "s3cret-key"
+        bench.configure('notify = ["wecombot://${WECOM_KEY}"]')
+        bench.start_notifier()
+        run = await bench.at_write()
+        await until(lambda: bench.sql("SELECT 1 FROM notices WHERE problem IS NOT NULL"))
+        (notice,) = (await bench.client.history(run["id"])).notices
+        assert notice.problem == "wecombot:// refused it: 45009 api freq out of limit for [key]."
+        assert (notice.state, "s3cret" in caplog.text) == ("due", False)
+
+        wecom.reply = lambda _: (200, {"errcode": 0, "errmsg": "ok"})
+        await settled(bench)
+        assert (await bench.client.history(run["id"])).notices[0].state == "sent"
