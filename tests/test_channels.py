@@ -1,6 +1,7 @@
 """One notice to one address, through the real Apprise. The web services are mocks, and the SMTP server is real."""
 
 import ssl
+from base64 import b64encode
 from datetime import timedelta
 from types import SimpleNamespace
 from urllib.parse import parse_qs, quote, unquote, urlsplit
@@ -216,6 +217,13 @@ def test_any_password_reaches_a_webhook_in_a_login_a_header_or_a_parameter(send,
     for address, secret_of in places.items():
         service.reply = lambda request, secret_of=secret_of: (200 if secret_of(request) == secret else 401, "")
         assert send(address, SECRET=secret) is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_a_password_with_an_accent_logs_in_whichever_encoding_the_server_expects(send, service, encoding):
+    expected = f"Basic {b64encode('li:café'.encode(encoding)).decode()}"
+    service.reply = lambda request: (200 if request.headers["Authorization"] == expected else 401, "")
+    assert send("json://li:${PASSWORD}@relay/hook", PASSWORD="café") is None
 
 
 @pytest.mark.parametrize("token", ["a#b?c", "a b+c&d", "100%", "口令", "a;b", "a@b:c"])

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
+from http import HTTPStatus
 from threading import Lock
 from typing import Any, Literal
 
@@ -59,11 +60,12 @@ def _wrap_requests() -> None:
     def request(session: requests.Session, *arguments: Any, **options: Any) -> requests.Response:
         if (replies := _replies.get()) is None:
             return plain_request(session, *arguments, **options)
-        if isinstance(options.get("auth"), tuple):
-            options["auth"] = tuple(map(_for_a_header, options["auth"]))
         if options.get("headers"):
             options["headers"] = {name: _for_a_header(value) for name, value in options["headers"].items()}
-        response = plain_request(session, *arguments, **options)
+        for login in _encodings_of(options.get("auth")):
+            response = plain_request(session, *arguments, **options | {"auth": login})
+            if response.status_code != HTTPStatus.UNAUTHORIZED:
+                break
         body = b"" if options.get("stream") else response.content[:_MOST_BYTES]
         replies.append(Reply("http", response.status_code, body.decode(errors="replace")))
         return response
@@ -71,10 +73,20 @@ def _wrap_requests() -> None:
     requests.Session.request = request  # type: ignore[method-assign, assignment]
 
 
+def _encodings_of(login: object) -> list[object]:
+    """`requests` encodes text as Latin-1, and passes bytes on. Most servers expect UTF-8, and older ones Latin-1."""
+    if not isinstance(login, tuple) or (text := "".join(map(str, login))).isascii():
+        return [login]
+    in_utf8 = tuple(part.encode() if isinstance(part, str) else part for part in login)
+    return [in_utf8, login] if _is_latin_1(text) else [in_utf8]
+
+
 def _for_a_header(value: object) -> object:
-    """`requests` encodes text as Latin-1, and passes bytes on as they are."""
-    is_beyond_latin_1 = isinstance(value, str) and any(ord(character) > 0xFF for character in value)
-    return str(value).encode() if is_beyond_latin_1 else value
+    return value.encode() if isinstance(value, str) and not _is_latin_1(value) else value
+
+
+def _is_latin_1(text: str) -> bool:
+    return all(ord(character) <= 0xFF for character in text)
 
 
 class _Utf8(str):
