@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
 from activities.tools.built_in import agent_tool, built_in_tools
-from activities.tools.mcp_servers import SEPARATOR
-from activities.tools.tool import Tool
+from activities.tools.mcp_names import SEPARATOR
+from activities.tools.tool import Tool, find_tool
 from copydesk.agents.loading import tools_of
 from copydesk.desk import Desk
 from copydesk.errors import Invalid
@@ -31,7 +31,7 @@ class Catalogue:
         offered = {
             tool.name: tool
             for tool in (*built_in_tools("PostgreSQL" if self.desk.database_url else "SQLite"), *own, *self.outside)
-            if tool.name not in barred and any(fnmatchcase(tool.name, pattern) for pattern in wanted)
+            if tool.name not in barred and _is_wanted(tool, wanted)
         }
         return replace(self, offered=offered)
 
@@ -40,7 +40,11 @@ class Catalogue:
         return "".join(f" The tools of {name} are not available now." for name in self.absent if self.offered)
 
     def named(self, name: str) -> Tool:
-        if name not in self.offered:
+        if (tool := find_tool(self.offered, name)) is None:
             unknown = f'There is no tool "{name}"; use one of: {", ".join(self.offered) or "none"}.'
             raise Invalid("unknown_tool", self.absent.get(name.partition(SEPARATOR)[0], unknown))
-        return self.offered[name]
+        return tool
+
+
+def _is_wanted(tool: Tool, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for name in (tool.name, *tool.aliases) for pattern in patterns)

@@ -1,31 +1,30 @@
 """The MCP servers of the desk's settings. A worker keeps one connection to each, and makes it again if it breaks."""
 
 import asyncio
-import re
 import time
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
-import httpx2
-
-from activities.tools.tool import Tool
+from activities.tools import mcp_names, mcp_results
+from activities.tools.mcp_transport import Endpoint, open_client
+from activities.tools.tool import Tool, find_tool
 from copydesk import limits
-from copydesk.addresses import is_loopback
-from copydesk.desk import VARIABLE, Desk
+from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, Unavailable
 from copydesk.models.views import Risk
 from copydesk.record.transcript import Route
+from copydesk.redaction import redact
 from copydesk.settings import McpServer
 from copydesk.text import excerpt
 
 if TYPE_CHECKING:  # The library takes a second to import, and most desks name no server.
     from mcp import Client, types
 
-SEPARATOR = "__"
+SEPARATOR = mcp_names.SEPARATOR
 _SECONDS_BETWEEN_TRIES = 10
 _MOST_PAGES = 20
+_ERROR_CHARACTERS = 10_000
 
 
 class McpServers:
@@ -49,9 +48,13 @@ class McpServers:
     async def connection(self, name: str) -> "Connection":
         if (settings := self._desk.settings().mcp.get(name)) is None:
             raise Unavailable("mcp_unavailable", f"The desk's settings no longer name the MCP server {name}.")
+        try:
+            endpoint = Endpoint.of(self._desk, settings)
+        except DeskError as error:
+            raise _unavailable(name, error.detail.rstrip(".")) from None
         old = self._connections.get(name)
-        if old is None or old.settings != settings or old.may_be_tried_again:
-            self._connections[name] = Connection(self._desk, name, settings)
+        if old is None or (old.settings, old.endpoint) != (settings, endpoint) or old.may_be_tried_again:
+            self._connections[name] = Connection(self._desk, name, settings, endpoint)
             if old:
                 self._retired = [each for each in self._retired if not each.is_closed] + [old]
                 old.retire()
@@ -59,8 +62,8 @@ class McpServers:
 
 
 class Connection:
-    def __init__(self, desk: Desk, name: str, settings: McpServer) -> None:
-        self._desk, self._name, self.settings = desk, name, settings
+    def __init__(self, desk: Desk, name: str, settings: McpServer, endpoint: Endpoint) -> None:
+        self._desk, self._name, self.settings, self.endpoint = desk, name, settings, endpoint
         self.tools: dict[str, Tool] = {}
         self._own_names: dict[str, str] = {}
         self._client: Client | None = None
@@ -77,7 +80,7 @@ class Connection:
     async def ready(self) -> "Connection":
         await self._settled.wait()
         if self._client is None:
-            raise self._unavailable(self._problem)
+            raise _unavailable(self._name, self._problem)
         return self
 
     @property
@@ -86,62 +89,48 @@ class Connection:
 
     def retire(self) -> None:
         """Other people's calls may be under way, and each has `timeout` to end, as has its reading back."""
-        asyncio.get_running_loop().call_later(2 * self.settings.timeout * bool(self._calls), self._closing.set)
+        delay = 2 * self.settings.timeout if self._calls else 0
+        asyncio.get_running_loop().call_later(delay, self._closing.set)
 
     async def aclose(self) -> None:
         self._closing.set()
         await asyncio.wait([self._holding])
 
     async def _hold(self) -> None:
+        opening = open_client(self._desk, self._name, self.endpoint, self._connect_afresh)
         try:
-            async with asyncio.timeout(self.settings.timeout) as deadline, self._opened() as client:
+            async with asyncio.timeout(self.settings.timeout) as deadline, opening as client:
                 await self._list(client)
                 deadline.reschedule(None)
                 self._client = client
                 self._settled.set()
                 await self._closing.wait()
         except Exception as error:  # Transports raise every kind there is.
-            self._problem = _kind_of(error)
+            self._problem = self._cause_of(error)
         finally:
             self._again_at = time.monotonic() + (0 if self._client else _SECONDS_BETWEEN_TRIES)
             self._client = None
             self._settled.set()
 
-    @asynccontextmanager
-    async def _opened(self) -> AsyncIterator["Client"]:
-        from mcp import Client, StdioServerParameters
-        from mcp.client.stdio import stdio_client
-        from mcp.client.streamable_http import streamable_http_client
-
-        server, fill = self.settings, self._desk.filled_in
-        async with AsyncExitStack() as stack:
-            if server.command:
-                log = stack.enter_context((self._desk.folder("logs") / f"mcp-{self._name}.log").open("a"))
-                env = {name: fill(value) for name, value in server.env.items()}
-                program = StdioServerParameters(
-                    command=server.command, args=[*map(fill, server.args)], env=env, cwd=self._desk.home
-                )
-                transport = stdio_client(program, log)
-            else:
-                url, headers = fill(server.url or ""), {name: fill(value) for name, value in server.headers.items()}
-                http = httpx2.AsyncClient(
-                    headers=headers, timeout=None, trust_env=not is_loopback(httpx2.URL(url).host)
-                )
-                transport = streamable_http_client(url, http_client=await stack.enter_async_context(http))
-            yield await stack.enter_async_context(Client(transport))
+    def _connect_afresh(self) -> None:
+        """From the next call on."""
+        self._again_at = 0
 
     async def _list(self, client: "Client") -> None:
+        listed: dict[str, types.Tool] = {}
         cursor = None
         for _ in range(_MOST_PAGES):
             page = await client.list_tools(cursor=cursor)
-            for found in page.tools:
-                tool = self._as_ours(found)
-                if self._own_names.setdefault(tool.name, found.name) == found.name:
-                    self.tools[tool.name] = tool
+            listed |= {found.name: found for found in page.tools}
             if not (cursor := page.next_cursor):
-                return
+                break
+        names, aliases = mcp_names.model_names(self._name, listed), mcp_names.aliases(self._name, listed)
+        for own_name, found in listed.items():
+            name = names[own_name]
+            self.tools[name] = self._as_ours(found, name, aliases.get(own_name))
+            self._own_names[name] = own_name
 
-    def _as_ours(self, found: "types.Tool") -> Tool:
+    def _as_ours(self, found: "types.Tool", name: str, alias: str | None) -> Tool:
         hints = found.annotations.model_dump(exclude_none=True) if found.annotations else {}
 
         def is_listed(patterns: list[str]) -> bool:
@@ -151,38 +140,50 @@ class Connection:
         risk: Risk = "read" if is_listed(self.settings.read) and hints.get("read_only_hint", True) else "write"
         if is_listed(self.settings.destructive) or (hints.get("destructive_hint") and not hints.get("read_only_hint")):
             risk = "destructive"
-        name = re.sub(r"[^\w-]", "_", f"{self._name}{SEPARATOR}{found.name}", flags=re.ASCII)[:64]
         told = excerpt(found.description or "", 1000) + ("" if risk == "read" else " A person must approve each call.")
+        whole_name = f"{self._name}{SEPARATOR}{found.name}"
+        if name != whole_name:
+            told = f'Its own name is "{excerpt(found.name, 200)}". {told}'.strip()
+            hints["name"] = found.name  # The gate shows the hints, so the person learns which tool this is too.
         route = Route.READ if risk == "read" else Route.TOOL_GATE
-        return Tool(name, told, found.input_schema, route, risk, hints or None)
+        aliases = (whole_name, alias) if alias else (whole_name,)
+        return Tool(name, told, found.input_schema, route, risk, hints or None, aliases)
 
     def tool(self, name: str) -> Tool:
-        if name not in self.tools:
+        if (tool := find_tool(self.tools, name)) is None:
             raise Invalid("unknown_tool", f"The MCP server {self._name} no longer has the tool {name}.")
-        return self.tools[name]
+        return tool
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
-        """Raises Invalid if the tool says that it failed, and Unavailable if no answer came."""
+        """Raises Invalid if the server says that the call failed, and Unavailable if no answer came."""
+        from mcp import MCPError
+
         if self._client is None:
-            raise self._unavailable(self._problem)
+            raise _unavailable(self._name, self._problem)
+        own_name = self._own_names[self.tool(name).name]
         self._calls += 1
         try:
             async with asyncio.timeout(self.settings.timeout):
-                result = await self._client.call_tool(self._own_names[name], arguments)
+                result = await self._client.call_tool(own_name, arguments)
         except Exception as error:
-            self._again_at = 0  # The next call connects afresh.
-            raise self._unavailable(_kind_of(error)) from None
+            if isinstance(error, MCPError) and mcp_results.is_from_the_server(error):
+                said = self._redacted_error(mcp_results.text_of_error(error))
+                raise Invalid("tool_failed", f"The MCP server {self._name} answered with {said}") from None
+            self._connect_afresh()
+            raise _unavailable(self._name, self._cause_of(error)) from None
         finally:
             self._calls -= 1
-        parts = [part.text if part.type == "text" else f"[{part.type}, which is not shown]" for part in result.content]
-        text = self._without_secrets("\n".join(parts) or str(result.structured_content or "Done."))
+        text = mcp_results.text_of_result(result)
         if result.is_error:
-            raise Invalid("tool_failed", text[:10_000])
-        return text[: limits.SOURCE_TEXT_BYTES] + "\n[The rest is cut.]" * (len(text) > limits.SOURCE_TEXT_BYTES)
+            raise Invalid("tool_failed", self._redacted_error(text))
+        text = redact(text, self.endpoint.variables, shortest=8)
+        if len(text) > limits.SOURCE_TEXT_BYTES:
+            return text[: limits.SOURCE_TEXT_BYTES] + "\n[The rest is cut.]"
+        return text
 
     async def look(self, lookers: dict[str, str], name: str, arguments: dict[str, Any]) -> str | None:
         """Calls the tool that previews or reads back `name`, if it has one, with the arguments that it shares."""
-        if (own_name := lookers.get(self._own_names[name])) is None:
+        if (own_name := lookers.get(self._own_names[self.tool(name).name])) is None:
             return None
         looker = next((self.tools[ours] for ours, own in self._own_names.items() if own == own_name), None)
         if looker is None or looker.risk != "read" or not isinstance(looker.parameters, dict):
@@ -190,19 +191,22 @@ class Connection:
         taken = looker.parameters.get("properties", {})
         return await self.call(looker.name, {key: value for key, value in arguments.items() if key in taken})
 
-    def _without_secrets(self, text: str) -> str:
-        for found in VARIABLE.finditer(self.settings.model_dump_json()):
-            if len(secret := self._desk.filled_in(found[0])) >= 8:
-                text = text.replace(secret, "[key]")
-        return text
+    def _redacted_error(self, text: str) -> str:
+        """An error is likelier than a result to quote the request, so more is taken out of it."""
+        return redact(text, self.endpoint.possible_secrets, shortest=6)[:_ERROR_CHARACTERS]
 
-    def _unavailable(self, why: str) -> Unavailable:
-        fix = f"check mcp.{self._name} in copydesk.toml"
-        return Unavailable("mcp_unavailable", f"The MCP server {self._name} does not answer ({why}); {fix}.")
+    def _cause_of(self, error: BaseException) -> str:
+        from mcp import MCPError
+
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, DeskError):
+            return error.detail.rstrip(".")
+        if isinstance(error, MCPError):
+            return excerpt(self._redacted_error(error.message), 200).rstrip(".")
+        return type(error).__name__  # A transport's message may hold the address, in a form that we cannot foresee.
 
 
-def _kind_of(error: BaseException) -> str:
-    """Its message may hold an address with a key in it."""
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error.detail.rstrip(".") if isinstance(error, DeskError) else type(error).__name__
+def _unavailable(server: str, why: str) -> Unavailable:
+    fix = f"check mcp.{server} in copydesk.toml"
+    return Unavailable("mcp_unavailable", f"The MCP server {server} does not answer ({why}); {fix}.")

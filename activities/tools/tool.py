@@ -1,5 +1,6 @@
 """A tool: what a model is told of it, and how the desk carries out its calls."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ class Tool:
     route: Route
     risk: Risk = "read"
     annotations: dict[str, Any] | None = None
+    aliases: tuple[str, ...] = ()  # Other names that settings and waiting gates may know it by.
 
     def as_offered(self) -> dict[str, Any]:
         schema = self.parameters if isinstance(self.parameters, dict) else self.parameters.model_json_schema()
@@ -40,6 +42,10 @@ class Tool:
                 "bad_arguments", f"The arguments of {self.name} are not valid: {problem} Mend them, and call again."
             )
         return arguments
+
+
+def find_tool(tools: Mapping[str, Tool], name: str) -> Tool | None:
+    return tools.get(name) or next((tool for tool in tools.values() if name in tool.aliases), None)
 
 
 def _against_schema(schema: dict[str, Any], arguments: dict[str, Any]) -> str | None:
