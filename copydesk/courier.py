@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
@@ -49,8 +50,16 @@ class Courier:
             raise temporal.unreachable(target, error) from None
 
     async def check(self) -> None:
-        async with self._temporal() as (client, _):
-            await client.service_client.check_health(timeout=timedelta(seconds=2))
+        """Temporal Cloud refuses gRPC's health check to an API key, which may only make calls about its namespace."""
+        async with self._temporal() as (client, target):
+            request = DescribeNamespaceRequest(namespace=target.namespace)
+            try:
+                await client.workflow_service.describe_namespace(request, timeout=timedelta(seconds=2))
+            except RPCError as error:
+                if error.status == RPCStatusCode.NOT_FOUND:
+                    raise temporal.no_namespace(target) from None
+                if error.status != RPCStatusCode.RESOURCE_EXHAUSTED:  # A server that limits our rate is up.
+                    raise
 
     async def start(self, job: ArticleJob | ChatJob) -> None:
         """For a chat that has begun, it says that a message waits."""

@@ -4,13 +4,18 @@ import asyncio
 from datetime import datetime, timedelta
 from typing import NoReturn
 
+from sqlalchemy import Connection
+
 from copydesk.courier import Courier
-from copydesk.record import runs, submissions
+from copydesk.record import facts, runs, submissions
 from copydesk.record.database import Record
 from copydesk.record.tables import now
 from copydesk.repeating import every
 
 _INTERVAL = timedelta(seconds=1)
+# A cluster limits the rate of lists for a whole namespace, so a desk's processes take turns, this far apart.
+_REMOTE_LISTING_INTERVAL = timedelta(seconds=30)
+_LAST_LISTING = "workflows listed"
 # Temporal's lists lag behind its state, and its clock is not ours.
 _LISTING_MARGIN = timedelta(minutes=5)
 
@@ -53,8 +58,29 @@ class Sweeper:
     async def _close_ended(self) -> None:
         started_at = now()
         if await self._record.glance(runs.any_open):
+            if not await self._is_our_turn_to_list():
+                return
+            # From this process's own last list, since another may have died before it acted on a later one.
             since = self._listed_at or await self._record.read(runs.oldest_open) or started_at
             ended = await self._courier.abruptly_ended(since - _LISTING_MARGIN)
             for run in await self._record.read(runs.open_among, ended) if ended else ():
                 await self._courier.close_if_ended(run)
         self._listed_at = started_at
+
+    async def _is_our_turn_to_list(self) -> bool:
+        _, target = await self._courier.connect()
+        if not target.is_remote:
+            return True
+        return await self._record.glance(_is_listing_due) and await self._record.write(_claim_listing)
+
+
+def _is_listing_due(db: Connection) -> bool:
+    last = facts.get(db, _LAST_LISTING)
+    # A time in the future, from a clock that was wrong, must not stop the lists.
+    return last is None or abs(now() - datetime.fromisoformat(last)) >= _REMOTE_LISTING_INTERVAL
+
+
+def _claim_listing(db: Connection) -> bool:
+    if is_due := _is_listing_due(db):
+        facts.put(db, _LAST_LISTING, now().isoformat())
+    return is_due

@@ -10,13 +10,17 @@ from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig, ClientConnectConfig
 from temporalio.runtime import LoggingConfig, PrometheusConfig, Runtime, TelemetryConfig, TelemetryFilter
+from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 
 from copydesk import running, tracing
+from copydesk.addresses import is_loopback
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.text import excerpt
 
 RPC_TIMEOUT = timedelta(seconds=5)
+_CLOUD_DOMAINS = (".tmprl.cloud", ".api.temporal.io")
+_DENIALS = (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED)
 
 metrics_address: str | None = None
 
@@ -27,6 +31,24 @@ class Target:
     namespace: str
     task_queue: str
     embedded: bool
+    cloud: bool = False  # Temporal Cloud, which bills by the call.
+
+    @property
+    def is_remote(self) -> bool:
+        return self.cloud or not is_loopback(_host_of(self.address))
+
+
+def _host_of(address: str) -> str:
+    return address.rsplit(":", 1)[0].lower()
+
+
+def _is_cloud(configured: ClientConnectConfig) -> bool:
+    """Behind a private link or a proxy, only the certificate's name or the API key tells."""
+    tls = configured.get("tls")
+    names = [_host_of(configured.get("target_host", ""))]
+    if isinstance(tls, TLSConfig) and tls.domain:
+        names.append(tls.domain)
+    return bool(configured.get("api_key")) or any(name.endswith(_CLOUD_DOMAINS) for name in names)
 
 
 def outside_address(desk: Desk) -> str | None:
@@ -48,7 +70,8 @@ def target_of(desk: Desk) -> Target:
     configured, part = _configured(desk), running.first(desk, *running.OWN_PARTS)
     task_queue = desk.variables().get("COPYDESK_TASK_QUEUE") or (part and part.task_queue) or "copydesk"
     if address := configured.get("target_host"):
-        return Target(address, configured.get("namespace", "default"), task_queue, embedded=False)
+        namespace = configured.get("namespace", "default")
+        return Target(address, namespace, task_queue, embedded=False, cloud=_is_cloud(configured))
     if (server := running.first(desk, "temporal")) and server.address:
         return Target(server.address, "default", task_queue, embedded=True)
     if part and part.temporal:
@@ -94,7 +117,15 @@ def _runtime() -> Runtime:
     return Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(filter=errors_only), metrics=metrics))
 
 
+def no_namespace(target: Target) -> Unavailable:
+    problem = f'Temporal at {target.address} has no namespace "{target.namespace}"; check TEMPORAL_NAMESPACE.'
+    return Unavailable("temporal_unavailable", problem)
+
+
 def unreachable(target: Target, error: Exception) -> Unavailable:
+    if isinstance(error, RPCError) and error.status in _DENIALS:
+        fix = f'check TEMPORAL_API_KEY or the TLS certificate, and that it may write to "{target.namespace}"'
+        return Unavailable("temporal_unavailable", f"Temporal at {target.address} denies this desk access; {fix}.")
     text = str(error)
     why = "connection refused" if "refused" in text.lower() else excerpt(text, 160) or "no answer"
     fix = "see .copydesk/logs/temporal.log" if target.embedded else "check TEMPORAL_ADDRESS, and that it is running"

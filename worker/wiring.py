@@ -1,15 +1,16 @@
 """Builds the activities' dependencies, and runs them and the workflows on Temporal."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from datetime import timedelta
 
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
-from temporalio.worker import Worker
+from temporalio.worker import Interceptor, Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.agents.turns import TurnActivities
@@ -21,9 +22,10 @@ from activities.web.searching import SearchActivities
 from activities.writing import WritingActivities
 from copydesk import temporal
 from copydesk.client import Copydesk
-from copydesk.errors import Unavailable
 from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
-from copydesk.temporal import RPC_TIMEOUT
+from copydesk.settings import Settings
+from copydesk.temporal import RPC_TIMEOUT, Target
+from worker.heartbeats import SparseHeartbeats
 from workflows.article import Article
 from workflows.chat import Chat
 from workflows.single_step import SingleStep
@@ -35,6 +37,10 @@ _RESTRICTIONS = SandboxRestrictions.default.with_passthrough_modules("copydesk",
 STRICT_SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS)
 # Importing the workflows afresh would be an eighth of a run's work, and they keep no state in their modules.
 SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS.with_passthrough_modules("workflows"))
+
+_MOST_ACTIVITIES = 1000  # They mostly wait. `max_concurrent_calls` is the real limit.
+_USUAL_CALLS = 200  # What `max_concurrent_calls` is for a hosted model, unless it is set.
+_ROOM_FOR_TOOLS = 8  # Searches and tool calls are activities too, and take no turn at the model.
 
 log = logging.getLogger(__name__)
 
@@ -50,11 +56,15 @@ async def built_worker(
         searchable = await register_search_attributes(client)
     except RPCError as error:
         if error.status == RPCStatusCode.NOT_FOUND:
-            problem = f'Temporal at {target.address} has no namespace "{target.namespace}"; check TEMPORAL_NAMESPACE.'
-            raise Unavailable("temporal_unavailable", problem) from None
+            raise temporal.no_namespace(target) from None
         raise temporal.unreachable(target, error) from None
 
-    async with aclosing(Provider()) as provider, aclosing(McpServers(desk)) as servers:
+    async with aclosing(Provider()) as provider, aclosing(McpServers(desk)) as servers, AsyncExitStack() as stack:
+        interceptors: list[Interceptor] = []
+        if target.cloud:
+            heartbeats = SparseHeartbeats(record)
+            stack.callback(asyncio.create_task(heartbeats.watch_for_ended_runs()).cancel)
+            interceptors.append(heartbeats)
         records = RecordActivities(desk, record, searchable=searchable)
         calls = ModelCalls(desk, record, provider)
         writing, turns = WritingActivities(calls), TurnActivities(desk, record, calls, servers)
@@ -63,6 +73,7 @@ async def built_worker(
             task_queue=target.task_queue,
             workflows=WORKFLOWS,
             workflow_runner=sandbox,
+            interceptors=interceptors,
             activities=[
                 *(writing.propose_titles, writing.plan_outline, writing.write_article, writing.review_draft),
                 SearchActivities(desk, record).search_web,
@@ -74,12 +85,19 @@ async def built_worker(
             max_cached_workflows=cached_runs,
             # Few enough that each ends well within its timeout, though all queue for the record's one writer.
             max_concurrent_workflow_tasks=24,
-            max_concurrent_activities=1000,  # They mostly wait. `max_concurrent_calls` is the real limit.
+            max_concurrent_activities=_most_activities(target, desk.settings()),
             # How long a dead worker's cached runs wait for it, before another may take them.
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
             max_heartbeat_throttle_interval=timedelta(seconds=2),
             graceful_shutdown_timeout=timedelta(seconds=desk.settings().drain_seconds),
         )
+
+
+def _most_activities(target: Target, settings: Settings) -> int:
+    """A call that queues in a worker must heartbeat, which Cloud bills. In the task queue it waits for free."""
+    if not target.cloud:
+        return _MOST_ACTIVITIES
+    return min((settings.max_concurrent_calls or _USUAL_CALLS) + _ROOM_FOR_TOOLS, _MOST_ACTIVITIES)
 
 
 async def register_search_attributes(client: Client) -> bool:
