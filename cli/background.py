@@ -75,7 +75,7 @@ async def ensure_desk(session: Session, *, model: bool) -> None:
             if local_model and (model or (current is None and servers.has_model(desk))):
                 await servers.ensure_model(desk, terminal)
             if current is None:
-                current = await _spawn(desk)
+                current = await _spawn(session)
                 terminal.say("Started a desk in the background; `copydesk down` stops it.")
                 say_addresses(session, current)
         except BaseException:
@@ -90,11 +90,13 @@ def _has_no_endpoint(desk: Desk) -> bool:
     return False
 
 
-async def _spawn(desk: Desk) -> Announcement:
+async def _spawn(session: Session) -> Announcement:
+    desk = session.desk
     log = desk.folder("logs") / "desk.log"
     # -P: a folder called `api` or `cli` where the command was typed is not ours.
     command = [sys.executable, "-P", "-m", "cli", "up", "--background"]
     process = processes.spawn(command, log, os.environ | {"COPYDESK_HOME": str(desk.home)})
+    warn_if_tied_to_client(session, process.pid)
 
     async def is_ready() -> bool:
         return (part := background_desk(desk)) is not None and part.ready
@@ -107,6 +109,15 @@ async def _spawn(desk: Desk) -> Announcement:
     started = background_desk(desk)
     assert started is not None
     return started
+
+
+def warn_if_tied_to_client(session: Session, pid: int) -> None:
+    """Windows puts many programs in jobs that do no harm, so this is said only to an MCP client."""
+    if session.channel == "mcp" and processes.is_in_a_job(pid):
+        session.terminal.warn(
+            "This MCP client keeps what it starts in a Windows Job Object, so the desk may stop when the client does. "
+            "Nothing is lost, but runs then stand still. To avoid that, run `copydesk up` in a terminal first."
+        )
 
 
 def say_addresses(session: Session, part: Announcement) -> None:

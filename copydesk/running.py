@@ -43,16 +43,20 @@ class Announcement(BaseModel):
         """Ask the process to end, and kill it if it has not within `patience` seconds."""
         if (process := self.process()) is None:
             return
+        descendants: list[psutil.Process] = []
         with suppress(psutil.NoSuchProcess):
-            children = process.children() if self.part in SERVERS else []  # Ollama's runner outlives a kill.
+            if self.part in SERVERS:  # A desk's own children may be the servers, which other parts still use.
+                descendants = process.children(recursive=True)
             process.terminate()
             deadline = time.monotonic() + patience
             while self.process():
                 if time.monotonic() > deadline:
-                    for each in (process, *children):
-                        with suppress(psutil.NoSuchProcess):
-                            each.kill()
+                    process.kill()
                 time.sleep(0.02)
+        # Ollama stops its runner only if it is given time to. On Windows it never is, since `terminate` is a kill.
+        for descendant in descendants:
+            with suppress(psutil.Error):
+                descendant.kill()
 
 
 def _born(process: psutil.Process) -> float:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from copydesk import limits
+from copydesk import fsync, limits
 from copydesk.errors import DeskError, Invalid, Refused
 from copydesk.fence import Fence
 from copydesk.findings import finding
@@ -102,18 +102,18 @@ def _put(target: Path, content: bytes, replaces: File | None, temporary_name: st
     if found != content:
         if (None if found is None else sha256(found)) != (replaces and replaces.sha256):
             raise _changed(target)
-        target.parent.mkdir(parents=True, exist_ok=True)
+        fsync.make_folder(target.parent)
         try:
             with temporary.open("xb") as file:
                 file.write(content)
                 file.flush()
-                os.fsync(file.fileno())
+                fsync.sync_file(file.fileno())
             if replaces:
                 shutil.copymode(target, temporary)
             _move(temporary, target, replace=replaces is not None)
         finally:
             temporary.unlink(missing_ok=True)
-    _sync_folder(target.parent)
+    fsync.sync_folder(target.parent)
     if current_bytes(target) != content:
         raise _changed(target)
 
@@ -133,15 +133,6 @@ def _move(temporary: Path, target: Path, *, replace: bool) -> None:
 
 def _changed(target: Path) -> Refused:
     return Refused("target_changed", f"{target.name} appeared or changed after it was shown, so it was left alone.")
-
-
-def _sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # Windows and some network drives cannot sync a folder.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _outcome(db: Connection, gate: AnyRow) -> WriteResult | None:

@@ -65,5 +65,6 @@ class Sqlite:
 
 
 def _make_durable(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    # Without `fullfsync`, macOS leaves a commit in the drive's cache. Other systems ignore it.
+    for pragma in ("fullfsync=ON", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")

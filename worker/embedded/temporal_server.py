@@ -18,8 +18,9 @@ from worker.embedded.narrator import Narrator
 
 RETENTION = timedelta(days=365)
 
-# The write-ahead log nearly doubles throughput, and FULL keeps the sync at every commit.
-_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL")
+# The write-ahead log nearly doubles throughput, and FULL keeps the sync at every commit. On macOS only
+# `fullfsync` makes that sync reach the disk, and other systems ignore it.
+_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON")
 _DYNAMIC_CONFIG = (
     "history.transferProcessorMaxPollRPS=500",  # Removes a wait of 50 ms at each hop.
     'history.workflowTaskRetryMaxInterval="10s"',  # Else a run may wait ten minutes for a mended worker.
