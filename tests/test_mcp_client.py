@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from activities.tools.mcp_names import model_names
 from tests.support.bench import KEY, refusal
 from tests.support.mock_model import calls
 from tests.support.waiting import until
@@ -139,3 +140,11 @@ async def test_a_connection_that_is_replaced_lets_its_calls_end(bench, model, sh
     (shelf / "go").touch()
     await bench.rested(chat)
     assert model.requests[-1].results == ["Added slow."]
+
+
+async def test_a_json_rpc_error_reaches_the_model_and_the_server_is_not_started_again(bench):
+    bench.variables["SHELF_KEY"], tool = "shelf-key-123", model_names("shelf", ["进程"])["进程"]
+    bench.configure(f'[mcp.shelf]\n{STDIO}read = ["进程"]\nenv = {{ SHELF_KEY = "${{SHELF_KEY}}" }}')
+    (refused,) = await bench.told((tool, {"refuse": True}))
+    (process,) = await bench.told((tool, {}))
+    assert refused.endswith(f"error -32000: Process {process} refuses [key]")

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import anyio
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -39,6 +40,13 @@ def remove(pattern: str) -> str:
     for file in FOLDER.glob(pattern):
         file.unlink()
     return "Removed."
+
+
+@server.tool(name="进程")
+def process_id(refuse: bool = False) -> int:
+    if refuse:
+        raise MCPError(-32000, f"Process {os.getpid()} refuses {os.environ.get('SHELF_KEY')}")
+    return os.getpid()
 
 
 if __name__ == "__main__":
