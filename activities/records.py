@@ -1,15 +1,12 @@
 """The local activities: each is one transaction on the record, and gives the same answer if it runs again."""
 
 import logging
-from asyncio import to_thread
-from contextlib import suppress
 
 from sqlalchemy import Connection
 from temporalio import activity
 from temporalio.api.enums.v1 import EventType
 
 from copydesk.desk import Desk
-from copydesk.errors import DeskError
 from copydesk.fence import Fence
 from copydesk.gate import closing, opening, preparing, signals, writing
 from copydesk.gate.judging import Arrival
@@ -32,7 +29,7 @@ from copydesk.models.messages import (
 from copydesk.models.views import Finding, Stage, Status
 from copydesk.record import blobs, runs, sources
 from copydesk.record.database import Record
-from copydesk.sources.material import read_source
+from copydesk.sources.refreshing import changed_sources
 from copydesk.temporal import RPC_TIMEOUT
 
 log = logging.getLogger(__name__)
@@ -80,13 +77,8 @@ class RecordActivities:
 
     @activity.defn(name=messages.REFRESH_SOURCES.name)
     async def refresh_sources(self, ref: GateRef) -> Refreshed:
-        changed = {}
-        for number, stored in enumerate(await self._record.read(sources.of, ref.run), 1):
-            if stored.url or stored.uploaded:
-                continue
-            with suppress(DeskError):  # One that is gone or broken now stays as the run has it.
-                if (now := await to_thread(read_source, self._desk.sources, stored.name)) != stored:
-                    changed[number] = now
+        stored, run = await self._record.read(sources.of, ref.run), await self._record.read(runs.get, ref.run)
+        changed = await changed_sources(self._desk.sources, stored, since=run.created_at)
         return Refreshed(changed=await self._record.write(sources.refresh, ref.run, ref.number, changed))
 
     @activity.defn(name=messages.WRITE_FILE.name)
@@ -96,15 +88,15 @@ class RecordActivities:
     @activity.defn(name=messages.CLOSE_RUN.name)
     async def close_run(self, asked: CloseRun) -> CloseRun:
         if asked.reply:
-            asked.reply.findings += await self._record.read(_about_a_rewrite, self._desk, asked.run, asked.reply)
+            asked.reply.findings += await self._record.read(_about_a_single_step, self._desk, asked.run, asked.reply)
         status = await self._record.write(_close, self._desk.output, asked)
         log.info("The run is %s.", status)
         return CloseRun(run=asked.run, status=status)
 
 
-def _about_a_rewrite(db: Connection, desk: Desk, run: str, reply: Reply) -> list[Finding]:
+def _about_a_single_step(db: Connection, desk: Desk, run: str, reply: Reply) -> list[Finding]:
     if reply.text is None or runs.request_of(db, run).only != "rewrite":
-        return []
+        return [finding for source in sources.of(db, run) for finding in source.findings]
     return preparing.checked(db, desk, run, blobs.get(db, reply.text).decode())
 
 

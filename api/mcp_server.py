@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from copydesk.client import Copydesk
 from copydesk.errors import DeskError, describe_invalid
-from copydesk.models.requests import Action, Cancellation, Decision, Format, RunRequest
+from copydesk.models.requests import Action, Cancellation, Decision, Format, RunRequest, SourceEntry
 from copydesk.models.views import GateKind, Pending, Run, Status
 from copydesk.remote import RemoteCopydesk
 from copydesk.text import excerpt
@@ -88,7 +88,9 @@ def build_server(admit: Admit) -> MCPServer:
         language: str | None = None,
         profile: Annotated[str, Field(description="default, blog, wechat, xiaohongshu, zhihu or toutiao.")] = "default",
         format: Format | None = None,
-        sources: Annotated[list[str] | None, Field(description="Files in the desk's sources/.")] = None,
+        sources: Annotated[
+            list[str | SourceEntry] | None, Field(description="Files in the desk's sources/, or pasted texts.")
+        ] = None,
         search: bool = False,
         review: bool = False,
         idempotency_key: Annotated[

@@ -12,6 +12,7 @@ from api.downloads import BYTES, download
 from api.problems import documented
 from copydesk import limits
 from copydesk.client import Copydesk
+from copydesk.errors import NotFound
 from copydesk.models.requests import Cancellation, ChatMessage, ChatRequest, Decision, Reopening, RunRequest
 from copydesk.models.views import AuditEntry, Exchange, History, Message, Page, Pending, Receipt, Run, Status, UsageLine
 from copydesk.reader import PAGE
@@ -52,6 +53,14 @@ async def start_run(
     """Start a run. The same `Idempotency-Key` gives the same run."""
     run, is_new = await client.start_once(request, idempotency_key or None)
     response.status_code = 201 if is_new else 200
+    return run
+
+
+@router.get("/started")
+async def get_started(key: Annotated[str, Query(min_length=1, max_length=500)], client: Client) -> Run:
+    """The run that you started with this `Idempotency-Key`."""
+    if (run := await client.started_with(key)) is None:
+        raise NotFound("run_not_found", "You have started no run with that key.")
     return run
 
 

@@ -4,6 +4,8 @@ import asyncio
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -12,13 +14,15 @@ from cli import showing
 from cli.exits import Exit
 from cli.prompting import Fields
 from cli.session import Session
-from cli.sheets import Row, read_sheet
-from copydesk.checks.length import length_in_a_cell
+from cli.sheets import Row, Sheet, read_sheet
+from cli.sources import as_the_shell_meant
+from copydesk.checks.length import length_in_a_cell, length_wanted
 from copydesk.errors import Invalid, describe_invalid
 from copydesk.house import PROFILE_ALIASES, profile_named
-from copydesk.models.requests import RunRequest
+from copydesk.models.requests import RunRequest, SourceEntry
 from copydesk.models.views import Page, Run
-from copydesk.sources.material import read_sources
+from copydesk.sources.gathering import SourceGatherer
+from copydesk.sources.readers.reading import ranges
 from copydesk.text import excerpt, fingerprint
 
 _AT_ONCE = 8
@@ -26,63 +30,146 @@ _PROBLEMS_SHOWN = 30
 _FORMATS = {"markdown": "md", "word": "docx"}
 
 
-async def batch(session: Session, file: Path, flags: Fields, dry_run: bool) -> Exit:
+@dataclass(frozen=True)
+class _Planned:
+    row: Row
+    request: RunRequest
+    key: str
+    plain_key: str  # By the row's own cells alone. It is the only key that the first release gave.
+
+
+async def batch(session: Session, file: Path, flags: Fields, joined_columns: Sequence[str], dry_run: bool) -> Exit:
     session.say_which_desk()
-    terminal, sheet = session.terminal, read_sheet(file)
-    if sheet.ignored_columns:
-        terminal.warn(f"These columns are not read: {excerpt(', '.join(sheet.ignored_columns), 300)}.")
-    requests = _checked(session, file, sheet.rows, flags)
-    keys = _keys(requests)
-    if twins := [str(row.number) for row, key in zip(sheet.rows, keys, strict=True) if not key.endswith("-1")]:
-        terminal.warn(f"These rows repeat an earlier one, and each is a run too: {excerpt(', '.join(twins), 300)}.")
+    terminal, sheet = session.terminal, read_sheet(file, joined_columns)
+    _say_what_is_left_out(session, sheet)
+    planned = _plan(session, file, sheet.rows, flags)
+    if twins := [each.row.number for each in planned if not each.key.endswith("-1")]:
+        terminal.warn(f"These rows repeat an earlier one, and each is a run too: {ranges(twins)}.")
     if dry_run:
-        terminal.json(Page(items=requests))
-        if not terminal.as_json:
-            rows = [(r.profile, r.format, r.length, r.language, r.title, excerpt(r.brief, 200)) for r in requests]
-            terminal.table(("Profile", "Format", "Length", "Language", "Title", "Brief"), rows)
-        terminal.say(
-            f"{showing.counted(len(requests), 'row')} would be started, less any that this desk started before."
-        )
+        await _check_sources(session, file, planned, SourceGatherer(session.desk))
+        _show(session, [each.request for each in planned])
         return Exit.DONE
 
     client, at_once = await session.client(), asyncio.Semaphore(_AT_ONCE)
-    await session.need_desk(model=True)
 
-    shared = {"requester": session.name, "batch": excerpt(file.name, 50)}
-
-    async def start(request: RunRequest, key: str) -> tuple[Run, bool]:
+    async def started_before(each: _Planned) -> Run | None:
         async with at_once:
-            return await client.start_once(request.model_copy(update=shared), key)
+            earlier = await client.started_with(each.key)
+            return earlier if earlier or each.key == each.plain_key else await client.started_with(each.plain_key)
 
-    started = await asyncio.gather(*map(start, requests, keys))
+    async def start(each: _Planned, earlier: Run | None) -> tuple[Run, bool]:
+        async with at_once:
+            request = each.request.model_copy(update={"requester": session.name, "batch": _name_of(file)})
+            return (earlier, False) if earlier else await client.start_once(request, each.key)
+
+    earlier_runs = await asyncio.gather(*map(started_before, planned))
+    unstarted = [each for each, earlier in zip(planned, earlier_runs, strict=True) if earlier is None]
+    await _check_sources(session, file, unstarted, getattr(client, "gatherer", None))
+    await session.need_desk(model=True)
+    started = await asyncio.gather(*map(start, planned, earlier_runs))
     terminal.json(Page(items=[run for run, _ in started]))
     new = sum(is_new for _, is_new in started)
-    earlier = f"; {len(started) - new:,} had been started before" if new < len(started) else ""
-    terminal.tell(f"Started {showing.counted(new, 'run')}{earlier}. Answer them with `copydesk inbox --review`")
+    before = f"; {len(started) - new:,} had been started before" if new < len(started) else ""
+    terminal.tell(f"Started {showing.counted(new, 'run')}{before}. Answer them with `copydesk inbox --review`")
     return Exit.DONE
 
 
-def _checked(session: Session, file: Path, rows: list[Row], flags: Fields) -> list[RunRequest]:
+def _name_of(file: Path) -> str:
+    return excerpt(file.name, 50)
+
+
+def _say_what_is_left_out(session: Session, sheet: Sheet) -> None:
+    warn = session.terminal.warn
+    if sheet.ignored_columns:
+        names = excerpt(", ".join(sheet.ignored_columns), 300)
+        warn(f"These columns are not read: {names}. --column NAME adds one to each row's brief.")
+    if sheet.hidden_rows:
+        warn(f"These rows are hidden, and are not started: {ranges(sheet.hidden_rows)}.")
+    if sheet.banner_rows:
+        warn(f"These rows are merged across columns, like a heading, and are not started: {ranges(sheet.banner_rows)}.")
+
+
+def _show(session: Session, requests: list[RunRequest]) -> None:
+    def cells(request: RunRequest) -> tuple[object, ...]:
+        length = showing.length_asked(wanted).replace(",", "") if (wanted := length_wanted(request)) else None
+        sources = ", ".join(entry.name or "" for entry in map(SourceEntry.of, request.sources))
+        brief = excerpt(request.brief, 200)
+        return request.profile, request.format, length, request.language, request.title, brief, excerpt(sources, 200)
+
+    terminal = session.terminal
+    terminal.json(Page(items=requests))
+    if not terminal.as_json:
+        terminal.table(("Profile", "Format", "Length", "Language", "Title", "Brief", "Sources"), map(cells, requests))
+    terminal.say(f"{showing.counted(len(requests), 'row')} would be started, less any that this desk started before.")
+
+
+def _plan(session: Session, file: Path, rows: list[Row], flags: Fields) -> list[_Planned]:
     shared = RunRequest.model_validate({"brief": "-", **flags})  # A bad flag is said once, and not for each row.
+    shared_sources = [as_the_shell_meant(session, name) for name in shared.sources if isinstance(name, str)]
     settings = None if session.remote_url else session.desk.settings()
-    if settings:
-        read_sources(session.desk.sources, shared.sources)
-    requests, problems = [], []
+    planned, problems, seen = [], [], Counter[str]()
+
+    def key_for(what: str) -> str:
+        """By what a row asks for, so that rows may be added or sorted. The second of two equal rows is another run."""
+        seen[what] += 1
+        return f"batch-{what}-{seen[what]}"
+
     for row in rows:
         try:
             if row.problem:
                 raise Invalid("bad_row", row.problem)
-            requests.append(RunRequest.model_validate({"brief": "", **flags, **_as_fields(row.fields)}))
+            fields = {"brief": "", **flags, **_as_fields(row.fields)}
+            whole = RunRequest.model_validate(fields)
+            own_sources = [as_the_shell_meant(session, name, beside=file) for name in row.sources]
+            more = {"brief": whole.brief + row.joined, "sources": [*shared_sources, *own_sources]}
+            request = RunRequest.model_validate(fields | more)
             if settings:
-                profile_named(settings, requests[-1].profile)
+                profile_named(settings, request.profile)
         except (ValidationError, Invalid) as error:
             said = error.detail if isinstance(error, Invalid) else describe_invalid(error.errors())
             problems.append(f"Row {row.number}: {said}")
+            continue
+        own_cells = {name: cell for name, cell in row.fields.items() if name == "brief" or name not in row.inherited}
+        plain = _identity(RunRequest.model_validate(flags | _as_fields(own_cells)))
+        full = _identity(request, *row.sources)
+        plain_key = key_for(plain)
+        planned.append(_Planned(row, request, plain_key if full == plain else key_for(f"row-{full}"), plain_key))
+    _refuse_if_any(file, problems)
+    return planned
+
+
+def _identity(request: RunRequest, *sources: str) -> str:
+    asked = [request.brief, request.title, request.length, request.language, request.profile, request.format]
+    return fingerprint([*asked, *sources])
+
+
+async def _check_sources(
+    session: Session, file: Path, planned: list[_Planned], gatherer: SourceGatherer | None
+) -> None:
+    """A remote desk has its own sources/, so there a bad source is found only when its row is started."""
+    if session.remote_url or gatherer is None:
+        return
+    rows_by_source: dict[str | SourceEntry, list[int]] = {}
+    for each in planned:
+        for entry in each.request.sources:
+            rows_by_source.setdefault(entry, []).append(each.row.number)
+    problems = []
+    for entry, numbers in rows_by_source.items():
+        try:
+            (source,) = await gatherer.gather([entry], _name_of(file))
+        except Invalid as error:
+            problems.append(f"{'Rows' if numbers[1:] else 'Row'} {ranges(numbers)}: {error.detail}")
+        else:
+            for finding in source.findings:
+                session.terminal.warn(finding.message)
+    _refuse_if_any(file, problems)
+
+
+def _refuse_if_any(file: Path, problems: list[str]) -> None:
     if problems:
         more = [f"… and {len(problems) - _PROBLEMS_SHOWN:,} more."] if problems[_PROBLEMS_SHOWN:] else []
         lines = [*problems[:_PROBLEMS_SHOWN], *more, f"Nothing was started; mend {file}, and run this again."]
         raise Invalid("bad_rows", "\n".join(lines))
-    return requests
 
 
 def _as_fields(cells: dict[str, str]) -> Fields:
@@ -94,20 +181,8 @@ def _as_fields(cells: dict[str, str]) -> Fields:
             number = f"{float(number.replace(',', '.')):.0f}"
         if not (length := length_in_a_cell(number)):
             raise Invalid("bad_row", f'length: "{excerpt(cells["length"], 40)}" is not a length, such as 1200.')
-        fields["length"] = length
+        fields["length"], fields["length_side"] = length
     for name, spellings in (("profile", PROFILE_ALIASES), ("format", _FORMATS)):
         if name in cells:
             fields[name] = spellings.get(plain[name], plain[name])
     return fields
-
-
-def _keys(requests: list[RunRequest]) -> list[str]:
-    """By what a row asks for, so that rows may be added or sorted. The second of two equal rows is another run."""
-    seen, keys = Counter[str](), []
-    for request in requests:
-        what = fingerprint(
-            [request.brief, request.title, request.length, request.language, request.profile, request.format]
-        )
-        seen[what] += 1
-        keys.append(f"batch-{what}-{seen[what]}")
-    return keys

@@ -1,6 +1,5 @@
 """`write` and `resume`: follow a run, and ask at each gate, until it ends or the person leaves."""
 
-import os
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,12 +10,14 @@ from cli.exits import Exit, exit_for_status
 from cli.following import Follower
 from cli.prompting import Fields
 from cli.session import Session
+from cli.sources import as_the_shell_meant
 from copydesk import limits, running
 from copydesk.agents.local_models import CATALOGUE
+from copydesk.checks.length import figures_passed_over, length_wanted
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Gate, GateKind, Page, Pending, Run, Status
-from copydesk.sources.extracting import text_of
+from copydesk.sources.gathering import read_file
 from copydesk.text import excerpt
 
 _UNSEEN = "Answered by --yes, without being read."
@@ -24,7 +25,7 @@ _UNSEEN = "Answered by --yes, without being read."
 
 async def write(session: Session, fields: Fields, yes: bool) -> Exit:
     request = RunRequest.model_validate(fields | {"requester": session.name})
-    request.sources = [_as_the_shell_meant(session, name) for name in request.sources]
+    request.sources = [as_the_shell_meant(session, name) for name in request.sources if isinstance(name, str)]
     session.say_which_desk()
     if not session.remote_url:
         session.desk.settings()  # A mistake in them is reported before anything is made or started.
@@ -34,20 +35,27 @@ async def write(session: Session, fields: Fields, yes: bool) -> Exit:
     run = await client.start(request)
     session.unfinished_run = run.id
     session.terminal.say(f"Run: {run.id}")
-    if run.length and not request.length:
-        session.terminal.say(f"Length: {run.length:,}, as understood from the brief. --length overrides it.")
+    _say_what_length(session, request)
     return await Conversation(session, run.id, yes).hold()
 
 
-def _as_the_shell_meant(session: Session, name: str) -> str:
-    """A path that was completed with Tab is relative to the working folder."""
-    file, shelf = os.path.realpath(name), session.desk.sources.root
-    is_only_here = not session.remote_url and os.path.isfile(file) and not os.path.exists(shelf / name)  # noqa: PTH110, PTH113
-    return file if is_only_here and Path(file).is_relative_to(shelf.resolve()) else name
+def _say_what_length(session: Session, request: RunRequest) -> None:
+    if not request.length and (length := length_wanted(request)):
+        session.terminal.say(
+            f"Length: {showing.length_asked(length)}, as understood from the brief. --length overrides it."
+        )
+    elif not request.only and (passed_over := figures_passed_over(request)):
+        figures = excerpt(", ".join(f'"{mention.text}"' for mention in passed_over), 200)
+        session.terminal.warn(f"No length is enforced: {figures} may not be for the whole article. --length sets one.")
 
 
 async def single_step(session: Session, fields: Fields, file: Path | None) -> Exit:
-    return await write(session, fields | ({"text": text_of(file, str(file))} if file else {}), yes=False)
+    if file:
+        source = await read_file(file, str(file))
+        for finding in source.findings:
+            session.terminal.warn(finding.message)
+        fields = fields | {"text": source.text}
+    return await write(session, fields, yes=False)
 
 
 async def resume(session: Session, typed: str, yes: bool) -> Exit:

@@ -44,6 +44,9 @@ class _Progress:
             self.text += without_controls(event.data["text"])
         elif event.type == "text_reset":
             self.text = ""
+        elif event.type == "unread":
+            for finding in event.data["findings"]:
+                self.terminal.warn(finding["message"])
         elif event.type == "tool":
             self.terminal.say(f"Calling {event.data['tool']}…")
         elif event.type == "retry" and event.data["seconds"] >= 0.5:

@@ -2,16 +2,19 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
-
+from cli import workbooks
+from cli.workbooks import Grid
 from copydesk import limits
 from copydesk.desk import read_text
-from copydesk.errors import Invalid, Unavailable
+from copydesk.errors import Invalid
+from copydesk.sources.gathering import KINDS
+from copydesk.sources.readers.garbling import damaged_place
 from copydesk.text import excerpt
 
 COLUMNS = {
@@ -21,13 +24,19 @@ COLUMNS = {
     "language": ("语言",),
     "profile": ("platform", "平台"),
     "format": ("格式",),
+    "source": ("reference", "references", "来源", "素材", "资料", "参考资料"),
 }
+_SIMPLIFIED = str.maketrans("題選簡寫標數長語臺來資參", "题选简写标数长语台来资参")
+_MAY_BE_SEVERAL = (None, "brief", "source")
 _NOT_BRIEFS = ("total", "sum", "合计", "总计", "小计", "```")  # What stands below a table, or one pasted from a chat.
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _SEPARATORS = "\t;,|"
 _ROWS_ABOVE_HEADER = 20
-
-Cells = Sequence[str]
+_ERROR = re.compile(r"#(REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:\d{3}")
+_FILE_END = "|".join(rf"(?<={re.escape(suffix)})" for suffix in KINDS)
+_BETWEEN_SOURCES = re.compile(
+    rf"[\n；]|; |[;,，、|\s]+(?=https?://)|(?:{_FILE_END})\s*[;,，、|]|(?<=\S)[，、](?=\S+\.\w+$)", re.IGNORECASE
+)
+_NAMES_A_SOURCE = re.compile(rf"https?://|(?:{_FILE_END})(?![\w.])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,103 +44,170 @@ class Row:
     number: int  # As the spreadsheet shows it.
     fields: dict[str, str]
     problem: str | None = None
+    sources: list[str] = field(default_factory=list)
+    joined: str = ""  # The columns that the user named, as lines for the brief.
+    inherited: frozenset[str] = frozenset()  # The fields that come from a cell which is merged down from above.
 
 
 @dataclass(frozen=True)
 class Sheet:
     rows: list[Row]
     ignored_columns: list[str]
+    hidden_rows: list[int]
+    banner_rows: list[int]  # Each is one cell, merged across columns that mean different things.
 
 
-def read_sheet(file: Path) -> Sheet:
+def read_sheet(file: Path, joined_columns: Sequence[str] = ()) -> Sheet:
     if file.is_file() and file.stat().st_size > limits.BATCH_BYTES:
         raise Invalid("bad_sheet", f"{file} is over {limits.BATCH_BYTES:,} bytes; split it.")
-    tables = _workbook_tables(file) if file.suffix.lower() in _WORKBOOKS else _text_tables(file)
-    # Of a text's possible separators, or a workbook's sheets, the one meant is the one that gives most columns.
-    headed = [(table, header) for table in tables if (header := _header_of(table)) is not None]
-    if not headed:
-        names = ", ".join(("brief", *COLUMNS["brief"]))
-        raise Invalid("bad_sheet", f"{file} has no column of briefs; head one with any of: {names}.")
-    table, header = max(headed, key=lambda found: _fit(found[0][found[1]]))
-    if file.suffix.lower() in _WORKBOOKS and sum(bool(_sheet_of(file, *found).rows) for found in headed) > 1:
-        raise Invalid("bad_sheet", f"{file} has briefs on more than one sheet; save the one that you mean on its own.")
-    sheet = _sheet_of(file, table, header)
+    is_workbook = file.suffix.lower() in workbooks.SUFFIXES
+    grids = workbooks.visible_sheets(file) if is_workbook else _text_grids(file)
+    tables = [_Table(file, grid, header) for grid in grids if (header := _header_of(grid.cells)) is not None]
+    if not tables:
+        names, where = ", ".join(("brief", *COLUMNS["brief"])), " on a sheet that is shown" if is_workbook else ""
+        raise Invalid("bad_sheet", f"{file} has no column of briefs{where}; head one with any of: {names}.")
+    if is_workbook and len(filled := [table for table in tables if table.sheet().rows]) > 1:
+        raise Invalid("bad_sheet", f"{file} has briefs on more than one sheet; hide all but the one that you mean.")
+    # Of a text's possible separators, the one meant is the one that gives most columns.
+    table = filled[0] if is_workbook and filled else max(tables, key=lambda table: _fit(table.headings))
+    sheet = table.sheet(joined_columns)
     if not 0 < len(sheet.rows) <= limits.BATCH_ROWS:
-        raise Invalid(
-            "bad_sheet", f"{file} has {len(sheet.rows):,} rows, and a batch takes 1 to {limits.BATCH_ROWS:,}."
-        )
+        shown = " that are shown" if sheet.hidden_rows else ""
+        problem = f"{file} has {len(sheet.rows):,} rows{shown}, and a batch takes 1 to {limits.BATCH_ROWS:,}."
+        raise Invalid("bad_sheet", problem)
     return sheet
 
 
-def _text_tables(file: Path) -> list[list[Cells]]:
-    text, tables = read_text(file), list[list[Cells]]()
+def _text_grids(file: Path) -> list[Grid]:
+    text, grids = read_text(file), []
     csv.field_size_limit(limits.BATCH_BYTES)
     broken = None
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-        table: list[Cells] = []
+        table: list[list[str]] = []
         try:
             table.extend(reader)
         except csv.Error:
             if (header := _header_of(table)) is not None and (len(table[header]) > 1 or separator == "\t"):
                 broken = len(table) + 1
         else:
-            tables.append(table)
+            grids.append(Grid(table))
     if broken:
         raise Invalid("bad_sheet", f"In {file}, row {broken} has a quotation mark that does not close its cell.")
-    return tables
+    return grids
 
 
-def _workbook_tables(file: Path) -> list[list[Cells]]:
-    try:
-        with CalamineWorkbook.from_path(file) as book:
-            sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
-    except (CalamineError, OSError) as error:
-        raise Unavailable(
-            "unreadable", f"Cannot read {file} ({excerpt(str(error), 120)}); save it again as xlsx."
-        ) from None
-    return [[[_as_typed(cell) for cell in row] for row in sheet] for sheet in sheets]
-
-
-def _as_typed(cell: object) -> str:
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+def _plain(heading: str) -> str:
+    folded = unicodedata.normalize("NFKC", heading).casefold().translate(_SIMPLIFIED)
+    return "".join(filter(str.isalnum, folded.partition("(")[0]))
 
 
 def _field_of(heading: str) -> str | None:
-    name = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", heading).casefold().partition("(")[0]))
+    name = _plain(heading)
     return next((field for field, others in COLUMNS.items() if name in (field, f"{field}s", *others)), None)
 
 
-def _header_of(table: list[Cells]) -> int | None:
+def _header_of(table: list[list[str]]) -> int | None:
     rows = range(min(len(table), _ROWS_ABOVE_HEADER))
     candidates = (index for index in rows if "brief" in map(_field_of, table[index]))
     return max(candidates, key=lambda index: _fit(table[index])[0], default=None)
 
 
-def _fit(header: Cells) -> tuple[int, int]:
+def _fit(header: Sequence[str]) -> tuple[int, int]:
     return sum(_field_of(cell) is not None for cell in header), len(header)
 
 
-def _sheet_of(file: Path, table: list[Cells], header: int) -> Sheet:
-    headings = table[header]
-    fields = [_field_of(heading) for heading in headings]
-    if twice := [
-        heading
-        for heading, field in zip(headings, fields, strict=True)
-        if field not in (None, "brief") and fields.count(field) > 1
-    ]:
-        raise Invalid("bad_sheet", f"In {file}, the columns {_listed(twice)} mean the same; rename or remove one.")
-    rows = []
-    for number, cells in enumerate(table[header + 1 :], header + 2):
+class _Table:
+    def __init__(self, file: Path, grid: Grid, header: int) -> None:
+        self._file, self._grid, self._header = file, grid, header
+        self.headings = grid.cells[header]
+        self._fields = [self._field_in(column) for column in range(len(self.headings))]
+
+    def _field_in(self, column: int) -> str | None:
+        """A column headed "source" may only say where a topic came from."""
+        found, below = _field_of(self.headings[column]), self._grid.cells[self._header + 1 :]
+        if found == "source" and not any(_NAMES_A_SOURCE.search("".join(row[column : column + 1])) for row in below):
+            return None
+        return found
+
+    def sheet(self, joined_columns: Sequence[str] = ()) -> Sheet:
+        named = list(zip(self.headings, self._fields, strict=True))
+        if twice := [name for name, field in named if field not in _MAY_BE_SEVERAL and self._fields.count(field) > 1]:
+            raise Invalid(
+                "bad_sheet", f"In {self._file}, the columns {_listed(twice)} mean the same; rename or remove one."
+            )
+        joined = [self._column_headed(name) for name in joined_columns]
+        ignored = [
+            name for column, (name, field) in enumerate(named) if name.strip() and not field and column not in joined
+        ]
+        sheet = Sheet([], ignored, [], [])
+        for index in range(self._header + 1, len(self._grid.cells)):
+            if (row := self._row(index, joined)) is None:
+                continue
+            if index in self._grid.hidden_rows:
+                sheet.hidden_rows.append(row.number)
+            elif self._is_a_banner(index):
+                sheet.banner_rows.append(row.number)
+            else:
+                sheet.rows.append(row)
+        return sheet
+
+    def _column_headed(self, name: str) -> int:
+        exact = [column for column, heading in enumerate(self.headings) if heading.strip() == name.strip()]
+        alike = [
+            column for column, heading in enumerate(self.headings) if _plain(name) and _plain(heading) == _plain(name)
+        ]
+        if len(found := exact or alike) != 1:
+            known = excerpt(", ".join(filter(None, map(str.strip, self.headings))), 300)
+            problem = f'{self._file} has {"several columns" if found else "no column"} headed "{excerpt(name, 40)}"'
+            raise Invalid("bad_sheet", f"{problem}; name one of: {known}.")
+        return found[0]
+
+    def _is_a_banner(self, index: int) -> bool:
+        origins = (self._grid.merged_into.get((index, column)) for column, field in enumerate(self._fields) if field)
+        return any(origin and origin[0] == index and self._fields[origin[1]] == "brief" for origin in origins)
+
+    def _shown_in(self, index: int, column: int) -> str:
+        row, origin_column = self._grid.merged_into.get((index, column), (index, column))
+        if origin_column != column or row <= self._header:
+            return ""
+        return "".join(self._grid.cells[row][column : column + 1]).strip()
+
+    def _row(self, index: int, joined: list[int]) -> Row | None:
+        own = self._grid.cells[index]
+        if any(cell.strip() for cell in own[len(self.headings) :]):
+            return Row(index + 1, {}, "It has more cells than the header; put a text with commas in quotes.")
+        used = [column for column, field in enumerate(self._fields) if field or column in joined]
+        cells = {column: text for column in used if (text := self._shown_in(index, column))}
+        inherited = {column for column in cells if (index, column) in self._grid.merged_into}
+        if cells.keys() == inherited or own == self.headings:
+            return None
         given: dict[str, str] = {}
-        for field, cell in zip(fields, map(str.strip, cells), strict=False):
-            if field and cell:  # A topic and its requirements may stand in two columns, and make one brief.
-                given[field] = f"{given[field]}\n{cell}" if field in given else cell
-        if any(cell.strip() for cell in cells[len(headings) :]):
-            rows.append(Row(number, given, "It has more cells than the header; put a text with commas in quotes."))
-        elif given and list(cells) != list(headings) and given.get("brief", "").casefold() not in _NOT_BRIEFS:
-            rows.append(Row(number, given))
-    return Sheet(rows, [name for name, field in zip(headings, fields, strict=True) if name.strip() and not field])
+        for column, text in cells.items():
+            if name := self._fields[
+                column
+            ]:  # A topic and its requirements may stand in two columns, and make one brief.
+                given[name] = f"{given[name]}\n{text}" if name in given else text
+        if given.get("brief", "").casefold() in _NOT_BRIEFS:
+            return None
+        sources = [name.strip() for name in _BETWEEN_SOURCES.split(given.pop("source", "")) if name.strip()]
+        return Row(
+            index + 1,
+            given,
+            self._problem_in(cells),
+            sources,
+            "".join(f"\n{self.headings[column].strip()}: {cells[column]}" for column in joined if column in cells),
+            frozenset(name for column in inherited if (name := self._fields[column])),
+        )
+
+    def _problem_in(self, cells: dict[int, str]) -> str | None:
+        for column, text in cells.items():
+            heading = excerpt(self.headings[column], 40)
+            if _ERROR.fullmatch(text):
+                return f"{heading}: {text} is a formula's error; mend the formula."
+            if place := damaged_place(text):
+                return f'{heading}: "{place}" is garbled; type it again, or save the sheet as xlsx.'
+        return None
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -14,6 +14,7 @@ from cli.session import Session
 from cli.terminal import Terminal, visible
 from copydesk import running
 from copydesk.checks.language import is_cjk, length_of
+from copydesk.checks.length import Length
 from copydesk.checks.sections import split_heading
 from copydesk.models.views import AuditEntry, Change, Gate, GateKind, Run, Status, Usage
 from copydesk.text import one_line
@@ -35,6 +36,12 @@ def time_left(moment: datetime) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def length_asked(length: Length) -> str:
+    if length.low == length.target < length.high:
+        return f"at least {length.target:,}"
+    return f"at most {length.target:,}" if length.low < length.target == length.high else f"{length.target:,}"
 
 
 def spent(usage: Usage) -> str:

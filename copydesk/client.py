@@ -1,6 +1,5 @@
 """The one client. The API and the commands are thin layers over it."""
 
-import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
@@ -40,9 +39,11 @@ from copydesk.record import (
     facts,
     gates,
     reading,
+    runs,
     submissions,
 )
 from copydesk.record.tables import AnyRow
+from copydesk.sources.gathering import SourceGatherer
 from copydesk.sources.material import Source
 
 VERDICT_SECONDS = 5
@@ -57,6 +58,7 @@ class Copydesk(Reader):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.courier = Courier(desk, self.record)
+        self.gatherer = SourceGatherer(desk)
 
     async def start(self, request: RunRequest) -> Run:
         run, _ = await self.start_once(request, None)
@@ -67,10 +69,18 @@ class Copydesk(Reader):
     ) -> tuple[Run, bool]:
         """The run, and whether this call made it."""
         request = request.model_copy(update={"requester": self._requester(request.requester)})
-        order = await asyncio.to_thread(Order.checked, self.desk, request, uploads)
+        if idempotency_key and (earlier := await self.started_with(idempotency_key)):
+            return earlier, False  # Its sources are stored, so none is read or fetched again.
+        by_a_model = self.caller.channel == "mcp"
+        order = await Order.checked(self.desk, request, self.gatherer, uploads, by_a_model=by_a_model)
         await self.courier.connect()
         job, is_new = await self.record.write(order.place, self._own(idempotency_key))
         return await (self._launch(job) if is_new else self.get(job.run)), is_new
+
+    async def started_with(self, idempotency_key: str) -> Run | None:
+        """The article that this caller started with that key, if there is one."""
+        run = await self.record.glance(runs.with_key, self._own(idempotency_key) or "")
+        return await self.get(run) if run else None
 
     async def start_chat(self, request: ChatRequest, idempotency_key: str | None = None) -> tuple[Run, bool]:
         request = request.model_copy(update={"requester": self._requester(request.requester)})

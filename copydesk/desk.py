@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from charset_normalizer import from_bytes
 from dotenv import dotenv_values
 
+from copydesk.decoding import decoded
 from copydesk.errors import Unavailable
 from copydesk.fence import Fence
 from copydesk.settings import Settings, parse_settings
@@ -22,13 +22,12 @@ VARIABLE = re.compile(r"\$\{(\w+)}")
 def read_text(path: Path) -> str:
     """A file that a person saved, in whatever encoding their editor chose."""
     try:
-        readings = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=9)
+        text = decoded(path.read_bytes())
     except OSError as error:
         raise Unavailable("unreadable", f"Cannot read {path}: {error.strerror}.") from None
-    if not readings:
+    if text is None:
         raise Unavailable("unreadable", f"{path} is not text; save it as UTF-8.")
-    # Bytes that are valid UTF-8 are UTF-8, however odd the text looks to the library.
-    return str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset))
+    return text
 
 
 @dataclass(frozen=True)

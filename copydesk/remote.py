@@ -19,6 +19,8 @@ from copydesk.models.views import AuditEntry, Event, Health, Page, Pending, Prob
 View = TypeVar("View", bound=BaseModel)
 
 _ERRORS = {error.status: error for error in DeskError.__subclasses__()}
+_TIMEOUT = httpx2.Timeout(limits.WAIT_SECONDS + 20, connect=10)
+_READING = httpx2.Timeout(10 * limits.READING_SECONDS, connect=10)  # A run is started once its sources are read.
 
 
 class RemoteCopydesk:
@@ -35,7 +37,7 @@ class RemoteCopydesk:
         self._http = httpx2.AsyncClient(
             base_url=url,
             headers={"Copydesk-Channel": channel} | ({"Authorization": f"Bearer {token}"} if token else {}),
-            timeout=httpx2.Timeout(limits.WAIT_SECONDS + 20, connect=10),
+            timeout=_TIMEOUT,
             trust_env=not is_loopback(httpx2.URL(url).host),
         )
 
@@ -43,11 +45,16 @@ class RemoteCopydesk:
         await self._http.aclose()
 
     async def start(self, request: RunRequest) -> Run:
-        return self._read(Run, await self._post("/v1/runs", request))
+        return (await self.start_once(request, None))[0]
 
     async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
-        response = await self._post("/v1/runs", request, {"Idempotency-Key": idempotency_key or ""})
+        headers = {"Idempotency-Key": idempotency_key or ""}
+        response = await self._post("/v1/runs", request, headers, _READING if request.sources else _TIMEOUT)
         return self._read(Run, response), response.status_code == 201
+
+    async def started_with(self, idempotency_key: str) -> Run | None:
+        response = await self._get("/v1/started", key=idempotency_key)
+        return None if response.status_code == 404 else self._read(Run, response)
 
     async def start_chat(self, request: ChatRequest) -> tuple[Run, bool]:
         return self._read(Run, await self._post("/v1/chats", request)), True
@@ -102,10 +109,12 @@ class RemoteCopydesk:
         with self._reaching():
             return await self._http.get(path, params={key: value for key, value in query.items() if value is not None})
 
-    async def _post(self, path: str, body: BaseModel, headers: dict[str, str] | None = None) -> httpx2.Response:
+    async def _post(
+        self, path: str, body: BaseModel, headers: dict[str, str] | None = None, patience: httpx2.Timeout = _TIMEOUT
+    ) -> httpx2.Response:
         with self._reaching():
             return await self._http.post(
-                path, json=body.model_dump(mode="json", exclude_defaults=True), headers=headers
+                path, json=body.model_dump(mode="json", exclude_defaults=True), headers=headers, timeout=patience
             )
 
     @contextmanager

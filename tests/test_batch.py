@@ -84,7 +84,7 @@ async def test_a_batch_starts_each_row_once_and_review_walks_through_them(bench,
 
 @pytest.mark.parametrize("cell", ["1200", "1200.0", "1,200", "1.200E+03", "1,2e3", "１２００字"])
 def test_a_length_is_read_as_a_spreadsheet_saves_it(cell):
-    assert _as_fields({"length": cell}) == {"length": 1200}
+    assert _as_fields({"length": cell}) == {"length": 1200, "length_side": "about"}
 
 
 async def test_a_length_is_taken_as_people_type_it_and_equal_rows_are_pointed_out(bench, copydesk):

@@ -4,7 +4,7 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from activities.tools.tool import Tool
 from copydesk import limits
-from copydesk.models.fields import Brief, Content, Name, PathText, Title
+from copydesk.models.fields import Brief, Content, Name, PathText, SourceName, Title
 from copydesk.models.requests import Format
 from copydesk.record import selecting
 from copydesk.record.transcript import Route
@@ -21,7 +21,7 @@ class WriteArticle(BaseModel):
     language: Name | None = None
     profile: Name | None = Field(None, description="blog, wechat, xiaohongshu, zhihu or toutiao.")
     format: Format | None = None
-    sources: list[PathText] = Field([], max_length=limits.SOURCES, description="Files in sources/.")
+    sources: list[SourceName] = Field([], max_length=limits.SOURCES, description="Files in sources/.")
     auto_title: bool = Field(False, description="Only if the user does not want to pick the title.")
 
 

@@ -1,18 +1,34 @@
 """`read_file`: the two folders inside the fence, and nothing else."""
 
+import asyncio
+from pathlib import Path
+
 from copydesk import limits
 from copydesk.desk import Desk, read_text
 from copydesk.errors import Invalid
-from copydesk.sources.extracting import text_of
-from copydesk.sources.material import Source, names_in
+from copydesk.sources import gathering
+from copydesk.sources.passages import with_page_marks
 from copydesk.text import excerpt
 
+_CUT = "\n[Truncated: only the first 1 MiB of this file's text is shown.]"
 
-def read_file(desk: Desk, path: str) -> str:
+
+async def read_file(desk: Desk, path: str) -> str:
+    found = await asyncio.to_thread(_text_or_document, desk, path)
+    if isinstance(found, str):
+        return found
+    source = await gathering.read_file(found, found.name)
+    unread = [f"\n[{finding.message}]" for finding in source.findings if finding.code != "source"]
+    return with_page_marks(source.by_page()) + "".join(unread) + (_CUT if source.cut else "")
+
+
+def _text_or_document(desk: Desk, path: str) -> str | Path:
+    """A folder's list, a text that may be written back and so keeps its markup, or a file to read as a source."""
     first, _, rest = path.strip().replace("\\", "/").removeprefix("./").partition("/")
     fences = [fence for fence in (desk.output, desk.sources) if fence.root.name == first] or [desk.output, desk.sources]
     if not rest and (first in ("", ".") or len(fences) == 1):
-        return "\n".join(f"{fence.root.name}/{name}" for fence in fences for name in names_in(fence)) or "No files."
+        names = (f"{fence.root.name}/{name}" for fence in fences for name in gathering.names_in(fence))
+        return "\n".join(names) or "No files."
     refusals = []
     for fence in fences:
         try:
@@ -21,11 +37,12 @@ def read_file(desk: Desk, path: str) -> str:
             refusals.append(refusal)
             continue
         if (file := fence.locate(name)).exists():
-            # What is in output/ may be written back, so its markup is kept.
-            is_as_is = file.suffix.lower() not in (".pdf", ".docx")
-            is_as_is &= fence.root.name == "output" and file.stat().st_size <= limits.SOURCE_FILE_BYTES
-            source = Source.within_limit(name, read_text(file) if is_as_is else text_of(file, name))
-            return source.text + "\n[Truncated: only the first 1 MiB of this file's text is shown.]" * source.cut
+            is_text = gathering.KINDS.get(file.suffix.lower()) not in ("pdf", "office")
+            if not (is_text and fence.root.name == "output" and file.stat().st_size <= limits.SOURCE_FILE_BYTES):
+                return file
+            text = read_text(file)
+            kept = text.encode()[: limits.SOURCE_TEXT_BYTES].decode(errors="ignore")
+            return kept + _CUT if len(kept) < len(text) else text
     if len(refusals) == len(fences):
         raise Invalid("path_refused", f'"{excerpt(path, 120)}" is refused; name a file inside sources/ or output/.')
     raise Invalid("missing_source", f'There is no "{excerpt(path, 120)}"; read sources/ or output/ for a list.')

@@ -21,7 +21,6 @@ from copydesk.text import excerpt
 if TYPE_CHECKING:  # The library takes a second to import, and most desks name no server.
     from mcp import Client, types
 
-SEPARATOR = mcp_names.SEPARATOR
 _SECONDS_BETWEEN_TRIES = 10
 _MOST_PAGES = 20
 _ERROR_CHARACTERS = 10_000
@@ -141,7 +140,7 @@ class Connection:
         if is_listed(self.settings.destructive) or (hints.get("destructive_hint") and not hints.get("read_only_hint")):
             risk = "destructive"
         told = excerpt(found.description or "", 1000) + ("" if risk == "read" else " A person must approve each call.")
-        whole_name = f"{self._name}{SEPARATOR}{found.name}"
+        whole_name = f"{self._name}{mcp_names.SEPARATOR}{found.name}"
         if name != whole_name:
             told = f'Its own name is "{excerpt(found.name, 200)}". {told}'.strip()
             hints["name"] = found.name  # The gate shows the hints, so the person learns which tool this is too.

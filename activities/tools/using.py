@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import Connection
 
 from activities.tools.files import read_file
-from activities.tools.mcp_servers import SEPARATOR, McpServers
+from activities.tools.mcp_names import SEPARATOR
 from activities.tools.mcp_servers import Connection as Server
+from activities.tools.mcp_servers import McpServers
 from activities.web.searching import search
 from copydesk.chat.settling import may_have_run
 from copydesk.desk import Desk
@@ -23,6 +24,7 @@ from copydesk.record.database import Record
 from copydesk.record.tables import AnyRow
 from copydesk.record.transcript import Route, State
 from copydesk.sources import passages
+from copydesk.sources.gathering import SourceGatherer
 from copydesk.text import without_controls
 
 _SEARCH_TOKENS = 6000
@@ -61,7 +63,7 @@ class ToolUse:
     async def _read(self, call: AnyRow) -> str | None:
         arguments = call.arguments
         if call.tool == "read_file":
-            return await asyncio.to_thread(read_file, self.desk, arguments["path"])
+            return await read_file(self.desk, arguments["path"])
         if call.tool == "run_select":
             return await asyncio.to_thread(selecting.run_select, self.record, arguments["sql"])
         if call.tool == "web_search":
@@ -78,7 +80,7 @@ class ToolUse:
     async def _order_article(self, call: AnyRow) -> None:
         chat = await self.record.read(runs.request_of, call.run)
         request = chat.model_validate(chat.model_dump(include=_INHERITED) | call.arguments)
-        order = await asyncio.to_thread(Order.checked, self.desk, request)
+        order = await Order.checked(self.desk, request, SourceGatherer(self.desk), by_a_model=True)
 
         def place(db: Connection) -> None:
             if runs.get(db, call.run).status in runs.OPEN:

@@ -1,6 +1,7 @@
 """The search step. Whatever fails in it is a finding: an article can be written without it."""
 
 import asyncio
+from dataclasses import replace
 from typing import NamedTuple
 
 import httpx2
@@ -8,7 +9,6 @@ from sqlalchemy import Connection
 from temporalio import activity
 
 from activities.model.calls import heartbeating
-from activities.web.fetching import NotFetched, page_text
 from copydesk.addresses import is_loopback
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
@@ -19,8 +19,10 @@ from copydesk.models.views import Finding
 from copydesk.record import events, runs, sources
 from copydesk.record.database import Record
 from copydesk.settings import Search
+from copydesk.sources.fetching import proxy_of
+from copydesk.sources.gathering import read_address
 from copydesk.sources.material import Source
-from copydesk.text import excerpt, without_controls
+from copydesk.text import excerpt
 
 _QUERY_CHARACTERS = 200
 _SECONDS = 30
@@ -51,12 +53,12 @@ async def search(desk: Desk, query: str) -> tuple[list[Source], list[Finding]]:
     try:
         settings = desk.settings().search
         async with asyncio.timeout(_SECONDS):
-            hits = await (_searxng(settings, query) if settings.searxng_url else _ddgs(settings, query))
+            hits = await (_searxng(settings, query) if settings.searxng_url else _ddgs(settings, query, proxy_of(desk)))
     except Exception as error:  # Only the kind is kept: a message may hold the address and its password.
         why = error.detail if isinstance(error, DeskError) else type(error).__name__
         return [], [finding("search.failed", why=why)]
     hits = list({hit.url: hit for hit in hits}.values())[: settings.pages]
-    read = await asyncio.gather(*(_read(hit, settings) for hit in hits))
+    read = await asyncio.gather(*(_read(desk, hit) for hit in hits))
     problems = [each for each in read if isinstance(each, Finding)] if hits else [finding("search.empty")]
     return [each for each in read if isinstance(each, Source)], problems
 
@@ -68,23 +70,29 @@ async def _searxng(settings: Search, query: str) -> list[Hit]:
     return [Hit(str(result.get("title") or ""), str(result["url"])) for result in results]
 
 
-async def _ddgs(settings: Search, query: str) -> list[Hit]:
+async def _ddgs(settings: Search, query: str, proxy: str | None) -> list[Hit]:
     def ask() -> list[Hit]:
         from ddgs import DDGS
+        from ddgs.exceptions import DDGSException
 
-        return [Hit(result["title"], result["href"]) for result in DDGS().text(query, max_results=settings.pages)]
+        try:
+            results = DDGS(proxy=proxy).text(query, max_results=settings.pages)
+        except DDGSException as error:
+            if "No results found" in str(error):  # It raises the same class for a failure.
+                return []
+            raise
+        return [Hit(result["title"], result["href"]) for result in results]
 
     return await asyncio.to_thread(ask)
 
 
-async def _read(hit: Hit, settings: Search) -> Source | Finding:
+async def _read(desk: Desk, hit: Hit) -> Source | Finding:
     """The page, or why not."""
     try:
-        if not (text := without_controls(await page_text(hit.url, settings.trusted_hosts)).strip()):
-            raise NotFetched("it has no text")
-    except NotFetched as why:
-        return finding("search.page", url=excerpt(hit.url, 200), why=str(why))
-    return Source.within_limit(excerpt(hit.title or hit.url, 200), text, str(httpx2.URL(hit.url)))
+        page = await read_address(desk, hit.url)
+    except DeskError as error:
+        return finding("search.page", url=excerpt(hit.url, 200), why=error.params.get("cause", error.detail))
+    return replace(page, name=excerpt(hit.title, 200) or page.name)
 
 
 def _outcome(db: Connection, run: str) -> Findings | None:

@@ -41,10 +41,14 @@ _COMPLETE = {
     "no_worker": N_("The decision is stored, and counts as soon as a worker is running."),
     "too_many_decisions": N_("Too many decisions on this run wait for a worker. Have one started."),
     "missing_source": N_('"{source}" is no longer among the sources. Upload it instead.'),
-    "bad_source.kind": N_('"{source}" is not Markdown, text, HTML, PDF or docx. Save it as one of those.'),
+    "bad_source.kind": N_('"{source}" is not Markdown, text, HTML, PDF, docx, xlsx or pptx. Save it as one of those.'),
     "bad_source.size": N_('"{source}" is over 64 MiB. Take out the part that matters.'),
     "bad_source.broken": N_('"{source}" cannot be read. Open it, and save it again.'),
-    "bad_source.scan": N_('"{source}" has no text, so it is probably a scan. Run OCR on it first.'),
+    "bad_source.scan": N_('"{source}" has next to no text, so it is probably a scan. Run OCR on it first.'),
+    "bad_source.password": N_('"{source}" needs a password. Save a copy without one.'),
+    "bad_source.garbled": N_('The text of "{source}" is garbled. Save it again as UTF-8 or, if it is a PDF, run OCR.'),
+    "bad_source.scripted": N_('"{source}" shows its text only by running a script. Print it to a PDF, or paste it.'),
+    "bad_source.demanding": N_('"{source}" is too large to read. Take out the part that matters.'),
     "bad_source.empty": N_('"{source}" has no text in it.'),
 }
 _SETUP = N_("The desk is not set up right. Pass this on to whoever runs it.")
@@ -56,6 +60,8 @@ _FAILED = N_("Something went wrong in the desk. Pass this on to whoever runs it.
 # These are shown with the original message under them.
 _SUMMARIES = {
     "invalid_field": N_('"{field}" is not valid.'),
+    "bad_source.fetch": N_("{source} could not be fetched. Check the address, or paste the page’s text."),
+    "bad_source.closed": _SETUP,
     "too_large": N_("That is too much to send at once. Send less."),
     "path_refused": N_("That file name cannot be used. Choose one inside the output folder."),
     "unknown_section": N_("That section cannot be told from the others. Revise the whole article."),

@@ -9,10 +9,13 @@ from copydesk.budgets import MEASURES
 from copydesk.errors import Invalid, describe_invalid
 from copydesk.models.requests import Action, Decision, RunRequest
 from copydesk.models.views import Gate
+from copydesk.text import N_
+from copydesk.translating import translations
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _REQUEST_FIELDS = ("title", "length", "language", "profile", "format", "expires_in", "replans")
+_PASTED = N_("Pasted text")
 _REQUEST_SWITCHES = ("auto_title", "search", "review", "review_outline")
 
 
@@ -30,8 +33,17 @@ def validated(model: type[Model], fields: dict[str, Any]) -> Model:
 def request_in(visit: Visit) -> RunRequest:
     fields: dict[str, Any] = {name: visit.field(name).strip() or None for name in _REQUEST_FIELDS}
     fields |= {name: name in visit.form for name in _REQUEST_SWITCHES}
-    fields |= {"brief": visit.field("brief"), "sources": visit.form.getlist("sources"), "budget": _budget_in(visit)}
+    fields |= {"brief": visit.field("brief"), "sources": _sources_in(visit), "budget": _budget_in(visit)}
     return validated(RunRequest, fields | {"requester": visit.name})
+
+
+def _sources_in(visit: Visit) -> list[object]:
+    sources: list[object] = list(visit.form.getlist("sources"))
+    for line in filter(None, map(str.strip, visit.field("addresses").splitlines())):
+        sources.append({"url": line if "://" in line else f"https://{line}"})
+    if visit.field("pasted").strip():
+        sources.append({"name": translations(visit.language).gettext(_PASTED), "text": visit.field("pasted")})
+    return sources
 
 
 def _budget_in(visit: Visit) -> dict[str, str] | None:

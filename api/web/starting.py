@@ -14,7 +14,7 @@ from api.web.visit import Visit
 from copydesk import limits
 from copydesk.errors import DeskError
 from copydesk.house import profile_names
-from copydesk.sources.material import names_in, read_upload
+from copydesk.sources.gathering import KINDS, names_in, read_upload
 from copydesk.text import fingerprint
 
 router = page_router()
@@ -30,7 +30,7 @@ async def start(visit: Visitor) -> Response:
     try:
         request = request_in(visit)
         files = [file for file in visit.form.getlist("uploads") if isinstance(file, UploadFile) and file.filename]
-        uploads = [await asyncio.to_thread(read_upload, file.filename or "", file.file) for file in files]
+        uploads = [await read_upload(file.filename or "", file.file) for file in files]
         # A double click starts one run. The same form with another brief starts another.
         key = fingerprint([visit.field("once"), request.model_dump(mode="json"), [astuple(one) for one in uploads]])
         run, _ = await visit.client.start_once(request, f"web-{key}", uploads)
@@ -49,5 +49,6 @@ async def _form(visit: Visit, error: DeskError | None) -> Response:
         once=uuid4().hex,
         profiles=profile_names(desk.settings()),
         shelf=await asyncio.to_thread(names_in, desk.sources),
+        accepted=",".join(KINDS),
         most_bytes=limits.UPLOAD_BYTES - limits.REQUEST_BODY_BYTES,
     )

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from cli.commands.options import Json, given
-from cli.commands.write import Language, Length, Profile, Search, Sources
+from cli.commands.write import Language, Length, Profile, Search, Sources, length_fields
 
 app = Typer()
 Brief = Annotated[str, Argument(metavar="BRIEF", help="What the piece is about.")]
@@ -42,13 +42,13 @@ def outline(
     as_json: Json = False,
 ) -> None:
     """Print an outline for a brief, and write nothing."""
-    asked = given(title=title, length=length, language=language, profile=profile, sources=sources, search=search)
-    _run(as_json, None, only="outline", brief=brief, **asked)
+    asked = given(title=title, language=language, profile=profile, sources=sources, search=search)
+    _run(as_json, None, only="outline", brief=brief, **asked, **length_fields(length))
 
 
 @app.command()
 def rewrite(
-    file: Annotated[Path, Argument(metavar="FILE", help="Markdown, text, HTML, PDF or docx.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="Any kind of file that can be a source.")],
     note: Annotated[str, Argument(metavar="[NOTE]", help="What to change.")] = "Make it clearer and tighter.",
     language: Language = None,
     profile: Profile = None,

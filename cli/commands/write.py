@@ -9,19 +9,21 @@ from cli.commands.options import given
 app = Typer()
 
 
-def _length(typed: str) -> int:
+def length_fields(typed: str | None) -> dict[str, object]:
+    if typed is None:
+        return {}
     from copydesk.checks.length import length_in_a_cell
 
     if length := length_in_a_cell(typed):
-        return length
-    raise BadParameter(f'"{typed}" is not a length, such as 1200, 1.2k or 800字.')
+        return {"length": length[0], "length_side": length[1]}
+    raise BadParameter(f'"{typed}" is not a length, such as 1200, 1.2k or 800字以内.', param_hint="--length")
 
 
 Yes = Annotated[bool, Option("--yes", "-y", help="Take the first title and approve unseen. The audit says so.")]
 AutoTitle = Annotated[bool, Option("--auto-title", help="Take the first title that passes the check.")]
 Length = Annotated[
-    int | None,
-    Option(parser=_length, metavar="N", help="In words, or in characters for Chinese. Default: what the brief says."),
+    str | None,
+    Option(metavar="N", help="In words, or in characters for Chinese. Default: what the brief says."),
 ]
 Language = Annotated[str | None, Option(help="Default: the language of the brief.")]
 Profile = Annotated[str | None, Option(help="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own.")]
@@ -30,7 +32,8 @@ Form = Annotated[
     Option("--format", case_sensitive=False, help="Default: the profile's."),
 ]
 Sources = Annotated[
-    list[str] | None, Option("--source", "--sources", metavar="NAME", help="A file in sources/. Repeatable.")
+    list[str] | None,
+    Option("--source", "--sources", metavar="NAME", help="A file, here or in sources/, or a web address. Repeatable."),
 ]
 Search = Annotated[bool, Option("--search", help="Search the web for the brief, and use the pages as sources.")]
 Review = Annotated[bool, Option("--review", help="Have three models review the draft: facts, style and rules.")]
@@ -39,7 +42,7 @@ Replans = Annotated[int | None, Option(help="Times an expired gate is opened aga
 
 _BUDGET_FLAGS = ("tokens", "cost", "steps", "seconds")
 _REQUEST_FLAGS = (
-    *("brief", "title", "auto_title", "length", "language", "profile"),
+    *("brief", "title", "auto_title", "language", "profile"),
     *("sources", "search", "review", "review_outline", "expires_in", "replans"),
 )
 
@@ -47,7 +50,8 @@ _REQUEST_FLAGS = (
 def _request_of(context: Context) -> dict[str, object]:
     flags = context.params
     budget = given(**{name: flags[name] for name in _BUDGET_FLAGS}) or None
-    return given(**{name: flags.get(name) for name in _REQUEST_FLAGS}, format=flags["form"], budget=budget)
+    fields = given(**{name: flags.get(name) for name in _REQUEST_FLAGS}, format=flags["form"], budget=budget)
+    return fields | length_fields(flags["length"])
 
 
 @app.command()
@@ -92,6 +96,9 @@ def batch(
     context: Context,
     file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV or xlsx, with a column headed brief or 主题.")],
     dry_run: Annotated[bool, Option("--dry-run", help="Check the rows and list them, but start nothing.")] = False,
+    columns: Annotated[
+        list[str] | None, Option("--column", metavar="HEADING", help="Add this column to each brief. Repeatable.")
+    ] = None,
     auto_title: AutoTitle = False,
     length: Length = None,
     language: Language = None,
@@ -112,13 +119,13 @@ def batch(
 ) -> None:
     """Start a run for each row of a sheet, and return.
 
-    Columns for title, length, language, profile and format override the flags. Running it again starts only the rows
-    that are new.
+    Columns for title, length, language, profile and format override the flags, and one for sources adds to them.
+    Running it again starts only the rows that are new.
     """
     from cli import batching
     from cli.session import Session
 
-    Session(as_json, approver).run(batching.batch, file, _request_of(context), dry_run)
+    Session(as_json, approver).run(batching.batch, file, _request_of(context), columns or [], dry_run)
 
 
 @app.command()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import regex
 
@@ -47,7 +48,8 @@ class Copy:
     @cached_property
     def supplied(self) -> list[str]:
         """Each text that the writer was given."""
-        labels = "\n".join(f"{source.name} {source.url or ''}" for source in self.sources)
+        about = ((each.name, each.label, each.url, each.title, each.author, each.date) for each in self.sources)
+        labels = "\n".join(filter(None, chain.from_iterable(about)))
         return [self.request.brief, self.request.text or "", labels, *(source.text for source in self.sources)]
 
     @cached_property

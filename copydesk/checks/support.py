@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from urllib.parse import unquote
 
 from copydesk.checks.copy import URL, Copy, blanked
 from copydesk.checks.language import is_cjk, length_of
@@ -15,6 +16,8 @@ from copydesk.text import excerpt
 _NUMBER = re.compile(r"\d+(?:[,，]\d{3}(?!\d))*(?:[.．]\d+)?")
 _LIST_NUMBER = re.compile(r"^[ \t#>]*\d+[.)、](?!\d)", re.MULTILINE)
 _QUOTATION = re.compile(r'“([^“”\n]{1,600})”|「([^「」\n]{1,600})」|(?<!\d)"([^"\n]{1,600})"')
+_NOTE_MARK = re.compile(r"\[\^\d+]")
+_INSERTED = re.compile(r" <https?://[^\s>]*>|\[\^\d+]|\^[\d,–-]+")
 _SHORTEST_QUOTATION = 5  # Words, or twice as many characters. Less is a term in quotes.
 
 
@@ -26,9 +29,9 @@ def citations(copy: Copy) -> Iterator[Finding]:
 
 def links(copy: Copy) -> Iterator[Finding]:
     """Models invent addresses. None is ever fetched."""
-    known = {url.rstrip("/") for text in copy.supplied for url in _urls_in(text)}
+    known = {unquote(url).rstrip("/") for text in copy.supplied for url in _urls_in(text)}
     for url in _urls_in(copy.content):
-        if url.rstrip("/") not in known:
+        if unquote(url).rstrip("/") not in known:
             yield finding("link", quote=url[:200], url=excerpt(url, 500))
 
 
@@ -50,14 +53,13 @@ def quotations(copy: Copy) -> Iterator[Finding]:
             continue
         # An ellipsis stands for words that were left out, and the last stop is the writer's own.
         parts = [_squeezed(part).strip(".,;:!?。、") for part in re.split(r"…+|\.\.\.", said)]
-        if not any(all(part in _squeezed_source(text) for part in parts) for text in copy.supplied):
+        if not any(all(part in _readings_of(text) for part in parts) for text in copy.supplied):
             yield finding("quotation", quote=copy.content[found.start() : found.end()])
 
 
 def cut_sources(copy: Copy) -> Iterator[Finding]:
     for source in copy.sources:
-        if source.cut:
-            yield finding("source", source=source.name)
+        yield from source.findings
 
 
 def _urls_in(text: str) -> list[str]:
@@ -71,12 +73,17 @@ def _plain_number(number: str) -> str:
 
 @lru_cache(maxsize=64)
 def _numbers_in(text: str) -> frozenset[str]:
-    return frozenset(map(_plain_number, set(_NUMBER.findall(text))))
+    """Digits in an address, or in a note's mark, vouch for no figure."""
+    return frozenset(map(_plain_number, set(_NUMBER.findall(blanked(text, URL, _NOTE_MARK)))))
 
 
 def _squeezed(text: str) -> str:
-    """Line breaks in a PDF, and the shape of an apostrophe, are no difference."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("*", "").split())
+    """Line breaks and hyphens in a PDF, and the shape of an apostrophe, are no difference."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    return "".join(re.sub(r"[*^]|(?<=[a-z])-", "", plain).split())
 
 
-_squeezed_source = lru_cache(maxsize=64)(_squeezed)
+@lru_cache(maxsize=64)
+def _readings_of(source: str) -> str:
+    """As it is, and without what a reader put inside its sentences, which nobody would quote."""
+    return f"{_squeezed(source)}\n{_squeezed(_INSERTED.sub('', source))}"

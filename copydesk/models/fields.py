@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated
+from urllib.parse import quote
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -38,6 +39,26 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def is_address(name: str) -> bool:
+    return name.lstrip().lower().startswith(("http://", "https://"))
+
+
+def _page_address(url: str) -> str:
+    if not is_address(url) or not url.strip().isprintable():
+        raise ValueError("must be an address that starts with http:// or https://")
+    if re.match(r"\s*\w+://[^/?#]*@", url):
+        raise ValueError("holds a user name or a password, which the record would keep; leave that out")
+    return re.sub(r"[ <>]", lambda found: quote(found[0]), url.strip())
+
+
+def _path_or_address(name: str) -> str:
+    if is_address(name):
+        return _page_address(name)
+    if len(name.encode()) > limits.PATH_BYTES:
+        raise ValueError(f"is over {limits.PATH_BYTES:,} bytes; shorten it")
+    return name
+
+
 _FILLED = AfterValidator(_not_blank)
 _ONE_LINE = AfterValidator(one_line)
 
@@ -47,3 +68,5 @@ Name = Annotated[str, _at_most(limits.NAME_BYTES), _FILLED, _ONE_LINE]
 Content = Annotated[str, _at_most(limits.CONTENT_BYTES), _FILLED]
 Reason = Annotated[str, _at_most(limits.REASON_BYTES), AfterValidator(str.strip)]
 PathText = Annotated[str, _at_most(limits.PATH_BYTES)]
+SourceName = Annotated[str, _at_most(limits.ADDRESS_BYTES), AfterValidator(_path_or_address)]
+PageAddress = Annotated[str, _at_most(limits.ADDRESS_BYTES), AfterValidator(_page_address)]

@@ -3,14 +3,26 @@
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from copydesk import limits
-from copydesk.models.fields import Brief, Content, Name, PathText, Reason, Strict, Title
+from copydesk.models.fields import (
+    Brief,
+    Content,
+    Name,
+    PageAddress,
+    PathText,
+    Reason,
+    SourceName,
+    Strict,
+    Title,
+    is_address,
+)
 
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 _Amount = Annotated[float, Field(ge=0, le=10**12)]
 SingleStep = Literal["titles", "outline", "rewrite"]
+Side = Literal["about", "at_least", "at_most"]
 Format = Literal["md", "hugo", "html", "wechat", "docx"]
 
 
@@ -24,6 +36,47 @@ class Budget(Strict):
 
     def over(self, default: "Budget") -> "Budget":
         return default.model_copy(update=self.model_dump(exclude_none=True))
+
+
+class SourceEntry(Strict):
+    """A source, with what its readers are to know it by."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: SourceName | None = Field(None, description="A file in sources/ or an address, unless its content is given.")
+    text: Content | None = Field(None, description="Pasted material.", repr=False)
+    base64: str | None = Field(None, description="The bytes of a file whose `name` is given.", repr=False)
+    label: Title | None = Field(None, description="What the list of sources calls it.")
+    url: PageAddress | None = Field(None, description="Where readers find it. It is fetched only if it stands alone.")
+    internal: bool = Field(False, description="The article never names it.")
+
+    @model_validator(mode="after")
+    def _says_what_to_read(self) -> Self:
+        if self.name is None and self.text is None and self.url is None:
+            raise ValueError('needs a "name", a "text" or a "url"')
+        if self.base64 is not None and (self.name is None or self.text is not None):
+            raise ValueError('"base64" goes with a "name", and with no "text"')
+        return self
+
+    @classmethod
+    def of(cls, entry: "str | SourceEntry") -> "SourceEntry":
+        return cls(name=entry) if isinstance(entry, str) else entry
+
+    @property
+    def address(self) -> str | None:
+        """What is to be fetched, if anything is."""
+        if self.text is not None or self.base64 is not None:
+            return None
+        if self.name is None:
+            return self.url
+        return self.name if is_address(self.name) else None
+
+
+# Told apart before they are checked, so that a mistake in one form is not also reported as not being the other.
+_NamedOrDescribed = Annotated[
+    Annotated[SourceName, Tag("name")] | Annotated[SourceEntry, Tag("object")],
+    Discriminator(lambda entry: "name" if isinstance(entry, str) else "object"),
+]
 
 
 class _Terms(Strict):
@@ -55,9 +108,12 @@ class RunRequest(_Terms):
     title: Title | None = Field(None, description="Skips the title stage and its gate.")
     auto_title: bool = Field(False, description="Takes the first title that passes the check.")
     length: int | None = Field(None, ge=1, le=limits.LENGTH, description="Words, or Chinese characters.")
+    length_side: Side = Field("about", description="Keeps the article on one side of `length`.")
     language: Name | None = Field(None, description="Defaults to the language of the brief.")
     format: Format | None = Field(None, description="Defaults to the profile's, which for most is md.")
-    sources: list[PathText] = Field([], max_length=limits.SOURCES, description="Names relative to sources/.")
+    sources: list[_NamedOrDescribed] = Field(
+        [], max_length=limits.SOURCES, description="Names in sources/, web addresses, or objects."
+    )
     search: bool = Field(False, description="Searches the web for the brief, and uses the pages as sources.")
     review: bool = Field(False, description="Has three models review the draft: facts, style and rules.")
     review_outline: bool = Field(False, description="Stops at a gate for the outline too.")

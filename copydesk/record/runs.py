@@ -69,7 +69,7 @@ def create(
         run=unused_id(db, request.brief),
         brief=excerpt(request.brief, 300),
         title=request.title,
-        has_source_files=bool(request.sources),
+        has_source_files=any(source.is_in_the_folder for source in material),
         only=request.only,
         search=request.search and draft is None,
         research=research and request.only is None,
@@ -86,7 +86,14 @@ def create(
     insert(db, "article", request, job, draft=draft.sha256 if draft else None, **origin)
     if material:
         sources.add(db, job.run, list(material))
+    if unread := [finding.model_dump() for source in material for finding in source.findings]:
+        events.add(db, job.run, "unread", findings=unread)
     return job, True
+
+
+def with_key(db: Connection, idempotency_key: str) -> str | None:
+    run: str | None = db.scalar(select(runs.c.id).where(runs.c.idempotency_key == idempotency_key))
+    return run
 
 
 def unused_id(db: Connection, brief: str) -> str:

@@ -1,13 +1,14 @@
 """A run's sources, as they were when its model read them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields, replace
 
 from sqlalchemy import Connection, func, select
 
 from copydesk.errors import NotFound
 from copydesk.record import blobs
-from copydesk.record.tables import given, sources
+from copydesk.record.tables import AnyRow, given, sources
 from copydesk.sources.material import Source
+from copydesk.sources.readers.reading import Gap
 
 _OF_A_RUN = select(sources).where(*given(sources, "run")).order_by(sources.c.number)
 
@@ -24,7 +25,13 @@ def _columns(db: Connection, source: Source) -> dict[str, object]:
 
 def of(db: Connection, run: str) -> list[Source]:
     rows = db.execute(_OF_A_RUN, {"its_run": run}).all()
-    return [Source(row.name, blobs.get(db, row.text).decode(), row.url, row.cut, row.uploaded) for row in rows]
+    return [_source_in(db, row) for row in rows]
+
+
+def _source_in(db: Connection, row: AnyRow) -> Source:
+    stored = Source(**{field.name: getattr(row, field.name) for field in fields(Source)})
+    gaps = [Gap(**gap) for gap in row.gaps or ()]
+    return replace(stored, text=blobs.get(db, row.text).decode(), pages=row.pages or [], gaps=gaps)
 
 
 def numbered(db: Connection, run: str, number: int) -> Source:

@@ -23,10 +23,13 @@ def without_list(text: str) -> str:
 
 def with_list(content: str, sources: list[Source]) -> str:
     content = _MODELS_OWN_LIST.sub("\n", without_list(content))
-    lines = [_line(number, sources[number - 1]) for number in cited(content) if 1 <= number <= len(sources)]
-    return f"{content}\n## {'参考资料' if is_cjk(content) else 'Sources'}\n\n{''.join(lines)}" if lines else content
+    heading, unnamed = ("参考资料", "内部资料") if is_cjk(content) else ("Sources", "Internal material")
+    lines = [_line(number, sources[number - 1], unnamed) for number in cited(content) if 1 <= number <= len(sources)]
+    return f"{content}\n## {heading}\n\n{''.join(lines)}" if lines else content
 
 
-def _line(number: int, source: Source) -> str:
-    name = _MARKDOWN.sub(r"\\\g<0>", source.name)
+def _line(number: int, source: Source, unnamed: str) -> str:
+    if source.internal:
+        return f"- \\[{number}\\] {unnamed}\n"
+    name = _MARKDOWN.sub(r"\\\g<0>", source.label or source.name)
     return f"- \\[{number}\\] {name}" + (f", <{source.url}>\n" if source.url else "\n")

@@ -6,69 +6,9 @@ from hypothesis import strategies as st
 
 from copydesk.checks import repetition, sentences
 from copydesk.checks.language import length_of
-from copydesk.checks.length import Length, length_wanted
+from copydesk.checks.length import Length
 from copydesk.manuscript import CONTINUATIONS, TIGHTENINGS, Manuscript, Part
-from copydesk.models.requests import RunRequest
 from tests.support.prose import prose
-
-
-@pytest.mark.parametrize(
-    ("brief", "target"),
-    [
-        ("写一篇800字的文章", 800),
-        ("关于茶，８００字左右", 800),
-        ("写两千五百字", 2500),
-        ("一千五百字", 1500),
-        ("1.5万字长文", 15_000),
-        ("字数要求100至200字", 150),
-        ("写一篇300词的英语作文", 300),
-        ("Tea, about 1,200 words", 1200),
-        ("An 800-word speech", 800),
-        ("Write a 200 words dialogue", 200),
-        ("1.5k words on tea", 1500),
-        ("Between 800 and 1,000 words", 900),
-        ("Sum up this 5,000-word report in 300 words", 300),
-        ("标题不超过30字，正文600字", 600),
-        ("五篇日记，每篇400字左右", None),
-        ("Three posts of 200 words each", None),
-        ("100 words every traveller needs", None),
-        ("介绍《千字文》和24字方针", None),
-        ("Either 500 words or 900 words.", None),
-        ("Tea in 2026", None),
-        *[(brief, 1200) for brief in ("1 200 words", "Word count: 1200", "字数：1200", "字数1200左右", "写1200字段子")],
-        *[
-            (brief, 800)
-            for brief in ("题目自拟不少于800字", "关于每天跑步的800字文章", "How each vaccine works in 800 words")
-        ],
-        ("2-3k words", 2500),
-        ("1-2千字", 1500),
-        ("小学生必背500词", None),
-        ("A list of 100 words every child should know", None),
-    ],
-)
-def test_a_length_in_the_brief_is_understood_and_a_doubtful_one_is_not(brief, target):
-    length = length_wanted(RunRequest(brief=brief))
-    assert (length and length.target) == target
-
-
-@pytest.mark.parametrize(
-    ("brief", "low", "high"),
-    [
-        ("不少于800字", 800, 880),
-        ("At least 400 words", 400, 440),
-        ("500字以内", 450, 500),
-        ("Not more than 100 words", 90, 100),
-        ("不要超过800字", 720, 800),
-        ("1000+ words", 1000, 1100),
-    ],
-)
-def test_a_floor_or_a_ceiling_is_kept(brief, low, high):
-    length = length_wanted(RunRequest(brief=brief))
-    assert (length.low, length.high) == (low, high)
-
-
-def test_the_requests_own_length_wins():
-    assert length_wanted(RunRequest(brief="800字", length=100)) == Length(target=100, low=90, high=110)
 
 
 @pytest.mark.parametrize(

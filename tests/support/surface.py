@@ -84,7 +84,9 @@ def flags(command=None):
         names = parameter.opts
         if parameter.param_type_name == "argument":
             names, position = [f"argument {position + 1}"], position + 1
-        choices = {choice: {} for choice in re.findall(r"'(\w+)'", str(parameter.type_descriptor.annotation))}
+        choices = {
+            choice: {} for choice in re.findall(r"(?<!class )'(\w+)'", str(parameter.type_descriptor.annotation))
+        }
         parameters |= {name: {"required": parameter.required, "members": choices} for name in names}
     return {"parameters": parameters} | {name: flags(each) for name, each in getattr(command, "commands", {}).items()}
 

@@ -22,7 +22,7 @@ def is_garbled(text: str) -> bool:
     sample = text[:_SAMPLE_CHARACTERS]
     size = len("".join(sample.split()))
     damaged = len(_DAMAGE.findall(sample)) + len(BADNESS_RE.findall(sample))
-    if len(_NO_CHARACTER.findall(sample)) > size * 0.3 or damaged > max(size * 0.05, 2):
+    if len(_NO_CHARACTER.findall(sample)) > size * 0.3 or damaged > max(size * 0.05, 5):
         return True
     return _script_changes(sample) > max(size * 0.2, 5)
 

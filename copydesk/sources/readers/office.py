@@ -39,7 +39,13 @@ def read_office(content: bytes) -> Reading:
         gaps.append(Gap("pictures"))
     date = package.about("created", "modified")
     return Reading(
-        text, package.about("title"), package.about("creator"), date and date[:10], pages if slides else [], gaps, package.cut
+        text,
+        package.about("title"),
+        package.about("creator"),
+        date and date[:10],
+        pages if slides else [],
+        gaps,
+        package.cut,
     )
 
 

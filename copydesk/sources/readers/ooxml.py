@@ -109,6 +109,7 @@ class Package:
             if self._room < 0:
                 self.cut = True
                 return _up_to(element)
+        assert blocks.root is not None, "a part that was parsed to its end has a root"
         return blocks.root
 
     def _word_part(self, name: str) -> Element:

@@ -18,6 +18,7 @@ from copydesk.sources.readers.reading import Gap, Reading, Unreadable, detail, p
 _SCANNED_SHARE = 0.4  # Of a page that pictures cover.
 _LONGEST_STAMP = 300  # A scanner or a library may print this many characters on a scan.
 _MOST_SHAPES_WITHOUT_TEXT = 20  # More on a page that has no text are letters that were turned into outlines.
+_SPACES = " \t\r\n\xa0\u2002\u2003\u2009\u202f\u3000"
 _LINE_END_HYPHENS = ("\x02", "\ufffe")
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
@@ -91,18 +92,19 @@ class _Page:
         self._page.close()
 
     def _glyphs(self) -> Iterator[Glyph]:
-        page, space = self._page.get_textpage(), ""
+        text_page, space = self._page.get_textpage(), ""
+        page = text_page.raw
         matrix, box, x, y = raw.FS_MATRIX(), raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-        for index in range(page.count_chars()):
-            character = chr(min(raw.FPDFText_GetUnicode(page.raw, index), 0x10FFFF))
-            if character in " \t\r\n\xa0":
+        for index in range(text_page.count_chars()):
+            character = chr(min(raw.FPDFText_GetUnicode(page, index), 0x10FFFF))
+            if character in _SPACES:
                 space = "\n" if character in "\r\n" and space != " " else " "
                 continue
-            raw.FPDFText_GetMatrix(page.raw, index, matrix)
-            raw.FPDFText_GetLooseCharBox(page.raw, index, box)
-            raw.FPDFText_GetCharOrigin(page.raw, index, x, y)
-            is_hyphen = character in _LINE_END_HYPHENS and raw.FPDFText_IsHyphen(page.raw, index) == 1
-            self._unmapped += raw.FPDFText_HasUnicodeMapError(page.raw, index) == 1
+            raw.FPDFText_GetMatrix(page, index, matrix)
+            raw.FPDFText_GetLooseCharBox(page, index, box)
+            raw.FPDFText_GetCharOrigin(page, index, x, y)
+            is_hyphen = character in _LINE_END_HYPHENS and raw.FPDFText_IsHyphen(page, index) == 1
+            self._unmapped += raw.FPDFText_HasUnicodeMapError(page, index) == 1
             angle = math.atan2(matrix.b, matrix.a)
             cos, sin = math.cos(angle), math.sin(angle)
             yield Glyph(
@@ -111,7 +113,7 @@ class _Page:
                 start=x.value * cos + y.value * sin,
                 end=max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin),
                 baseline=y.value * cos - x.value * sin,
-                size=abs(raw.FPDFText_GetFontSize(page.raw, index)) * math.hypot(matrix.c, matrix.d) or 1,
+                size=abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d) or 1,
                 space_before=space,
             )
             space = "\n" if is_hyphen else ""
@@ -121,8 +123,7 @@ class _Page:
         if self._unmapped <= len(glyphs) / 2:
             return False
         words = self.text.split()
-        ordinary = [word for word in words if re.fullmatch(r"\W?([A-Z]?[a-z]{1,20}|[\d.,]+)\W{0,2}", word)]
-        return len(ordinary) < len(words) / 2
+        return sum(map(_is_a_word, words)) < len(words) / 2
 
     def _is_mostly_picture(self, *, has_text: bool) -> bool:
         covered, shapes = 0.0, 0
@@ -145,7 +146,7 @@ class _Page:
             if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
                 pass
             elif kind == raw.FPDF_ANNOT_LINK:
-                self._attach_link(annotation, [glyph for glyph in glyphs if box.holds_the_middle_of(glyph.box)])
+                self._attach_link(annotation, box, glyphs)
             elif kind == raw.FPDF_ANNOT_WIDGET and (answer := self._answer_in(annotation, box)):
                 yield answer
             elif kind == raw.FPDF_ANNOT_FREETEXT and contents:  # A form with no fields is filled in so.
@@ -154,12 +155,15 @@ class _Page:
                 self.has_comments = True
             raw.FPDFPage_CloseAnnot(annotation)
 
-    def _attach_link(self, annotation: Any, linked: list[Glyph]) -> None:
+    def _attach_link(self, annotation: Any, box: Box, glyphs: list[Glyph]) -> None:
         action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))
         buffer = ctypes.create_string_buffer(limits.ADDRESS_BYTES)
         raw.FPDFAction_GetURIPath(self._document, action, buffer, len(buffer))
         address = buffer.value.decode(errors="replace")
-        if linked and address.startswith("http") and "".join(glyph.text for glyph in linked) not in address:
+        if not address.startswith("http"):
+            return
+        linked = [glyph for glyph in glyphs if box.holds_the_middle_of(glyph.box)]
+        if linked and "".join(glyph.text for glyph in linked) not in address:
             linked[-1].link = address
 
     def _answer_in(self, field: Any, box: Box) -> Answer | None:
@@ -181,6 +185,13 @@ class _Page:
         options = range(raw.FPDFAnnot_GetOptionCount(form, field))
         chosen = (option for option in options if raw.FPDFAnnot_IsOptionSelected(form, field, option))
         return ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, field, option) for option in chosen)
+
+
+def _is_a_word(word: str) -> bool:
+    if word.isascii():
+        return re.fullmatch(r"\W?([A-Z]?[a-z]{1,20}|[\d.,]+)\W{0,2}", word) is not None
+    # These two encodings hold the Chinese characters that are in everyday use, and few others.
+    return any(word.encode(encoding, "ignore").decode(encoding) == word for encoding in ("gb2312", "big5"))
 
 
 def _as_typed(character: str) -> str:

@@ -64,8 +64,13 @@ class _Cell:
 
     separator: str
     pieces: list[str]
-    box: Box
+    first: Box
+    last: Box
     size: float
+
+    @property
+    def box(self) -> Box:
+        return self.first._replace(right=max(self.first.right, self.last.right))
 
 
 def text_of(glyphs: Sequence[Glyph], answers: Sequence[Answer]) -> str:
@@ -86,12 +91,12 @@ def _cells(glyphs: Sequence[Glyph]) -> list[_Cell]:
             if not separator and _goes_on(previous, on_the_line, glyph):
                 text = _with_its_level(on_the_line, glyph)
         if not cells or separator not in ("", " "):
-            cells.append(_Cell(separator, [], glyph.box, glyph.size))
+            cells.append(_Cell(separator, [], glyph.box, glyph.box, glyph.size))
         elif separator:
             cells[-1].pieces.append(separator)
         cell = cells[-1]
         cell.pieces.append(f"{text} <{glyph.link}>" if glyph.link else text)
-        cell.box = cell.box._replace(right=max(cell.box.right, glyph.box.right))
+        cell.last = glyph.box
         if text == glyph.text:
             cell.size = min(cell.size, glyph.size)
             on_the_line = glyph

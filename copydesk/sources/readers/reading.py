@@ -68,7 +68,9 @@ class Reading:
 
 
 def cleaned(text: str) -> str:
-    return without_controls(text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n").replace("\v", "\n")).strip()
+    return without_controls(
+        text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n").replace("\v", "\n")
+    ).strip()
 
 
 def paged(pages: Iterable[str]) -> tuple[str, list[int]]:

@@ -9,7 +9,9 @@ import re
 # Unicode keeps these for a program's own use, so no document holds them.
 _RAISED, _LOWERED, _END = "\ufdd0", "\ufdd1", "\ufdd2"
 _MARKED = re.compile(f"([{_RAISED}{_LOWERED}])([^{_RAISED}{_LOWERED}{_END}]*){_END}")
-_ADJOINING = re.compile(f"([{_RAISED}{_LOWERED}])([^{_RAISED}{_LOWERED}{_END}]*)((?:{_END}\\1[^{_RAISED}{_LOWERED}{_END}]*)+)")
+_ADJOINING = re.compile(
+    f"([{_RAISED}{_LOWERED}])([^{_RAISED}{_LOWERED}{_END}]*)((?:{_END}\\1[^{_RAISED}{_LOWERED}{_END}]*)+)"
+)
 _WITHOUT_MARKS = dict.fromkeys(map(ord, (_RAISED, _LOWERED, _END)))
 _READS_WELL_ON_THE_LINE = re.compile(r"st|nd|rd|th|\W+|[\[(（［].*", re.IGNORECASE)
 
@@ -33,10 +35,9 @@ def _written(found: re.Match[str]) -> str:
     after = found.string[found.end() : found.end() + 2]
     if not content or _READS_WELL_ON_THE_LINE.fullmatch(content):
         return marked
-    if found[1] == _RAISED:
-        sign = "^"
-    else:
-        sign = "_" if before.isdigit() else ""  # CO2 and H2O are how people search for them.
+    sign = "^" if found[1] == _RAISED else "_"
+    if sign == "_" and not before.isdigit():
+        sign = ""  # CO2 and H2O are how people search for them.
     # A stop or a comma between two digits would make one number of them too.
     would_join = re.match(r"[.,]?\d" if not sign else r"[A-Za-z]|[.,]?\d", after)
     space = " " if would_join or marked[-1].isspace() else ""

@@ -17,10 +17,11 @@ _LEAST_RISE = 4  # Half-points. Less is someone lining up two fonts.
 _DEEPEST_STYLE = 20
 # The symbols that change what a figure or a form says. Any other is shown as a character that could not be read.
 _SYMBOLS = {
-    "Symbol": {0x2D: "−", 0x6D: "µ", 0xA3: "≤", 0xAE: "→", 0xB0: "°", 0xB1: "±", 0xB3: "≥", 0xB4: "×", 0xB7: "•"}
-    | {0xB8: "÷", 0xB9: "≠", 0xBB: "≈"},
-    "Wingdings": {0x6F: "☐", 0xA8: "☐", 0xE0: "→", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑"},
-    "Wingdings 2": {0x50: "✓", 0x52: "☑", 0x54: "☒", 0xA3: "☐"},
+    "Symbol": str.maketrans(
+        "abcdefghiklmnpqrstwDFGSW-\xa3\xa5\xae\xb0\xb1\xb3\xb4\xb7\xb8\xb9\xbb", "αβχδεφγηικλμνπθρστωΔΦΓΣΩ−≤∞→°±≥×•÷≠≈"
+    ),
+    "Wingdings": str.maketrans("o\xa8\xe0\xfb\xfc\xfd\xfe", "☐☐→✗✓☒☑"),
+    "Wingdings 2": str.maketrans("PRT\xa3", "✓☑☒☐"),
 }
 
 
@@ -66,7 +67,9 @@ class WordText:
         vanish, alignment, rise = setting("vanish"), value_of(setting("vertAlign")), value_of(setting("position"))
         for text in run.iterchildren("{*}t"):
             words = text.text or ""
-            is_lifted_figure = words.isdigit() and len(words) < 3 and (rise or "").isdigit() and int(rise or 0) >= _LEAST_RISE
+            is_lifted_figure = (
+                words.isdigit() and len(words) < 3 and (rise or "").isdigit() and int(rise or 0) >= _LEAST_RISE
+            )
             if vanish is not None and value_of(vanish) not in ("0", "false", "off"):
                 self.had_hidden_text |= bool(words.strip())
                 text.text = ""
@@ -89,7 +92,7 @@ class WordText:
         for paragraph in part.iter("{*}p"):
             pieces = paragraph.iter("{*}t", "{*}tab", "{*}ptab", "{*}br")
             own = (piece for piece in pieces if next(piece.iterancestors("{*}p")) is paragraph)
-            yield "".join(piece.text or "" if piece.tag.endswith("}t") else " " for piece in own)
+            yield "".join(piece.text or "" if etree.QName(piece).localname == "t" else " " for piece in own)
 
     @staticmethod
     def with_numerals_marked(numbering: Element) -> Element:
@@ -114,7 +117,7 @@ def _spell_out(symbol: Element) -> None:
     elif int(code, 16) > 0xFF and not code.upper().startswith("F0"):
         character = chr(int(code, 16))
     else:
-        character = _SYMBOLS.get(font, {}).get(int(code, 16) & 0xFF, "\ufffd")
+        character = chr(_SYMBOLS.get(font, {}).get(int(code, 16) & 0xFF, 0xFFFD))
     symbol.tag = f"{{{etree.QName(symbol).namespace}}}t"
     symbol.text = character
 

@@ -1,0 +1,30 @@
+"""What a source's name means at a shell, where a file may be anywhere."""
+
+import base64
+import os
+from pathlib import Path
+
+from cli.session import Session
+from copydesk.errors import Invalid
+from copydesk.models.fields import is_address
+from copydesk.models.requests import SourceEntry
+from copydesk.sources.gathering import bytes_of
+
+
+def as_the_shell_meant(session: Session, typed: str, beside: Path | None = None) -> str | SourceEntry:
+    """A name in the desk's sources/ comes first. Any other file is sent with the request.
+
+    `beside` is the sheet that holds the name. Someone else may have made it, so it can name only files in its folder.
+    """
+    shelf = session.desk.sources.root
+    if is_address(typed) or (not Path(typed).is_absolute() and os.path.lexists(shelf / typed)):
+        return typed
+    folder = beside.resolve().parent if beside else Path.cwd()
+    file = folder / os.path.expanduser(typed)  # noqa: PTH111
+    if not os.path.isfile(file) or (beside and not file.resolve().is_relative_to(folder)):  # noqa: PTH113
+        return typed  # The desk says what is wrong with it.
+    if file.parent.resolve().is_relative_to(shelf.resolve()):  # As a path that was completed with Tab.
+        return typed if session.remote_url else str(file.resolve())
+    if file.name.startswith("."):
+        raise Invalid("path_refused", f'"{typed}" is a hidden file, and may hold keys; copy it if it is a source.')
+    return SourceEntry(name=file.name, base64=base64.b64encode(bytes_of(file, typed)).decode())

@@ -1,0 +1,136 @@
+"""Each count of words in a brief: its figure, and whether it is a floor or a ceiling."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from copydesk.checks.length_subjects import Setting, Subject, subject_of
+from copydesk.checks.numerals import NUMBER, last_power_of, value_of
+from copydesk.models.requests import Side
+
+_SHORTEST = 30  # Below this, "5 words" and "24字" are what a piece is about.
+_CONTEXT_CHARACTERS = 300
+_SIMPLIFIED = str.maketrans(
+    "萬兩個內於過詞數約點節標題開頭結總簡導寫據這為給報讀擴縮漢長請幫關來體〜—–−",
+    "万两个内于过词数约点节标题开头结总简导写据这为给报读扩缩汉长请帮关来体~---",
+)
+
+_TO = r"\s?(?:-{1,2}|~|to|and|至|到)\s?"
+_UNIT = (
+    r"(?:-?ish)?[\s-]?(?:(?:english )?words?|wds|chinese characters?)\b"
+    r"|\s?个?(?:[汉中文]{0,2}字(?![符节典幕体形]|母(?!亲))|(?:英文)?单?词(?![汇典语]))"
+)
+_MENTION = regex.compile(
+    rf"(?:(?P<least>{NUMBER})(?:{_UNIT})?{_TO})?(?P<most>{NUMBER})(?P<plus>\s?\+)?[多余来]?(?P<unit>{_UNIT})?"
+)
+_LABEL = regex.compile(r"(?:字数|篇幅|\bword[ -]?(?:count|limit)|\bwc\b|\b(?:length|words)(?= ?[:=]))\D{0,14}$")
+_SENTENCE_END = regex.compile(r"[。;!?\n]|\.(?!\d)(?<!\b(?:approx|max|min|ca|c)\.(?= ?(?:\d|$)))")
+_CLAUSE_END = regex.compile(r"[()、]|(?<!\d),|,(?!\d)| - ")
+
+_NOT = r"(?:no|not|never|(?:do|ca|should|must)n't|cannot|without)(?: (?:be|go|going|run|come|in|any|to|make it))*"
+_AT_LEAST = (
+    rf"at least|{_NOT} (?:(?:less|fewer|shorter) than|under|below)|(?:a )?min(?:imum)?\.?(?: of)?"
+    r"|(?:more|longer) than|over|above|upwards of|不[得能要可应]?[少低短小]于|至少|最少|最低|起码|超过|[多大高]于|[≥>]=?"
+)
+_AT_MOST = (
+    rf"at most|{_NOT} (?:(?:more|longer) than|over|above|beyond|past|exceed(?:ing)?)|(?:a )?max(?:imum)?\.?(?: of)?"
+    r"|(?:less|fewer|shorter) than|under|below|up to|within|(?:limit(?:ed)?|cap(?:ped)?)(?: it)?(?: to| at| of| is)?"
+    r"|(?:不[得能要可应]?|别|勿)(?:超[过出]?|[多大高]于)|最多|至多|上限|限|[少低小]于|[≤<]=?"
+)
+_ABOUT = r"about|around|approx\w*\.?|roughly|some|circa|ca?\.|between|exactly|ballpark|大约|大概|差不多|约|~|≈"
+_QUALIFIER = regex.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:(?P<most>{_AT_MOST})|(?P<least>{_AT_LEAST})|{_ABOUT})[\s:]*$")
+_SIDE_AFTER = regex.compile(
+    r"\s*[,(]?\s*(?:(?P<least>及?以上|起步?(?!\w)|打底|\+(?!/?-)|or (?:more|longer|above|over)|and up|min(?:imum)?\b"
+    r"|at (?:the very )?least)|(?P<most>[及以之]{0,2}内(?![容部])|及?以下|封顶|为限|or (?:less|fewer|shorter|under)"
+    r"|max(?:imum)?\b|at (?:the )?most|tops\b|limit\b|cap\b))(?!\s?\d)"
+)
+_SIDE_OF_A_LABEL = regex.compile(r"\b(?:(?P<least>min(?:imum)?)|(?P<most>max(?:imum)?)) (?=word|length)")
+
+
+@dataclass(frozen=True)
+class Mention:
+    text: str
+    least: int
+    most: int
+    side: Side
+    subject: Subject
+
+
+def _plain(text: str) -> str:
+    folded = unicodedata.normalize("NFKC", text).lower().translate(_SIMPLIFIED).replace("’", "'").replace("*", "")
+    return regex.sub(r"[^\S\n]+", " ", folded).strip()
+
+
+def mentions_in(brief: str) -> Iterator[Mention]:
+    text = _plain(brief)
+    for found in _MENTION.finditer(text):
+        earlier = text[max(found.start() - _CONTEXT_CHARACTERS, 0) : found.start()]
+        following = _SENTENCE_END.split(text[found.end() : found.end() + _CONTEXT_CHARACTERS], maxsplit=1)[0]
+        is_labelled = _LABEL.search(earlier[-30:]) and not regex.match(r"\s?(?!max|min|or )[a-z%年月]", following)
+        least, most = _range_in(found)
+        if most >= _SHORTEST and (found["unit"] or is_labelled):
+            side, subject = _meaning_of(found, earlier, following)
+            yield Mention(found[0].strip(), least, most, side, subject)
+
+
+def _meaning_of(found: regex.Match[str], earlier: str, following: str) -> tuple[Side, Subject]:
+    *clauses, clause = _CLAUSE_END.split(_SENTENCE_END.split(earlier)[-1])
+    before, side = _without_qualifiers(clause)
+    side_after, after = _side_after(following)
+    after, unit = _CLAUSE_END.split(after)[0], found["unit"] or ""
+    in_chinese = regex.search(r"\p{Han}", unit or before) is not None
+    if in_chinese:
+        is_an_adjective = regex.match(r"(?:左右|上下)?(?!左右|上下|之间|就[行好够可]|即可|要)\s?\w", after) is not None
+    else:
+        is_an_adjective = bool(after.strip()) and (unit.endswith("word") or before.endswith((" a ", " an ")))
+    setting = Setting(earlier.removesuffix(clause), "".join(clauses[-1:]).strip(), before, after)
+    subject = subject_of(setting, in_chinese=in_chinese, is_an_adjective=is_an_adjective)
+    return "at_least" if found["plus"] else side or side_after or "about", subject
+
+
+def mention_alone(cell: str) -> Mention | None:
+    """Under a heading or after a flag that says it is a length, a figure needs no unit."""
+    if (found := _MENTION.search(text := _plain(cell))) is None:
+        return None
+    before, side = _without_qualifiers(text[: found.start()])
+    side_after, after = _side_after(text[found.end() :])
+    if before.strip() not in ("", "a", "控制在") or after.strip() not in ("", "左右", "上下", "or so"):
+        return None
+    return Mention(cell, *_range_in(found), "at_least" if found["plus"] else side or side_after or "about", "whole")
+
+
+def _range_in(found: regex.Match[str]) -> tuple[int, int]:
+    """In "2-3k" the first figure is 2,000, and 七八百 is 700 to 800."""
+    first, second = found["least"], found["most"]
+    if pair := regex.fullmatch(r"([一二两三四五六七八])([二两三四五六七八九][十百千万])", second):
+        first, second = pair.groups()
+    most = value_of(second)
+    least = value_of(first) if first else most
+    if least < 10:
+        least *= last_power_of(second)
+    return (least, most) if most / 4 <= least < most else (most, most)
+
+
+def _side_in(found: regex.Match[str]) -> Side | None:
+    if found["least"]:
+        return "at_least"
+    return "at_most" if found["most"] else None
+
+
+def _without_qualifiers(before: str) -> tuple[str, Side | None]:
+    side = None
+    while found := _QUALIFIER.search(before, max(len(before) - 50, 0)):
+        before, side = before[: found.start()], _side_in(found) or side
+    if found := _SIDE_OF_A_LABEL.search(before):
+        return before[: found.start()] + before[found.end() :], _side_in(found)
+    if article := regex.search(r"\ban? $", before):  # As in "at least a 5000 word report".
+        rest, side_before = _without_qualifiers(before[: article.start()])
+        return f"{rest}a ", side or side_before
+    return before, side
+
+
+def _side_after(after: str) -> tuple[Side | None, str]:
+    found = _SIDE_AFTER.match(after)
+    return (_side_in(found), after[found.end() :]) if found else (None, after)
