@@ -65,7 +65,7 @@ def glossary(copy: Copy) -> Iterator[Finding]:
 
 def emphasis(copy: Copy) -> Iterator[Finding]:
     """The other formats are rendered here, by rules that suit Chinese."""
-    for place in unrendered_emphasis(copy.content) if copy.request.format in (None, "md", "hugo") else ():
+    for place in unrendered_emphasis(copy.content) if copy.request.format in (None, "md") else ():
         yield finding("emphasis", quote=place)
 
 

@@ -3,53 +3,64 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
-from mdit_py_cjk_friendly import cjk_friendly
-
-from copydesk.checks.language import cjk_language
-from copydesk.checks.sections import split_heading
-from copydesk.text import excerpt, without_controls
+from copydesk.formats.dialect.parser import Parsed, parse, with_plain_line_ends
+from copydesk.formats.language import html_language
+from copydesk.formats.tree import Node, plain_text
+from copydesk.text import excerpt, one_line, without_controls
 
 SUMMARY_CHARACTERS = 120  # WeChat's digest, which also suits a search result.
-LANGUAGE_TAGS = {"Chinese": "zh", "Japanese": "ja", "Korean": "ko"}
-_DEEPEST = 20
+_NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF))
 
 
-def parser() -> MarkdownIt:
-    """HTML in a draft stays text: a model wrote it, and the file will be opened in a browser."""
-    return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).use(cjk_friendly)
-
-
-def plain_text(node: SyntaxTreeNode) -> str:
-    if node.children:
-        return "".join(map(plain_text, node.children))
-    return " " if node.type.endswith("break") else node.content if node.token else ""
+def printable(text: str) -> str:
+    return text if text.isprintable() else without_controls(text).translate(_NOT_IN_XML)
 
 
 @dataclass(frozen=True)
 class Document:
-    title: str
-    body: str
+    heading: Node
+    parsed: Parsed
 
     @classmethod
     def of(cls, markdown: str, title: str) -> "Document":
-        heading, body = split_heading(without_controls(markdown))
-        return cls(heading or title, body.strip("\n"))
+        """`title` serves if the draft has lost its own first line."""
+        parsed = parse(printable(with_plain_line_ends(markdown)))
+        for node in parsed.whole.walk():  # An entity can stand for a control character too.
+            node.text, node.title = printable(node.text), printable(node.title)
+        if parsed.title and parsed.title.children:
+            return cls(parsed.title, parsed)
+        return cls(Node("heading", [Node("text", text=printable(title))], number=1), parsed)
 
-    @cached_property
-    def tree(self) -> SyntaxTreeNode:
-        tokens = parser().parse(self.body)
-        for token in tokens:  # The parser limits how deep blocks nest, but not emphasis.
-            token.children = token.children and [t for t in token.children if not t.nesting or t.level < _DEEPEST]
-        return SyntaxTreeNode(tokens)
+    @property
+    def body(self) -> Node:
+        return self.parsed.body
+
+    @property
+    def notes(self) -> list[Node]:
+        return self.parsed.notes
+
+    @property
+    def title(self) -> str:
+        return one_line(plain_text(self.heading))
 
     @property
     def summary(self) -> str:
-        paragraphs = (plain_text(node) for node in self.tree.children if node.type == "paragraph")
-        return excerpt(next(paragraphs, ""), SUMMARY_CHARACTERS)
+        """A summary is plain text, where words that were struck out would read as if they stood."""
+        for paragraph in self.body.children:
+            if paragraph.kind == "paragraph":
+                return excerpt(plain_text(_without_struck(paragraph)), SUMMARY_CHARACTERS)
+        return ""
 
-    @property
+    @cached_property
+    def prose(self) -> str:
+        """All its words, without blocks of code and the addresses of links."""
+        passages = Node("root", [self.heading, self.body, *self.notes]).passages()
+        return "\n".join(map(plain_text, passages))
+
+    @cached_property
     def language_tag(self) -> str | None:
-        """It decides which shapes a reader's fonts give to characters that these languages share."""
-        return LANGUAGE_TAGS.get(cjk_language(self.body) or "")
+        return html_language(self.prose)
+
+
+def _without_struck(node: Node) -> Node:
+    return Node(node.kind, [_without_struck(child) for child in node.children if child.kind != "s"], node.text)

@@ -1,15 +1,15 @@
 """A page that stands alone, and one to paste into WeChat's editor."""
 
-import re
 from html import escape
-from urllib.parse import unquote
 
 import css_inline
 from jinja2 import Environment, PackageLoader
-from markdown_it.token import Token
+from markdown_it.common.normalize_url import normalizeLinkText
 
 from copydesk.findings import finding
-from copydesk.formats.document import Document, parser
+from copydesk.formats.document import Document, printable
+from copydesk.formats.html_writer import HtmlWriter, element
+from copydesk.formats.tree import Node, plain_text
 from copydesk.models.views import Finding
 from copydesk.sources.citations import cited
 
@@ -19,7 +19,9 @@ _TEMPLATES = Environment(loader=PackageLoader("copydesk.formats"), autoescape=Tr
 
 
 def standalone_page(document: Document) -> str:
-    return _TEMPLATES.get_template("page.html").render(document=document, body=parser().render(document.body))
+    writer = HtmlWriter()
+    parts = (writer.heading(document.heading), writer.blocks(document.body.children), writer.notes(document.notes))
+    return _TEMPLATES.get_template("page.html").render(document=document, article="\n".join(filter(None, parts)))
 
 
 def wechat_page(document: Document) -> tuple[str, list[Finding]]:
@@ -32,38 +34,39 @@ def wechat_page(document: Document) -> tuple[str, list[Finding]]:
 
 def wechat_body(document: Document) -> str:
     """The editor keeps only inline styles."""
-    markdown, links = parser(), dict[str, int]()
-    first = max(cited(document.body), default=0) + 1  # The numbers before it cite sources.
-    tokens = markdown.parse(document.body)
-    for token in tokens:
-        token.children = token.children and _with_footnotes(token.children, links, first)
-        if token.type in ("paragraph_open", "paragraph_close") and token.hidden:
-            # Without one wrapper, the editor breaks a list item into a line for each piece.
-            token.tag, token.hidden = "section", False
-    body = markdown.renderer.render(tokens, markdown.options, {})
-    if links:
-        notes = "".join(f"<p>[{number}] {escape(unquote(link))}</p>" for link, number in links.items())
-        body += f'<section class="notes">{notes}</section>'
-    # The editor also turns the white space between list items into empty ones.
-    body = _without_gaps(f'<section id="article">{body}</section>')
-    return css_inline.inline_fragment(
-        body, _TEMPLATES.get_template("wechat.css").render(), load_remote_stylesheets=False
-    )
+    # The numbers before the first link's belong to sources and to notes.
+    writer = _WechatWriter(first_link=max([*cited(document.prose), len(document.notes)]) + 1)
+    body = writer.blocks(document.body.children) + writer.notes(document.notes) + writer.addresses()
+    styles = _TEMPLATES.get_template("wechat.css").render()
+    return css_inline.inline_fragment(element("section", body, id="article"), styles, load_remote_stylesheets=False)
 
 
-def _without_gaps(html: str) -> str:
-    return re.sub(r"(?<=>)\n(?=</?(?:[uo]l|li|section)\b)", "", html)  # Text cannot match: its brackets are escaped.
+class _WechatWriter(HtmlWriter):
+    between_blocks = ""  # The editor turns the white space between list items into empty ones.
 
+    def __init__(self, first_link: int) -> None:
+        self._first_link = first_link
+        self._links: dict[str, int] = {}
 
-def _with_footnotes(inline: list[Token], links: dict[str, int], first: int) -> list[Token]:
-    """WeChat drops links to other sites, so each becomes a number, with its address at the end."""
-    kept, address = [], ""
-    for token in inline:
-        if token.type == "link_open":
-            address = str(token.attrs["href"])
-        elif token.type != "link_close":
-            kept.append(token)
-        elif token.markup != "autolink":
-            number = links.setdefault(address, first + len(links))
-            kept.append(Token("html_inline", "", 0, content=f"<sup>[{number}]</sup>"))
-    return kept
+    def tight_paragraph(self, node: Node) -> str:
+        """Without one wrapper, the editor breaks a list item into a line for each piece."""
+        return element("section", self.inlines(node))
+
+    def link(self, node: Node) -> str:
+        """WeChat drops links to other sites, so each becomes a number, with its address at the end."""
+        address = printable(normalizeLinkText(node.address))
+        if node.markup == "autolink" or address in ("", plain_text(node)):
+            return self.inlines(node)
+        entry = f"{address} ({node.title})" if node.title else address
+        number = self._links.setdefault(entry, self._first_link + len(self._links))
+        return self.inlines(node) + element("sup", f"[{number}]", class_="link")
+
+    def addresses(self) -> str:
+        lines = "".join(element("p", f"[{number}] {escape(entry)}") for entry, number in self._links.items())
+        return element("section", lines, class_="notes") if lines else ""
+
+    def note_ref(self, node: Node) -> str:
+        return element("sup", node.text)
+
+    def note(self, node: Node) -> str:
+        return element("li", self.blocks(node.children))

@@ -17,16 +17,38 @@ class Rendered:
 
 def render(markdown: str, form: Format, title: str, date: datetime) -> Rendered:
     """`title` serves if the draft has lost its own first line."""
-    if form == "md":
-        return Rendered(markdown.encode())
-    # Their libraries are slow to import, and most runs need none of them.
-    from copydesk.formats import html, hugo, word
+    # The libraries of the formats are slow to import. Most commands need none, and a run needs only one.
+    from copydesk.formats import problems
     from copydesk.formats.document import Document
 
     document = Document.of(markdown, title)
-    if form == "wechat":
-        page, findings = html.wechat_page(document)
-        return Rendered(page.encode(), findings)
-    if form == "docx":
-        return Rendered(word.docx_file(document, date))
-    return Rendered((hugo.hugo_page(document, date) if form == "hugo" else html.standalone_page(document)).encode())
+    found = list(problems.in_any_format(document))
+    findings: list[Finding] = []
+    match form:
+        case "md":
+            from copydesk.formats.markdown import in_other_renderers
+
+            content = markdown.encode()
+            found += in_other_renderers(document)
+        case "hugo":
+            from copydesk.formats.hugo.page import hugo_page
+
+            page, in_the_body = hugo_page(document, date)
+            content = page.encode()
+            found += [*problems.in_a_plain_title(document), *in_the_body]
+        case "html":
+            from copydesk.formats.html import standalone_page
+
+            content = standalone_page(document).encode()
+        case "wechat":
+            from copydesk.formats.html import wechat_page
+
+            page, findings = wechat_page(document)
+            content = page.encode()
+            found += [*problems.in_a_plain_title(document), *problems.images(document, "format.wechat_image")]
+        case "docx":
+            from copydesk.formats.word.file import docx_file
+
+            content = docx_file(document, date)
+            found += problems.images(document, "format.docx_image")
+    return Rendered(content, findings + problems.findings_for(found))

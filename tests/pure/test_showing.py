@@ -29,6 +29,13 @@ def about(quote, **params):
         ("# 47\n\n- It is 47 now \\[a\\]", about("is 47 now", number="47"), ["47"]),
         ("| a | b |\n|-|-|\n| 茶 | 叫做**“围栏”**的 |", about("做**“围栏"), ["做", "“围栏"]),
         ("See [this](https://a.example).", about("https://a.example"), []),
+        ("See ![this](https://a.example).", about("https://a.example"), []),
+        ("Tea[^a] is old.\n\n[^a]: Since 1850.", about("Since 1850", number="1850"), ["1850"]),
+        ("Tea[^9] is old.", about("[^9]"), ["[^9]"]),
+        ("- [x] Pour 30*40*50 <br> in", about("30*40*50"), ["30*40*50"]),
+        ("| a | b |\n|-|-|\n| 12 | 12 kg |", about("12 kg"), ["12 kg"]),
+        ("It is \\(x_1\\).", about("\\(x_1\\)"), ["\\(x_1\\)"]),
+        ("> ```\n> a\n> b = 47\n> ```", about("b = 47"), ["b = 47"]),
     ],
 )
 def test_a_finding_is_marked_where_it_is(content, finding, marked):
