@@ -9,6 +9,7 @@ from copydesk.formats.document import Document
 from copydesk.models.views import Finding
 
 _MOST_OF_A_KIND = 5
+_SAID_ONCE = ("format.md_lines", "format.md_maths")  # A poem has one in each stanza, and one choice settles them all.
 _LONGEST_QUOTE = 80
 _CONTEXT = 20
 
@@ -25,8 +26,9 @@ def findings_for(problems: Iterable[Problem]) -> list[Finding]:
         quotes[problem.code].append(problem.quote)
     findings = []
     for code, all_quotes in quotes.items():
-        findings += [finding(code, quote=quote) for quote in all_quotes[:_MOST_OF_A_KIND]]
-        if len(all_quotes) > _MOST_OF_A_KIND:
+        most = 1 if code in _SAID_ONCE else _MOST_OF_A_KIND
+        findings += [finding(code, quote=quote) for quote in all_quotes[:most]]
+        if len(all_quotes) > most:
             findings[-1] = finding(code, quote=findings[-1].quote, places=len(all_quotes))
     return findings
 

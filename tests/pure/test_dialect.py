@@ -23,9 +23,10 @@ AS_TYPED = {
     "sums": "3元/斤*5斤，4元/斤*6斤。单价*3，运费*2。",
     "sizes with spaces": "It is 20 cm*35 cm*60 cm, 20 * 35 * 60, 20 *35* 60 or 1.5m*2m*.5m.",
     "arithmetic": "2**8 and 3**4, 2*(3+4)*5, a*b*c, 139****0001 and 139****0002",
-    "underscores": "1_000_000, 30%_40%_50%, 报告_2026_终稿, 姓名____，____年__月__日",
+    "underscores": "1_000_000, 30%_40%_50%, 30 _40_ 50, 报告_2026_终稿, 姓名____，____年__月__日",
     "maths": r"So \(a_1*b_1\), \(n\), \[x^2 = y\], $$a*b*c$$ and $\{a\}_i * b_i$.",
     "displayed maths": "Then:\n\\[\na_1 * b_1\n- c \\\\\n=\n1. d\n\\]\n$$\n+ \\{x\\}\n$$",
+    "maths with little to tell it by": "\\[2x\\], \\[x - y\\], $$p_1 = \\$5*a*b$$\n$$\na\n\n- b\n$$",
     "angle brackets": "A List<String>, Map<K,V>, <std::vector>, <!-- note -->, a<b, <<x>> and the <br> tag",
     "typography": "It's \"so\" -- or --- 'so'... (c) :smile: {.wide}",
     "addresses": "See https://example.com/a_b/~c--d, www.example.com/a_ and li@example.com.",
@@ -121,10 +122,7 @@ def test_real_hugo_shows_a_generated_draft_as_the_gate_did(tmp_path):
     files = [rendered(draft, "hugo") for draft in drafts]
     pages = hugo.built([file.content for file in files], tmp_path)
     for draft, file, page in zip(drafts, files, pages, strict=True):
-        shown, read = visible.in_html(page), visible.at_the_gate(draft)
-        if any(found.code == "format.break" for found in file.findings):
-            shown, read = (" ".join(lines).replace("⏎", "").split() for lines in (shown, read))
-        assert shown == read, draft
+        assert hugo.agrees(page, visible.at_the_gate(draft), file.findings), draft
 
 
 def test_no_word_is_lost_in_a_list_nested_too_deeply():

@@ -4,6 +4,8 @@ import re
 import shutil
 import subprocess
 
+from tests.support.visible import in_html
+
 HUGO = shutil.which("hugo")
 
 
@@ -24,3 +26,11 @@ def built(pages, site):
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return [(site / f"public/{number}/index.html").read_text(encoding="utf-8") for number in range(len(pages))]
+
+
+def agrees(page, at_the_gate, findings):
+    """Line for line, or word for word where a finding says that Hugo joins lines."""
+    shown = in_html(page)
+    if any(found.code == "format.break" for found in findings):
+        return " ".join(shown).split() == " ".join(at_the_gate).replace("⏎", "").split()
+    return shown == at_the_gate

@@ -42,13 +42,8 @@ def take_notes(body: Node) -> list[Node]:
                 note.number = len(notes)
             reference.number, reference.text = note.number, str(note.number)
     for root in (body, *notes):
-        _settle(root)
+        settle_notes(root)
     return notes
-
-
-def leave_as_typed(node: Node) -> None:
-    """For a title, which is plain text in some formats and so can have no note."""
-    _settle(node)
 
 
 def _references(parent: Node) -> Iterator[Node]:
@@ -60,12 +55,13 @@ def _references(parent: Node) -> Iterator[Node]:
             yield from _references(node)
 
 
-def _settle(parent: Node) -> None:
+def settle_notes(parent: Node) -> None:
+    """Takes out the notes that have a number. Notes and marks without one become text, and keep their label."""
     settled: list[Node] = []
     for node in parent.children:
         if node.kind == "note" and node.number:
             continue
-        _settle(node)
+        settle_notes(node)
         if node.kind == "note":
             settled += _as_typed(node)
         elif node.kind == "note_ref" and not node.number:

@@ -16,7 +16,7 @@ from copydesk.formats.dialect.brackets import brackets
 from copydesk.formats.dialect.inline import lines_as_typed, parse_inline
 from copydesk.formats.dialect.marks import marks_in_figures
 from copydesk.formats.dialect.maths import maths
-from copydesk.formats.dialect.notes import footnotes, leave_as_typed, take_notes
+from copydesk.formats.dialect.notes import footnotes, settle_notes, take_notes
 from copydesk.formats.dialect.tables import tables
 from copydesk.formats.tree import LISTS, Node
 
@@ -57,7 +57,7 @@ def parse(markdown: str) -> Parsed:
     title = None
     if body.children and (body.children[0].kind, body.children[0].number) == ("heading", 1):
         title = body.children.pop(0)
-        leave_as_typed(title)
+        settle_notes(title)  # A title is plain text in some formats, so it can have no note.
     notes = take_notes(body)
     return Parsed(title, body, notes, env["too_deep"])
 

@@ -5,6 +5,7 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block import table as github_table
+from markdown_it.rules_block.table import getLine
 
 from copydesk.formats.dialect.maths import FORMULA
 
@@ -28,7 +29,7 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    rules = _split(_line(state, start + 1), _PIPE)
+    rules = _split(getLine(state, start + 1).strip(), _PIPE)
     alignments = [_ALIGNMENTS[rule.strip().startswith(":"), rule.strip().endswith(":")] for rule in rules]
     outer, state.parentType = state.parentType, "table"
     table = state.push("table_open", "table", 1)
@@ -46,14 +47,14 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _is_row(state: StateBlock, line: int, end: int) -> bool:
-    if not _line(state, line) or state.sCount[line] < state.blkIndent or state.is_code_block(line):
+    if not getLine(state, line).strip() or state.sCount[line] < state.blkIndent or state.is_code_block(line):
         return False
     return not any(begins(state, line, end, True) for begins in state.md.block.ruler.getRules("blockquote"))
 
 
 def _add_row(state: StateBlock, line: int, alignments: list[str]) -> None:
     state.push("row_open", "tr", 1).map = [line, line + 1]
-    for cell, alignment in zip(_cells(_line(state, line), len(alignments)), alignments, strict=True):
+    for cell, alignment in zip(_cells(getLine(state, line).strip(), len(alignments)), alignments, strict=True):
         state.push("cell_open", "td", 1).attrs = {"align": alignment}
         state.push("inline", "", 0).content = cell.strip()
         state.push("cell_close", "td", -1)
@@ -80,7 +81,3 @@ def _split(row: str, pattern: re.Pattern[str]) -> list[str]:
     if row[start:]:
         cells.append(row[start:])
     return cells[1:] if row.startswith("|") else cells
-
-
-def _line(state: StateBlock, number: int) -> str:
-    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].strip()

@@ -39,10 +39,10 @@ def docx_file(document: Document, date: datetime) -> bytes:
 
 
 def _add_body(file: WordFile, document: Document, writer: BodyWriter) -> None:
-    blocks = parse_xml(f"<w:body {nsdecls('w', 'r')}>{writer.document(document.heading, document.body)}</w:body>")
-    page_setup = file.element.body.sectPr
-    for block in list(blocks):
-        page_setup.addprevious(block)
+    blocks = writer.document(document.heading, document.body)
+    xml = f"<w:document {nsdecls('w', 'r')}><w:body>{blocks}{file.element.body.sectPr.xml}</w:body></w:document>"
+    # The whole element is replaced, since lxml takes quadratic time to move a large table into another tree.
+    file.part._element = parse_xml(xml)
     _add_links(file.part, writer)
 
 
