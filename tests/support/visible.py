@@ -77,7 +77,9 @@ def _marker(item, depth, inside):
     parent = item.getparent()
     if parent.tag == "ol":
         return f"{'-' * depth}{int(parent.get('start', 1)) + parent.index(item)}."
-    begins_with_a_block = not (item.text or "").strip() and len(item) and item[0].tag in ("ul", "ol", "blockquote")
+    begins_with_a_block = (
+        not (item.text or "").strip() and len(item) and item[0].tag in ("ul", "ol", "blockquote", "hr")
+    )
     return "" if inside.lstrip().startswith(("☐", "☑")) and not begins_with_a_block else "-" * depth
 
 
