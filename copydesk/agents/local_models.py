@@ -1,6 +1,7 @@
 """The models that the embedded Ollama can fetch and serve."""
 
 from dataclasses import dataclass
+from importlib.resources import files
 
 CONTEXT_TOKENS = 16384
 
@@ -14,9 +15,17 @@ class LocalModel:
     demonstration: bool = False
     quantize: str | None = None
     context_tokens: int = CONTEXT_TOKENS
+    # For a model whose prompt format Ollama does not recognise. It would send such a model the last message alone.
+    template_file: str | None = None
+
+    @property
+    def template(self) -> str | None:
+        if self.template_file is None:
+            return None
+        return files("copydesk.agents").joinpath(self.template_file).read_text(encoding="utf-8")
 
 
-DEFAULT = LocalModel("qwen3-1.7b", "Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf", 1.8)
+DEFAULT = LocalModel("qwen3-1.7b", "Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf", 1.8, template_file="qwen3.gotmpl")
 FALLBACK = LocalModel(
     "smollm2-360m",
     "HuggingFaceTB/SmolLM2-360M-Instruct",

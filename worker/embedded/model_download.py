@@ -4,8 +4,6 @@ import asyncio
 import logging
 import shutil
 import subprocess
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import httpx2
@@ -19,7 +17,7 @@ from copydesk.agents.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalMode
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.text import excerpt
-from worker.embedded import ollama, ports, processes, programs
+from worker.embedded import ollama, programs
 from worker.embedded.cache import cache_folder
 from worker.embedded.narrator import Narrator
 
@@ -30,27 +28,51 @@ logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
 
 async def ready_model(desk: Desk, narrator: Narrator) -> LocalModel:
-    variables = desk.variables()
+    variables, log = desk.variables(), desk.folder("logs") / "ollama.log"
     hub = variables.get("HF_ENDPOINT", _HUB).rstrip("/")
-    model = CATALOGUE.get(variables.get("COPYDESK_MODEL", "")) or _default_or_fallback(hub)
-    if ollama.has(model):
+    stored: set[LocalModel] = set()
+    outdated: set[LocalModel] = set()
+    if program := programs.find("ollama"):
+        async with ollama.temporary_server(program, log) as address:
+            stored = await ollama.stored_models(address)
+            outdated = {model for model in stored if await ollama.lacks_template(address, model)}
+    model = CATALOGUE.get(variables.get("COPYDESK_MODEL", "")) or _default_or_fallback(hub, stored)
+    if model in stored - outdated:
         return model
-    question = f"No model is set. Download {model.repository} ({model.gigabytes} GB) to run on this computer?"
-    if narrator.interactive and model.gigabytes > _ASK_ABOVE_GIGABYTES and not narrator.confirm(question, default=True):
-        raise Unavailable("no_model", "Nothing was downloaded; run `copydesk init` to use a provider instead.")
+    if model not in stored:
+        _ask_before_download(model, narrator)
     program = await programs.find_or_install("ollama", desk, narrator)
     async with AsyncFileLock(cache_folder("models") / "import.lock"):
-        if not ollama.has(model):
-            folder = cache_folder("downloads") / model.name
-            _download(model, hub, folder, narrator)
-            narrator.say(f"Importing {model.name} into Ollama, which takes about half a minute.")
-            await _import(program, model, folder, desk.folder("logs") / "ollama.log")
-            shutil.rmtree(folder)
+        await _complete(program, model, hub, log, narrator)
     return model
 
 
-def _default_or_fallback(hub: str) -> LocalModel:
-    if ollama.has(DEFAULT):
+def _ask_before_download(model: LocalModel, narrator: Narrator) -> None:
+    question = f"No model is set. Download {model.repository} ({model.gigabytes} GB) to run on this computer?"
+    if narrator.interactive and model.gigabytes > _ASK_ABOVE_GIGABYTES and not narrator.confirm(question, default=True):
+        raise Unavailable("no_model", "Nothing was downloaded; run `copydesk init` to use a provider instead.")
+
+
+async def _complete(program: str, model: LocalModel, hub: str, log: Path, narrator: Narrator) -> None:
+    """Does what is still missing: another desk may have done some of it while this one waited for the lock."""
+    async with ollama.temporary_server(program, log) as address:
+        is_stored = model in await ollama.stored_models(address)
+    folder = cache_folder("downloads") / model.name
+    if not is_stored:
+        _download(model, hub, folder, narrator)  # With no server up, which a kill during the download would orphan.
+        narrator.say(f"Importing {model.name} into Ollama, which takes about half a minute.")
+    async with ollama.temporary_server(program, log) as address:
+        if not is_stored:
+            await _import(program, address, model, folder, log)
+        if await ollama.lacks_template(address, model):
+            await ollama.set_template(address, model)
+    shutil.rmtree(folder, ignore_errors=True)
+    async with ollama.temporary_server(program, log, prune=True):
+        pass  # As it starts, Ollama deletes the import's working files, which are several times the model's size.
+
+
+def _default_or_fallback(hub: str, stored: set[LocalModel]) -> LocalModel:
+    if DEFAULT in stored:
         return DEFAULT
     try:
         url = huggingface_hub.hf_hub_url(DEFAULT.repository, DEFAULT.weights, endpoint=hub)
@@ -58,7 +80,7 @@ def _default_or_fallback(hub: str) -> LocalModel:
     except (httpx2.HTTPError, OSError) as error:
         refused = isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404)
         # A network fault is no reason to download a weak model, but one that is here may be used offline.
-        if refused or ollama.has(FALLBACK):
+        if refused or FALLBACK in stored:
             return FALLBACK
         raise _cannot_download(DEFAULT, hub, error) from None
     return DEFAULT
@@ -88,32 +110,19 @@ def _cannot_download(model: LocalModel, hub: str, error: Exception) -> Unavailab
     )
 
 
-async def _import(program: str, model: LocalModel, folder: Path, log: Path) -> None:
+async def _import(program: str, address: str, model: LocalModel, folder: Path, log: Path) -> None:
     source = model.weights if model.weights.endswith(".gguf") else "."
     (folder / "Modelfile").write_text(f"FROM ./{source}\n", encoding="utf-8")
-    async with _passing_server(program, model, log) as address:
-        creating = await asyncio.create_subprocess_exec(
-            *(program, "create", model.name, *(("--quantize", model.quantize) if model.quantize else ())),
-            cwd=folder,
-            env=ollama.environment(model, address),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        output, _ = await creating.communicate()
+    quantizing = ["--quantize", model.quantize] if model.quantize else []
+    creating = await asyncio.create_subprocess_exec(
+        *(program, "create", model.name, *quantizing),
+        cwd=folder,
+        env=ollama.environment(address),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    output, _ = await creating.communicate()
     if creating.returncode:
         why = excerpt(output.decode(errors="replace").strip().rpartition("\n")[2], 200)
         raise Unavailable("import_failed", f"Ollama could not import {model.name} ({why}); see {log}.")
-    async with _passing_server(program, model, log):
-        pass  # As it starts, Ollama deletes the import's working files, which are several times the model's size.
-
-
-@asynccontextmanager
-async def _passing_server(program: str, model: LocalModel, log: Path) -> AsyncIterator[str]:
-    address = f"127.0.0.1:{ports.any_free()}"
-    server = ollama.serve(program, model, address, log, prune=True)
-    try:
-        await processes.wait_until_ready("Ollama", log, lambda: server.poll() is None, lambda: ollama.answers(address))
-        yield address
-    finally:
-        server.terminate()

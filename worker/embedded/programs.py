@@ -10,10 +10,14 @@ from copydesk.addresses import public_form
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.text import excerpt
+from worker.embedded import ollama_versions
 from worker.embedded.cache import cache_folder
 from worker.embedded.narrator import Narrator
 
-_PACKAGES = {"temporal": "temporalio-cli >=1.7", "ollama": "ollama * cpu*"}
+_PACKAGES = {
+    "temporal": "temporalio-cli >=1.7",
+    "ollama": f"ollama >={ollama_versions.OLDEST},<{ollama_versions.FIRST_UNTRIED} cpu*",
+}
 
 
 def _prefix(program: str) -> Path:
@@ -34,7 +38,26 @@ def on_path(program: str) -> str | None:
 
 
 def find(program: str) -> str | None:
-    return on_path(program) or (_in_prefix(program) if _finished_mark(program).exists() else None)
+    """An Ollama of an untested version is passed over, also one that an earlier copydesk installed."""
+    installed = _in_prefix(program) if _finished_mark(program).exists() else None
+    for path in (on_path(program), installed):
+        if path and (program != "ollama" or ollama_versions.is_tested(ollama_versions.version_of(path))):
+            return path
+    return None
+
+
+def why_ollama_is_passed_over() -> str | None:
+    """None if the one on PATH is used, or there is none."""
+    if (path := on_path("ollama")) is None:
+        return None
+    version = ollama_versions.version_of(path)
+    if ollama_versions.is_tested(version):
+        return None
+    what = f"is Ollama {version}" if version else "does not say which Ollama it is"
+    return (
+        f"{path} {what}, and the local model is tested on {ollama_versions.IN_WORDS}, so copydesk runs its own copy. "
+        "To use your Ollama and its models, run `copydesk init`."
+    )
 
 
 async def find_or_install(program: str, desk: Desk, narrator: Narrator) -> str:
@@ -50,7 +73,8 @@ async def _install(program: str, channel: str, narrator: Narrator) -> None:
     import rattler
 
     narrator.say(f"Installing {program} from {public_form(channel)}, once, into {_prefix(program)}.")
-    shutil.rmtree(_prefix(program), ignore_errors=True)  # What an interrupted installation left.
+    _finished_mark(program).unlink(missing_ok=True)
+    shutil.rmtree(_prefix(program), ignore_errors=True)  # An interrupted installation, or an untested version.
     try:
         packages = await rattler.solve(
             [channel], [_PACKAGES[program]], virtual_packages=rattler.VirtualPackage.detect()
@@ -58,8 +82,9 @@ async def _install(program: str, channel: str, narrator: Narrator) -> None:
         await rattler.install(packages, target_prefix=_prefix(program), show_progress=narrator.interactive)
     except Exception as error:  # Rattler's errors share no narrower base.
         why = excerpt(str(error).replace(channel, public_form(channel)), 200)
+        wanted = f"a version from {ollama_versions.IN_WORDS}" if program == "ollama" else "it"
         raise Unavailable(
             "download_failed",
-            f"Cannot install {program} ({why}); put it on PATH, or set conda_channel to a mirror of conda-forge.",
+            f"Cannot install {program} ({why}); put {wanted} on PATH, or set conda_channel to a mirror of conda-forge.",
         ) from None
     _finished_mark(program).touch()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from typing import NoReturn
 
 from filelock import AsyncFileLock
@@ -11,6 +12,7 @@ from copydesk.agents.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalMode
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
 from worker.embedded import ollama, ports, processes, programs, temporal_server
+from worker.embedded.cache import cache_folder
 from worker.embedded.narrator import Narrator
 
 log = logging.getLogger(__name__)
@@ -28,9 +30,19 @@ async def ensure_temporal(desk: Desk, narrator: Narrator) -> None:
 
 
 def has_model(desk: Desk) -> bool:
-    """Whether `ensure_model` can do without a download."""
+    """Whether `ensure_model` can do without a download. It blocks for the moment that Ollama takes to answer."""
     named = CATALOGUE.get(desk.variables().get("COPYDESK_MODEL", ""))
-    return any(map(ollama.has, [named] if named else [DEFAULT, FALLBACK]))
+    with ThreadPoolExecutor(1) as thread:  # The caller's own thread may be running an event loop.
+        stored = thread.submit(asyncio.run, _stored_models()).result()
+    return not stored.isdisjoint([named] if named else [DEFAULT, FALLBACK])
+
+
+async def _stored_models() -> set[LocalModel]:
+    if (program := programs.find("ollama")) is None:
+        return set()
+    # The log is not the desk's, since asking must not make a desk.
+    async with ollama.temporary_server(program, cache_folder("logs") / "ollama.log") as address:
+        return await ollama.stored_models(address)
 
 
 async def ensure_model(desk: Desk, narrator: Narrator) -> None:
@@ -39,6 +51,8 @@ async def ensure_model(desk: Desk, narrator: Narrator) -> None:
         return
     from worker.embedded.model_download import ready_model  # The hub's library is slow to import.
 
+    if reason := programs.why_ollama_is_passed_over():
+        narrator.say(reason)
     await _serve_model(desk, await ready_model(desk, narrator), narrator)
 
 
@@ -50,7 +64,7 @@ async def _serve_model(desk: Desk, model: LocalModel, narrator: Narrator) -> Non
             if server:
                 await asyncio.to_thread(server.stop, 10)
             port = ports.kept_port(desk, "ollama")
-            process = ollama.serve(program, model, f"127.0.0.1:{port}", log_file, prune=False)
+            process = ollama.serve(program, f"127.0.0.1:{port}", log_file, context_tokens=model.context_tokens)
             server = running.announce(desk, "ollama", process.pid, address=f"127.0.0.1:{port}", model=model.name)
         address = server.address or ""
         await processes.wait_until_ready("Ollama", log_file, server.process, lambda: ollama.answers(address))
