@@ -4,13 +4,12 @@ import os
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 
-from activities.model.probe import probe
 from activities.tools.mcp_servers import McpServers
 from cli.exits import Exit
+from cli.model_report import report_on_models
 from cli.session import Session
 from copydesk import running, temporal
-from copydesk.addresses import public_form
-from copydesk.agents.loading import check_priced, check_prompts, load_agent, outside_endpoints
+from copydesk.agents.loading import check_priced, check_prompts
 from copydesk.desk import SETTINGS_FILE
 from copydesk.errors import DeskError, Unavailable
 from copydesk.house import House
@@ -18,7 +17,7 @@ from copydesk.models.requests import Budget
 from copydesk.notices import channels
 from copydesk.notices.recipients import THE_DESK, addresses_of
 from copydesk.record import verifying
-from worker.embedded import programs, servers
+from worker.embedded import programs
 
 Check = Callable[[Session], Awaitable[str]]
 
@@ -86,16 +85,7 @@ async def _temporal(session: Session) -> str:
 
 
 async def _models(session: Session) -> str:
-    desk, findings = session.desk, []
-    for endpoint, name in {endpoint: name for name, endpoint in outside_endpoints(desk).items()}.items():
-        if endpoint or running.first(desk, "ollama"):
-            agent = load_agent(desk, name)
-            await probe(agent)
-            findings.append(f"{agent.endpoint.model} answers at {public_form(agent.endpoint.base_url)}.")
-        if endpoint is None:
-            state = "runs on this computer" if servers.has_model(desk) else "will be downloaded"
-            findings.append(f"No provider is set, so a small model {state}; `copydesk init` sets one.")
-    return " ".join(findings)
+    return await report_on_models(session.desk)
 
 
 async def _notices(session: Session) -> str:

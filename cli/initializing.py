@@ -2,74 +2,91 @@
 
 import getpass
 import os
-from typing import NamedTuple
+from contextlib import aclosing
 
 from dotenv import set_key
 
+from activities.model import model_list
+from activities.model.model_list import ListedModel
 from activities.model.probe import probe
+from activities.model.provider import Provider
 from cli import answers
 from cli.exits import Exit
+from cli.model_report import shutdown_warning, what_works
 from cli.session import Session
 from cli.terminal import Terminal
-from copydesk.agents.endpoints import OPENAI_MODEL, OPENAI_URL, outside_endpoint
+from copydesk.agents.endpoints import Endpoint, outside_endpoint
 from copydesk.agents.loading import Agent
+from copydesk.agents.presets import PRESETS, Preset, preset_named
 from copydesk.desk import Desk, read_text
 from copydesk.errors import Invalid, Unavailable
 from copydesk.settings import AgentSettings
 
-
-class Preset(NamedTuple):
-    name: str
-    url: str
-    model: str
-    hosted: bool = True
-
-
-PRESETS = (
-    Preset("OpenAI", OPENAI_URL, OPENAI_MODEL),
-    Preset("DeepSeek", "https://api.deepseek.com/v1", "deepseek-chat"),
-    Preset("DashScope", "https://dashscope.aliyuncs.com/compatible-mode/v1", "qwen-plus"),
-    Preset("OpenRouter", "https://openrouter.ai/api/v1", "deepseek/deepseek-chat"),
-    Preset("vLLM", "http://localhost:8000/v1", "", hosted=False),
-    Preset("Ollama", "http://localhost:11434/v1", "", hosted=False),
-    Preset("Other", "", "", hosted=False),
-)
+_MOST_SHOWN = 30
 
 
 async def init(session: Session) -> Exit:
     terminal, desk = session.terminal, session.desk
     session.say_which_desk(local=True)
     preset = _choose(terminal)
-    variables = {
-        "OPENAI_BASE_URL": preset.url if preset.hosted else _ask(terminal, "Address, ending in /v1", preset.url),
-        "OPENAI_API_KEY": _ask_key(terminal, optional=not preset.hosted),
-        "COPYDESK_MODEL": _ask(terminal, "Model", preset.model),
-    }
-    endpoint = outside_endpoint("article", AgentSettings(), {name: text for name, text in variables.items() if text})
-    assert endpoint is not None, "an address was given"
-    terminal.say(f"Trying {endpoint.model}…")
-    try:
-        await probe(Agent("article", AgentSettings(), endpoint))
-    except Unavailable as error:
-        raise Unavailable(error.code, f"{error.detail} Nothing was saved.") from None
+    url = preset.url if preset.hosted else _ask(terminal, "Address, ending in /v1", preset.url)
+    key = _ask_key(terminal, optional=not preset.hosted)
+    async with aclosing(Provider()) as provider:
+        listed = model_list.best_first(await provider.models(_endpoint(url, key, "not chosen yet")), preset)
+        model = _ask_model(terminal, preset, listed)
+        terminal.say(f"Trying {model}…")
+        try:
+            abilities = await probe(provider, Agent("coordinator", AgentSettings(), _endpoint(url, key, model)))
+        except Unavailable as error:
+            raise Unavailable(error.code, f"{error.detail} Nothing was saved.", **error.params) from None
+    variables = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": key, "COPYDESK_MODEL": model}
     _save(desk, variables)
-    terminal.tell(f'It works, and is saved in {desk.env_file}. Next: `copydesk write "your brief"`', "green")
+    terminal.tell(f"{model} answers{what_works(abilities)}.")
+    for warning in (*abilities.warnings, shutdown_warning(listed, model)):
+        if warning:
+            terminal.warn(warning)
+    works = "It works for articles" if abilities.lacks_tools else "It works"
+    terminal.tell(f'{works}, and is saved in {desk.env_file}. Next: `copydesk write "your brief"`', "green")
     for name, value in variables.items():
         if os.environ.get(name, "").strip() not in ("", value):
             terminal.warn(f"{name} is also set in your environment, which wins over .env; unset it.")
     return Exit.DONE
 
 
+def _endpoint(url: str, key: str, model: str) -> Endpoint:
+    """Checked as a run would check it."""
+    variables = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": key, "COPYDESK_MODEL": model}
+    endpoint = outside_endpoint("article", AgentSettings(), {name: text for name, text in variables.items() if text})
+    assert endpoint is not None, "an address was given"
+    return endpoint
+
+
 def _choose(terminal: Terminal) -> Preset:
     for number, preset in enumerate(PRESETS, 1):
         terminal.say(f"  {number}. {preset.name}", "bold")
     while True:
-        answer = answers.plain(_ask(terminal, "Provider", ""))
-        for number, preset in enumerate(PRESETS, 1):
-            if answer in (str(number), preset.name.casefold()):
-                return preset
+        if chosen := preset_named(answers.plain(_ask(terminal, "Provider", ""))):
+            return chosen
         if not terminal.interactive:
             raise Invalid("no_provider", f"Give a provider's name, or a number from 1 to {len(PRESETS)}.")
+
+
+def _ask_model(terminal: Terminal, preset: Preset, listed: list[ListedModel]) -> str:
+    """Any name is taken, since a list may leave out aliases and new models."""
+    if not listed:
+        terminal.say("It gave no list of models.")
+        return _ask(terminal, "Model", preset.model)
+    terminal.say("This key can use:")
+    by_number = {str(number): model for number, model in enumerate(listed[:_MOST_SHOWN], 1)}
+    for number, model in by_number.items():
+        ends = f" (ends on {model.shutdown_date})" if model.shutdown_date else ""
+        terminal.say(f"  {number}. {model.name}{ends}", "bold")
+    if len(listed) > _MOST_SHOWN:
+        terminal.say(f"  and {len(listed) - _MOST_SHOWN} more, which you can give by name.")
+    answer = _ask(terminal, "Model", listed[0].name)
+    if answers.plain(answer) in by_number and not model_list.find(listed, answer):
+        return by_number[answers.plain(answer)].name
+    return answer
 
 
 def _ask(terminal: Terminal, what: str, default: str) -> str:

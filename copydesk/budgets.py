@@ -25,6 +25,16 @@ class Spend:
 
 
 @dataclass(frozen=True)
+class TokenCounts:
+    """Of one call. The tokens read from the provider's cache, and those written to it, are parts of the input."""
+
+    input: int
+    output: int
+    cached: int = 0
+    cache_written: int = 0
+
+
+@dataclass(frozen=True)
 class Account:
     scope: Scope
     limit: Budget
@@ -60,7 +70,7 @@ class Allowance:
     input_tokens: int
     output_tokens: int
     seconds: float
-    price: Price | None
+    price: Price | None  # The highest that may apply, with no input taken as cached.
     tokens_cut_by: Stop | None = None
     seconds_cut_by: Stop | None = None
 

@@ -59,9 +59,20 @@ class Price(Strict):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cached_input: float | None = Field(None, ge=0)
 
-    def of(self, input_tokens: int, output_tokens: int) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+    @model_validator(mode="after")
+    def _cache_is_no_dearer(self) -> Self:
+        """A budget reserves all input at the full price, as the most that it can cost."""
+        if self.cached_input is not None and self.cached_input > self.input:
+            raise ValueError("cached_input may not be more than input")
+        return self
+
+    def of(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
+        """`cached_tokens` are a part of `input_tokens`."""
+        cached_input = self.input if self.cached_input is None else self.cached_input
+        for_input = (input_tokens - cached_tokens) * self.input + cached_tokens * cached_input
+        return (for_input + output_tokens * self.output) / 1e6
 
 
 class Budgets(Strict):
@@ -135,6 +146,7 @@ class Settings(Strict):
     style: Style = Style()
     search: Search = Search()
     prices: dict[str, Price] = {}
+    usd_rate: float | None = Field(None, gt=0, allow_inf_nan=False)
     budget: Budgets = Budgets()
     max_concurrent_calls: int | None = Field(None, ge=1)
     log_model_calls: bool = False

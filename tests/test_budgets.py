@@ -4,6 +4,7 @@ import asyncio
 from contextlib import aclosing
 
 import pytest
+from genai_prices import Usage, calc_price
 
 from copydesk.client import Copydesk
 from tests.support.bench import refusal
@@ -110,3 +111,14 @@ async def test_a_call_that_times_out_is_charged_at_the_most_it_may_have_cost(ben
     model.next("title", Held())
     run = await bench.halted(budget={"tokens": 2000})
     assert (run["error"]["params"]["spent"], model.calls) == (2000, ["title"])
+
+
+async def test_a_list_price_counts_cached_input_and_holds_a_cost_budget(bench, model):
+    bench.variables["COPYDESK_MODEL"] = "gpt-6-luna"
+    usage = {"prompt_tokens": 9000, "completion_tokens": 3, "total_tokens": 9096}
+    model.next("title", says({"titles": TITLES}, usage=usage | {"prompt_tokens_details": {"cached_tokens": 8000}}))
+    listed = calc_price(Usage(input_tokens=9000, cache_read_tokens=8000, output_tokens=96), "gpt-6-luna").total_price
+    run = await bench.halted(budget={"cost": float(listed) * 1.01})
+    assert (run["error"]["params"]["measure"], run["usage"]["cost"]) == ("cost", pytest.approx(float(listed)))
+    (call,) = (await bench.client.history(run["id"])).calls
+    assert (call.input_tokens, call.cached_tokens, call.output_tokens) == (9000, 8000, 96)

@@ -14,12 +14,6 @@ TITLES_JSON = json.dumps({"titles": TITLES})
 DONE = b"data: [DONE]\n\n"
 
 
-def refusing(model, agent, refuse):
-    """`refuse` looks at a request, and gives the reply that turns it down, if it does."""
-    usual = model.usual[agent]
-    model.usual[agent] = lambda exchange: (refuse(exchange) or usual)(exchange)
-
-
 def format_of(request):
     return request.body.get("response_format", {}).get("type")
 
@@ -32,22 +26,22 @@ async def test_a_refused_schema_steps_down_to_json_mode_and_is_remembered(bench,
         return "json" not in request.prompt and fails(400, "Prompt must contain the word 'json' in some form")
 
     bench.configure('[agents.title]\ninstruction = "拟五个标题"')
-    refusing(model, "title", like_deepseek)
-    refusing(model, "outline", like_deepseek)
+    model.refuses("title", like_deepseek)
+    model.refuses("outline", like_deepseek)
     await bench.at_write(brief="写一篇关于茶的文章", title=None, auto_title=True)
     assert [format_of(request) for request in model.requests] == ["json_schema", "json_object", "json_object", None]
 
 
 async def test_with_json_mode_refused_too_the_prompt_alone_gets_titles(bench, model):
     no_json = fails(400, "Json mode response is not supported when enable_thinking is true")
-    refusing(model, "title", lambda request: format_of(request) and no_json)
+    model.refuses("title", lambda request: format_of(request) and no_json)
     assert (await bench.at_title())["gate"]["titles"] == TITLES
     assert [format_of(request) for request in model.requests] == ["json_schema", "json_object", None]
 
 
 async def test_a_refusal_that_needs_an_extra_field_names_the_setting_and_resumes(bench, model):
     thinking = fails(400, "parameter.enable_thinking must be set to false for non-streaming calls")
-    refusing(model, "title", lambda request: request.body.get("enable_thinking") is not False and thinking)
+    model.refuses("title", lambda request: request.body.get("enable_thinking") is not False and thinking)
     run = await bench.halted()
     assert "agents.title.extra_body" in run["error"]["message"]
     bench.configure("[agents.title]\nextra_body = { enable_thinking = false }")
@@ -61,8 +55,8 @@ async def test_a_refused_cap_or_temperature_is_switched_once(bench, model):
             return fails(400, "Unsupported parameter: 'max_tokens' is not supported", param="max_tokens")
         return "temperature" in request.body and fails(400, "Unsupported value: 'temperature' does not support 0.5")
 
-    refusing(model, "outline", like_a_reasoning_model)
-    refusing(model, "article", like_a_reasoning_model)
+    model.refuses("outline", like_a_reasoning_model)
+    model.refuses("article", like_a_reasoning_model)
     await bench.at_write()
     assert model.calls == ["outline"] * 3 + ["article"]
     assert model.requests[-1].body["max_completion_tokens"] == 8000
@@ -163,6 +157,7 @@ def cut_connection(exchange):
         streams(b"data: {broken\n\n"),
         streams(delta("Half an art"), {"error": {"message": "upstream"}, "choices": []}),
         streams(delta("Half an art"), delta(finish="error")),
+        streams(delta("Half an art"), delta(finish="aborted")),
         streams(delta("Half an art")),
         cut_connection,
         fails(503, "overloaded"),
@@ -206,6 +201,7 @@ async def test_the_last_usage_wins_and_a_missing_one_is_unknown(bench, model):
         (fails(400, "Bad", code="InternalError.Algo.DataInspectionFailed"), "content_refused", "reword"),
         (says("", finish="content_filter"), "content_refused", "filter"),
         (fails(400, "This model's maximum context length is 4096"), "too_long", "shorten"),
+        (says("Half", finish="model_context_window_exceeded"), "too_long", "shorten"),
         (fails(429, "Slow down", {"Retry-After": 86400}), "rate_limited", "wait"),
     ],
 )
@@ -222,6 +218,17 @@ async def test_a_lasting_fault_halts_after_one_request_and_resumes_without_payin
     resumed = await bench.answer(run, "approve")
     assert (resumed["draft"], resumed["error"]) == (ARTICLE, None)
     assert model.calls == ["title", "outline", "outline", "article"]
+
+
+async def test_a_retired_model_halts_with_the_names_that_exist_and_resumes_on_one(bench, model):
+    retired = fails(400, "The supported API model names are deepseek-flash, deepseek-v4-pro, but you passed mock.")
+    model.refuses("title", lambda request: request.body["model"] == "mock" and retired)
+    run = await bench.halted()
+    error = run["error"]
+    assert (error["code"], error["params"]["models"]) == ("no_such_model", ["deepseek-flash", "deepseek-v4-pro"])
+    assert ("It has: deepseek-flash, deepseek-v4-pro." in error["message"], model.calls) == (True, ["title"])
+    bench.variables["COPYDESK_MODEL"] = "deepseek-flash"
+    assert (await bench.answer(run, "approve"))["draft"] == ARTICLE
 
 
 async def test_a_halted_run_can_be_rejected(bench, model):

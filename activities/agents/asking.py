@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from activities.agents import vetting
 from activities.agents.context import Context
-from activities.model import replies, schemas
+from activities.model import reasoning, replies, schemas
 from activities.model.faults import Fault
 from activities.model.task import Kept, Messages, Reply, Task
 from activities.prompting import variables_for
@@ -21,7 +21,6 @@ from copydesk.record import events, sources, transcript
 from copydesk.record.tables import now
 from copydesk.record.transcript import MAIN
 from copydesk.sources.material import Source
-from copydesk.text import without_controls
 
 _SCHEMAS = {"title": schemas.TITLES, "outline": schemas.OUTLINE}
 _CUT_OFF = "\n\n[The reply reached its token cap here.]"
@@ -47,7 +46,7 @@ def agent_task(everything: Catalogue, db: Connection, house: House, step: Step) 
         request = variables["brief"] if agent.name == "article" else agent.prompt(**variables)
         refusals = faults.count("context_full")
         tokens = agent.settings.context_tokens // 4 ** max(refusals - 1, 0)
-        said = context.within(tokens, newest_whole=not refusals and agent.endpoint.local is None)
+        said = context.within(tokens, agent.endpoint, newest_whole=not refusals and agent.endpoint.local is None)
         return said if is_chat else [{"role": "user", "content": request}, *said]
 
     tools = [tool.as_offered() for tool in asking.tools.offered.values()]
@@ -80,8 +79,8 @@ class _Asking:
 
     def _store(self, db: Connection, reply: Reply, text: str) -> None:
         run, thread = self.step.run, self.step.call or MAIN
-        reasoning = without_controls("".join(reply.reasoning)) if reply.tool_calls else None
-        message = transcript.say(db, run, self.turn, thread, "assistant", text, reasoning=reasoning)
+        thought = {"reasoning": reasoning.text_of(reply), "reasoning_state": reasoning.state_of(reply)}
+        message = transcript.say(db, run, self.turn, thread, "assistant", text, **thought)
         if self.agent == "coordinator" and text:
             events.add(db, run, "text_reset")  # It is a message now, and the next one starts afresh.
         if reply.tool_calls:

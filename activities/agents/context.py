@@ -7,7 +7,9 @@ from typing import Any, Self
 
 from sqlalchemy import Connection
 
+from activities.model import reasoning
 from activities.model.task import Messages
+from copydesk.agents.endpoints import Endpoint
 from copydesk.budgets import estimate_tokens
 from copydesk.record import transcript
 from copydesk.record.tables import AnyRow
@@ -15,6 +17,7 @@ from copydesk.record.tables import AnyRow
 _MOST_TURNS = 40
 _EARLIER_RESULT_CHARACTERS = 30_000
 _STUB_TOKENS = 100
+_STATE = "reasoning_state"  # As the record has it, until it is known which model the message goes to.
 _CUT = "\n[The rest is left out, to fit the context.]"
 
 
@@ -34,18 +37,41 @@ class Context:
         current = turns.pop(turn, [])
         return cls(list(turns.values()), current)
 
-    def within(self, tokens: int, *, newest_whole: bool) -> Messages:
+    def within(self, tokens: int, endpoint: Endpoint, *, newest_whole: bool) -> Messages:
         """`newest_whole` lets the results that the model has not yet seen go beyond the limit."""
-        seen = max((at + 1 for at, message in enumerate(self.current) if message["role"] != "tool"), default=0)
-        cuttable = self.current[:seen] if newest_whole else self.current
-        messages = _fitted(cuttable, tokens) + self.current[len(cuttable) :]
-        tokens -= _tokens(messages[: len(cuttable)])
+        current = _with_reasoning(self.current, endpoint)
+        seen = max((at + 1 for at, message in enumerate(current) if message["role"] != "tool"), default=0)
+        cuttable = current[:seen] if newest_whole else current
+        messages = _fitted(cuttable, tokens) + current[len(cuttable) :]
+        return self._earlier_within(tokens - _tokens(messages[: len(cuttable)]), endpoint) + messages
+
+    def _earlier_within(self, tokens: int, endpoint: Endpoint) -> Messages:
+        """Reasoning gets only the room that is left over, so that it never pushes out what was said."""
+        newest_first: list[tuple[Messages, Messages]] = []
         for turn in reversed(self.earlier):
-            turn = _fitted(turn, tokens)
-            if (tokens := tokens - _tokens(turn)) < 0:
+            bare = _fitted([reasoning.without(message, reasoning.TEXT, _STATE) for message in turn], tokens)
+            if _tokens(bare) > tokens:
                 break
-            messages = turn + messages
+            tokens -= _tokens(bare)
+            fitted = [message | shortened for message, shortened in zip(turn, bare, strict=True)]
+            newest_first.append((bare, _with_reasoning(fitted, endpoint)))
+        messages: Messages = []
+        for bare, whole in newest_first:
+            extra = _tokens(whole) - _tokens(bare)
+            if extra <= tokens:
+                tokens -= extra
+                messages = whole + messages
+            else:
+                messages = bare + messages
         return messages
+
+
+def _with_reasoning(messages: Messages, endpoint: Endpoint) -> Messages:
+    return [
+        reasoning.without(message, reasoning.TEXT, _STATE)
+        | reasoning.passed_back(message.get(reasoning.TEXT), message.get(_STATE), endpoint)
+        for message in messages
+    ]
 
 
 def _as_sent(message: AnyRow, calls: Sequence[AnyRow], is_current: bool) -> Messages:
@@ -53,7 +79,7 @@ def _as_sent(message: AnyRow, calls: Sequence[AnyRow], is_current: bool) -> Mess
     if own := [call for call in calls if call.message == message.id]:
         # Some servers refuse a whole conversation in which any arguments are not JSON.
         said["tool_calls"] = [call.sent if call.fingerprint else _emptied(call.sent) for call in own]
-        said |= {"reasoning_content": message.reasoning} if message.reasoning and is_current else {}
+    said |= {reasoning.TEXT: message.reasoning, _STATE: message.reasoning_state}
     cut = None if is_current else _EARLIER_RESULT_CHARACTERS
     results = [(call.sent["id"], "It was not made." if call.result is None else call.result) for call in own]
     told = ({"role": "tool", "tool_call_id": key, "content": text + _CUT * (len(text) == cut)} for key, text in results)

@@ -3,10 +3,12 @@
 import asyncio
 import json
 import logging
+import math
 import time
 from collections.abc import AsyncIterator, Collection, Coroutine
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any, Generic
 
 from activities.model import ledger
@@ -15,14 +17,18 @@ from activities.model.diagnosis import place_of
 from activities.model.faults import Fault
 from activities.model.live_text import LiveText
 from activities.model.provider import Provider, build_request
+from activities.model.request import Prompt, Request
 from activities.model.spans import observed
 from activities.model.task import Kept, Messages, Reply, Task
 from copydesk.agents.loading import Agent
-from copydesk.budgets import Allowance, Spend, estimate_tokens
+from copydesk.agents.presets import preset_at
+from copydesk.agents.prices import Pricing, pricing_of
+from copydesk.budgets import Allowance, Spend, TokenCounts, estimate_tokens
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
 from copydesk.models.messages import Result
 from copydesk.record.database import Record
+from copydesk.record.tables import now
 from copydesk.record.usage import Outcome, State
 from copydesk.settings import Settings
 from copydesk.sources import passages
@@ -54,16 +60,18 @@ class Attempt(Generic[Result]):
     earlier_faults: list[str]
     refused_parameters: Collection[str]
     reply: Reply = field(default_factory=Reply)
+    _pricing: Pricing | None = field(default=None, init=False)
+    _priced_at: datetime = field(default_factory=now, init=False)
 
     async def run(self) -> dict[str, Any]:
         """The step's result, which is in the record by the time this returns."""
         step, messages = self.task.step, await asyncio.to_thread(self._messages)
+        endpoint = self.agent.endpoint
+        self._pricing = await asyncio.to_thread(pricing_of, self.settings, endpoint.base_url, endpoint.model)
         reservation = await self._reserve(messages)
         allowance, live, began = reservation.allowance, LiveText(step.run, self.task.shown_before), time.monotonic()
-        request = build_request(
-            self.agent, messages, self.task.schema, allowance.output_tokens, self.refused_parameters
-        )
-        request |= {"tools": self.task.tools} if self.task.tools else {}
+        prompt = Prompt(messages, allowance.output_tokens, self.task.schema, self.task.tools)
+        request = build_request(self.agent, prompt, self.refused_parameters)
         self.reply.raw = [] if self.settings.log_model_calls else None
         fault = None
         try:
@@ -87,8 +95,9 @@ class Attempt(Generic[Result]):
 
     def _messages(self) -> Messages:
         if self.task.conversation:
-            system = {"role": "system", "content": self.agent.settings.instruction + self.task.briefing}
-            return [system] * bool(system["content"]) + self.task.conversation(self.agent, self.earlier_faults)
+            said = self.task.conversation(self.agent, self.earlier_faults)
+            system = self.agent.settings.instruction + self.task.briefing
+            return [{"role": "system", "content": system}, *said] if system else said
         prompt, instruction = self.agent.prompt(**self.task.variables), self.agent.settings.instruction
         # JSON mode is refused unless the word is there, and a desk's own instruction may lack it.
         if self.task.schema and "json" not in instruction:
@@ -113,15 +122,17 @@ class Attempt(Generic[Result]):
             # Ollama would drop part of the prompt, and say nothing.
             fix = "shorten it, or set a larger model with `copydesk init`"
             raise Fault("too_long", f"The brief is too long for the local model {endpoint.model}; {fix}.")
-        wanted = Allowance(input_tokens, cap, settings.timeout, self.settings.prices.get(endpoint.model))
         prompt = json.dumps(messages, ensure_ascii=False)
         while True:
+            self._priced_at = now()
+            price = self._pricing.ceiling(self._priced_at, settings.timeout) if self._pricing else None
+            wanted = Allowance(input_tokens, cap, settings.timeout, price)
             asked = (self.task.step, self.settings, endpoint.model, prompt, wanted)
             if reservation := await self.record.write(ledger.reserve, *asked):
                 return reservation
             await asyncio.sleep(_BUDGET_POLL_SECONDS)
 
-    async def _receive(self, request: dict[str, Any], allowance: Allowance, live: LiveText) -> None:
+    async def _receive(self, request: Request, allowance: Allowance, live: LiveText) -> None:
         preview = self.task.preview
         try:
             async with asyncio.timeout(allowance.seconds):
@@ -145,7 +156,14 @@ class Attempt(Generic[Result]):
     def _keep(self, allowance: Allowance) -> Kept[Result]:
         if self.reply.truncated and allowance.tokens_cut_by:
             raise Fault.over_budget(allowance.tokens_cut_by, during_a_call=True)
-        kept = self.task.keep(self.reply)
+        try:
+            kept = self.task.keep(self.reply)
+        except Fault as fault:
+            preset = preset_at(self.agent.endpoint.base_url)
+            if fault.code == "empty_reply" and self.reply.truncated and preset and preset.thinking_off:
+                switch = f"agents.{self.agent.name}.extra_body = {{ {preset.thinking_off} }}"
+                raise Fault(fault.code, f"{fault.message} To turn thinking off, set {switch}.") from None
+            raise
         if kept.whole_length is not None and kept.whole_length < self.agent.settings.min_length:
             too_short = Fault("too_short", "The draft was too short to be of use.")
             if not too_short.is_last_try(self.earlier_faults):  # A person can judge a short draft; a halt is worse.
@@ -155,9 +173,14 @@ class Attempt(Generic[Result]):
     def _outcome(self, allowance: Allowance, began: float, fault: Fault | None) -> Outcome:
         reply, price = self.reply, allowance.price
         known = reply.input_tokens is not None and reply.output_tokens is not None
-        input_tokens = allowance.input_tokens * reply.accepted if reply.input_tokens is None else reply.input_tokens
-        output_tokens = -(-reply.size // 3) if reply.output_tokens is None else reply.output_tokens
-        cost = price.of(input_tokens, output_tokens) if price else 0
+        estimated_input = allowance.input_tokens if reply.accepted else 0
+        input_tokens = estimated_input if reply.input_tokens is None else reply.input_tokens
+        output_tokens = math.ceil(reply.size / 3) if reply.output_tokens is None else reply.output_tokens
+        if known and self._pricing:
+            tokens = TokenCounts(input_tokens, output_tokens, reply.cached_tokens or 0, reply.cache_written_tokens)
+            cost = self._pricing.cost(tokens, self._priced_at)
+        else:
+            cost = price.of(input_tokens, output_tokens) if price else 0
         return Outcome(
             State.FAILED if fault else State.INTERRUPTED,
             Spend(1, input_tokens + output_tokens, cost, time.monotonic() - began),
@@ -165,10 +188,11 @@ class Attempt(Generic[Result]):
             fault=fault.code if fault else None,
             input_tokens=reply.input_tokens,
             output_tokens=reply.output_tokens,
+            cached_tokens=reply.cached_tokens,
             cost=cost if price and known else None,
         )
 
-    def _log(self, request: dict[str, Any], fault: Fault | None) -> None:
+    def _log(self, request: Request, fault: Fault | None) -> None:
         try:
             log_call(self.desk, self.task.step, self.agent, request, self.reply, fault)
         except (OSError, DeskError) as error:

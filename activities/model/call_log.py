@@ -1,10 +1,10 @@
 """The opt-in log of raw requests and replies, one JSON object a line."""
 
 import json
-from typing import Any
 
 from activities.model.diagnosis import redact
 from activities.model.faults import Fault
+from activities.model.request import Request
 from activities.model.task import Reply
 from copydesk.addresses import public_form
 from copydesk.agents.loading import Agent
@@ -13,13 +13,14 @@ from copydesk.models.messages import Step
 from copydesk.record.tables import now
 
 
-def log_call(desk: Desk, step: Step, agent: Agent, request: dict[str, Any], reply: Reply, fault: Fault | None) -> None:
+def log_call(desk: Desk, step: Step, agent: Agent, request: Request, reply: Reply, fault: Fault | None) -> None:
     entry = {
         "at": now().isoformat(),
         "run": step.run,
         "step": step.name,
         "url": public_form(agent.endpoint.base_url),
-        "request": request | agent.settings.extra_body,
+        "path": request.api.value,
+        "request": request.body,
         "reply": reply.text,
         "chunks": reply.raw,
         "fault": fault and {"code": fault.code, "message": fault.message},

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
-from activities.model import ledger
+from activities.model import ledger, quirks
 from activities.model.attempt import Attempt, alongside
 from activities.model.faults import QUIRK, Fault
 from activities.model.provider import Provider
@@ -84,7 +84,8 @@ class ModelCalls:
             refused = known | {code.removeprefix(QUIRK) for code in earlier if code.startswith(QUIRK)}
             attempt = Attempt(self._desk, settings, self._record, self._provider, task, agent, earlier, refused)
             result = await attempt.run()
-            known |= refused  # Only now, since a request that succeeds is what shows the guesses were right.
+            # Only now, since a request that succeeds is what shows the guesses were right.
+            known |= refused - quirks.NOT_REMEMBERED
             return result
 
     async def _verdict_on(self, fault: Fault, step: Step, earlier: list[str]) -> ApplicationError:

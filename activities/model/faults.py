@@ -4,6 +4,7 @@ import random
 from typing import Any, Self
 
 from activities.model.task import Reply
+from copydesk import limits
 from copydesk.agents.loading import Agent
 from copydesk.budgets import Stop
 
@@ -34,6 +35,7 @@ class Fault(Exception):
         self.message = message
         self.retry_after = retry_after
         self.params = params
+        self.first_wait: float = 1  # In seconds. Each further wait is twice the last.
 
     @classmethod
     def empty(cls, agent: str, reply: Reply) -> Self:
@@ -50,20 +52,28 @@ class Fault(Exception):
         return cls("no_tools", f"The model {agent.endpoint.model} cannot call tools{said and f' ({said})'}; {fix}.")
 
     @classmethod
+    def too_large(cls, agent: Agent, reply: Reply) -> Self:
+        return cls(
+            "reply_too_large",
+            f"The reply had reached {reply.size:,} bytes, and the limit is {limits.REPLY_BYTES:,}; "
+            f"lower agents.{agent.name}.max_tokens, or use a model that keeps to it.",
+        )
+
+    @classmethod
     def over_budget(cls, stop: Stop, *, during_a_call: bool = False) -> Self:
         message = stop.message(during_a_call=during_a_call)
         return cls("budget", message, scope=stop.scope, measure=stop.measure, limit=stop.limit, spent=stop.spent)
 
     def is_last_try(self, earlier: list[str]) -> bool:
         if self.code.startswith(QUIRK):
-            return self.code in earlier
+            return False  # A quirk is reported only for a request that did not allow for it yet.
         return self._tries(earlier) >= _TRIES.get(self.code, 1) or (self.retry_after or 0) > LONGEST_RETRY_AFTER
 
     def delay(self, earlier: list[str]) -> float:
         if self.code.startswith(QUIRK) or self.code in (*_REPLY_FAULTS, "context_full"):
             return 0.01  # Waiting would change nothing.
         # The jitter keeps a burst of runs from coming back all at once.
-        backoff: float = 2 ** (self._tries(earlier) - 1) * random.uniform(0.75, 1.25)
+        backoff: float = self.first_wait * 2 ** (self._tries(earlier) - 1) * random.uniform(0.75, 1.25)
         return backoff if self.retry_after is None else max(self.retry_after, backoff / 4)
 
     def _tries(self, earlier: list[str]) -> int:

@@ -9,7 +9,8 @@ from activities.model.faults import Fault
 from activities.model.live_text import LiveText
 from activities.model.task import Kept
 from copydesk import budgets
-from copydesk.agents.loading import has_money_budget, no_price
+from copydesk.agents.loading import has_money_budget
+from copydesk.agents.prices import no_price
 from copydesk.budgets import Allowance, Stop
 from copydesk.models.messages import Step
 from copydesk.models.requests import Budget
@@ -39,7 +40,7 @@ def reserve(
     if run.status not in runs.OPEN:
         raise Fault("run_closed", f"The run is {run.status}.")
     if wanted.price is None and has_money_budget(settings, Budget(**run.budget)):
-        raise no_price(model)
+        raise no_price(settings, model)
     if step.stint and usage.calls_in_stint(db, step) >= settings.turn_calls:
         fix = "approve for as many more, or raise turn_calls"
         raise Fault("turn_limit", f"The agent made {settings.turn_calls} model calls without an answer; {fix}.")

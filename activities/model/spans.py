@@ -37,6 +37,7 @@ def observed(step: Step, agent: Agent, max_tokens: int, reply: Reply) -> Iterato
                 "gen_ai.request.temperature": agent.settings.temperature,
                 "gen_ai.response.finish_reasons": reply.finish_reason and [str(reply.finish_reason)],
                 "gen_ai.usage.input_tokens": reply.input_tokens,
+                "gen_ai.usage.cache_read.input_tokens": reply.cached_tokens,
                 "gen_ai.usage.output_tokens": reply.output_tokens,
                 "server.address": urlsplit(agent.endpoint.base_url).hostname,
                 "error.type": failure,

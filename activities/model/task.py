@@ -6,6 +6,7 @@ from typing import Any, Generic
 
 from sqlalchemy import Connection
 
+from activities.model import endings
 from copydesk.agents.loading import Agent
 from copydesk.models.messages import Result, Step
 from copydesk.sources.material import Source
@@ -22,9 +23,14 @@ class Reply:
     finish_reason: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None  # Of the input, those that were read from the provider's cache.
+    cache_written_tokens: int = 0
+    streamed: bool = False
     accepted: bool = False  # The provider answered 200, and may bill for it.
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
+    reasoning_fields: dict[str, Any] = field(default_factory=dict)  # What else must go back with this message.
+    origin: str = ""  # The model and the address that can read those fields.
     raw: list[Any] | None = None  # Kept only for the log of model calls.
 
     @property
@@ -33,7 +39,19 @@ class Reply:
 
     @property
     def truncated(self) -> bool:
-        return self.finish_reason == "length"
+        return self.finish_reason in endings.AT_THE_CAP
+
+    def add_text(self, text: str) -> None:
+        self.count(text)
+        self.parts.append(text)
+
+    def count(self, text: str) -> None:
+        self.size += len(text.encode(errors="replace"))
+
+    def end(self, reason: str) -> None:
+        """A good ending does not undo a bad one that came before it."""
+        if self.finish_reason is None or self.finish_reason in endings.WHOLE:
+            self.finish_reason = reason.lower()
 
 
 @dataclass(frozen=True)

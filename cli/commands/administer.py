@@ -12,7 +12,7 @@ app.add_typer(user, name="user")
 
 @app.command()
 def init() -> None:
-    """Choose a model provider, try its key, and save both in .env."""
+    """Choose a provider and one of its models, try them, and save them in .env."""
     from cli import initializing
     from cli.session import Session
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from copydesk import running
 from copydesk.addresses import web_address
 from copydesk.agents.local_models import CATALOGUE, LocalModel
+from copydesk.agents.presets import PRESETS
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.settings import AgentSettings
 
-OPENAI_URL = "https://api.openai.com/v1"
-OPENAI_MODEL = "gpt-4.1-mini"
+_OPENAI = next(preset for preset in PRESETS if preset.name == "OpenAI")
+OPENAI_URL = _OPENAI.url
+OPENAI_MODEL = _OPENAI.model
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,11 @@ from typing import Any
 from jinja2 import StrictUndefined, Template, TemplateError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
-from copydesk.agents.endpoints import Endpoint, embedded_endpoint, outside_endpoint
+from copydesk.agents.endpoints import OPENAI_URL, Endpoint, embedded_endpoint, outside_endpoint
+from copydesk.agents.local_models import CATALOGUE
+from copydesk.agents.prices import no_price, pricing_of, usd_rate
 from copydesk.desk import Desk
-from copydesk.errors import Invalid, Unavailable
+from copydesk.errors import Unavailable
 from copydesk.models.requests import Budget
 from copydesk.settings import SHIPPED_AGENTS, AgentSettings, Settings
 
@@ -63,8 +65,7 @@ def load_agent(desk: Desk, name: str) -> Agent:
     if endpoint.local and endpoint.local.demonstration:
         shipped = _shipped("demonstration").get(name.partition("-")[0], shipped) | _SMALL | {"source_tokens": 1000}
     elif endpoint.local:
-        # Its context is small, and on a laptop's processor thinking first would triple the wait.
-        shipped = shipped | _SMALL | {"source_tokens": 2000, "extra_body": {"reasoning_effort": "none"}}
+        shipped = shipped | _SMALL | {"source_tokens": 2000}
     return Agent(name, overrides.over(AgentSettings.model_validate(shipped)), endpoint)
 
 
@@ -100,20 +101,20 @@ def has_money_budget(settings: Settings, asked: Budget) -> bool:
     return any(budget.cost is not None for budget in budgets)
 
 
-def no_price(model: str) -> Invalid:
-    return Invalid(
-        "no_price",
-        f'A cost budget is set, and the model "{model}" has no price; '
-        f'add [prices."{model}"] with input and output to copydesk.toml.',
-        model=model,
-    )
-
-
 def check_priced(desk: Desk, asked: Budget) -> None:
     """Refuses at the start what would halt at the first call. An API host may know no model, and need not."""
     settings = desk.settings()
-    if has_money_budget(settings, asked):
-        for name in PIPELINE:
-            model = _overrides(settings, name).model or desk.variables().get("COPYDESK_MODEL")
-            if model and model not in settings.prices:
-                raise no_price(model)
+    if not has_money_budget(settings, asked):
+        return
+    variables = desk.variables()
+    for name in PIPELINE:
+        agent = _overrides(settings, name)
+        model = agent.model or variables.get("COPYDESK_MODEL")
+        url = agent.base_url or variables.get("OPENAI_BASE_URL")
+        if url is None and (agent.api_key_env or "OPENAI_API_KEY") in variables:
+            url = OPENAI_URL
+        if model is None or pricing_of(settings, url or "", model):
+            continue
+        # A list price goes by the address, which only a worker may know.
+        if url or model in CATALOGUE or usd_rate(settings) is None:
+            raise no_price(settings, model)

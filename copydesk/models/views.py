@@ -219,6 +219,7 @@ class Call(BaseModel):
     fault: str | None
     input_tokens: int | None
     output_tokens: int | None
+    cached_tokens: int | None = Field(None, description="Of the input, those that the provider read from its cache.")
     cost: float | None
     seconds: float | None
     started_at: datetime

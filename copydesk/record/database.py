@@ -21,7 +21,7 @@ from copydesk.record.backend import Backend
 from copydesk.record.sqlite import Sqlite
 from copydesk.text import excerpt
 
-SCHEMA_REVISION = "0002"
+SCHEMA_REVISION = "0003"
 _MOST_IN_A_COMMIT = 32
 
 P = ParamSpec("P")

@@ -196,6 +196,7 @@ usage = Table(
     Column("charged_cost", Float, nullable=False),
     Column("charged_seconds", Float, nullable=False),
     Column("started_at", Moment, nullable=False),
+    Column("cached_tokens", Integer),
     Index("usage_by_run", "run", "step"),
     Index("usage_by_stint", "run", "stint"),
     Index("usage_by_day", "day", "requester"),
@@ -283,6 +284,7 @@ messages = Table(
     Column("reasoning", Text),
     Column("idempotency_key", Text, unique=True),
     Column("at", Moment, nullable=False),
+    Column("reasoning_state", Json),
     Index("messages_by_thread", "run", "thread", "turn", "id"),
 )
 

@@ -37,7 +37,7 @@ class State(StrEnum):
     ANSWERED = "answered"
 
 
-def say(db: Connection, run: str, turn: int, thread: int, role: str, text: str, **more: str | None) -> int:
+def say(db: Connection, run: str, turn: int, thread: int, role: str, text: str, **more: object) -> int:
     row = {"run": run, "turn": turn, "thread": thread, "role": role, "text": text, "at": now(), **more}
     message: int = db.execute(messages.insert().returning(messages.c.id), row).scalar_one()
     return message

@@ -35,6 +35,7 @@ class Outcome:
     fault: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None
     cost: float | None = None
 
 
@@ -151,6 +152,7 @@ def settle(db: Connection, call: int, outcome: Outcome) -> None:
         "result": outcome.result,
         "input_tokens": outcome.input_tokens,
         "output_tokens": outcome.output_tokens,
+        "cached_tokens": outcome.cached_tokens,
         "cost": outcome.cost,
         "seconds": round(outcome.charged.seconds, 3),
         **_charges(outcome.charged),

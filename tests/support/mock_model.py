@@ -30,7 +30,8 @@ class Exchange(BaseHTTPRequestHandler):
         if len(sent := self.rfile.read(size)) < size:
             return  # Its sender was killed.
         self.body = json.loads(sent)
-        self.prompt = "\n".join(message["content"] or "" for message in self.body.get("messages", []))
+        said = self.body.get("messages") or self.body.get("input") or []
+        self.prompt = "\n".join(text for item in said if isinstance(text := item.get("content") or "", str))
         self.agent = next((agent for asked, agent in ASKED_FOR.items() if asked in self.prompt), "article")
         if named := re.match(r"You (?:run a (copy) desk|are the (\w+) agent)", self.prompt):
             self.agent = named[2] or "coordinator"
@@ -101,6 +102,14 @@ def streams(*chunks):
     return reply
 
 
+def sends_json(body, status=200):
+    def reply(exchange):
+        exchange.begin(status, "application/json")
+        exchange.send(json.dumps(body).encode())
+
+    return reply
+
+
 def fails(status, message, headers=None, **error):
     def reply(exchange):
         exchange.begin(status, "application/json", **headers or {})
@@ -147,6 +156,16 @@ class MockModel(ThreadingHTTPServer):
     def next(self, agent, *replies):
         """These come first, and then the usual reply again."""
         self._scripted[agent].extend(replies)
+
+    def lists(self, *models):
+        """Gives it a list of models. Each is a name, or a whole entry."""
+        entries = [{"id": model} if isinstance(model, str) else model for model in models]
+        self.pages["/v1/models"] = sends_json({"object": "list", "data": entries})
+
+    def refuses(self, agent, refuse):
+        """`refuse` looks at a request, and gives the reply that turns it down, if it does."""
+        usual = self.usual[agent]
+        self.usual[agent] = lambda exchange: (refuse(exchange) or usual)(exchange)
 
     def answer(self, exchange):
         self.requests.append(exchange)

@@ -1,0 +1,32 @@
+"""What is asked of a model, and the HTTP request that it becomes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from activities.model.task import Messages
+
+
+class Api(StrEnum):
+    """Each is named by its path."""
+
+    CHAT_COMPLETIONS = "/chat/completions"
+    RESPONSES = "/responses"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """In the shapes of Chat Completions, whichever API it is sent to."""
+
+    messages: Messages
+    max_tokens: int
+    schema: dict[str, Any] | None = None
+    tools: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Request:
+    api: Api
+    body: dict[str, Any]
+    refused: Collection[str]  # The quirks that shaped it.
