@@ -4,11 +4,12 @@ import asyncio
 import logging
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import httpx2
 import huggingface_hub
-from filelock import AsyncFileLock
+from filelock import AsyncFileLock, Timeout
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -37,14 +38,31 @@ async def ready_model(desk: Desk, narrator: Narrator) -> LocalModel:
             stored = await ollama.stored_models(address)
             outdated = {model for model in stored if await ollama.lacks_template(address, model)}
     model = CATALOGUE.get(variables.get("COPYDESK_MODEL", "")) or _default_or_fallback(hub, stored)
-    if model in stored - outdated:
+    if program and model in stored - outdated:
+        with suppress(Timeout):  # Another desk is importing, and prunes when it is done.
+            async with _import_lock(timeout=0):
+                await _prune(program, log)
         return model
     if model not in stored:
         _ask_before_download(model, narrator)
     program = await programs.find_or_install("ollama", desk, narrator)
-    async with AsyncFileLock(cache_folder("models") / "import.lock"):
+    async with _import_lock():
         await _complete(program, model, hub, log, narrator)
+        await _prune(program, log)
     return model
+
+
+def _import_lock(timeout: float = -1) -> AsyncFileLock:
+    return AsyncFileLock(cache_folder("models") / "import.lock", timeout=timeout)
+
+
+async def _prune(program: str, log: Path) -> None:
+    """As it starts, Ollama deletes an import's working files, which are several times the model's size.
+
+    Newer versions spare files that are recent, so this is done at later starts too.
+    """
+    async with ollama.temporary_server(program, log, prune=True):
+        pass
 
 
 def _ask_before_download(model: LocalModel, narrator: Narrator) -> None:
@@ -67,8 +85,6 @@ async def _complete(program: str, model: LocalModel, hub: str, log: Path, narrat
         if await ollama.lacks_template(address, model):
             await ollama.set_template(address, model)
     shutil.rmtree(folder, ignore_errors=True)
-    async with ollama.temporary_server(program, log, prune=True):
-        pass  # As it starts, Ollama deletes the import's working files, which are several times the model's size.
 
 
 def _default_or_fallback(hub: str, stored: set[LocalModel]) -> LocalModel:
