@@ -72,7 +72,7 @@ async def ensure_desk(session: Session, *, model: bool) -> None:
             if current is None:
                 await servers.ensure_temporal(desk, terminal)
                 await temporal.connect(desk, temporal.target_of(desk))
-            if local_model and (model or (current is None and servers.has_model(desk))):
+            if local_model and (model or (current is None and await servers.has_model(desk))):
                 await servers.ensure_model(desk, terminal)
             if current is None:
                 current = await _spawn(session)

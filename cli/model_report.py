@@ -44,7 +44,7 @@ async def report_on_models(desk: Desk) -> str:
             except DeskError as error:
                 failures.append(error)
     if needs_embedded_model(desk):
-        state = "runs on this computer" if servers.has_model(desk) else "will be downloaded"
+        state = "runs on this computer" if await servers.has_model(desk) else "will be downloaded"
         findings.append(f"No provider is set, so a small model {state}; `copydesk init` sets one.")
         if passed_over := programs.why_ollama_is_passed_over():
             findings.append(passed_over)

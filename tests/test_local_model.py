@@ -75,7 +75,7 @@ async def ask(desk, tools=()):
 
 
 async def test_qwen3_is_imported_once_and_gets_its_instruction_its_tools_and_no_thinking(desk, downloads):
-    assert not servers.has_model(desk)
+    assert not await servers.has_model(desk)
     await servers.ensure_model(desk, TERMINAL)
     plain = await ask(desk)
     assert (plain.text, plain.input_tokens) == ("".join(REPLY), count_tokens(AS_QWEN3_READS_IT))
@@ -86,7 +86,7 @@ async def test_qwen3_is_imported_once_and_gets_its_instruction_its_tools_and_no_
     assert called.input_tokens > plain.input_tokens + sum(len(tool.description) for tool in tools)
 
     await servers.stop_if_unused(desk)
-    assert (servers.has_model(desk), running.first(desk, "ollama")) == (True, None)
+    assert (await servers.has_model(desk), running.first(desk, "ollama")) == (True, None)
     await servers.ensure_model(desk, TERMINAL)
     assert downloads == [DEFAULT.name]
 

@@ -14,7 +14,7 @@ from temporalio.worker import Interceptor, Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.agents.turns import TurnActivities
-from activities.model.calls import ModelCalls
+from activities.model.calls import REMOTE_CALLS, ModelCalls
 from activities.model.provider import Provider
 from activities.records import RecordActivities
 from activities.tools.mcp_servers import McpServers
@@ -39,7 +39,6 @@ STRICT_SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS)
 SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS.with_passthrough_modules("workflows"))
 
 _MOST_ACTIVITIES = 1000  # They mostly wait. `max_concurrent_calls` is the real limit.
-_USUAL_CALLS = 200  # What `max_concurrent_calls` is for a hosted model, unless it is set.
 _ROOM_FOR_TOOLS = 8  # Searches and tool calls are activities too, and take no turn at the model.
 
 log = logging.getLogger(__name__)
@@ -97,7 +96,7 @@ def _most_activities(target: Target, settings: Settings) -> int:
     """A call that queues in a worker must heartbeat, which Cloud bills. In the task queue it waits for free."""
     if not target.cloud:
         return _MOST_ACTIVITIES
-    return min((settings.max_concurrent_calls or _USUAL_CALLS) + _ROOM_FOR_TOOLS, _MOST_ACTIVITIES)
+    return min((settings.max_concurrent_calls or REMOTE_CALLS) + _ROOM_FOR_TOOLS, _MOST_ACTIVITIES)
 
 
 async def register_search_attributes(client: Client) -> bool:

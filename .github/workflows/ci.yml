@@ -21,5 +21,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/copydesk
-          key: copydesk-${{ hashFiles('worker/embedded/programs.py', 'copydesk/agents/local_models.py') }}
+          key: copydesk-${{ hashFiles('worker/embedded/programs.py', 'worker/embedded/ollama_versions.py', 'copydesk/agents/local_models.py') }}
       - run: .ci/run

@@ -31,7 +31,7 @@ from copydesk.record.database import Record
 _HEARTBEAT_SECONDS = 1
 # Ollama answers one request at a time, so more would only queue there, against their deadlines.
 _LOCAL_CALLS = 1
-_REMOTE_CALLS = 200
+REMOTE_CALLS = 200
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class ModelCalls:
 
     async def _attempt(self, task: Task[Result], earlier: list[str]) -> dict[str, Any]:
         agent, settings = load_agent(self._desk, task.agent), self._desk.settings()
-        default = _LOCAL_CALLS if agent.endpoint.local else _REMOTE_CALLS
+        default = _LOCAL_CALLS if agent.endpoint.local else REMOTE_CALLS
         async with self._slots.one_of(settings.max_concurrent_calls or default) as had_to_wait:
             if had_to_wait:  # It may have been long enough for a mended key, or for another attempt's result.
                 agent, settings = load_agent(self._desk, task.agent), self._desk.settings()

@@ -93,7 +93,7 @@ class ToolUse:
         """The result, or None if a person must be asked first."""
         try:
             server = await self._server_of(call)
-            server.tool(call.tool)
+            _check_is_the_tool_shown(server, call)
             preview, findings = await _preview(server, call)
         except DeskError as error:
             if call.state != State.STARTED:
@@ -121,6 +121,13 @@ class ToolUse:
 
     async def _server_of(self, call: AnyRow) -> Server:
         return await self.servers.connection(call.tool.partition(SEPARATOR)[0])
+
+
+def _check_is_the_tool_shown(server: Server, call: AnyRow) -> None:
+    """A server may add `a_b` while a gate waits for its `a.b`, and our name for that then means the new tool."""
+    shown, present = call.shown.get("annotations") or {}, server.tool(call.tool).annotations or {}
+    if "name" in shown and shown["name"] != present.get("name"):
+        raise Invalid("unknown_tool", f"{call.tool} now names another tool of its server; look at the tools again.")
 
 
 async def _preview(server: Server, call: AnyRow) -> tuple[str | None, list[Finding]]:

@@ -8,7 +8,7 @@ from copydesk.checks import support, titles
 from copydesk.checks.copy import Copy
 from copydesk.checks.emphasis import unrendered_emphasis
 from copydesk.checks.language import is_cjk, is_language_in_doubt, is_written_in, language_wanted, length_of
-from copydesk.checks.length import length_wanted
+from copydesk.checks.length import figures_passed_over, length_wanted
 from copydesk.checks.repetition import repeats
 from copydesk.checks.sections import split_heading
 from copydesk.findings import finding
@@ -27,6 +27,8 @@ def length(copy: Copy) -> Iterator[Finding]:
     if wanted and not wanted.low <= have <= wanted.high:
         unit = "characters" if is_cjk(copy.body) else "words"
         yield finding(f"length.{unit}", length=have, target=wanted.target, unit=unit)
+    if doubtful := [mention for mention in figures_passed_over(copy.request) if mention.subject != "other"]:
+        yield finding("length.unclear", figure=doubtful[0].text)
 
 
 def body_limit(copy: Copy) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from copydesk.models.requests import Side
 
 _SHORTEST = 30  # Below this, "5 words" and "24字" are what a piece is about.
 _CONTEXT_CHARACTERS = 300
+_END_CHARACTERS = 3000
 _SIMPLIFIED = str.maketrans(
     "萬兩個內於過詞數約點節標題開頭結總簡導寫據這為給報讀擴縮漢長請幫關來體〜—–−",
     "万两个内于过词数约点节标题开头结总简导写据这为给报读扩缩汉长请帮关来体~---",
@@ -32,7 +33,8 @@ _CLAUSE_END = regex.compile(r"[()、]|(?<!\d),|,(?!\d)| - ")
 _NOT = r"(?:no|not|never|(?:do|ca|should|must)n't|cannot|without)(?: (?:be|go|going|run|come|in|any|to|make it))*"
 _AT_LEAST = (
     rf"at least|{_NOT} (?:(?:less|fewer|shorter) than|under|below)|(?:a )?min(?:imum)?\.?(?: of)?"
-    r"|(?:more|longer) than|over|above|upwards of|不[得能要可应]?[少低短小]于|至少|最少|最低|起码|超过|[多大高]于|[≥>]=?"
+    r"|(?:more|longer) than|over|above|upwards of|不[得能要可应]?[少低短小]于|至少|最少|最低|起码|超过"
+    r"|[多大高]于|[≥>]=?"
 )
 _AT_MOST = (
     rf"at most|{_NOT} (?:(?:more|longer) than|over|above|beyond|past|exceed(?:ing)?)|(?:a )?max(?:imum)?\.?(?: of)?"
@@ -60,11 +62,20 @@ class Mention:
 
 def _plain(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text).lower().translate(_SIMPLIFIED).replace("’", "'").replace("*", "")
+    folded = regex.sub(r"(?<=\d)w(?=字)", "万", folded).replace("tl;dr", "summary")
     return regex.sub(r"[^\S\n]+", " ", folded).strip()
 
 
+def _both_ends_of(brief: str) -> str:
+    """The middle of a very long brief is pasted material. The sentences that the cuts break are left out too."""
+    if len(brief) <= 2 * _END_CHARACTERS:
+        return brief
+    start, end = _SENTENCE_END.split(brief[:_END_CHARACTERS]), _SENTENCE_END.split(brief[-_END_CHARACTERS:])
+    return "\n".join([*start[:-1], *end[1:]])
+
+
 def mentions_in(brief: str) -> Iterator[Mention]:
-    text = _plain(brief)
+    text = _plain(_both_ends_of(brief))
     for found in _MENTION.finditer(text):
         earlier = text[max(found.start() - _CONTEXT_CHARACTERS, 0) : found.start()]
         following = _SENTENCE_END.split(text[found.end() : found.end() + _CONTEXT_CHARACTERS], maxsplit=1)[0]
@@ -79,12 +90,13 @@ def _meaning_of(found: regex.Match[str], earlier: str, following: str) -> tuple[
     *clauses, clause = _CLAUSE_END.split(_SENTENCE_END.split(earlier)[-1])
     before, side = _without_qualifiers(clause)
     side_after, after = _side_after(following)
-    after, unit = _CLAUSE_END.split(after)[0], found["unit"] or ""
+    after, unit = _CLAUSE_END.split(after)[0].rstrip("."), found["unit"] or ""
     in_chinese = regex.search(r"\p{Han}", unit or before) is not None
     if in_chinese:
         is_an_adjective = regex.match(r"(?:左右|上下)?(?!左右|上下|之间|就[行好够可]|即可|要)\s?\w", after) is not None
     else:
         is_an_adjective = bool(after.strip()) and (unit.endswith("word") or before.endswith((" a ", " an ")))
+        is_an_adjective &= not found["most"].startswith(("hundred", "thousand")) or unit.endswith("word")
     setting = Setting(earlier.removesuffix(clause), "".join(clauses[-1:]).strip(), before, after)
     subject = subject_of(setting, in_chinese=in_chinese, is_an_adjective=is_an_adjective)
     return "at_least" if found["plus"] else side or side_after or "about", subject

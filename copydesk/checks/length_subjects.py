@@ -57,10 +57,12 @@ _POLITE = (
 )
 _WRITE = (
     r"(?:write|draft|compose|create|produce|generate|prepare|craft|do|put together|give (?:me|us)|looking for"
-    r"|(?:(?:i|we)(?:'d|'ll| would)? )?(?:only |just )?(?:need|want|like)|i'm (?:after|looking for))(?: up)?(?: me| us)?"
+    r"|(?:(?:i|we)(?:'d|'ll| would)? )?(?:only |just )?(?:need|want|like)"
+    r"|i'm (?:after|looking for))(?: up)?(?: me| us)?"
 )
 _A_KIND_OF = r"(?:an?|one)(?: (?!of\b)[\w'-]+){0,2}"
 _IT = rf"(?:it|this|that|ours|(?:the|this|my|our)(?: [\w-]+){{0,3}} {_PIECE}(?: itself| as a whole)?)"
+_ALL_TOGETHER = r" (?:(?:in )?total|overall|altogether|in all|all in)\b"
 _ENGLISH = _Phrasings(
     part=_PART,
     source=r"\b(?:this|that|these|my|our|attached|following|source|original|pasted|is|was|has|have|ran|runs)$",
@@ -73,24 +75,28 @@ _ENGLISH = _Phrasings(
         r"|(?:in )?total(?: of)?|overall)\W*(?:is|of|should be)?"
     ),
     nothing_else=(
-        r"(?:and|but|in|of|at|to|somewhere|ideally|maybe|say|target|aim(?:ing)? (?:for|at)|make it|keep it(?: to| at)?"
-        r"|(?:the |target |desired )*(?:length|word[ -]?(?:count|limit)?|words|wc)(?: is| of| should be)?|stay|go|[\W_])*"
+        r"(?:(?:and|but|in|of|at|to|a|please|somewhere|ideally|maybe|let's|say|target|aim|aiming|shoot|make it|keep it"
+        r"|(?<=aim |aiming |shoot )for|(?:the |desired )?(?:length|word[ -]?(?:count|limit)|words?|wc)"
+        r"(?: is| should be)?|stay|go)\b|[\W_])*+"
     ),
     leads_up=(
         rf"{_POLITE}(?:{_WRITE}(?: the)?|{_IT}|.* words (?:and|but)|[^:]*(?<!{_PART}):"
-        rf"|(?:{_IT} )?(?:should|must|needs to|has to|can|to)(?: be| run| come| stay| land)*(?: to| in| at)*"
+        rf"|(?:(?:.* and )?{_IT} )?(?:should|must|needs to|has to|can|to)"
+        r"(?: be| run| come| stay| land)*(?: to| in| at)*"
         rf"|(?:keep|make|get|bring|cut|trim|shorten|condense|expand|extend|reduce|boil|rewrite|hold) {_IT}"
         r"(?: down| up| out| in)?(?: to| at)?(?: an?)?"
-        rf"|(?:(?!\b(?:add|include|with|by)\b).)*\b(?:(?:into|as|down to) {_A_KIND_OF}|{_A_KIND_OF} {_PIECE} of|in(?: a)?)"
+        rf"|(?:(?!\b(?:add|include|with|by)\b).)*"
+        rf"\b(?:(?:into|as|down to) {_A_KIND_OF}|{_A_KIND_OF} {_PIECE} of|in(?: a)?)"
         rf"|(?:(?:{_WRITE} )?(?:{_A_KIND_OF} )?{_PIECE}|{_WRITE})"
         r"(?: (?:about|on)(?: (?!(?:how|why|what|who|to|an?)\b)[\w'-]+){1,4}(?<! (?:of|with|for|the|than))|))"
     ),
     may_follow=(
-        r"\s*(?:$|[-–+±]|/-|(?:long|please|or so|or thereabouts|would|is fine|mark|and|but|with|to)\b"
+        r"\s*(?:$|[-–+±]|/-|(?:long|please|pls|ish|or so|or thereabouts|would|should do|is fine|and|but|with|to)\b"
         rf"|(?:on|about|for|explaining|covering|comparing)\b(?! (?:each|every|(?:the|an?) (?:\w+ )?{_PART})))"
     ),
     adds_something=(
         r"(?:^|\b(?:and|then|also) )(?:add|include|open|start|begin|end|close|finish|plus|put)\b"
+        r"|\b(?:from|using|based on|summari[sz]e) (?:my|our|the|this|these)(?: \w+){1,2}$"
         rf"|\b(?:source|attached|pasted)\b|\b(?:with|including|and|keep)\b.*{_PART}"
     ),
 )
@@ -102,7 +108,10 @@ _CHINESE_PART = (
 _CHINESE_WRITE = r"(?:请|麻烦|帮我|帮忙|给我|为我|我们?|你|能|想|需?要)*(?:撰?写|生成|创作|起草|输出|整理|[来要出做])"
 _CHINESE_COUNTER = r"(?:一?[篇个份段则封首])"
 _CHINESE_REWORK = r"(?:[改缩扩]?写|翻译|总结|概括|提炼|整理|精简|压缩|[改缩扩删压])"
-_CHINESE_AIM = r"(?:字数|篇幅|长度|体量|length|要求|规定|限制|控制|保持|目标|尽量|最好|务必|必须|应该?|需?要|[得请就写够在为是到达]|\W)*"
+_CHINESE_AIM = (
+    r"(?:字数|篇幅|长度|体量|length|要求|规定|限制|控制|保持|目标|尽量|最好|务必|必须"
+    r"|应该?|需?要|这次|[得请就写够在为是到达共按]|\W)*+"
+)
 _CHINESE = _Phrasings(
     part=_CHINESE_PART,
     source=r"[这那][篇份段]|以下|下面|上面|原[文稿]|附件|根据|基于|[素材资]料|手头|[把将]|^总结",
@@ -119,11 +128,11 @@ _CHINESE = _Phrasings(
     nothing_else=rf"(?:文章|稿子|题目自拟|(?:我们)?这篇(?=.*[要写])|\w{{2,3}}(?=要求|规定))?{_CHINESE_AIM}",
     leads_up=(
         rf"(?:(?:根据|基于|围绕|[就以给为]).*)?{_CHINESE_WRITE}{_CHINESE_COUNTER}?"
-        r"(?:(?:关于|有关).*的|(?!:|[两二三四五六七八九十几]\w?[篇个段]|如何|怎[么样]).){0,20}?(?<![写满用到])"
+        r"(?:(?:关于|有关)[^的]*+的)?(?:(?!:|[两二三四五六七八九十几]\w?[篇个段]|如何|怎[么样]|这).){0,20}?(?<![写满用到])"
         rf"|(?:请|帮我)*(?:(?:[把将].*(?:文章?|稿子?|报告|[篇它]))?{_CHINESE_REWORK}[到至]|(?:[把将].*)?{_CHINESE_REWORK}[成为])"
-        rf"{_CHINESE_COUNTER}?|(?:关于|有关).*的"
+        rf"{_CHINESE_COUNTER}?|(?:关于|有关).*的|\p{{Han}}{{2,12}}(?: \p{{Han}}{{2,12}})+"
     ),
-    may_follow=r"\s*(?:$|左右|上下|之间|就[行好够可]|即可|足够|吧)",
+    may_follow=r"\s*(?:$|左右|上下|之间|就[行好够可]|即可|足够|吧|来写|±)",
     adds_something=r"^[再还要并请]*[加附配含带另]|再写|文[首末]|^(?:开头|结尾|每)",
 )
 
@@ -134,7 +143,7 @@ def subject_of(setting: Setting, *, in_chinese: bool, is_an_adjective: bool) -> 
     before, after = setting.before.strip(), setting.after
     if regex.match(phrasings.rate, after):
         return "other"
-    if regex.fullmatch(phrasings.the_whole, before) or regex.match(r" (?:in )?total| overall", after):
+    if regex.fullmatch(phrasings.the_whole, before) or regex.match(_ALL_TOGETHER, after):
         return "whole"
 
     outside_the_topic = regex.sub(phrasings.topic, "", before)
@@ -154,16 +163,19 @@ def subject_of(setting: Setting, *, in_chinese: bool, is_an_adjective: bool) -> 
     if names_a_part:
         return "other"
     if regex.fullmatch(phrasings.nothing_else, before) or (is_an_adjective and regex.fullmatch(_A_KIND_OF, before)):
-        return "other" if _goes_on_about_a_part(phrasings, setting) else "whole"
+        if _goes_on_about_a_part(setting, phrasings):
+            return "other"
+        names_something_else = is_an_adjective and not (in_chinese or regex.search(rf"\b{_PIECE}\b", after))
+        return "unclear" if names_something_else else "whole"
     if regex.fullmatch(phrasings.leads_up, before):
         return "whole"
     return "other" if regex.search(phrasings.source, before) else "unclear"
 
 
-def _goes_on_about_a_part(phrasings: _Phrasings, setting: Setting) -> bool:
+def _goes_on_about_a_part(setting: Setting, phrasings: _Phrasings) -> bool:
     """As in "Add a short bio, 60 words". A brief's first clause asks for the piece, though it may call it a summary."""
     clause = regex.sub(phrasings.topic, "", setting.last_clause)
     is_the_first = setting.earlier.strip(" ,(-") == setting.last_clause
-    return bool(
-        regex.search(phrasings.adds_something, clause) or (not is_the_first and regex.search(phrasings.part, clause))
-    )
+    if any(regex.search(each.adds_something, clause) for each in (_ENGLISH, _CHINESE)):  # A brief may mix the two.
+        return True
+    return not is_the_first and regex.search(phrasings.part, clause) is not None

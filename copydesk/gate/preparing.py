@@ -16,7 +16,7 @@ from copydesk.errors import DeskError
 from copydesk.findings import finding
 from copydesk.formats.rendering import EXTENSIONS, render
 from copydesk.gate.writing import current_bytes
-from copydesk.house import House
+from copydesk.house import PROFILE_ALIASES, House
 from copydesk.models.messages import OpenGate, Question
 from copydesk.models.views import Change, Finding
 from copydesk.record import blobs, gates, runs, sources
@@ -52,14 +52,24 @@ def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
     standing = [found for found in (*question.findings, *question.draft.findings) if (found.quote or "") in text]
     findings += [*standing, *checked(db, desk, asked.run, text)]
     title = None if question.call else one_line(split_heading(text)[0] or "")
-    form = runs.request_of(db, asked.run).format or "md"
+    request = runs.request_of(db, asked.run)
+    form = request.format or "md"
     try:
         rendered = render(text, form, question.title or "", now())
     except Exception:  # Trying again would fail again, and keep the draft from ever reaching a person.
         log.exception("Cannot render the draft of %s as %s", asked.run, form)
         failed = finding("format.failed", format=form)
         return Prepared(text.encode(), EXTENSIONS["md"], [*findings, failed], changes)
-    return Prepared(rendered.content, EXTENSIONS[form], findings + rendered.findings, changes, title)
+    if form != "md" or _is_read_as_markdown(request.profile, question):
+        findings += rendered.findings
+    return Prepared(rendered.content, EXTENSIONS[form], findings, changes, title)
+
+
+def _is_read_as_markdown(profile: str, question: Question) -> bool:
+    """A Xiaohongshu post is pasted as plain text, and a chat may write any kind of text file."""
+    if question.call and question.draft and question.draft.path:
+        return question.draft.path.lower().endswith((".md", ".markdown"))
+    return PROFILE_ALIASES.get(profile, profile.casefold()) != "xiaohongshu"
 
 
 def _text_to_replace(desk: Desk, question: Question) -> str | None:

@@ -62,6 +62,9 @@ Tea - 1 200 words | 1200
 Tea in 2026, 500 words | 500
 Word count: 1200 | 1200
 Bees. Length: 700 | 700
+Release on our warehouse opening, 400 words max. | 400
+Five sections of about 400 words each, 2,000 words in all | 2000
+小红书笔记 平价防晒测评 300字 | 300
 An 800-word speech | 800
 Bees and their year. An 800-word article for children. | 800
 Write a 200 words dialogue | 200
@@ -152,6 +155,14 @@ A list of 100 words every child should know
 Write a few hundred words on bees
 Either 500 words or 2,900 words, or else 300 words.
 Bees, 500 words. Make it 900 words.
+Why is a picture worth a thousand words?
+Write up the run, and give the sponsors a thank-you of about 75 words.
+Expand the piece by another five hundred words
+Write up the meeting from my notes (approx. 900 words)
+Bees. 50-word TL;DR at the top.
+把背景介绍缩到200字，其余部分保持原样
+写一篇班级春游的报道，另外配一条50字的朋友圈文案
+《兰亭序》全文324字，写篇赏析
 Tea in 2026""".splitlines(),
 )
 def test_a_figure_for_a_part_a_source_or_a_topic_is_no_length(brief):

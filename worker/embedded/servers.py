@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
 from typing import NoReturn
 
 from filelock import AsyncFileLock
@@ -29,11 +28,10 @@ async def ensure_temporal(desk: Desk, narrator: Narrator) -> None:
             await temporal_server.ensure(desk, narrator)
 
 
-def has_model(desk: Desk) -> bool:
-    """Whether `ensure_model` can do without a download. It blocks for the moment that Ollama takes to answer."""
+async def has_model(desk: Desk) -> bool:
+    """Whether `ensure_model` can do without a download."""
     named = CATALOGUE.get(desk.variables().get("COPYDESK_MODEL", ""))
-    with ThreadPoolExecutor(1) as thread:  # The caller's own thread may be running an event loop.
-        stored = thread.submit(asyncio.run, _stored_models()).result()
+    stored = await _stored_models()
     return not stored.isdisjoint([named] if named else [DEFAULT, FALLBACK])
 
 

@@ -30,6 +30,7 @@ class Numbering:
         bullets = [_level(level, "bullet", _BULLET_SHAPES[level % len(_BULLET_SHAPES)]) for level in range(_LEVELS)]
         numbers = [_level(level, "decimal", f"%{level + 1}.") for level in range(_LEVELS)]
         first_list = numbering.find(qn("w:num"))  # The schema has all definitions before all lists.
+        assert first_list is not None, "the template has lists of its own"
         for own, levels in ((_BULLETS, bullets), (_NUMBERS, numbers)):
             inside = f'<w:multiLevelType w:val="multilevel"/>{"".join(levels)}'
             first_list.addprevious(
