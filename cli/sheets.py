@@ -2,11 +2,12 @@
 
 import csv
 import io
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import regex
 
 from cli import workbooks
 from cli.workbooks import Grid
@@ -31,12 +32,14 @@ _MAY_BE_SEVERAL = (None, "brief", "source")
 _NOT_BRIEFS = ("total", "sum", "合计", "总计", "小计", "```")  # What stands below a table, or one pasted from a chat.
 _SEPARATORS = "\t;,|"
 _ROWS_ABOVE_HEADER = 20
-_ERROR = re.compile(r"#(REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:\d{3}")
-_FILE_END = "|".join(rf"(?<={re.escape(suffix)})" for suffix in KINDS)
-_BETWEEN_SOURCES = re.compile(
-    rf"[\n；]|; |[;,，、|\s]+(?=https?://)|(?:{_FILE_END})\s*[;,，、|]|(?<=\S)[，、](?=\S+\.\w+$)", re.IGNORECASE
+_ERROR = regex.compile(r"#(REF!|N/A|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:\d{3}")
+_EXTENSION = f"(?:{'|'.join(map(regex.escape, KINDS))})"
+# A comma or a space may be part of a name, so it divides two only after a file's extension or around an address.
+_BETWEEN_SOURCES = regex.compile(
+    rf"[\n；]|; |[;,，、|\s]+(?=https?://)|(?<={_EXTENSION})\s*[;,，、|]|(?<=https?://\S+)(?:[，、]|,? )",
+    regex.IGNORECASE,
 )
-_NAMES_A_SOURCE = re.compile(rf"https?://|(?:{_FILE_END})(?![\w.])", re.IGNORECASE)
+_NAMES_A_SOURCE = regex.compile(rf"https?://|{_EXTENSION}\b", regex.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,18 @@
 """Many runs from a sheet, and answering them in turn."""
 
+import zipfile
+
 import openpyxl
 import pytest
+import xlwt
 
 from cli.batching import _as_fields
 from cli.sheets import read_sheet
 from copydesk.errors import DeskError
+from copydesk.models.requests import RunRequest
+from copydesk.text import fingerprint
+from tests.support.mock_model import MockModel
+from tests.support.web import page
 
 ROWS = [{"brief": "绿茶, 怎么泡", "length": "800"}, {"brief": "Black tea; why\nit is red", "title": "Red"}]
 
@@ -93,3 +100,139 @@ async def test_a_length_is_taken_as_people_type_it_and_equal_rows_are_pointed_ou
     assert ([row["length"] for row in dry.json["items"]], "each is a run too: 4." in dry.err) == ([800] * 3, True)
     refused = await copydesk("write", "Tea", "--length", "long")
     assert (refused.code, '"long" is not a length' in refused.err) == (2, True)
+
+
+def write_xlsx(file):
+    book = openpyxl.Workbook()
+    for row in (["选题", "平台", "字数"], ["春茶", "公众号", 800], ["绿茶"], ["红茶"], ["白茶", None, "#REF!"]):
+        book.active.append(row)
+    for column in "BC":
+        book.active.merge_cells(f"{column}2:{column}4")
+    book.active.row_dimensions[3].hidden = True
+    old = book.create_sheet()
+    old["A1"], old["A2"], old.sheet_state = "brief", "Last year", "hidden"
+    book.save(file)
+
+
+def write_xls(file):
+    book = xlwt.Workbook()
+    sheet, old = book.add_sheet("Now"), book.add_sheet("Old")
+    for row, cells in enumerate((["选题", "平台", "字数"], ["春茶"], ["绿茶"], ["红茶"], ["白茶"])):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    sheet.write_merge(1, 3, 1, 1, "公众号")
+    sheet.write_merge(1, 3, 2, 2, 800)
+    sheet.row(4).set_cell_error(2, "#REF!")
+    sheet.row(2).hidden = old.visibility = 1
+    old.write(0, 0, "brief")
+    old.write(1, 0, "Last year")
+    book.save(file)
+
+
+def write_ods(file):
+    def row(*texts, cell="", more=""):
+        first, *rest = (f'office:value-type="string"><text:p>{text}</text:p></table:table-cell>' for text in texts)
+        cells = "".join([f"<table:table-cell {first}", *(f"<table:table-cell {cell} {each}" for each in rest)])
+        return f"<table:table-row {more}>{cells}</table:table-row>"
+
+    rows = [
+        row("选题", "平台", "字数"),
+        row("春茶", "公众号", 800, cell='table:number-rows-spanned="3"'),
+        row("绿茶", more='table:visibility="filter"'),
+        row("红茶"),
+        row("白茶", "", "#REF!"),
+    ]
+    names = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    table = f'<office:spreadsheet><table:table table:name="Now">{"".join(rows)}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        body = f"<office:body>{table}</office:body>"
+        archive.writestr("content.xml", f"<office:document-content {names}>{body}</office:document-content>")
+
+
+@pytest.mark.parametrize(("suffix", "write"), [("xlsx", write_xlsx), ("xls", write_xls), ("ods", write_ods)])
+def test_merged_hidden_and_broken_cells_are_read_as_they_are_seen(tmp_path, suffix, write):
+    write(file := tmp_path / f"rows.{suffix}")
+    sheet, merged = read_sheet(file), {"profile": "公众号", "length": "800"}
+    assert [row.fields for row in sheet.rows[:2]] == [{"brief": "春茶"} | merged, {"brief": "红茶"} | merged]
+    assert (sheet.hidden_rows, sheet.rows[2].problem) == ([3], "字数: #REF! is a formula's error; mend the formula.")
+
+
+def test_a_tall_cell_is_one_row_a_banner_is_none_and_a_hidden_sheet_is_never_read(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["brief", "length"], ["March"], ["Tea", 800]):
+        book.active.append(row)
+    for cells in ("A2:B2", "A3:A4", "B3:B4"):
+        book.active.merge_cells(cells)
+    book.save(file := tmp_path / "rows.xlsx")
+    assert ([row.number for row in read_sheet(file).rows], read_sheet(file).banner_rows) == ([3], [2])
+    book.create_sheet()["A1"], book["Sheet"].sheet_state, book.active = "Subject", "hidden", 1
+    book.save(file)
+    with pytest.raises(DeskError, match="no column of briefs on a sheet that is shown"):
+        read_sheet(file)
+
+
+def test_a_sheet_in_big5_is_read_and_a_garbled_cell_is_named(tmp_path):
+    (file := tmp_path / "rows.csv").write_bytes("選題,字數\n今年的春茶為什麼晚了,800字以內\n".encode("big5"))
+    (row,) = read_sheet(file).rows
+    assert _as_fields(row.fields) == {"brief": "今年的春茶為什麼晚了", "length": 800, "length_side": "at_most"}
+    file.write_text("brief\nThe cafÃ©â€™s year\n", encoding="utf-8")
+    assert "is garbled" in read_sheet(file).rows[0].problem
+
+
+@pytest.mark.parametrize(
+    ("cell", "sources"),
+    [
+        ("a b.pdf; c.docx", ["a b.pdf", "c.docx"]),
+        ("报告，终稿.pdf、访谈.docx", ["报告，终稿.pdf", "访谈.docx"]),
+        (
+            "a.pdf,b.md\nhttps://example.org/a,b https://example.org/c",
+            ["a.pdf", "b.md", "https://example.org/a,b", "https://example.org/c"],
+        ),
+        ("Seen on the radio", []),
+    ],
+)
+def test_a_cell_names_several_sources_as_people_list_them(tmp_path, cell, sources):
+    (file := tmp_path / "rows.csv").write_text(f'brief,来源\nTea,"{cell}"\n', encoding="utf-8")
+    assert read_sheet(file).rows[0].sources == sources
+
+
+async def test_a_row_has_its_own_sources_and_named_columns_join_its_brief(bench, copydesk):
+    for name in ("north", "south"):
+        (bench.home / f"{name}.md").write_text(f"The {name}.")
+    with MockModel() as site:
+        site.pages["/all"] = page("<title>All</title><p>Tea.</p>")
+        bench.configure(f'[search]\ntrusted_hosts = ["127.0.0.1:{site.server_port}"]')
+        flags = ("--json", "--column", "region", "--source", f"http://127.0.0.1:{site.server_port}/all")
+        (sheet := bench.home / "rows.csv").write_text("brief,Region,sources\nTea,North,north.md\nTea,South,suoth.md\n")
+        assert 'Row 3: There is no "suoth.md"' in (await copydesk("batch", sheet, *flags)).err
+        sheet.write_text("brief,Region,sources\nTea,North,north.md\nTea,South,south.md\n")
+        first = (await copydesk("batch", sheet, *flags)).json["items"]
+        assert site.fetched == ["/all"] * 2  # Once for each command, and not for each row.
+        assert [run["brief"] for run in first] == ["Tea\nRegion: North", "Tea\nRegion: South"]
+        assert (await bench.client.snapshot(first[1]["id"])).sources == ["All", "south.md"]
+
+        (bench.home / "south.md").unlink()
+        sheet.write_text("brief,Region,sources\nTea,East,\nTea,South,south.md\nTea,North,north.md\n")
+        again = (await copydesk("batch", sheet, *flags)).json["items"]
+    assert (again[0]["brief"], [run["id"] for run in again[:0:-1]]) == (
+        "Tea\nRegion: East",
+        [run["id"] for run in first],
+    )
+
+
+async def test_rows_that_the_first_release_started_are_not_started_again_though_they_now_read_differently(
+    bench, copydesk
+):
+    book = openpyxl.Workbook()
+    for row in (["brief", "length", "Region"], ["Tea", "800字以内", "North"], ["Milk", None, "South"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(bench.home / "rows.xlsx")
+    client = await bench.client.signed_in(None, "cli")
+    for brief, length in (("Tea", 800), ("Milk", None)):
+        key = f"batch-{fingerprint([brief, None, length, None, 'default', None])}-1"
+        await client.start_once(RunRequest(brief=brief), key)
+    for where in ({}, {"COPYDESK_URL": bench.url}):
+        assert "Started 0 runs; 2 had been" in (await copydesk("batch", "rows.xlsx", "--column", "Region", **where)).out

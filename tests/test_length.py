@@ -90,3 +90,11 @@ async def test_a_repeated_sentence_in_any_draft_is_quoted(bench, model):
     model.next("article", says("Tea is a leaf that hot water wakes. Truly.\n\nTea is a leaf, that hot water wakes!"))
     (finding,) = (await bench.at_write())["gate"]["findings"]
     assert (finding["check"], finding["quote"]) == ("repetition", "Tea is a leaf, that hot water wakes!")
+
+
+async def test_a_figure_that_may_be_the_length_is_not_enforced_and_a_finding_says_so(bench, model):
+    run = await bench.at_write(brief="Tea. The slot takes 900 words.")
+    assert (run["length"], model.calls) == (None, ["outline", "article"])
+    assert [(found["code"], found["params"]) for found in run["gate"]["findings"]] == [
+        ("length.unclear", {"figure": "900 words"})
+    ]

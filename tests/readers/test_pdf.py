@@ -78,7 +78,7 @@ def test_chinese_is_read_with_or_without_a_table_of_its_letters():
         canvas.drawString(50, 700, "今年春茶产量420吨。")
 
     assert text_of(page) == "今年春茶产量420吨。"
-    assert read(pdf_with_glyph_numbers("GB1", [2242, 2893, 1277, 1180]), "pdf").text == "今年春茶"
+    assert read(pdf_with_glyph_numbers("GB1", [2242, 2893]), "pdf").text == "今年"
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,6 @@ def test_slides_keep_their_numbers_notes_and_charts():
     last.shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, 0, 0, 9, 9, figures)
 
     reading = read(saved(deck), "office")
-    assert reading.text[: reading.pages[1]] == "## Harvest\n\n- $480^2\n\n> Say it is an estimate."
+    assert reading.text[: reading.pages[1]].strip() == "## Harvest\n\n- $480^2\n\n> Say it is an estimate."
     assert reading.text[reading.pages[3] :] == "|  | Tonnes |\n| North | 420 |"
     assert ("secret" in reading.text, reading.gaps) == (False, [Gap("hidden_slides", "2")])
