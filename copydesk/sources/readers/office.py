@@ -30,7 +30,8 @@ def read_office(content: bytes) -> Reading:
     blocks = writer.blocks(document.blocks)
     body = "\n\n".join([*(package.headers if blocks else ()), *blocks, *writer.notes(), *package.footers])
     before, *slides = in_chinese_numerals(written_out(body)).split(SLIDE_MARK)
-    text, pages = paged(slides or [before])
+    shown = ["" if number in package.hidden_slides else slide for number, slide in enumerate(slides, 1)]
+    text, pages = paged(shown or [before])
 
     gaps = package.gaps
     if len(text) < _CHARACTERS_FOR_A_PICTURE * writer.pictures:

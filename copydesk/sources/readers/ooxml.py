@@ -39,7 +39,7 @@ class Package:
         self._gaps: dict[GapKind, list[str]] = {}
         self._sheet_names = self._visible_sheets()
         self._slide_numbers = {part: number for number, part in enumerate(self._slide_parts(), 1)}
-        self._hidden_slides: list[int] = []
+        self.hidden_slides: list[int] = []
         # What anydoc leaves out: a page's header and footer, a lone sheet's name, and the notes and links of cells.
         self.headers = [f"## {name}" for name in self._sheet_names.values() if len(self._sheet_names) == 1]
         self.footers: list[str] = []
@@ -55,8 +55,8 @@ class Package:
     @property
     def gaps(self) -> list[Gap]:
         found = [Gap(kind, excerpt("; ".join(filter(None, places)), 200)) for kind, places in self._gaps.items()]
-        if self._hidden_slides:
-            found.append(Gap("hidden_slides", ranges(self._hidden_slides)))
+        if self.hidden_slides:
+            found.append(Gap("hidden_slides", ranges(self.hidden_slides)))
         if self._word.had_hidden_text:
             found.append(Gap("hidden_text"))
         return found
@@ -183,8 +183,7 @@ class Package:
         slide = _with_scripts_marked(self._whole(name))
         if (shapes := slide.find("{*}cSld/{*}spTree")) is not None:
             if slide.get("show") in ("0", "false") and name in self._slide_numbers:
-                self._hidden_slides.append(self._slide_numbers[name])
-                shapes.clear()
+                self.hidden_slides.append(self._slide_numbers[name])
             shapes.insert(0, _text_shape(shapes, SLIDE_MARK))
         return slide
 
