@@ -132,8 +132,8 @@ async def main(folder):
                         "": "",
                         **({"-approve": "a", "-changes": "2r", "-edit": "e"} if name == "write" else {}),
                     }.items():
-                        for key in ("Escape", *keys):
-                            await page.keyboard.press(key)
+                        for key in keys:
+                            await page.keyboard.press(f"Alt+{key}")
                         file = folder / f"{language}-{width}-{scheme}-{name}{step}.png"
                         await page.screenshot(path=file, full_page=width < 1000)
                 print(language, width, scheme, person.faults or "no faults")

@@ -9,6 +9,7 @@ from cli.terminal import Terminal
 from copydesk import running
 from copydesk.desk import Desk
 from tests.support.bench import KEY, Bench
+from tests.support.browser import CHROMIUM, Person, chromium
 from tests.support.commands import Commands
 from tests.support.mock_model import MockModel
 from tests.support.postgres import PROGRAMS, running_postgres
@@ -88,3 +89,31 @@ async def alone(tmp_path, model):
     variables = {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": KEY, "COPYDESK_MODEL": "mock"}
     async with aclosing(Commands(tmp_path, **variables)) as commands:
         yield commands
+
+
+@pytest.fixture(scope="module")
+async def browser():
+    if not CHROMIUM:
+        pytest.skip("No Chromium is installed, so the browser tests were skipped.")
+    async with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+async def arrive(browser, bench):
+    people = []
+
+    async def arrive(**options):
+        people.append(Person(await browser.new_context(**{"locale": "en-GB"} | options), bench.url))
+        return people[-1]
+
+    yield arrive
+    faults = [fault for person in people for fault in person.faults]
+    for person in people:
+        await person.context.close()
+    assert faults == []
+
+
+@pytest.fixture
+async def li(arrive):
+    return await arrive(permissions=["clipboard-read"])

@@ -2,58 +2,15 @@
 
 import re
 
-import pytest
 from playwright.async_api import expect
 
 from copydesk.record import users
-from tests.support.browser import CHROMIUM, Person, chromium, serious_barriers
+from tests.support.browser import choose, confirm, press, serious_barriers
 from tests.support.mock_model import BODY, Held, calls, fails, says
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="No Chromium is installed, so the browser tests were skipped.")
-expect.set_options(timeout=30_000)
-
 TWO_SECTIONS = "## The leaf\n\nTea is a leaf.\n\n## The water\n\nIt should be hot."
 HOSTILE = "\"'><img src=x onerror=alert(1)></textarea><script>alert(2)</script>{{7*7}}{name}"
-
-
-@pytest.fixture(scope="module")
-async def browser():
-    async with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-async def arrive(browser, bench):
-    people = []
-
-    async def arrive(**options):
-        people.append(Person(await browser.new_context(**{"locale": "en-GB"} | options), bench.url))
-        return people[-1]
-
-    yield arrive
-    faults = [fault for person in people for fault in person.faults]
-    for person in people:
-        await person.context.close()
-    assert faults == []
-
-
-@pytest.fixture
-async def li(arrive):
-    return await arrive(permissions=["clipboard-read"])
-
-
-async def press(page, name):
-    await page.get_by_role("button", name=name, exact=True).click()
-
-
-async def choose(page, name):
-    await page.get_by_role("radio", name=name).check()
-
-
-async def confirm(page, action):
-    await choose(page, action)
-    await page.locator("#confirm").click()
 
 
 async def test_from_a_brief_to_a_file(bench, model, li):
@@ -82,7 +39,8 @@ async def test_from_a_brief_to_a_file(bench, model, li):
     await expect(page.get_by_text(re.compile("Download|Copy for WeChat"))).to_have_count(0)
     assert ("Sales rose 12%" in model.requests[-1].prompt, (bench.home / "sources").exists()) == (True, False)
     barriers += await serious_barriers(page)
-    await page.keyboard.type("aRead it twice")
+    await page.keyboard.press("Alt+a")
+    await page.keyboard.type("Read it twice")
     assert bench.files() == []
     await page.keyboard.press("Control+Enter")
 
@@ -124,7 +82,7 @@ async def test_a_revision_and_an_edit_show_what_changed(bench, model, li):
     await expect(page.locator("del, ins")).to_have_text(["hot", "soft"])
     assert await serious_barriers(page) == []
     await expect(page.locator("aside")).to_contain_text("Not hot")
-    await page.keyboard.press("e")
+    await page.keyboard.press("Alt+e")
     await page.keyboard.press("Control+End")
     await page.keyboard.type("Enjoy.")
     await page.reload()
@@ -205,9 +163,9 @@ async def test_the_inbox_keeps_up_and_each_decision_leads_to_the_next(bench, mod
     await expect(page.locator(".row .name")).to_have_text(["Sooner", "Later", "Leaf and water"])
     await expect(page).to_have_title("(3) Inbox · copydesk")
     assert await serious_barriers(page) == []
-    await page.keyboard.press("j")
+    await page.keyboard.press("Alt+j")
     await page.keyboard.press("Enter")
-    for title, key in (("Sooner", "a"), ("Later", "x")):
+    for title, key in (("Sooner", "Alt+a"), ("Later", "Alt+x")):
         await expect(page.locator("h1")).to_have_text(title)
         await page.wait_for_load_state()
         await page.keyboard.press(key)
@@ -291,7 +249,8 @@ async def test_hostile_text_in_every_field_stays_text(bench, model, li):
     for path in ("/", "/runs?q=<img+src%3Dx", "/audit", "/usage", f"{run}/calls/1", f"{run}/history", run):
         await page.goto(bench.url + path)
         await is_harmless()
-    await page.locator("[name=path]").fill(await page.locator("[name=path]").get_attribute("value"))
+    await press(page, "Discard the edit")
+    await expect(page.locator("#edited")).to_be_hidden()
     await confirm(page, "Approve")
     await is_harmless("Approved and written")
     await until(bench.files)
@@ -300,8 +259,10 @@ async def test_hostile_text_in_every_field_stays_text(bench, model, li):
 async def test_no_reload_and_no_second_keystroke_approves_what_was_not_meant(bench, li):
     first, second = await bench.at_write(title="First"), await bench.at_write(title="Second")
     page = await li.opens(f"/runs/{first['id']}")
-    await page.keyboard.type("xDo not publish")
+    await page.keyboard.press("Alt+a")
+    await page.keyboard.type("Do not publish")
     await page.reload()
+    await page.keyboard.press("Alt+x")
     await page.keyboard.press("Control+Enter")
     await expect(page.locator("h1")).to_have_text("Second")
     await page.wait_for_load_state()

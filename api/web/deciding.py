@@ -3,15 +3,14 @@
 from fastapi import Response
 
 from api.web.forms import decision_in, edits_in, validated
+from api.web.next_run import next_to_decide, run_after
 from api.web.routing import Visitor, page_router
 from api.web.run_page import last_counted, show
 from api.web.visit import Visit
 from copydesk.chat import privacy
 from copydesk.errors import DeskError, NotFound
-from copydesk.models.requests import Action, Cancellation, Reopening, Role
-from copydesk.models.views import AuditEntry, Gate, GateKind, Pending, Status
-
-_SECONDS_TO_TAKE_EFFECT = 5
+from copydesk.models.requests import Cancellation, Reopening
+from copydesk.models.views import Gate, Pending
 
 router = page_router()
 
@@ -19,6 +18,8 @@ router = page_router()
 @router.post("/runs/{id}")
 async def decide(visit: Visitor, id: str) -> Response:
     shown = await visit.client.gate(id, visit.field("gate"))
+    if "discard" in visit.form:
+        return visit.go(f"runs/{(await visit.client.get(id)).id}")
     if "look_again" in visit.form:
         return await _again(visit, id, shown, None)
     try:
@@ -31,7 +32,7 @@ async def decide(visit: Visitor, id: str) -> Response:
         return await _again(visit, id, shown, DeskError(outcome.code, outcome.detail))
     if (run := await visit.client.get(id)).kind == "chat" and privacy.may_read(visit.client.caller, run):
         return visit.go(f"runs/{run.id}?after={outcome.seq}#latest")
-    return visit.go(f"{await _where_next(visit, outcome, shown)}?after={outcome.seq}")
+    return visit.go(f"runs/{await run_after(visit, outcome, shown)}?after={outcome.seq}")
 
 
 async def _again(visit: Visit, run: str, shown: Gate | None, error: DeskError | None) -> Response:
@@ -42,19 +43,14 @@ async def _again(visit: Visit, run: str, shown: Gate | None, error: DeskError | 
     return await show(visit, snapshot, error=error, typed=typed, is_overtaken=is_overtaken, overtaken=overtaken)
 
 
-async def _where_next(visit: Visit, entry: AuditEntry, shown: Gate | None) -> str:
-    """The next that waits for this person. It is this run if its edit is still to approve, or its file failed."""
-    client, here = visit.client, f"runs/{entry.run}"
-    is_a_write = entry.action == Action.APPROVE and shown is not None and shown.kind is GateKind.WRITE
-    if is_a_write or entry.action in (Action.EDIT, Action.REJECT):
-        run = await client.get(entry.run, _SECONDS_TO_TAKE_EFFECT)
-        if run.status is Status.WAITING and run.gate:
-            return here
-    waiting = await client.inbox(limit=20, requester=visit.name if client.caller.role is Role.WRITER else None)
-    for run in waiting.items:
-        if run.id != entry.run and {Action.PICK, Action.APPROVE} & set(client.may_take(run)):
-            return f"runs/{run.id}"
-    return here
+@router.get("/runs/{id}/next")
+async def skip(visit: Visitor, id: str) -> Response:
+    run = await visit.client.get(id)
+    gate = run.gate
+    if gate is None and (last := await last_counted(visit, run.id)) and last.gate:
+        gate = await visit.client.gate(run.id, last.gate)
+    following = await next_to_decide(visit, gate)
+    return visit.go(f"runs/{following.id}" if following else "")
 
 
 @router.post("/runs/{id}/cancel")

@@ -3,18 +3,30 @@
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
+from api.web.explaining import budget_to_exceed
+from api.web.labels import FIELDS
 from api.web.visit import Visit
 from copydesk.budgets import MEASURES
 from copydesk.errors import Invalid, describe_invalid
-from copydesk.models.requests import Action, Decision, RunRequest
-from copydesk.models.views import Gate
+from copydesk.models.requests import Action, Budget, Decision, RunRequest
+from copydesk.models.views import Gate, Halt
 from copydesk.text import N_
 from copydesk.translating import translations
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _REQUEST_FIELDS = ("title", "length", "language", "profile", "format", "expires_in", "replans")
+_WHY_INVALID = {
+    "greater_than_equal": "low",
+    "greater_than": "not_above",
+    "less_than_equal": "high",
+    "too_long": "many",
+    "int_parsing": "whole",
+    "float_parsing": "number",
+    "finite_number": "number",
+}
 _PASTED = N_("Pasted text")
 _REQUEST_SWITCHES = ("auto_title", "search", "review", "review_outline")
 
@@ -24,10 +36,19 @@ def validated(model: type[Model], fields: dict[str, Any]) -> Model:
         return model.model_validate({name: value for name, value in fields.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        why = (
-            {"why": "empty"} if "is empty" in first["msg"] else {"why": "long"} if "shorten it" in first["msg"] else {}
-        )
-        raise Invalid("invalid_field", describe_invalid([first]), field=next(iter(first["loc"]), ""), **why) from None
+        field, detail = next(iter(first["loc"]), ""), describe_invalid([first])
+        if field not in FIELDS:
+            raise Invalid("invalid_request", detail) from None
+        limit = next((bound for bound in first.get("ctx", {}).values() if isinstance(bound, int | float)), None)
+        raise Invalid("invalid_field", detail, field=field, why=_why_invalid(first), limit=limit) from None
+
+
+def _why_invalid(error: ErrorDetails) -> str | None:
+    if "is empty" in error["msg"]:
+        return "empty"
+    if "shorten it" in error["msg"]:
+        return "long"
+    return _WHY_INVALID.get(error["type"])
 
 
 def request_in(visit: Visit) -> RunRequest:
@@ -79,13 +100,22 @@ def decision_in(visit: Visit, shown: Gate | None) -> Decision:
         if not edits:
             raise Invalid("nothing_edited", "Neither the text nor the path was changed.")
         fields |= edits
-    elif edits and action in (Action.APPROVE, Action.REVISE):
-        # Approving would write other bytes than the person has in mind, and a revision would lose theirs.
+    elif edits:
+        # Approving would write other bytes than the person has in mind, and any other action would lose theirs.
         raise Invalid("unsaved_edit", "The form holds an edit that was not saved.")
     elif action == Action.REVISE:
         fields["section"] = visit.field("section") or None
     elif action == Action.APPROVE:
         fields["budget"] = _budget_in(visit)
-        if not fields["budget"] and shown and shown.error and shown.error.params.get("scope") == "run":
-            raise Invalid("no_budget", "The budget was not raised.")
-    return validated(Decision, fields | {"approver": visit.name})
+    decision = validated(Decision, fields | {"approver": visit.name})
+    if action == Action.APPROVE and shown and shown.error and shown.error.code == "budget":
+        _check_raised(decision.budget, shown.error)
+    return decision
+
+
+def _check_raised(budget: Budget | None, halt: Halt) -> None:
+    given, least = getattr(budget, halt.params["measure"], None), budget_to_exceed(halt)
+    if given is None and halt.params["scope"] != "run":
+        return  # A daily budget may have begun afresh.
+    if given is None or given <= least:
+        raise Invalid("no_budget", "The budget was not raised.", limit=least)

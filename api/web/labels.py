@@ -50,6 +50,7 @@ ACTIONS = {
     "cancel": N_("Cancel"),
     "expire": N_("Expiry"),
     "not_written": N_("Not written"),
+    "unknown": N_("Not understood"),
 }
 DEEDS = {
     "pick": N_("{name} picked a title."),
@@ -80,6 +81,49 @@ CALL_STATES = {
     "interrupted": N_("Interrupted"),
     "surplus": N_("Not used"),
 }
+CHANNELS = {
+    "web": N_("web"),
+    "cli": N_("command line"),
+    "api": "API",
+    "mcp": "MCP",
+    "temporal": "Temporal",
+}
+# Why a decision did not count.
+REFUSALS = {
+    "already_decided": N_("already decided"),
+    "expired": N_("too late"),
+    "stale_gate": N_("the run had moved on"),
+    "run_closed": N_("the run had ended"),
+    "forbidden": N_("the role does not allow it"),
+    "four_eyes": N_("whoever asked may not approve"),
+    "reason_required": N_("no reason was given"),
+    "approver_required": N_("no name was given"),
+    "path_refused": N_("the file name cannot be used"),
+    "unknown_section": N_("no such section"),
+    "direct_signals_off": N_("signals from Temporal are not taken"),
+    "too_many_refusals": N_("too many refusals to record"),
+    "not_written": N_("the file could not be written"),
+    **dict.fromkeys(("malformed", "invalid_action", "invalid_decision"), N_("not a valid decision")),
+}
+# Why a model call failed.
+FAULTS = {
+    "rate_limited": N_("the provider's rate limit"),
+    "provider_down": N_("an outage at the provider"),
+    "unreachable": N_("no connection to the provider"),
+    "timeout": N_("no answer in time"),
+    "broken_stream": N_("a reply that broke off"),
+    "no_credit": N_("no credit"),
+    "bad_key": N_("a refused key"),
+    "budget": N_("the budget"),
+    "content_refused": N_("refused content"),
+    "refused": N_("an option that the provider does not take"),
+    **dict.fromkeys(("too_long", "context_full"), N_("too much text for the model")),
+    **dict.fromkeys(("empty_reply", "bad_reply", "too_short", "reply_too_large"), N_("an unusable reply")),
+    **dict.fromkeys(
+        ("bad_endpoint", "bad_request", "no_such_model", "no_local_model", "no_tools"), N_("the model's settings")
+    ),
+}
+_OTHER_CAUSE = N_("another cause")
 NOTICES = {"opened": N_("Notice to {name}"), "reminder": N_("Reminder to {name}")}
 NOTICE_STATES = {
     "due": N_("To be tried again"),
@@ -145,6 +189,11 @@ FIELDS = {
     "replans": N_("Times to ask again"),
     "sources": N_("Sources"),
 }
+
+
+def cause_of(code: str, table: dict[str, str]) -> str:
+    """A code may carry a particular after a colon."""
+    return table.get(code.partition(":")[0], _OTHER_CAUSE)
 
 
 def deed_of(entry: AuditEntry) -> str:

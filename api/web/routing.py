@@ -35,8 +35,7 @@ class _PageRoute(APIRoute):
             try:
                 response = await handle(request)
             except Unauthenticated:
-                back = {} if visit.is_htmx else {"next": request.scope["path"].lstrip("/")}
-                response = visit.go(f"sign-in?{urlencode(back)}")
+                response = visit.go(f"sign-in?{urlencode({'next': visit.own_page})}")
             except RequestValidationError as error:
                 response = _error_page(visit, Invalid("bad_address", describe_invalid(error.errors())))
             except DeskError as error:
@@ -67,6 +66,7 @@ def page_router() -> APIRouter:
 
 
 async def _anyone(request: Request) -> Visit:
+    """Its form is read, and is still to be checked."""
     visit: Visit = request.state.visit
     if request.method == "POST":
         await visit.read_form(
@@ -77,8 +77,11 @@ async def _anyone(request: Request) -> Visit:
 
 async def _signed_in(request: Request) -> Visit:
     visit: Visit = request.state.visit
-    visit.client = await visit.client.in_session(visit.secret)
-    return await _anyone(request)
+    await visit.identify()
+    await _anyone(request)
+    if request.method == "POST":
+        await visit.check_form()
+    return visit
 
 
 Stranger = Annotated[Visit, Depends(_anyone)]

@@ -16,6 +16,7 @@ from copydesk.errors import Forbidden
 from copydesk.formats.document import Document
 from copydesk.formats.html import wechat_body
 from copydesk.gate import rules
+from copydesk.models.requests import Action, Budget, Decision
 from copydesk.models.views import AuditEntry, GateKind, Run, Snapshot, Status
 
 _LONG_POLL_SECONDS = 20
@@ -37,6 +38,7 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
         "last": await last_counted(visit, run.gate.run if run.gate else run.id),
     }
     context["may_manage"] = rules.may_manage(client.caller, run.requester)
+    context["may_raise_budget"] = _may_raise_budget(visit, run)
     if run.gate and run.gate.kind is GateKind.TITLE:
         context["rule"] = await client.title_rule(run.gate.run)
     if run.gate and run.gate.kind is GateKind.WRITE:
@@ -51,6 +53,17 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
         context["receipt"] = await client.receipt(run.id)
         context["rich_text"] = await asyncio.to_thread(wechat_body, Document.of(run.draft or "", ""))
     return await asyncio.to_thread(visit.page, "run.html", snapshot=snapshot, run=run, **context)
+
+
+def _may_raise_budget(visit: Visit, run: Run) -> bool:
+    if not (run.gate and run.gate.error and run.gate.error.code == "budget"):
+        return False
+    raising = Decision(gate=run.gate.id, action=Action.APPROVE, budget=Budget())
+    try:
+        rules.check_may_decide(visit.client.caller, raising, run.gate, run.requester, visit.client.desk.settings())
+    except Forbidden:
+        return False
+    return True
 
 
 async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str, Any]:
@@ -76,9 +89,9 @@ async def just_decided(visit: Visit, seq: int) -> tuple[AuditEntry, Run] | None:
 
 
 @router.get("/runs/{id}/live")
-async def live(visit: Visitor, id: str, event: _EventId = 0, gate: str = "") -> Response:
+async def live(visit: Visitor, id: str, event: _EventId = 0, gate: str = "", wait: bool = True) -> Response:
     """Answers at the run's next event. It keeps no state, so a reload or a lost connection misses nothing."""
-    snapshot = await visit.client.snapshot(id, event, _LONG_POLL_SECONDS)
+    snapshot = await visit.client.snapshot(id, event, _LONG_POLL_SECONDS if wait else 0)
     run = snapshot.run
     if snapshot.event == event and run.status.is_open:
         return Response(status_code=204)

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
 from api.web import labels, marking
-from api.web.explaining import explained
+from api.web.explaining import amount, budget_to_exceed, explained, finding_explained
 from copydesk import findings
 from copydesk.checks.language import is_cjk, length_of
 from copydesk.record.tables import now
@@ -35,13 +35,18 @@ def templates(language: Language) -> Environment:
         "visible": marking.visible,
         "language_tag": marking.language_tag,
         "said": partial(findings.said, translate=_),
+        "finding_explained": partial(finding_explained, translate=_, in_english=language == "en"),
         "explained": partial(explained, translate=_),
         "label": lambda key, table: _(table[key]) if key in table else key,
+        "cause": lambda code, table: _(labels.cause_of(code, table)),
         "deed": lambda entry: _(labels.deed_of(entry)).format(name=entry.approver or "Temporal"),
+        "is_the_desks": lambda entry: entry.channel == "temporal" and not entry.approver,
         "pretty": lambda value: json.dumps(value, ensure_ascii=False, indent=2),
         "duration": partial(_duration, language),
         "moment": _moment,
         "figure": _figure,
+        "amount": amount,
+        "budget_to_exceed": budget_to_exceed,
         "zip": zip,
         "excerpt": excerpt,
         "length_of": length_of,

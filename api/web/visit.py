@@ -22,6 +22,7 @@ from copydesk.text import one_line, sha256
 from copydesk.translating import Language
 
 _NAME_COOKIE = "copydesk-name"
+_PAGE = re.compile(r"new|chats|audit|usage|runs(/[a-z0-9-]+(/history|/sources/[0-9]+|/calls/[0-9]+)?)?")
 _PREFERENCE = re.compile(r"(?:^|,)\s*(en|zh)\b[^,;]*(?:;\s*q=([01](?:\.\d{0,3})?))?", re.IGNORECASE)
 
 
@@ -30,12 +31,21 @@ def language_of(accepted: str) -> Language:
     return "zh" if best[0].lower() == "zh" else "en"
 
 
+def page_at(address: str) -> str:
+    """The page of ours that a path and its query belong to, or else the inbox. It can lead to no other site."""
+    path, _, query = address.partition("?")
+    page = _PAGE.match(path)
+    return (page[0] if page else "") + (f"?{quote(query, safe='=&%+', errors='replace')}" if query else "")
+
+
 class Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.client: Copydesk = request.app.state.copydesk
         self.language = language_of(request.headers.get("accept-language", ""))
         self.form = FormData()
+        # Tells the script that keeps what is typed whose it is. It is empty until the visitor is known.
+        self.person = ""
         # A browser shares cookies among a host's ports, and each port may be another desk.
         self._cookie = f"copydesk-{request.url.port or 'session'}"
         self.secret = request.cookies.get(self._cookie) or sessions.new_secret()
@@ -45,6 +55,25 @@ class Visit:
     @property
     def is_htmx(self) -> bool:
         return "hx-request" in self.request.headers
+
+    @property
+    def own_page(self) -> str:
+        """Where to come back to: this page, or the one whose form or poll this is."""
+        shown = self.request.headers.get("hx-current-url")
+        query = self.request.url.query if shown is None else shown.partition("#")[0].partition("?")[2]
+        return page_at(f"{self.request.scope['path'].lstrip('/')}?{query}")
+
+    @property
+    def is_from_our_page(self) -> bool:
+        """By the browser's own word, which a page of another site cannot change."""
+        headers = self.request.headers
+        if "sec-fetch-site" in headers:
+            return headers["sec-fetch-site"] == "same-origin"
+        return headers.get("origin", "").partition("://")[2] == self.request.url.netloc
+
+    @property
+    def has_form_token(self) -> bool:
+        return hmac.compare_digest(self.field("form_token").encode(errors="replace"), self.form_token.encode())
 
     @property
     def form_token(self) -> str:
@@ -60,9 +89,13 @@ class Visit:
         """A browser sends every line break as CRLF."""
         return value.replace("\r\n", "\n") if isinstance(value := self.form.get(name), str) else ""
 
+    async def identify(self) -> None:
+        self.client = await self.client.in_session(self.secret)
+        self.person = sha256(f"person:{self.client.caller.name or ''}".encode())[:16]
+
     async def read_form(self, most_bytes: int) -> None:
         if self.request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
-            raise _forged()
+            raise forged()
         if int(self.request.headers.get("content-length", most_bytes + 1)) > most_bytes:
             await discard_the_rest(self.request)
             raise TooLarge("too_large", f"A form may have {most_bytes:,} bytes, and must state its size; send less.")
@@ -70,8 +103,12 @@ class Visit:
             self.form = await self.request.form(max_files=limits.SOURCES, max_part_size=limits.REQUEST_BODY_BYTES)
         except HTTPException as error:
             raise Invalid("invalid_request", error.detail) from None
-        if not hmac.compare_digest(self.field("form_token").encode(errors="replace"), self.form_token.encode()):
-            raise _forged()
+
+    async def check_form(self) -> None:
+        if not self.has_form_token:
+            await self.form.close()
+            self.form = FormData()  # It may be that of whoever was signed in before, so none of it is shown.
+            raise forged()
 
     def page(self, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
         """A form that is shown again with its problem is a 200, as browsers expect."""
@@ -99,5 +136,5 @@ class Visit:
         return False
 
 
-def _forged() -> Forbidden:
+def forged() -> Forbidden:
     return Forbidden("forged_form", "This form did not come from this desk's own page; load the page again.")

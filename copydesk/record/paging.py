@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
 
 from copydesk.errors import Invalid
 from copydesk.record.tables import AnyRow
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
 
 
 def page_of(
@@ -18,3 +22,12 @@ def position(cursor: str) -> int:
     if not re.fullmatch("[0-9]{1,17}", cursor):
         raise Invalid("bad_cursor", 'That is not a cursor of this list; pass the "next" of the page before.')
     return int(cursor)
+
+
+def inbox_cursor(expires_at: datetime, run: str) -> str:
+    return f"{(expires_at - _EPOCH) // _TICK}.{run}"
+
+
+def inbox_position(cursor: str) -> tuple[datetime, str]:
+    ticks, _, run = cursor.partition(".")
+    return _EPOCH + position(ticks) * _TICK, run

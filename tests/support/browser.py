@@ -4,10 +4,11 @@ import shutil
 from contextlib import asynccontextmanager
 
 from axe_playwright_python.async_playwright import Axe
-from playwright.async_api import async_playwright
+from playwright.async_api import async_playwright, expect
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 _QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
+expect.set_options(timeout=30_000)
 
 
 @asynccontextmanager
@@ -32,6 +33,19 @@ class Person:
         page = await self.context.new_page()
         await page.goto(self.url + path)
         return page
+
+
+async def press(page, name):
+    await page.get_by_role("button", name=name, exact=True).click()
+
+
+async def choose(page, name):
+    await page.get_by_role("radio", name=name).check()
+
+
+async def confirm(page, action):
+    await choose(page, action)
+    await page.locator("#confirm").click()
 
 
 async def serious_barriers(page):

@@ -1,35 +1,11 @@
-// What the pages add to plain forms and htmx: keys, local times and copying.
+// What the pages add to plain forms and htmx: times, copying, and word of a lost connection.
 "use strict";
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const one = (selector) => document.querySelector(selector);
 const on = (type, handle) => document.addEventListener(type, handle);
 
-// A key only chooses. It takes Ctrl-Enter to decide, so no stray key approves anything.
-on("keydown", (event) => {
-  if (event.isComposing || event.altKey || event.repeat) return;
-  const typing = event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
-  if (event.ctrlKey || event.metaKey) {
-    if (event.key === "Enter") (event.target.form ?? one("#decision"))?.querySelector(".primary")?.click();
-  } else if (event.key === "Enter" && event.target.matches("#decision input")) {
-    event.preventDefault();
-  } else if (typing) {
-    if (event.key === "Escape") event.target.blur();
-  } else if (event.key === "j" || event.key === "k") {
-    const rows = all(".row");
-    rows[rows.indexOf(document.activeElement) + (event.key === "j" ? 1 : -1)]?.focus();
-  } else {
-    const target = all("[data-key]").find((element) => element.dataset.key === event.key);
-    if (!target) return;
-    event.preventDefault();
-    target.click();
-    const field = target.name === "action" && (target.value === "edit" ? "content" : "reason");
-    (field ? target.form.elements[field] : target).focus();
-  }
-});
-
 on("input", ({ target }) => {
-  if (target.matches(".card [name=title]")) one("[name=choice][value=own]").checked = true;
   if (target.dataset.mostBytes) {
     const bytes = [...target.files].reduce((sum, file) => sum + file.size, 0);
     target.setCustomValidity(bytes > target.dataset.mostBytes ? target.dataset.tooLarge : "");
@@ -62,8 +38,15 @@ function copyRichText(html, text) {
 on("htmx:beforeRequest", (event) => {
   if (document.hidden && event.detail.pathInfo.requestPath.includes("/live")) event.preventDefault();
 });
-on("htmx:afterRequest", ({ detail }) => {
-  one("#offline").hidden = detail.xhr.status > 0 && detail.xhr.status < 500;
+// A long poll would leave the warning up for as long as it waits.
+on("htmx:configRequest", ({ detail }) => {
+  if (!one("#offline").hidden && detail.path.includes("/live")) detail.parameters.wait = false;
+});
+// Only a poll is sent again by itself, so only a poll may say so.
+on("htmx:afterRequest", ({ detail: { xhr, requestConfig } }) => {
+  const isAnswered = xhr.status > 0 && xhr.status < 500;
+  if (requestConfig.verb === "post") one("#unsent").hidden = isAnswered;
+  else if (requestConfig.elt.matches("[hx-trigger*=every]")) one("#offline").hidden = isAnswered;
 });
 
 function inLocalTime(root) {
@@ -73,3 +56,20 @@ function inLocalTime(root) {
 }
 inLocalTime(document);
 on("htmx:load", ({ target }) => inLocalTime(target));
+
+// It counts from the seconds that the desk gave, since this computer's clock may be set wrongly.
+const UNITS = Object.entries({ day: 86400, hour: 3600, minute: 60, second: 1 });
+const deadlines = new WeakMap();
+function countDown() {
+  for (const label of all("[data-seconds]")) {
+    if (!deadlines.has(label)) deadlines.set(label, Date.now() + label.dataset.seconds * 1000);
+    const seconds = (deadlines.get(label) - Date.now()) / 1000;
+    const [unit, size] = UNITS.find(([, size]) => seconds >= 1.9 * size) ?? UNITS.at(-1);
+    const words = new Intl.NumberFormat(document.documentElement.lang, { style: "unit", unit, unitDisplay: "long" });
+    const time = words.format(Math.max(1, Math.round(seconds / size)));
+    label.textContent = seconds > 0 ? label.dataset.left.replace("{time}", time) : label.dataset.over;
+    label.classList.toggle("soon", seconds < 3 * 3600);
+  }
+}
+countDown();
+setInterval(countDown, 1000);

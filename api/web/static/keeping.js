@@ -1,44 +1,88 @@
-// A form outlives a reload or a sign-in, in its tab. It is kept whole, so that a note never comes back without its
-// action, and by gate, so that it never lands on another draft.
+// What a person types outlives a reload or a sign-in, in its tab, until the desk has taken it. It is kept for that
+// person and that gate alone, and a choice of action or title is never kept.
 "use strict";
 
-const fieldsOf = (form) => all("textarea, select, input:not([type=hidden], [type=file], [name=approver])", form);
-const isSwitch = (field) => field.matches("[type=radio], [type=checkbox]");
-const nameOf = (field) => (isSwitch(field) ? `${field.name}=${field.value}` : field.name);
-const stateOf = (field) => (isSwitch(field) ? field.checked : field.value);
-const keptKeys = () => Object.keys(sessionStorage);
+const PERSON = "#person";
+const SENT = "#sent";
+const EDITS = ["content", "path"];
+const NEVER_KEPT = "[type=hidden], [type=file], [type=radio], [name=approver]";
 
-for (const form of all("[data-keep]")) {
-  const kept = JSON.parse(sessionStorage.getItem(form.dataset.keep) ?? "{}");
-  const isFresh = !one("[role=alert]"); // Else the desk has sent the form back, with what it held.
-  for (const field of fieldsOf(form)) {
-    if (!isFresh || !(nameOf(field) in kept) || kept[nameOf(field)] === stateOf(field)) continue;
-    field[isSwitch(field) ? "checked" : "value"] = kept[nameOf(field)];
+const nameOf = (field) => (field.type === "checkbox" ? `${field.name}=${field.value}` : field.name);
+const propertyOf = (field) => (field.type === "checkbox" ? "checked" : "value");
+const keptFor = (key) => JSON.parse(sessionStorage.getItem(key) ?? "{}");
+const keep = (key, fields) => sessionStorage.setItem(key, JSON.stringify(fields));
+
+function forgetWhatIsOver() {
+  const { person } = document.body.dataset;
+  // The desk answers a form that it has taken with a redirect. So it does if it wants a sign-in first.
+  const wasTaken = person && performance.getEntriesByType("navigation")[0]?.redirectCount > 0;
+  if (wasTaken) sessionStorage.removeItem(sessionStorage.getItem(SENT));
+  sessionStorage.removeItem(SENT);
+  if (person && person !== sessionStorage.getItem(PERSON)) {
+    sessionStorage.clear();
+    sessionStorage.setItem(PERSON, person);
+  }
+}
+
+function restore(form) {
+  form.autocomplete = "off"; // The browser's own keeping does not know who is signed in.
+  if ("sentBack" in document.body.dataset) return;
+  const kept = keptFor(form.dataset.keep);
+  for (const field of all(`:is(textarea, select, input):not(${NEVER_KEPT})`, form)) {
+    const value = kept[nameOf(field)];
+    if (value === undefined || value === field[propertyOf(field)]) continue;
+    field[propertyOf(field)] = value;
     field.closest("details")?.setAttribute("open", "");
   }
 }
 
-on("input", ({ target: { form } }) => {
-  if (!form?.dataset.keep) return;
-  const touched = fieldsOf(form).filter((field) => isSwitch(field) || field.value !== field.defaultValue);
-  sessionStorage.setItem(form.dataset.keep, JSON.stringify(Object.fromEntries(touched.map((f) => [nameOf(f), stateOf(f)]))));
-});
+function showWhetherEdited() {
+  const note = one("#edited");
+  if (!note || "known" in note.dataset) return;
+  const fields = EDITS.map((name) => one("#decision").elements[name]);
+  note.hidden = !fields.some((field) => field && field.value !== field.defaultValue.replace(/\r\n?/g, "\n"));
+}
 
-// What has counted, or has started a run, is not kept.
-const counted = one("[data-forget]")?.dataset.forget;
-keptKeys().forEach((key) => key.endsWith(` ${counted}`) && sessionStorage.removeItem(key));
-on("htmx:beforeOnLoad", ({ detail }) => {
-  if (detail.elt.dataset.keep && detail.xhr.getResponseHeader("HX-Redirect")) sessionStorage.removeItem(detail.elt.dataset.keep);
-});
-
-const leftOver = one("#left-over");
-if (leftOver) {
-  const closed = keptKeys().filter((key) => key.startsWith(`${leftOver.dataset.run} `) && key !== one("#decision")?.dataset.keep);
-  const texts = closed.map((key) => JSON.parse(sessionStorage.getItem(key))).flatMap((kept) => [kept.reason, kept.title, kept.content]);
-  leftOver.querySelector("textarea").value = texts.filter(Boolean).join("\n\n");
-  leftOver.hidden = !texts.some(Boolean);
-  leftOver.querySelector("button").onclick = () => {
+// What was typed at a gate that has closed since, or for a turn of a chat that has passed.
+function showLeftOver(note) {
+  const current = all("[data-keep]").map((form) => form.dataset.keep);
+  const inSight = all("textarea").map((field) => field.value);
+  const closed = Object.keys(sessionStorage).filter((key) => key.startsWith(`${note.dataset.run} `) && !current.includes(key));
+  const texts = closed
+    .map(keptFor)
+    .flatMap((kept) => [kept.message, kept.reason, kept.title, kept.content])
+    .filter((text) => text && !inSight.includes(text));
+  note.querySelector("textarea").value = texts.join("\n\n");
+  note.hidden = texts.length === 0;
+  note.querySelector("button").onclick = () => {
     closed.forEach((key) => sessionStorage.removeItem(key));
-    leftOver.hidden = true;
+    note.hidden = true;
   };
 }
+
+forgetWhatIsOver();
+all("[data-keep]").forEach(restore);
+all("#left-over").forEach(showLeftOver);
+showWhetherEdited();
+
+on("input", ({ target }) => {
+  const key = target.form?.dataset.keep;
+  if (!key || target.matches(NEVER_KEPT)) return;
+  showWhetherEdited();
+  keep(key, { ...keptFor(key), [nameOf(target)]: target[propertyOf(target)] });
+});
+
+on("submit", ({ target: form, submitter, defaultPrevented }) => {
+  const key = form.dataset.keep;
+  if (form.matches(".account")) {
+    sessionStorage.clear();
+  } else if (submitter?.name === "discard") {
+    keep(key, Object.fromEntries(Object.entries(keptFor(key)).filter(([name]) => !EDITS.includes(name))));
+  } else if (key && !defaultPrevented) {
+    sessionStorage.setItem(SENT, key);
+  }
+});
+
+on("htmx:beforeOnLoad", ({ detail: { elt, xhr } }) => {
+  if (elt.dataset.keep && xhr.getResponseHeader("HX-Redirect")?.startsWith("./runs/")) sessionStorage.removeItem(elt.dataset.keep);
+});
