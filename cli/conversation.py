@@ -111,12 +111,13 @@ class Conversation:
         while (run := await self._follower.until_it_rests()).gate:
             if run.error and run.gate.id != self._halt_to_retry:
                 return self._halted(run, run.gate)
-            showing.show_gate(self._session, run.gate)
+            self._show(run.gate)
             if not await self._answer(run, run.gate):
                 run = await (await self._session.client()).get(run.id)  # It may have ended while they thought.
                 break
         self._terminal.json(run)
         if run.status is Status.WAITING and run.reply is not None:  # A chat, between turns.
+            self._terminal.discard_type_ahead()
             showing.show_reply(self._terminal, run.reply)
             return Exit.DONE
         if run.status.is_open:
@@ -129,7 +130,7 @@ class Conversation:
         client = await self._session.client()
         run = await client.get(self._run)
         while gate := run.gate:
-            showing.show_gate(self._session, gate)
+            self._show(gate)
             if not await self._answer(run, gate):
                 return False
             run = await client.get(run.id, wait=2 if gate.kind is GateKind.WRITE else 0)
@@ -138,6 +139,11 @@ class Conversation:
             if not (self._terminal.interactive and run.gate and run.gate.kind is gate.kind):  # As after an edit.
                 return True
         return False
+
+    def _show(self, gate: Gate) -> None:
+        if not self._yes:
+            self._terminal.discard_type_ahead()
+        showing.show_gate(self._session, gate)
 
     def _halted(self, run: Run, gate: Gate) -> Exit:
         assert run.error is not None

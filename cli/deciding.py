@@ -46,6 +46,7 @@ async def _decide(session: Session, run: Run, gate: str | None, fields: Fields) 
     if gate is None:
         run = await client.get(run.id, wait=2)
         shown = _gate_taking(run, action)
+        session.terminal.discard_type_ahead()
         showing.show_gate(session, shown)
         session.unfinished_run = run.id
         if (confirmed := _confirm(session, shown, fields)) is None:

@@ -97,12 +97,11 @@ class Follower:
 
     async def until_it_rests(self) -> Run:
         """The run once it is no longer working, or as it stands if the desk has gone."""
-        run, terminal = await (await self._session.client()).get(self._run), self._session.terminal
+        run = await (await self._session.client()).get(self._run)
         if run.status is not Status.WORKING:
             return run
         self._seen = self._seen or run.turn_event
-        with terminal.deaf():
-            return await self._show_while_working(run)
+        return await self._show_while_working(run)
 
     async def _show_while_working(self, run: Run) -> Run:
         terminal = self._session.terminal

@@ -3,17 +3,16 @@
 import json
 import os
 import re
-import select
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from pydantic import BaseModel
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cli import answers
+from cli import answers, type_ahead
 from copydesk.text import CONTROL, one_line
 
 # `./run` sets this, since a clone has no `copydesk` on PATH.
@@ -78,18 +77,10 @@ class Terminal:
             table.add_row(*map(Text, row))
         self.results.print(table)
 
-    @contextmanager
-    def deaf(self) -> Iterator[None]:
-        """Keys pressed meanwhile answer nothing. Lines that were given beforehand are a script, and are kept."""
-        if sys.platform == "win32":
-            yield
-        else:
-            import termios
-
-            is_scripted = not self.interactive or select.select([sys.stdin], [], [], 0)[0]
-            yield
-            if not is_scripted:
-                termios.tcflush(sys.stdin, termios.TCIFLUSH)
+    def discard_type_ahead(self) -> None:
+        """Call it before showing what is to be answered. Piped lines are a script, and are kept."""
+        if self.interactive and type_ahead.discard():
+            self.say("\nWhat was typed before this point answers nothing.")
 
     def ask(self, prompt: str, *, echo: bool = True) -> str | None:
         """One line, or None at the end of input."""
