@@ -21,9 +21,12 @@ PAGE_BYTES = 5 * MIB
 ADDRESS_BYTES = 4 * KIB
 BATCH_BYTES = 32 * MIB
 
-# What reading one document may take, in a process of its own.
-READING_SECONDS = 60
-READING_MEMORY_BYTES = 1024 * MIB
+# What work on a user's text may take, in a process of its own. Seconds are the processor's.
+CONFINED_MEMORY_BYTES = 900 * MIB  # It is looked at 20 times a second, so a process stays under 1 GB.
+READING_SECONDS = 60  # One document.
+PREPARING_SECONDS = 20  # Each of checking, rendering and comparing a draft.
+LAYOUT_SECONDS = 5  # A draft on a page.
+SHORT_TEXT_CHARACTERS = 20_000  # The worst such text takes less time than starting a process.
 
 SOURCES = 50
 BATCH_ROWS = 10_000

@@ -285,7 +285,7 @@ async def test_the_form_takes_addresses_and_pasted_text(bench, model, site):
     assert (await bench.client.snapshot(run.id)).sources == ["On tea", "Pasted text"]
 
 
-@pytest.mark.parametrize("limit", ["READING_SECONDS", "READING_MEMORY_BYTES"])
+@pytest.mark.parametrize("limit", ["READING_SECONDS", "CONFINED_MEMORY_BYTES"])
 async def test_a_document_that_takes_too_much_is_refused_and_the_desk_goes_on(bench, folder, monkeypatch, limit):
     (folder / "big.docx").write_bytes(word_file(word_run(limit)))
     with monkeypatch.context() as patch:

@@ -34,7 +34,7 @@ REFUSALS = {
     "scripted": "shows its text only by running a script; print it to a PDF, or paste its text",
     "empty": "has no text in it",
     "demanding": (
-        f"takes more than {limits.READING_SECONDS} s or {limits.READING_MEMORY_BYTES // limits.MIB:,} MiB to read; "
+        f"takes more than {limits.READING_SECONDS} s or {limits.CONFINED_MEMORY_BYTES // limits.MIB:,} MiB to read; "
         "take out the part that matters"
     ),
 }
