@@ -59,6 +59,7 @@ async def ensure_desk(session: Session, *, model: bool) -> None:
     """`model` says whether this command may lead to a model call."""
     desk, terminal = session.desk, session.terminal
     async with start_lock(desk):
+        await servers.restart_if_astray(desk, terminal)
         current = background_desk(desk)
         if current is None and running.first(desk, *running.OWN_PARTS):
             return  # Someone runs this desk by hand.

@@ -1,7 +1,7 @@
 """`doctor`: tries each thing that a run depends on. It leaves nothing running, downloads nothing and makes no desk."""
 
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import aclosing
 
 from activities.tools.mcp_servers import McpServers
@@ -16,7 +16,7 @@ from copydesk.house import House
 from copydesk.models.requests import Budget
 from copydesk.notices import channels
 from copydesk.notices.recipients import THE_DESK, addresses_of
-from copydesk.record import verifying
+from copydesk.record import users, verifying
 from worker.embedded import programs
 
 Check = Callable[[Session], Awaitable[str]]
@@ -90,11 +90,25 @@ async def _models(session: Session) -> str:
 
 async def _notices(session: Session) -> str:
     settings = session.desk.settings()
+    await _check_that_users_exist(session, settings.users)
     addresses = [url for name in (THE_DESK, *settings.users) for url in addresses_of(settings, name)]
     for address in addresses:
         channels.channel_at(session.desk, address)
     schemes = ", ".join(dict.fromkeys(map(channels.name_of, addresses)))
     return f"Apprise takes each address ({schemes}); nothing was sent." if addresses else "None; `notify` sets them."
+
+
+async def _check_that_users_exist(session: Session, named: Iterable[str]) -> None:
+    """On a desk with no users, any name will do."""
+    known = [user.name for user in await session.record().read(users.listed)] if session.has_record else []
+    unknown = [name for name in named if known and name.casefold() not in map(str.casefold, known)]
+    if unknown:
+        tables = ", ".join(f"[users.{name}]" for name in unknown)
+        raise Unavailable(
+            "bad_settings",
+            f"{tables} in {SETTINGS_FILE}: this desk has no such user, so nobody is told; "
+            "use a name from `copydesk user list`, or add the user.",
+        )
 
 
 async def _mcp_servers(session: Session) -> str:

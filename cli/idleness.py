@@ -7,11 +7,9 @@ from contextlib import AsyncExitStack, suppress
 from filelock import Timeout
 
 from cli.background import start_lock
-from copydesk import running
 from copydesk.client import Copydesk
 from copydesk.errors import DeskError
 from copydesk.record import runs
-from worker.embedded import servers
 
 
 class Idleness(AsyncExitStack):
@@ -23,13 +21,11 @@ class Idleness(AsyncExitStack):
         self._started = time.time()
 
     async def wait(self) -> None:
-        """Returns once no run has been open for `idle_seconds`, or the desk's folder is gone."""
+        """Returns once no run has been open for `idle_seconds`."""
         desk, idle_seconds = self._desk, self._desk.settings().idle_seconds
-        known_servers: dict[str, running.Announcement] = {}
-        while desk.state.exists() and desk.has_record:
-            known_servers |= {server.part: server for server in running.alive(desk, *running.SERVERS)}
+        while True:
             with suppress(DeskError, Timeout):
-                if await self._idle_for() > idle_seconds:
+                if await self._idle_for() > idle_seconds and desk.state.exists():
                     lock = start_lock(desk)
                     await lock.acquire(timeout=0)
                     if await self._idle_for() > idle_seconds:
@@ -37,8 +33,6 @@ class Idleness(AsyncExitStack):
                         return
                     await lock.release()
             await asyncio.sleep(1)
-        # The servers' announcements went with the folder.
-        self.push_async_callback(servers.stop, list(known_servers.values()))
 
     async def _idle_for(self) -> float:
         moments = [self._started]

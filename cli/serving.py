@@ -55,7 +55,8 @@ async def serve(
 
     # Announced before the servers are needed, so that a part which is leaving does not stop them.
     stack.push_async_callback(servers.stop_if_unused, desk)
-    stack.callback(running.withdraw, desk, running.announce(desk, part, background=in_background))
+    own = running.announce(desk, part, background=in_background)
+    stack.callback(running.withdraw, desk, own)
     await servers.ensure_temporal(desk, session.terminal)
     _, target = await copydesk.courier.connect()
     if part != "api" and not in_background and needs_embedded_model(desk):
@@ -68,7 +69,7 @@ async def serve(
         if part != "api":
             await _start_worker(copydesk, parts, shutdown)
         parts.add(Sweeper(copydesk.record, copydesk.courier).keep_sweeping())
-        parts.add(servers.supervise(desk, session.terminal, target))
+        parts.add(servers.supervise(desk, session.terminal, target, own, stack))
         if in_background:
             parts.add(idle.wait())
         parts.stop_on_signals()

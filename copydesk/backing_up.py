@@ -40,8 +40,6 @@ def _copy(desk: Desk, record: Record, copy: Desk) -> None:
         for file, snapshot in zip(databases, opened, strict=True):
             with closing(sqlite3.connect(copy.state / file.name)) as saved:
                 snapshot.backup(saved)
-                if file == desk.temporal_file:  # Else a copy that is started at once would join the running server.
-                    saved.executescript("DELETE FROM cluster_membership")
     guide = desk.settings().style.guide_file
     others = [desk.home / name for name in (SETTINGS_FILE, guide) if name and (desk.home / name).is_file()]
     for file in (*written, *_files_in(desk.sources.root), *others):

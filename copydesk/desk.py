@@ -12,6 +12,7 @@ from dotenv import dotenv_values
 from copydesk.decoding import decoded
 from copydesk.errors import Unavailable
 from copydesk.fence import Fence
+from copydesk.folders import FollowedPath
 from copydesk.settings import Settings, parse_settings
 
 SETTINGS_FILE = "copydesk.toml"
@@ -32,9 +33,12 @@ def read_text(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Desk:
-    """Settings and variables are read at each use, so that a mended one reaches runs that are under way."""
+    """Settings and variables are read at each use, so that a mended one reaches runs that are under way.
 
-    home: Path
+    So is `home`, which follows the folder if it is renamed. Keep the desk, and not a path that it gave.
+    """
+
+    home: FollowedPath = FollowedPath()  # noqa: RUF009
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False, compare=False)
 
     @classmethod

@@ -10,6 +10,7 @@ import psutil
 from pydantic import BaseModel, ValidationError
 
 from copydesk.desk import Desk
+from copydesk.folders import identity_of
 
 Part = Literal["desk", "worker", "api", "temporal", "ollama"]
 OWN_PARTS: tuple[Part, ...] = ("desk", "worker", "api")
@@ -21,6 +22,8 @@ class Announcement(BaseModel):
     part: Part
     pid: int
     born: float  # A process id is reused after a crash or a reboot. With its start time it is not.
+    folder: str | None = None  # Whose it is. A copy of a desk has the original's announcements.
+    database: str | None = None  # The path by which the embedded Temporal knows it.
     address: str | None = None
     ui: str | None = None
     ready: bool = False
@@ -73,8 +76,9 @@ def announce(desk: Desk, part: Part, pid: int | None = None, **details: str | bo
     pid, born = pid or os.getpid(), -1.0
     with suppress(psutil.NoSuchProcess):  # If it died at once, whoever waits for it says why.
         born = _born(psutil.Process(pid))
-    announcement = Announcement.model_validate({"part": part, "pid": pid, "born": born, **details})
     folder = desk.folder("running")
+    who = {"part": part, "pid": pid, "born": born, "folder": identity_of(desk.state)}
+    announcement = Announcement.model_validate(who | details)
     for old in _announced(desk):
         if old.process() is None:
             withdraw(desk, old)
@@ -90,7 +94,16 @@ def withdraw(desk: Desk, announcement: Announcement) -> None:
 
 
 def alive(desk: Desk, *parts: Part) -> list[Announcement]:
-    return [found for found in _announced(desk) if found.part in parts and found.process()]
+    return [found for found in _announced(desk) if found.part in parts and is_of(desk, found) and found.process()]
+
+
+def is_of(desk: Desk, announcement: Announcement) -> bool:
+    return announcement.folder in (None, identity_of(desk.state))  # Release 0.1 named no folder.
+
+
+def of_the_original(desk: Desk) -> list[Announcement]:
+    """If this desk was copied from one that ran, the parts of that one which still do."""
+    return [found for found in _announced(desk) if not is_of(desk, found) and found.process()]
 
 
 def first(desk: Desk, *parts: Part) -> Announcement | None:

@@ -26,6 +26,8 @@ def claim_folder(db: Connection, fence: Fence) -> None:
 
 
 def check_folder(db: Connection, fence: Fence) -> None:
+    if not fence.root.parent.is_dir():  # Writing would make a folder that is no desk.
+        raise Unavailable("wrong_folder", f"The desk is no longer at {fence.root.parent}; try again where it is now.")
     if (mark := facts.get(db, _fact(fence))) and not (fence.root / mark).is_dir():
         raise Unavailable(
             "wrong_folder",

@@ -71,12 +71,26 @@ def target_of(desk: Desk) -> Target:
     task_queue = desk.variables().get("COPYDESK_TASK_QUEUE") or (part and part.task_queue) or "copydesk"
     if address := configured.get("target_host"):
         namespace = configured.get("namespace", "default")
-        return Target(address, namespace, task_queue, embedded=False, cloud=_is_cloud(configured))
+        target = Target(address, namespace, task_queue, embedded=False, cloud=_is_cloud(configured))
+        _check_is_not_the_originals(desk, target)
+        return target
     if (server := running.first(desk, "temporal")) and server.address:
         return Target(server.address, "default", task_queue, embedded=True)
     if part and part.temporal:
         return Target(part.temporal, part.namespace or "default", task_queue, embedded=False)
     raise Unavailable("temporal_unavailable", "This desk's Temporal is not running; start it with `copydesk up`.")
+
+
+def _check_is_not_the_originals(desk: Desk, target: Target) -> None:
+    """Two records on one task queue would each be handed the other's runs. With PostgreSQL there is one record."""
+    ours = (target.address, target.namespace, target.task_queue)
+    for part in running.of_the_original(desk):
+        if (part.temporal, part.namespace, part.task_queue) == ours and not desk.database_url:
+            raise Unavailable(
+                "bad_settings",
+                f"This desk is a copy of one that process {part.pid} runs on the same Temporal; stop that one, or "
+                "give this one another TEMPORAL_NAMESPACE, or unset TEMPORAL_ADDRESS.",
+            )
 
 
 def page_of(desk: Desk, run: str) -> str | None:

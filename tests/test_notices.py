@@ -121,3 +121,10 @@ async def test_a_notice_that_wecom_refuses_stays_due_with_the_reason_until_it_is
         wecom.reply = lambda _: (200, {"errcode": 0, "errmsg": "ok"})
         await settled(bench)
         assert (await bench.client.history(run["id"])).notices[0].state == "sent"
+
+
+async def test_doctor_names_a_table_of_users_that_is_for_no_user(bench, copydesk):
+    await bench.user("Li", "editor")
+    bench.configure('[users.li]\nlanguage = "zh"\n[users.lee]\nlanguage = "zh"')
+    result = await copydesk("doctor")
+    assert (result.code, "[users.lee]" in result.out, "[users.li]" in result.out) == (1, True, False)

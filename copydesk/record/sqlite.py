@@ -20,8 +20,8 @@ class Sqlite:
     reads_at_once = True  # A reader never waits for a writer, or for a network.
 
     def __init__(self, desk: Desk) -> None:
-        self._lock, self._file = desk.folder() / "migrate.lock", desk.record_file
-        self.place = str(self._file)
+        desk.folder()
+        self._desk, self.place = desk, str(desk.record_file)
         self.engine = create_engine(
             URL.create("sqlite", database=self.place),
             connect_args={"timeout": 30, "isolation_level": None},  # Transactions are begun by hand.
@@ -29,7 +29,12 @@ class Sqlite:
             max_overflow=-1,
             **ENGINE_OPTIONS,
         )
+        event.listen(self.engine, "do_connect", self._connect_where_the_file_is)
         event.listen(self.engine, "connect", _make_durable)
+
+    def _connect_where_the_file_is(self, _: object, __: object, arguments: list[str], ___: object) -> None:
+        """The desk's folder may have been renamed since the engine was made."""
+        arguments[0] = self.place = str(self._desk.record_file)
 
     def begin(self, db: Connection, *, write: bool) -> None:
         if write:
@@ -39,7 +44,7 @@ class Sqlite:
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
-        with FileLock(self._lock), self.engine.begin() as db:
+        with FileLock(self._desk.state / "migrate.lock"), self.engine.begin() as db:
             self.begin(db, write=False)  # Nearly always it only reads, and must not wait for a busy desk.
             yield db
 
@@ -53,7 +58,7 @@ class Sqlite:
 
         deadline = time.monotonic() + seconds
         try:
-            with closing(sqlite3.connect(f"{self._file.as_uri()}?mode=ro", uri=True)) as db:
+            with closing(sqlite3.connect(f"{self._desk.record_file.as_uri()}?mode=ro", uri=True)) as db:
                 db.set_authorizer(authorise)
                 db.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
                 db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 2 * limits.MIB)

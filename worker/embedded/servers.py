@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from contextlib import AsyncExitStack
+from pathlib import Path
 from typing import NoReturn
 
 from filelock import AsyncFileLock
@@ -26,6 +28,12 @@ async def ensure_temporal(desk: Desk, narrator: Narrator) -> None:
     if temporal.outside_address(desk) is None:
         async with _lock(desk):
             await temporal_server.ensure(desk, narrator)
+
+
+async def restart_if_astray(desk: Desk, narrator: Narrator) -> None:
+    if (server := running.first(desk, "temporal")) and temporal_server.is_astray(desk, server):
+        narrator.say("Temporal's database was moved or deleted, so Temporal is restarting.")
+        await ensure_temporal(desk, narrator)
 
 
 async def has_model(desk: Desk) -> bool:
@@ -68,26 +76,35 @@ async def _serve_model(desk: Desk, model: LocalModel, narrator: Narrator) -> Non
         await processes.wait_until_ready("Ollama", log_file, server.process, lambda: ollama.answers(address))
 
 
-async def supervise(desk: Desk, narrator: Narrator, target: temporal.Target) -> NoReturn:
-    """Starts again any server that was running and has died."""
+async def supervise(
+    desk: Desk, narrator: Narrator, target: temporal.Target, own: running.Announcement, cleanup: AsyncExitStack
+) -> NoReturn:
+    """Starts again any server that was running and has died. It raises once this process can no longer serve."""
     seen = {server.part: server for server in running.alive(desk, *running.SERVERS)}
     while True:
         await asyncio.sleep(1)
+        if not (running.is_of(desk, own) and desk.has_record):
+            cleanup.push_async_callback(stop, list(seen.values()))  # Their announcements may have gone too.
+            problem = f"The desk at {desk.home} was deleted, or moved to another disk; start it where it is now."
+            raise Unavailable("desk_gone", problem)
+        if not Path(__file__).exists():  # noqa: ASYNC240
+            raise Unavailable("desk_gone", "copydesk's own files were moved or deleted; start it again.")
         alive = {server.part: server for server in running.alive(desk, *running.SERVERS)}
         seen |= alive
         if target.embedded and "temporal" in alive and alive["temporal"].address != target.address:
             problem = f"Another program took {target.address} while Temporal was down; start this process again."
             raise Unavailable("temporal_moved", problem)
-        for part in seen.keys() - alive.keys() if desk.state.exists() else ():
-            log.warning("The embedded %s has stopped; starting it again.", part)
-            try:
+        try:
+            await restart_if_astray(desk, narrator)
+            for part in seen.keys() - alive.keys():
+                log.warning("The embedded %s has stopped; starting it again.", part)
                 if model := seen[part].model:
                     await _serve_model(desk, CATALOGUE[model], narrator)
                 else:
                     await ensure_temporal(desk, narrator)
-            except DeskError as error:
-                log.error("%s", error.detail)
-                await asyncio.sleep(5)
+        except DeskError as error:
+            log.error("%s", error.detail)
+            await asyncio.sleep(5)
 
 
 async def stop_if_unused(desk: Desk) -> None:

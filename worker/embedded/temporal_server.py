@@ -1,5 +1,8 @@
 """The Temporal dev server, on a database file in the desk."""
 
+import asyncio
+import sqlite3
+from contextlib import closing, suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -10,6 +13,7 @@ from temporalio.service import RPCError
 from copydesk import running, temporal
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
+from copydesk.folders import identity_of
 from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
 from copydesk.running import Announcement
 from copydesk.temporal import RPC_TIMEOUT, Target
@@ -43,19 +47,35 @@ def command(program: str, database: Path, port: int, ui_port: int) -> list[str]:
 async def ensure(desk: Desk, narrator: Narrator) -> Announcement:
     """The desk's server, started if need be. The caller holds the servers' lock."""
     log = desk.folder("logs") / "temporal.log"
-    if (server := running.first(desk, "temporal")) is None:
+    if (server := running.first(desk, "temporal")) and is_astray(desk, server):
+        await asyncio.to_thread(server.stop, 3)
+        server = None
+    if server is None:
         program = await programs.find_or_install("temporal", desk, narrator)
         for address in {part.temporal for part in running.alive(desk, *running.OWN_PARTS) if part.temporal}:
             await ports.wait_until_free(int(address.rpartition(":")[2]), 10)  # They will call it nowhere else.
         port, ui_port = ports.kept_port(desk, "temporal"), ports.kept_port(desk, "temporal_ui")
-        environment = processes.plain_environment() | {"GOGC": "400"}
-        process = processes.spawn(command(program, desk.temporal_file, port, ui_port), log, environment)
-        server = running.announce(
-            desk, "temporal", process.pid, address=f"127.0.0.1:{port}", ui=f"http://127.0.0.1:{ui_port}"
-        )
+        environment, database = processes.plain_environment() | {"GOGC": "400"}, desk.temporal_file
+        await asyncio.to_thread(_forget_other_servers, database)
+        process = processes.spawn(command(program, database, port, ui_port), log, environment)
+        addresses = {"address": f"127.0.0.1:{port}", "ui": f"http://127.0.0.1:{ui_port}"}
+        server = running.announce(desk, "temporal", process.pid, database=str(database), **addresses)
     address = server.address or ""
     await processes.wait_until_ready("Temporal", log, server.process, lambda: _set_retention(desk, address))
     return server
+
+
+def is_astray(desk: Desk, server: Announcement) -> bool:
+    """Whether its database was moved or deleted under it, so that it could not open it again."""
+    return server.database is not None and not (
+        (identity := identity_of(desk.temporal_file)) and identity == identity_of(Path(server.database))
+    )
+
+
+def _forget_other_servers(database: Path) -> None:
+    """A database that was copied from a running desk names that desk's server, which this one would join."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=rw", uri=True)) as db:
+        db.executescript("DELETE FROM cluster_membership")
 
 
 async def _set_retention(desk: Desk, address: str) -> bool:
