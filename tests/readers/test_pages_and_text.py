@@ -69,6 +69,22 @@ def test_the_sites_furniture_is_left_out_and_the_articles_own_links_are_not():
         ("<math><msup><mn>10</mn><mn>6</mn></msup></math>", "10^6"),
         ('<span class="price">420</span><span class="count">12</span>', "420 12"),
         ("<span>4</span><span>20</span> *tonnes* a_b", "420 *tonnes* a_b"),
+        ('<span style="text-decoration: line-through">50</span>40', "~~50~~40"),
+        ("<style>.old{text-decoration:red line-through}</style><b class=old>5<i>0</i></b>40", "~~50~~40"),
+        ("<strike>50</strike>40", "~~50~~40"),
+        ("<style>.n{vertical-align:super}a::after{display:none}</style>480<span class=n>3</span>", "480^3"),
+        ("<style>i{position:relative;top:-.5em;font-size:75%}</style>480<i>3</i>", "480^3"),
+        ("<style>p{display:flex;gap:2em}</style><p><span>2025</span><span>480</span>", "2025 480"),
+        ("<style>b{margin-right:8px}</style><b>2025</b>480", "2025 480"),
+        ("<style>i{display:none}i.on{display:inline}</style>Tea 4<i>9</i><i class=on>2</i>", "Tea 42"),
+        ("<style>i{display:none}@media (min-width:40em){i{display:inline}}</style>Tea <i>42</i>", "Tea 42"),
+        ("<style>@media print{i{display:none}}</style>Tea <i>42</i>", "Tea 42"),
+        ("<ol type=a><li>Tea<li>Rice</ol>", "- a. Tea\n- b. Rice"),
+        ("<ol reversed><li>Tea<li>Rice<li>Bees</ol>", "3. Tea\n2. Rice\n1. Bees"),
+        (
+            "<table><tr><td rowspan=2>N<td colspan=2>1<td rowspan=2>2<tr><td>3<td>4</table>",
+            "| N | 1 | ← | 2 |\n| --- | --- | --- | --- |\n| ↑ | 3 | 4 | ↑ |",
+        ),
         ("<del>50</del>40<br>3", "~~50~~40\n3"),
         ("<table><tr><th>N<th>S<tr><td><p>1</p><p>2</p><td>3</table>", "| N | S |\n| --- | --- |\n| 1 2 | 3 |"),
     ],
@@ -80,6 +96,8 @@ def test_each_figure_stays_what_it_is(html, text):
 def test_hidden_prose_is_left_out_and_named_unless_it_is_the_article():
     reading = read(f'<p>{PROSE * 2}</p><p style="display: none">Secret. {PROSE}</p>'.encode(), "html")
     assert ("Secret" in reading.text, reading.gaps) == (False, [Gap("hidden_text")])
+    reading = read(f"<style>.old{{display:none}}</style><p>{PROSE}<p class=old>Was 510".encode(), "html")
+    assert (reading.text, reading.gaps) == (PROSE, [Gap("hidden_text")])
     assert PROSE in text_of(f"<p>Tea</p><div hidden>{PROSE}</div>")
 
 

@@ -3,10 +3,11 @@
 import pytest
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.pdfdoc import HighlightAnnotation, PDFDictionary, rect_to_quad
 
 from copydesk.sources.readers.documents import read
 from copydesk.sources.readers.reading import Gap, Unreadable
-from tests.support.documents import pdf_file, pdf_with_glyph_numbers, scan, write_pieces
+from tests.support.documents import pdf_file, pdf_with_characters, pdf_with_glyph_numbers, scan, write_pieces
 
 
 def text_of(*pages):
@@ -108,3 +109,72 @@ def test_scanned_pages_are_named_and_a_scan_with_only_a_stamp_is_refused():
 
 def test_a_locked_file_says_that_it_needs_a_password():
     assert refusal_of(pdf_file("Tea", encrypt="secret")) == "password"
+
+
+def width_of(text):
+    return pdfmetrics.stringWidth(text, "Helvetica", 12)
+
+
+def struck_by_a_line(canvas, left, right):
+    canvas.line(left, 703.5, right, 703.5)
+
+
+def struck_in_a_group(canvas, left, right):
+    canvas.beginForm("strike")
+    canvas.rect(left, 603, right - left, 0.6, stroke=0, fill=1)
+    canvas.endForm()
+    canvas.translate(0, 100)
+    canvas.doForm("strike")
+
+
+def struck_by_a_reviewer(canvas, left, right):
+    box = (left, 697, right, 711)
+    annotation = HighlightAnnotation(box, "", rect_to_quad(box), [1, 0, 0])
+    annotation.Dict = lambda: PDFDictionary(HighlightAnnotation.Dict(annotation).dict | {"Subtype": "/StrikeOut"})
+    canvas._addAnnotation(annotation)
+
+
+@pytest.mark.parametrize(
+    ("draw", "text"),
+    [
+        (struck_by_a_line, "Dues are ~~40~~55 a year"),
+        (struck_in_a_group, "Dues are ~~40~~55 a year"),
+        (struck_by_a_reviewer, "Dues are ~~40~~55 a year"),
+        (lambda canvas, left, right: canvas.line(left, 698.5, right, 698.5), "Dues are 4055 a year"),
+        (lambda canvas, *_: canvas.line(10, 703.5, 500, 703.5), "Dues are 4055 a year"),
+    ],
+    ids=["line", "group", "annotation", "underline", "grid line"],
+)
+def test_a_struck_figure_never_joins_its_replacement(draw, text):
+    def page(canvas):
+        canvas.drawString(50, 700, "Dues are 4055 a year")
+        draw(canvas, 50 + width_of("Dues are "), 50 + width_of("Dues are 40"))
+
+    assert text_of(page) == text
+
+
+def test_headings_that_fill_their_columns_are_still_cells():
+    def page(canvas):
+        headings = ("Growing region", "Tonnes 2024", "Tonnes 2025")
+        for y, row in ((700, headings), (686, ("North", "410", "420"))):
+            for column, cell in enumerate(row):
+                canvas.drawString(50 + width_of("".join(headings[:column])) + 8 * column, y, cell)
+
+    assert text_of(page) == "Growing region | Tonnes 2024 | Tonnes 2025\nNorth | 410 | 420"
+
+
+@pytest.mark.parametrize(("font", "text", "gaps"), [("ABCDEF+SymbolMT", "5μ", 0), ("Other", "5\uf06d", 1)])
+def test_a_private_character_is_what_its_font_draws_or_is_named(font, text, gaps):
+    reading = read(pdf_with_characters(font, "Dose: 5\uf06d"), "pdf")
+    assert (reading.text, [gap.kind for gap in reading.gaps]) == (f"Dose: {text}", ["characters"] * gaps)
+
+
+def test_cells_of_several_lines_stay_in_their_row():
+    def page(canvas):
+        canvas.drawString(50, 714, "The harvest")
+        for top, row in ((700, ("Growing region", "Tonnes 2024", "Tonnes 2025")), (672, ("North", "410", "420"))):
+            for column, cell in enumerate(row):
+                for line, word in enumerate(cell.split()):
+                    canvas.drawString(50 + 90 * column, top - 14 * line, word)
+
+    assert text_of(page) == "The harvest\nGrowing region | Tonnes 2024 | Tonnes 2025\nNorth | 410 | 420"

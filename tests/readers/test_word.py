@@ -24,6 +24,21 @@ TEXT_BOX = (
     "</mc:AlternateContent></w:r>"
 )
 POWER = "<m:sSup><m:e><m:r><m:t>10</m:t></m:r></m:e><m:sup><m:r><m:t>6</m:t></m:r></m:sup></m:sSup>"
+RUBY = f"<w:ruby><w:rubyPr/><w:rt>{run('chá')}</w:rt><w:rubyBase>{run('茶')}</w:rubyBase></w:ruby>"
+SLOPES = '<w:listEntry w:val="North"/><w:listEntry w:val="South"/>'
+
+
+def in_font(name):
+    return f'<w:rFonts w:ascii="{name}" w:hAnsi="{name}"/>'
+
+
+def field(code, form=""):
+    start = f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{form}</w:ffData></w:fldChar></w:r>'
+    return f'{start}<w:r><w:instrText>{code}</w:instrText></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>'
+
+
+def check_box(state):
+    return field("FORMCHECKBOX", f"<w:checkBox>{state}</w:checkBox>")
 
 
 def text_of(content):
@@ -44,6 +59,15 @@ def text_of(content):
         (run("5") + '<w:r><w:sym w:font="Symbol" w:char="F0B1"/></w:r>' + run("3"), "5±3"),
         (run("7") + "<w:r><w:tab/></w:r>" + run("8") + "<w:r><w:br/></w:r>" + run("9"), "7 8\n9"),
         (run("50", "<w:strike/>") + run("40"), "~~50~~40"),
+        (run("5", "<w:strike/>") + run("0", "<w:strike/><w:b/>") + run("40"), "~~50~~40"),
+        (run("5 ") + run("m", in_font("Symbol")) + run("g"), "5 μg"),
+        (run("\uf0b3 5 W", in_font("Symbol")) + run("\xfe", in_font("Wingdings")), "≥ 5 Ω☑"),
+        (run("5 mg", in_font("Segoe UI Symbol")), "5 mg"),
+        (f"<w:r><w:t>春</w:t>{RUBY}<w:t>叶</w:t></w:r>", "春茶叶"),
+        (field(r"EQ \* jc2 \* hps10 \o\ad(\s\up 9(chá),茶)") + run("叶"), "茶叶"),
+        (check_box('<w:default w:val="0"/><w:checked/>') + run("Organic"), "[x] Organic"),
+        (check_box('<w:default w:val="1"/><w:checked w:val="0"/>') + run("Organic"), "[ ] Organic"),
+        (field("FORMDROPDOWN", f'<w:ddList><w:result w:val="1"/>{SLOPES}</w:ddList>'), "South"),
         (run("4") + run("2", "<w:b/>") + run("0"), "420"),
         (f"<m:oMath>{POWER}</m:oMath>" + run(" spores"), "${10}^{6}$ spores"),
         (run("Key figures") + TEXT_BOX, "Key figures\n\nMembers: 86\n\n420"),
@@ -171,3 +195,18 @@ def test_a_column_that_is_merged_far_down_is_read_once():
     table = f"<w:tbl>{''.join(map(row, range(400)))}</w:tbl>"
     text = text_of(rezipped(word_file(), lambda _, text: text.replace("<w:body>", f"<w:body>{table}")))
     assert (text.count("North"), text.splitlines()[-1]) == (1, "| ↑ | 399 |")
+
+
+@pytest.mark.parametrize("unknown", [run("1", in_font("Wingdings")), run("\ue123")], ids=["a picture", "private"])
+def test_a_character_that_only_its_font_knows_is_named(unknown):
+    reading = read(word_file(run("The crop was 42") + unknown), "office")
+    assert ("421" in reading.text, reading.gaps) == (False, [Gap("characters", "The crop was 42\ufffd")])
+
+
+def test_a_deleted_paragraph_takes_no_number():
+    def clause(inside, mark=""):
+        return f'<w:pPr><w:pStyle w:val="ListNumber"/><w:rPr>{mark}</w:rPr></w:pPr>{inside}'
+
+    gone, words = f"<w:del {TRACKED}/>", f"<w:del {TRACKED}><w:r><w:delText>Fines.</w:delText></w:r></w:del>"
+    clauses = (clause(run("Dues.")), clause(words, gone), clause(run("Leaving "), gone), clause(run("early.")))
+    assert text_of(word_file(*clauses, clause(words, gone))) == "1. Dues.\n2. Leaving early."

@@ -98,15 +98,37 @@ def write_pieces(canvas, pieces, y=700):
 
 def pdf_with_glyph_numbers(ordering, glyphs):
     """Its font is not embedded, and has no table from glyphs to characters."""
-    stream = f"BT /F 12 Tf 50 700 Td <{''.join(f'{glyph:04x}' for glyph in glyphs)}> Tj ET"
     system = f"/CIDSystemInfo << /Registry (Adobe) /Ordering ({ordering}) /Supplement 2 >>"
+    return _pdf_of_one_line(
+        "".join(f"{glyph:04x}" for glyph in glyphs),
+        "<< /Type /Font /Subtype /Type0 /BaseFont /Song /Encoding /Identity-H /DescendantFonts [6 0 R] >>",
+        f"<< /Type /Font /Subtype /CIDFontType0 /BaseFont /Song {system} /DW 1000 >>",
+    )
+
+
+def pdf_with_characters(font, text):
+    """Its font's table gives these characters, whatever the glyphs are."""
+    codes = {f"{code:02x}": ord(character) for code, character in enumerate(text, 65)}
+    pairs = " ".join(f"<{code}> <{character:04x}>" for code, character in codes.items())
+    return _pdf_of_one_line(
+        "".join(codes),
+        f"<< /Type /Font /Subtype /TrueType /BaseFont /{font} /ToUnicode 6 0 R >>",
+        _stream(f"begincmap {len(codes)} beginbfchar {pairs} endbfchar endcmap"),
+    )
+
+
+def _stream(content):
+    return f"<< /Length {len(content)} >>\nstream\n{content}\nendstream"
+
+
+def _pdf_of_one_line(codes, font, part_of_the_font):
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
         "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents 4 0 R /Resources << /Font << /F 5 0 R >> >> >>",
-        f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
-        "<< /Type /Font /Subtype /Type0 /BaseFont /Song /Encoding /Identity-H /DescendantFonts [6 0 R] >>",
-        f"<< /Type /Font /Subtype /CIDFontType0 /BaseFont /Song {system} /DW 1000 >>",
+        _stream(f"BT /F 12 Tf 50 700 Td <{codes}> Tj ET"),
+        font,
+        part_of_the_font,
     ]
     body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R /Size 7 >>\n%%EOF\n".encode()

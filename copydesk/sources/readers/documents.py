@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from copydesk import limits
 from copydesk.decoding import decoded
-from copydesk.sources.readers.garbling import damaged_place, is_garbled
+from copydesk.sources.readers.garbling import damaged_place, is_garbled, private_place
 from copydesk.sources.readers.reading import Gap, Kind, Reading, Unreadable, cleaned
 
 _MOST_BYTES_A_CHARACTER = 4
@@ -39,6 +39,6 @@ def checked(reading: Reading) -> Reading:
     if len(text) < len(reading.text):
         pages = [start for start in reading.pages if start < len(text)]
         reading = replace(reading, text=text.rstrip("0123456789.,"), pages=pages, cut=True)  # Half a number is false.
-    if place := damaged_place(reading.text):
+    if place := damaged_place(reading.text) or private_place(reading.text):
         reading = replace(reading, gaps=[*reading.gaps, Gap("characters", place)])
     return reading

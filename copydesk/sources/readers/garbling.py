@@ -12,6 +12,7 @@ _SAMPLE_CHARACTERS = 20_000
 _NO_CHARACTER = regex.compile(r"[\p{Private_Use}\p{Unassigned}\ufffd\x00-\x08\x0e-\x1a\x1c-\x1f]")
 # A lost byte, and Chinese punctuation in UTF-8 that was read as GBK. ftfy knows only the Western mistakes.
 _DAMAGE = regex.compile(r"\ufffd|锟斤拷|[锛銆鈥][\p{Han}\p{Private_Use}?]")
+_PRIVATE = regex.compile(r"\p{Private_Use}")
 # These stand side by side in ordinary text.
 _ONE_SCRIPT = {"LATIN", "CJK", "HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "HANGUL", "FULLWIDTH", "IDEOGRAPHIC"}
 _ONE_SCRIPT |= {"GREEK", "MATHEMATICAL", "MICRO", "HALFWIDTH", "BOPOMOFO", "MODIFIER"}
@@ -44,4 +45,14 @@ def damaged_place(text: str) -> str | None:
     """The text around the first character that is plainly not what its writer typed."""
     if text.isascii() or not (found := _DAMAGE.search(text) or BADNESS_RE.search(text)):
         return None
-    return excerpt(text[max(found.start() - 20, 0) : found.end() + 20], 60)
+    return _around(text, *found.span())
+
+
+def private_place(text: str) -> str | None:
+    """The text around the first character that means something only in its writer's own font."""
+    found = _PRIVATE.search(text)
+    return _PRIVATE.sub("\ufffd", _around(text, *found.span())) if found else None
+
+
+def _around(text: str, start: int, end: int) -> str:
+    return excerpt(text[max(start - 20, 0) : end + 20], 60)

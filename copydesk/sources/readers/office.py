@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 
 import anydoc
 
+from copydesk.sources.readers.list_markers import marker
 from copydesk.sources.readers.ooxml import SLIDE_MARK, Package
 from copydesk.sources.readers.reading import Gap, Reading, Unreadable, paged
-from copydesk.sources.readers.superscripts import written_out
+from copydesk.sources.readers.superscripts import struck, written_out
 from copydesk.sources.readers.word import in_chinese_numerals
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # Holds either a locked file, or one in the formats before 2007.
 _LOCKED = "EncryptedPackage".encode("utf-16-le")
 _CHARACTERS_FOR_A_PICTURE = 200  # With less text than this for each, the pictures are what the document says.
-_ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"))
 
 
 def read_office(content: bytes) -> Reading:
@@ -83,7 +83,7 @@ class _Writer:
             if item.blocks and item.blocks[0].list is not None:  # It only holds a deeper list, and has no number.
                 yield text
             elif text:
-                yield f"{item.marker_label or _marker(listed.marker, number)} {text}".replace("\n", "\n  ")
+                yield f"{item.marker_label or marker(listed.marker, number)} {text}".replace("\n", "\n  ")
 
     def _table(self, table: anydoc.Table) -> str:
         if table.kind == "layout":
@@ -106,7 +106,7 @@ class _Writer:
         match inline.kind:
             case "text":
                 is_struck = inline.style is not None and inline.style.strike and (inline.text or "").strip()
-                return f"~~{inline.text}~~" if is_struck else inline.text or ""
+                return struck(inline.text or "") if is_struck else inline.text or ""
             case "link":
                 text, target = self._inlines(inline.content or []), inline.target
                 is_worth_keeping = target and target.kind == "external" and text.strip() and target.value not in text
@@ -124,19 +124,3 @@ class _Writer:
                 return " "
             case "anchor":
                 return ""
-
-
-def _marker(family: str, number: int) -> str:
-    if family == "bullet":
-        return "-"
-    if family.endswith("alpha"):
-        repeats, letter = divmod(number - 1, 26)
-        marker = chr(ord("a") + letter) * (repeats + 1)
-    elif family.endswith("roman"):
-        marker = ""
-        for value, numeral in _ROMAN:
-            count, number = divmod(number, value)
-            marker += numeral * count
-    else:
-        marker = str(number)
-    return f"{marker.upper() if family.startswith('upper') else marker}."

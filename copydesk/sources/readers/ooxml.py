@@ -1,8 +1,8 @@
 """A docx, xlsx or pptx file, made ready for anydoc.
 
-anydoc reads the structure: lists and their numbers, tables, notes, formulas, charts and number formats. It does not
-see how a run of text is set, so it would join a superscript to its number and read hidden text aloud. So those runs
-are rewritten here first, the parts that will be missing are noted, and a long part is cut at the text limit.
+anydoc reads the structure: lists and their numbers, tables, notes and formulas. It does not see how text is set or
+where it stands, so it would join a superscript to its number and read hidden text aloud. So runs, cells, charts and
+slides are rewritten here first, the parts that will be missing are noted, and a long part is cut at the text limit.
 """
 
 import io
@@ -10,14 +10,19 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from functools import cached_property
 from typing import IO
 
 from lxml import etree
 
 from copydesk import limits
+from copydesk.sources.readers.cells import CellStyles
+from copydesk.sources.readers.charts import as_a_plain_table
+from copydesk.sources.readers.elements import Element, children, name_of
 from copydesk.sources.readers.reading import Gap, GapKind, cleaned, detail, ranges
-from copydesk.sources.readers.superscripts import lowered, raised
-from copydesk.sources.readers.word import Element, WordText, children, value_of
+from copydesk.sources.readers.runs import with_runs_marked
+from copydesk.sources.readers.slide_order import put_in_reading_order
+from copydesk.sources.readers.word import WordText
 from copydesk.text import excerpt
 
 SLIDE_MARK = "\ufdd3"
@@ -26,6 +31,9 @@ _WORD_TEXT = re.compile(r"word/(document\d*|footnotes|endnotes|header\d*|footer\
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _SLIDE = re.compile(r"ppt/slides/[^/]+\.xml")
 _OTHER_TEXT = re.compile(r"xl/sharedStrings\.xml|ppt/notesSlides/[^/]+\.xml|\w+/diagrams/data\d*\.xml")
+_CHART = re.compile(r"(word|ppt)/(\w+/)?charts/chart[^/]*\.xml")
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d+|P[+-]\d+|.)')
+_MARGIN_TEXT = {"&&": "&", **dict.fromkeys(("&L", "&C", "&R", "&P", "&N", "&D", "&T", "&X", "&Y", "&S"), " ")}
 _COMMENTS = re.compile(r"word/comments\.xml|ppt/comments/[^/]+\.xml")
 _BYTES_AROUND_A_BLOCK = 2  # The least that a paragraph or a cell adds to the text, beside its own words.
 
@@ -82,6 +90,10 @@ class Package:
             self._note("comments")
         if name.startswith("xl/drawings/drawing") and self._whole(name).find(".//{*}t") is not None:
             self._note("objects")
+        if _CHART.fullmatch(name):
+            if "chartEx" in name:  # A waterfall, a tree map and the like.
+                self._note("objects")
+            return as_a_plain_table(self._whole(name))
         if name == "word/numbering.xml":
             return self._word.with_numerals_marked(self._whole(name))
         if _WORD_TEXT.fullmatch(name):
@@ -91,7 +103,7 @@ class Package:
         elif _SLIDE.fullmatch(name):
             part = self._slide(name)
         elif _OTHER_TEXT.fullmatch(name):
-            part = _with_scripts_marked(self._whole(name))
+            part = with_runs_marked(self._whole(name))
         else:
             return None
         if next(part.iter("{*}OLEObject", "{*}oleObj", "{*}oleObject", "{*}altChunk"), None) is not None:
@@ -150,20 +162,31 @@ class Package:
                 self._note("hidden_cells", sheet.get("name", ""))
         return visible
 
+    @cached_property
+    def _cell_styles(self) -> CellStyles:
+        styles, strings = self._parsed("xl/styles.xml"), self._parsed("xl/sharedStrings.xml")
+        return CellStyles(self._whole("xl/workbook.xml"), styles, strings)
+
     def _sheet(self, name: str) -> Element:
         if (sheet_name := self._sheet_names.get(name)) is None:
             return etree.Element("worksheet")
-        sheet = _with_scripts_marked(self._within_room(self._archive.open(name), "row"))
+        sheet = self._within_room(self._archive.open(name), "row")
         rows = [int(row.get("r", "0")) for row in sheet.iter("{*}row") if _is_hidden(row) and _has_values(row)]
         if rows:
             self._note("hidden_cells", f"{sheet_name}!{ranges(rows)}")
         for column in filter(_is_hidden, sheet.iter("{*}col")):
             first, last = (_column_name(int(column.get(end, "1"))) for end in ("min", "max"))
             self._note("hidden_cells", f"{sheet_name}!{first}:{last}")
-        for formula in sheet.iter("{*}f"):
+        for formula in sheet.findall(".//{*}c/{*}f"):
             cell = formula.getparent()
-            if cell is not None and cell.get("r") and cell.get("t") != "str" and not cell.findtext("{*}v"):
+            if cell is not None and cell.get("r") and self._cell_styles.lacks_its_value(cell):
                 self._note("formulas", f"{sheet_name}!{cell.get('r')}")
+                etree.strip_elements(cell, "{*}v")
+        self._cell_styles.mend(sheet)
+        for margin in children(sheet.find("{*}headerFooter")):
+            lines = self.headers if name_of(margin).endswith("Header") else self.footers
+            if (line := _page_margin_text(margin.text or "")) and line not in lines:
+                lines.append(line)
         self.footers += (f"{sheet_name}!{cell}: {text}" for cell, text in self._beside_cells(name, sheet))
         return sheet
 
@@ -180,12 +203,19 @@ class Package:
         return ((cell, text) for cell, text in found if text and re.sub(r"\D", "", cell or "") not in hidden_rows)
 
     def _slide(self, name: str) -> Element:
-        slide = _with_scripts_marked(self._whole(name))
+        slide = with_runs_marked(self._whole(name))
         if (shapes := slide.find("{*}cSld/{*}spTree")) is not None:
             if slide.get("show") in ("0", "false") and name in self._slide_numbers:
                 self.hidden_slides.append(self._slide_numbers[name])
+            put_in_reading_order(shapes, list(self._layouts_of(name)))
             shapes.insert(0, _text_shape(shapes, SLIDE_MARK))
         return slide
+
+    def _layouts_of(self, name: str) -> Iterator[Element]:
+        for folder in ("/slideLayouts/", "/slideMasters/"):
+            name = next((part for part in self._related(name).values() if folder in part), "")
+            if (layout := self._parsed(name)) is not None:
+                yield layout
 
 
 def _up_to(last: Element) -> Element:
@@ -196,16 +226,9 @@ def _up_to(last: Element) -> Element:
     return last.getroottree().getroot()
 
 
-def _with_scripts_marked(part: Element) -> Element:
-    for properties in part.iter("{*}rPr"):
-        run, alignment = properties.getparent(), value_of(properties.find("{*}vertAlign"))
-        if run is not None and (text := run.find("{*}t")) is not None and text.text:
-            baseline = float(properties.get("baseline", "0").rstrip("%"))
-            if alignment == "superscript" or baseline > 0:
-                text.text = raised(text.text)
-            elif alignment == "subscript" or baseline < 0:
-                text.text = lowered(text.text)
-    return part
+def _page_margin_text(code: str) -> str:
+    """A sheet's header or footer, without its codes for fonts, places and page numbers."""
+    return " ".join(_MARGIN_CODE.sub(lambda found: _MARGIN_TEXT.get(found[0], ""), code).split())
 
 
 def _text_shape(shapes: Element, text: str) -> Element:

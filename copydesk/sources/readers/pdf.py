@@ -12,8 +12,9 @@ import pypdfium2.raw as raw
 
 from copydesk import limits
 from copydesk.sources.readers.garbling import is_garbled
-from copydesk.sources.readers.pdf_layout import Answer, Box, Glyph, text_of
+from copydesk.sources.readers.pdf_layout import Answer, Box, Glyph, mark_struck, text_of
 from copydesk.sources.readers.reading import Gap, Reading, Unreadable, detail, paged, ranges
+from copydesk.sources.readers.symbol_fonts import as_drawn
 
 _SCANNED_SHARE = 0.4  # Of a page that pictures cover.
 _LONGEST_STAMP = 300  # A scanner or a library may print this many characters on a scan.
@@ -22,7 +23,8 @@ _SPACES = " \t\r\n\xa0\u2002\u2003\u2009\u202f\u3000"
 _LINE_END_HYPHENS = ("\x02", "\ufffe")
 _TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
-_REMARKS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_UNDERLINE)
+_REMARKS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_UNDERLINE, raw.FPDF_ANNOT_CARET)
+_BULLETS = {"\uf0b7": "•", "\uf0a7": "▪"}  # Word's own, whatever font stands in for theirs.
 
 
 def read_pdf(content: bytes) -> Reading:
@@ -86,6 +88,7 @@ class _Page:
         self.has_comments = False
         glyphs = list(self._glyphs())
         answers = list(self._read_annotations(glyphs))
+        mark_struck(glyphs, [_box_on_the_page(path) for path in self._page.get_objects([raw.FPDF_PAGEOBJ_PATH])])
         self.text = text_of(glyphs, answers)
         self.is_garbled = is_garbled(self.text) or self._is_glyph_numbers(glyphs)
         self.is_scanned = len(glyphs) < _LONGEST_STAMP and self._is_mostly_picture(has_text=bool(glyphs or answers))
@@ -100,6 +103,10 @@ class _Page:
             if character in _SPACES:
                 space = "\n" if character in "\r\n" and space != " " else " "
                 continue
+            if "\uf020" <= character <= "\uf0ff":
+                font = ctypes.create_string_buffer(128)
+                raw.FPDFText_GetFontInfo(page, index, font, len(font), None)
+                character = as_drawn(character, font.value.decode("latin-1"))
             raw.FPDFText_GetMatrix(page, index, matrix)
             raw.FPDFText_GetLooseCharBox(page, index, box)
             raw.FPDFText_GetCharOrigin(page, index, x, y)
@@ -114,6 +121,7 @@ class _Page:
                 end=max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin),
                 baseline=y.value * cos - x.value * sin,
                 size=abs(raw.FPDFText_GetFontSize(page, index)) * math.hypot(matrix.c, matrix.d) or 1,
+                angle=angle,
                 space_before=space,
             )
             space = "\n" if is_hyphen else ""
@@ -151,6 +159,9 @@ class _Page:
                 yield answer
             elif kind == raw.FPDF_ANNOT_FREETEXT and contents:  # A form with no fields is filled in so.
                 yield Answer(contents, box)
+            elif kind == raw.FPDF_ANNOT_STRIKEOUT:
+                _strike_out(annotation, box, glyphs)
+                self.has_comments |= bool(contents)
             elif kind in _REMARKS and contents:
                 self.has_comments = True
             raw.FPDFPage_CloseAnnot(annotation)
@@ -187,6 +198,17 @@ class _Page:
         return ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, field, option) for option in chosen)
 
 
+def _strike_out(annotation: Any, whole: Box, glyphs: list[Glyph]) -> None:
+    """It has a box for each line, and the one around them all holds other words too."""
+    lines, corners = [], raw.FS_QUADPOINTSF()
+    for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
+        raw.FPDFAnnot_GetAttachmentPoints(annotation, index, corners)
+        across, up = (corners.x1, corners.x2, corners.x3, corners.x4), (corners.y1, corners.y2, corners.y3, corners.y4)
+        lines.append(Box(min(across), min(up), max(across), max(up)))
+    for glyph in glyphs:
+        glyph.is_struck |= any(line.holds_the_middle_of(glyph.box) for line in lines or [whole])
+
+
 def _is_a_word(word: str) -> bool:
     if word.isascii():
         return re.fullmatch(r"\W?([A-Z]?[a-z]{1,20}|[\d.,]+)\W{0,2}", word) is not None
@@ -197,7 +219,14 @@ def _is_a_word(word: str) -> bool:
 def _as_typed(character: str) -> str:
     """Some writers give a ligature, or the radical that shares a Chinese character's glyph."""
     is_a_stand_in = "\u2f00" <= character <= "\u2fdf" or "\ufb00" <= character <= "\ufb06"
-    return unicodedata.normalize("NFKC", character) if is_a_stand_in else character
+    return unicodedata.normalize("NFKC", character) if is_a_stand_in else _BULLETS.get(character, character)
+
+
+def _box_on_the_page(thing: Any) -> Box:
+    bounds = thing.get_bounds()
+    while (thing := thing.container) is not None:
+        bounds = thing.get_matrix().on_rect(*bounds)
+    return Box(*bounds)
 
 
 def _area_on_the_page(thing: Any) -> float:

@@ -1,20 +1,27 @@
 """From glyphs and their places to text. A PDF has no superscripts, cells or headings: only where each glyph stands."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from copydesk.sources.readers.superscripts import lowered, raised, written_out
+from copydesk.sources.readers.superscripts import lowered, raised, struck, written_out
 
 # In units of the type's size.
 _SAME_LINE = 0.7
 _RISE = 0.15
 _WORD_GAP = 0.25
+_NARROW_CELL_GAP = 0.45
 _CELL_GAP = 1.2
 _PARAGRAPH_GAP = 1.9
+_TALLEST_CELL = 5
 _SMALLER = 0.9
 _HEADING = 1.2
+_STRIKE_HEIGHTS = (0.12, 0.55)
+_THICKEST_STRIKE = 0.3
 _LONGEST_HEADING = 120
 
 
@@ -45,8 +52,10 @@ class Glyph:
     end: float
     baseline: float
     size: float
+    angle: float
     space_before: str  # What PDFium puts there: nothing, a space or a line end.
     link: str | None = None  # The address of a link that ends with this glyph.
+    is_struck: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,14 +76,47 @@ class _Cell:
     first: Box
     last: Box
     size: float
+    narrow_gaps: list[tuple[int, float, float]] = field(default_factory=list)  # Each one's piece, left and right.
 
     @property
     def box(self) -> Box:
         return self.first._replace(right=max(self.first.right, self.last.right))
 
 
+def mark_struck(glyphs: Sequence[Glyph], shapes: Sequence[Box]) -> None:
+    """A strike is a thin line through letters that ends where they do. A chart's grid line runs on past its label."""
+    for angle in {round(glyph.angle, 2) for glyph in glyphs} & {0, 1.57, -1.57, 3.14, -3.14}:
+        cos, sin = round(math.cos(angle)), round(math.sin(angle))
+        turned = sorted((each for each in glyphs if round(each.angle, 2) == angle), key=lambda each: each.baseline)
+        baselines, largest = [glyph.baseline for glyph in turned], max(glyph.size for glyph in turned)
+        for shape in shapes:
+            corners = ((shape.left, shape.bottom), (shape.right, shape.top))
+            start, end = sorted(x * cos + y * sin for x, y in corners)
+            low, high = sorted(y * cos - x * sin for x, y in corners)
+            if high - low > min(_THICKEST_STRIKE * largest, end - start):
+                continue
+            height = (low + high) / 2
+            crossed = [
+                glyph
+                for glyph in turned[bisect_left(baselines, height - largest) : bisect_left(baselines, height)]
+                if start <= (glyph.start + glyph.end) / 2 <= end
+                and _STRIKE_HEIGHTS[0] < (height - glyph.baseline) / glyph.size < _STRIKE_HEIGHTS[1]
+                and high - low < _THICKEST_STRIKE * glyph.size
+            ]
+            if crossed and _fill(crossed, start, end):
+                for glyph in crossed:
+                    glyph.is_struck = True
+
+
+def _fill(glyphs: list[Glyph], start: float, end: float) -> bool:
+    overhang = max(min(glyph.start for glyph in glyphs) - start, end - max(glyph.end for glyph in glyphs))
+    return overhang < glyphs[0].size and 4 * sum(glyph.end - glyph.start for glyph in glyphs) > end - start
+
+
 def text_of(glyphs: Sequence[Glyph], answers: Sequence[Answer]) -> str:
     cells = _cells(glyphs)
+    _split_crowded_rows(cells)
+    _join_wrapped_cells(cells)
     if cells:
         _mark_headings(cells, median(glyph.size for glyph in glyphs))
     unplaced = [answer.text for answer in answers if not _place(answer, cells)]
@@ -92,16 +134,56 @@ def _cells(glyphs: Sequence[Glyph]) -> list[_Cell]:
                 text = _with_its_level(on_the_line, glyph)
         if not cells or separator not in ("", " "):
             cells.append(_Cell(separator, [], glyph.box, glyph.box, glyph.size))
-        elif separator:
-            cells[-1].pieces.append(separator)
-        cell = cells[-1]
-        cell.pieces.append(f"{text} <{glyph.link}>" if glyph.link else text)
+        elif previous:
+            if separator and glyph.start - previous.end > _NARROW_CELL_GAP * glyph.size:
+                cells[-1].narrow_gaps.append((len(cells[-1].pieces), previous.box.right, glyph.box.left))
+            cells[-1].pieces += separator
+        cell, marked = cells[-1], struck(text) if glyph.is_struck else text
+        cell.pieces.append(f"{marked} <{glyph.link}>" if glyph.link else marked)
         cell.last = glyph.box
         if text == glyph.text:
             cell.size = min(cell.size, glyph.size)
             on_the_line = glyph
         previous = glyph
     return cells
+
+
+def _split_crowded_rows(cells: list[_Cell]) -> None:
+    """A table's headings often fill their columns. A narrow gap divides two if the next row has its gaps there too."""
+    rows: list[list[_Cell]] = []
+    for cell in cells:
+        if "|" in cell.separator:
+            rows[-1].append(cell)
+        else:
+            rows.append([cell])
+    for row, model in (*pairwise(rows), *pairwise(reversed(rows))):
+        gutters = [(one.last.right, other.first.left) for one, other in pairwise(model)]
+        gaps = [
+            (cell, piece)
+            for cell in row
+            for piece, left, right in cell.narrow_gaps
+            if any(left < end and start < right for start, end in gutters)
+        ]
+        if len(row) + len(gaps) == len(model):
+            for cell, piece in gaps:
+                cell.pieces[piece] = " | "
+
+
+def _join_wrapped_cells(cells: list[_Cell]) -> None:
+    """After a cell of several lines, the text goes back up a little, and to the right."""
+    edge = None  # In such a row, where the cell before this one ends.
+    for at, (before, cell) in enumerate(pairwise(cells)):
+        rise = (cell.first.bottom - before.first.bottom) / cell.size
+        if _SAME_LINE < rise < _TALLEST_CELL and cell.first.left > before.box.right and "\n" in cell.separator:
+            cell.separator, edge = " | ", before.box.right
+            above_the_row = cell.first.bottom + _SAME_LINE * cell.size
+            while at and cells[at].separator == "\n" and cells[at - 1].first.bottom < above_the_row:
+                cells[at].separator = " "
+                at -= 1
+        elif edge is not None and cell.separator == "\n" and rise < 0 and cell.first.left > edge:
+            cell.separator = " "
+        elif "\n" in cell.separator:
+            edge = None
 
 
 def _goes_on(previous: Glyph, on_the_line: Glyph, glyph: Glyph) -> bool:
@@ -138,7 +220,9 @@ def _with_its_level(on_the_line: Glyph, glyph: Glyph) -> str:
 
 def _mark_headings(cells: list[_Cell], usual_size: float) -> None:
     for cell, following in zip(cells, [*cells[1:], None], strict=True):
-        is_a_line = "|" not in cell.separator and (following is None or "|" not in following.separator)
+        is_a_line = " | " not in cell.pieces and {cell.separator, following and following.separator}.isdisjoint(
+            (" | ", " ")
+        )
         if is_a_line and cell.size >= _HEADING * usual_size and 1 < len(cell.pieces) <= _LONGEST_HEADING:
             cell.pieces.insert(0, "## ")
 

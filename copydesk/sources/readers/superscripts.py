@@ -1,4 +1,4 @@
-"""Raised and lowered text, written so that it never joins a number: `$480^2`, `10^6`, `101_2`.
+"""Raised, lowered and struck-out text, written so that it never joins a number: `$480^2`, `101_2`, `~~40~~55`.
 
 A reader marks such text as it meets it, piece by piece. How it is written depends on its neighbours, so that is
 settled once the whole text is there.
@@ -8,11 +8,13 @@ import re
 
 # Unicode keeps these for a program's own use, so no document holds them.
 _RAISED, _LOWERED, _END = "\ufdd0", "\ufdd1", "\ufdd2"
+_STRUCK, _END_OF_STRUCK = "\ufdd6", "\ufdd7"
+_STRUCK_TEXT = re.compile(f"{_STRUCK}([^{_STRUCK}{_END_OF_STRUCK}]*){_END_OF_STRUCK}")
 _MARKED = re.compile(f"([{_RAISED}{_LOWERED}])([^{_RAISED}{_LOWERED}{_END}]*){_END}")
 _ADJOINING = re.compile(
     f"([{_RAISED}{_LOWERED}])([^{_RAISED}{_LOWERED}{_END}]*)((?:{_END}\\1[^{_RAISED}{_LOWERED}{_END}]*)+)"
 )
-_WITHOUT_MARKS = dict.fromkeys(map(ord, (_RAISED, _LOWERED, _END)))
+_WITHOUT_MARKS = dict.fromkeys(map(ord, (_RAISED, _LOWERED, _END, _STRUCK, _END_OF_STRUCK)))
 _READS_WELL_ON_THE_LINE = re.compile(r"st|nd|rd|th|\W+|[\[(（［].*", re.IGNORECASE)
 
 
@@ -24,7 +26,13 @@ def lowered(text: str) -> str:
     return f"{_LOWERED}{text}{_END}"
 
 
+def struck(text: str) -> str:
+    return f"{_STRUCK}{text}{_END_OF_STRUCK}"
+
+
 def written_out(text: str) -> str:
+    text = re.sub(f"{_END_OF_STRUCK}( *){_STRUCK}", r"\1", text)
+    text = _STRUCK_TEXT.sub(lambda found: re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", found[1]), text)
     joined = _ADJOINING.sub(lambda found: found[1] + found[2] + found[3].translate(_WITHOUT_MARKS), text)
     return _MARKED.sub(_written, joined).translate(_WITHOUT_MARKS)
 

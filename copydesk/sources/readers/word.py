@@ -1,52 +1,48 @@
-"""What in a Word file's text depends on how it is set: hidden and raised runs, symbols, and Chinese numerals."""
+"""What in a Word file's text depends on how it is set: hidden and raised runs, symbols, fields and numbering."""
 
 import re
 from collections.abc import Iterator
-from typing import TypeAlias
+from copy import deepcopy
+from itertools import takewhile
 
 from lxml import etree
 
+from copydesk.sources.readers.elements import (
+    Element,
+    added,
+    attribute,
+    children,
+    is_on,
+    name_of,
+    remove,
+    tag_like,
+    value_of,
+)
 from copydesk.sources.readers.superscripts import lowered, raised
-
-Element: TypeAlias = etree._Element
+from copydesk.sources.readers.symbol_fonts import as_drawn
 
 _NUMERAL_START, _NUMERAL_END = "\ufdd4", "\ufdd5"
 _NUMERAL = re.compile(rf"{_NUMERAL_START}(\d*){_NUMERAL_END}")
 _CHINESE_FORMATS = ("chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCountingThousand")
 _LEAST_RISE = 4  # Half-points. Less is someone lining up two fonts.
 _DEEPEST_STYLE = 20
-# The symbols that change what a figure or a form says. Any other is shown as a character that could not be read.
-_SYMBOLS = {
-    "Symbol": str.maketrans(
-        "abcdefghiklmnpqrstwDFGSW-\xa3\xa5\xae\xb0\xb1\xb3\xb4\xb7\xb8\xb9\xbb", "αβχδεφγηικλμνπθρστωΔΦΓΣΩ−≤∞→°±≥×•÷≠≈"
-    ),
-    "Wingdings": str.maketrans("o\xa8\xe0\xfb\xfc\xfd\xfe", "☐☐→✗✓☒☑"),
-    "Wingdings 2": str.maketrans("PRT\xa3", "✓☑☒☐"),
-}
-
-
-def children(element: Element | None) -> list[Element]:
-    return [] if element is None else list(element.iterchildren("{*}*"))
-
-
-def _attribute(element: Element, name: str) -> str | None:
-    """In whichever namespace: a Strict file has other ones."""
-    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), None)
-
-
-def value_of(element: Element | None) -> str | None:
-    return None if element is None else _attribute(element, "val")
+_LONGEST_FIELD = 500
+_PHONETIC_FIELD = re.compile(r"\s*EQ\b.*\\o\s?(?:\\a\w)?\(\\s\s?\\up ?\d+\(.*\)[,;](.*)\)\s*", re.IGNORECASE)
 
 
 class WordText:
     def __init__(self, styles: Element | None) -> None:
-        self._styles = {_attribute(style, "styleId"): style for style in children(styles)}
+        self._styles = {attribute(style, "styleId"): style for style in children(styles)}
         self._styles.pop(None, None)
         self.had_hidden_text = False
 
     def mend(self, part: Element) -> None:
-        for symbol in list(part.iter("{*}noBreakHyphen", "{*}sym")):
-            _spell_out(symbol)
+        _accept_deletions(part)
+        for ruby in list(part.iter("{*}ruby")):
+            _keep_the_base_text(ruby)
+        for mark in list(part.iter("{*}fldChar")):
+            if attribute(mark, "fldCharType") == "begin":
+                _spell_out_field(mark)
         for paragraph in part.iter("{*}p"):
             style = value_of(paragraph.find("{*}pPr/{*}pStyle"))
             for run in paragraph.iter("{*}r"):
@@ -55,6 +51,9 @@ class WordText:
 
     def _mend_run(self, run: Element, paragraph_style: str | None) -> None:
         own = run.find("{*}rPr")
+        symbols = list(run.iterchildren("{*}noBreakHyphen", "{*}sym"))
+        for symbol in symbols:
+            _spell_out(symbol)
         if own is None and paragraph_style is None:
             return
         styles = (None if own is None else value_of(own.find("{*}rStyle")), paragraph_style)
@@ -65,12 +64,14 @@ class WordText:
             return next((element for element in found if element is not None), None)
 
         vanish, alignment, rise = setting("vanish"), value_of(setting("vertAlign")), value_of(setting("position"))
+        fonts = [layer.find("{*}rFonts") for layer in layers if layer is not None]
+        font = next(filter(None, (attribute(each, name) for each in fonts for name in ("asciiTheme", "ascii"))), None)
         for text in run.iterchildren("{*}t"):
-            words = text.text or ""
+            words = text.text = as_drawn(text.text or "", None if text in symbols else font)
             is_lifted_figure = (
                 words.isdigit() and len(words) < 3 and (rise or "").isdigit() and int(rise or 0) >= _LEAST_RISE
             )
-            if vanish is not None and value_of(vanish) not in ("0", "false", "off"):
+            if is_on(vanish):
                 self.had_hidden_text |= bool(words.strip())
                 text.text = ""
             elif alignment == "superscript" or is_lifted_figure:
@@ -92,7 +93,7 @@ class WordText:
         for paragraph in part.iter("{*}p"):
             pieces = paragraph.iter("{*}t", "{*}tab", "{*}ptab", "{*}br")
             own = (piece for piece in pieces if next(piece.iterancestors("{*}p")) is paragraph)
-            yield "".join(piece.text or "" if etree.QName(piece).localname == "t" else " " for piece in own)
+            yield "".join(piece.text or "" if name_of(piece) == "t" else " " for piece in own)
 
     @staticmethod
     def with_numerals_marked(numbering: Element) -> Element:
@@ -100,7 +101,7 @@ class WordText:
         for definition in numbering.iter("{*}abstractNum", "{*}num"):
             levels = list(definition.iter("{*}lvl"))
             chinese = [level for level in levels if value_of(level.find("{*}numFmt")) in _CHINESE_FORMATS]
-            counters = [f"%{int(_attribute(level, 'ilvl') or 0) + 1}" for level in chinese]
+            counters = [f"%{int(attribute(level, 'ilvl') or 0) + 1}" for level in chinese]
             for level in levels:
                 if level.find("{*}isLgl") is None and (pattern := level.find("{*}lvlText")) is not None:
                     for name, written in pattern.items():
@@ -111,15 +112,58 @@ class WordText:
 
 
 def _spell_out(symbol: Element) -> None:
-    code, font = _attribute(symbol, "char"), _attribute(symbol, "font") or ""
+    code = attribute(symbol, "char")
+    symbol.tag = tag_like(symbol, "t")
     if code is None:
-        character = "-"
-    elif int(code, 16) > 0xFF and not code.upper().startswith("F0"):
-        character = chr(int(code, 16))
+        symbol.text = "-"
+    else:  # A code of one byte is a place in the font, and no letter.
+        number = int(code, 16)
+        symbol.text = as_drawn(chr(number + 0xF000 * (number <= 0xFF)), attribute(symbol, "font"), only_private=True)
+
+
+def _keep_the_base_text(ruby: Element) -> None:
+    """A phonetic guide stands above its text, inside a run that may have text of its own."""
+    outer, following = next(ruby.iterancestors()), list(ruby.itersiblings())
+    rest = outer.makeelement(outer.tag)
+    rest.extend([*deepcopy(outer.findall("{*}rPr")), *following])
+    for run in reversed([*children(ruby.find("{*}rubyBase")), rest]):
+        outer.addnext(run)
+    remove(ruby)
+
+
+def _spell_out_field(start: Element) -> None:
+    """These fields store no result: a form's check box and list, and a phonetic guide of the older kind."""
+    run, text = next(start.iterancestors()), None
+    if (box := start.find("{*}ffData/{*}checkBox")) is not None:
+        state = box.find("{*}checked")
+        text = "[x] " if is_on(box.find("{*}default") if state is None else state) else "[ ] "
+    elif (choices := start.find("{*}ffData/{*}ddList")) is not None:
+        chosen = int(value_of(choices.find("{*}result")) or value_of(choices.find("{*}default")) or 0)
+        text = "".join(value_of(entry) or "" for entry in choices.findall("{*}listEntry")[chosen : chosen + 1])
     else:
-        character = chr(_SYMBOLS.get(font, {}).get(int(code, 16) & 0xFF, 0xFFFD))
-    symbol.tag = f"{{{etree.QName(symbol).namespace}}}t"
-    symbol.text = character
+        runs = [run, *takewhile(lambda each: each.find("{*}fldChar") is None, run.itersiblings())]
+        code = "".join(piece.text or "" for each in runs for piece in each.iterfind("{*}instrText"))
+        text = found[1] if (found := _PHONETIC_FIELD.fullmatch(code[:_LONGEST_FIELD])) else None
+    if text:
+        run.addprevious(spelled := run.makeelement(run.tag))
+        added(spelled, "t", text=text).set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+
+
+def _accept_deletions(part: Element) -> None:
+    """A paragraph whose end was deleted runs into the next, and takes no number of its own."""
+    for row in part.findall(".//{*}trPr/{*}del/../.."):
+        remove(row)
+    for paragraph in list(part.iter("{*}p")):
+        if all(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{change}") is None for change in ("del", "moveFrom")):
+            continue
+        kept = [each for each in children(paragraph) if name_of(each) not in ("pPr", "del", "moveFrom")]
+        following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
+        if following is not None and name_of(following) == "p":
+            start = len(following.findall("{*}pPr"))
+            following[start:start] = kept
+            remove(paragraph)
+        elif not any(each.find(".//{*}t") is not None for each in kept):
+            etree.strip_elements(paragraph, "{*}pPr")
 
 
 def in_chinese_numerals(text: str) -> str:
