@@ -12,10 +12,11 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from cli.session import Session
+from cli.showing import waiting
 from cli.terminal import Terminal
 from copydesk import running
 from copydesk.errors import DeskError, Unavailable
-from copydesk.models.views import Event, Run, Status
+from copydesk.models.views import Event, Run, Status, Wait
 from copydesk.text import without_controls
 
 _DOING = {
@@ -36,6 +37,12 @@ _PATIENCE_SECONDS = 20
 class _Progress:
     def __init__(self, terminal: Terminal, stage: str) -> None:
         self.terminal, self.stage, self.text = terminal, stage, ""
+        self.wait: Wait | None = None
+
+    def take_wait(self, wait: Wait | None) -> None:
+        if wait and (self.wait is None or wait.code != self.wait.code):
+            self.terminal.warn(waiting(wait))
+        self.wait = wait
 
     def take(self, event: Event) -> None:
         if event.type == "stage":
@@ -49,7 +56,7 @@ class _Progress:
                 self.terminal.warn(finding["message"])
         elif event.type == "tool":
             self.terminal.say(f"Calling {event.data['tool']}…")
-        elif event.type == "retry" and event.data["seconds"] >= 0.5:
+        elif event.type == "retry" and event.data["seconds"] >= 0.5 and not self.wait:
             cause = event.data["code"].replace("_", " ")
             self.terminal.say(f"The model call failed ({cause}); trying again in {event.data['seconds']:.0f} s.")
 
@@ -85,7 +92,8 @@ class _LiveProgress(_Progress):
             lines = console.render_lines(Markdown(self.text[-8000:], hyperlinks=False), options, pad=False)
             # Only what fits, since lines that scroll off the screen cannot be redrawn.
             yield SegmentLines([*lines[-max(console.height - 4, 1) :], []], new_lines=True)
-        self._spinner.update(text=Text(f"{_DOING[self.stage]}… {time.monotonic() - self._began:.0f} s", "dim"))
+        doing = "Waiting" if self.wait else _DOING[self.stage]
+        self._spinner.update(text=Text(f"{doing}… {time.monotonic() - self._began:.0f} s", "dim"))
         yield self._spinner
 
 
@@ -122,6 +130,7 @@ class Follower:
             while run.status is Status.WORKING:
                 try:
                     run = await client.get(self._run, wait=2)
+                    progress.take_wait(run.wait)
                     if run.status is Status.WORKING:
                         health = await self._say_if_changed(health)
                     if self._session.remote_url or running.first(self._session.desk, *running.OWN_PARTS):

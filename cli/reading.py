@@ -64,7 +64,7 @@ async def runs(session: Session, status: str | None, limit: int) -> Exit:
     page = Page[Run](items=[])
     if await _begin(session):
         page = await (await session.client()).runs(Status(status) if status else None, limit=limit)
-    rows = [(run.id, run.status, f"{run.created_at.astimezone():%m-%d %H:%M}", _label(run)) for run in page.items]
+    rows = [(run.id, _status(run), f"{run.created_at.astimezone():%m-%d %H:%M}", _label(run)) for run in page.items]
     return _list(session, page, ("Run", "Status", "Started", "Title or brief"), rows, "There are no such runs.")
 
 
@@ -80,6 +80,10 @@ async def usage(session: Session, days: int) -> Exit:
     rows = [(line.day, line.user, line.model, line.calls, *figures(line), line.unreported_calls) for line in page.items]
     headings = ("Day (UTC)", "User", "Model", "Calls", "Tokens in", "Tokens out", "Cost", "Seconds", "Unreported")
     return _list(session, page, headings, rows, f"No model was called in the last {showing.counted(days, 'day')}.")
+
+
+def _status(run: Run) -> str:
+    return f"{run.status} ({run.wait.code.replace('_', ' ')})" if run.wait else run.status
 
 
 def _label(run: Run) -> str:
@@ -110,6 +114,8 @@ async def show(session: Session, typed: str) -> Exit:
         terminal.tell(f"Length asked for: {run.length:,}")
     asked = f"Asked by {run.requester or 'an unnamed caller'} at {showing.local_time(run.created_at)}"
     terminal.tell(f"{asked}; {showing.spent(run.usage)}.", "dim")
+    if run.wait:
+        terminal.tell(showing.waiting(run.wait), "yellow")
     if run.gate:
         showing.show_gate(session, run.gate)
         terminal.tell("\nTo answer:")

@@ -16,7 +16,7 @@ from copydesk import running
 from copydesk.checks.language import is_cjk, length_of
 from copydesk.checks.length import Length
 from copydesk.checks.sections import split_heading
-from copydesk.models.views import AuditEntry, Change, Gate, GateKind, Run, Status, Usage
+from copydesk.models.views import AuditEntry, Change, Gate, GateKind, Run, Status, Usage, Wait
 from copydesk.text import one_line
 
 _CHANGES_SHOWN = 20
@@ -51,6 +51,10 @@ def spent(usage: Usage) -> str:
     if usage.cost is not None:
         parts.append(f"cost {usage.cost:.4f}")
     return ", ".join(parts)
+
+
+def waiting(wait: Wait) -> str:
+    return f"Waiting since {wait.since.astimezone():%H:%M:%S}. {wait.message} The run goes on by itself afterwards."
 
 
 def file_place(session: Session, path: str) -> str:

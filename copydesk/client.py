@@ -160,7 +160,7 @@ class Copydesk(Reader):
     async def health(self) -> Health:
         """Raises if the settings are broken, or the record or Temporal cannot be reached."""
         self.desk.settings()
-        if self.record.last_write_failed:  # A full disk can still be read.
+        if self.record.write_failure.since:  # A full disk can still be read.
             await self.record.write(facts.put, "probe", token_hex(32 * limits.KIB))
         elsewhere = await self.record.read(sharing.has_a_worker)
         await self.courier.check()

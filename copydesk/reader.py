@@ -33,6 +33,7 @@ from copydesk.models.views import (
     Status,
     Tally,
     UsageLine,
+    Wait,
 )
 from copydesk.record import (
     audit,
@@ -97,7 +98,17 @@ class Reader:
 
         seconds, check = min(wait, limits.WAIT_SECONDS), partial(self._about, run, at_rest, small=True)
         rested = await self._watcher.until(run, check, seconds, _COMES_TO_REST) if wait else None
-        return rested or await self._about(run, lambda db: reading.run(db, self.caller, run), small=True)
+        found = rested or await self._about(run, lambda db: reading.run(db, self.caller, run), small=True)
+        self._show_if_held_by_the_record(found)
+        return found
+
+    def _show_if_held_by_the_record(self, *found: Run) -> None:
+        """A record that takes no writes holds up every run, and cannot store that it does."""
+        if since := self.record.write_failure.since:
+            problem = f"Nothing can be stored in the record at {self.record.backend.place}; its disk may be full."
+            for run in found:
+                if run.status is Status.WORKING:
+                    run.wait = Wait(code="record_unavailable", message=problem, since=since)
 
     async def snapshot(self, run: str, after: int = 0, wait: float = 0) -> Snapshot:
         """With `wait`, answers once the run has an event after that one, or after that many seconds."""
@@ -107,7 +118,9 @@ class Reader:
 
         if wait:
             await self._watcher.until(run, partial(self._about, run, has_news), min(wait, limits.WAIT_SECONDS))
-        return await self._about(run, lambda db: reading.snapshot(db, self.caller, run))
+        found = await self._about(run, lambda db: reading.snapshot(db, self.caller, run))
+        self._show_if_held_by_the_record(found.run)
+        return found
 
     async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE) -> Page[Message]:
         return await self._about(chat, lambda db: transcript.page(db, runs.get(db, chat).id, cursor, limit), words=True)
@@ -124,7 +137,9 @@ class Reader:
         limit: int = PAGE,
         search: str | None = None,
     ) -> Page[Run]:
-        return await self.record.read(reading.all_runs, self.caller, status, match, search, cursor, limit)
+        page = await self.record.read(reading.all_runs, self.caller, status, match, search, cursor, limit)
+        self._show_if_held_by_the_record(*page.items)
+        return page
 
     async def chats(self, limit: int = 30) -> list[Run]:
         """This caller's latest."""

@@ -149,6 +149,7 @@ class Settings(Strict):
     usd_rate: float | None = Field(None, gt=0, allow_inf_nan=False)
     budget: Budgets = Budgets()
     max_concurrent_calls: int | None = Field(None, ge=1)
+    max_wait_seconds: float = Field(3600, ge=0, le=12 * 3600)
     log_model_calls: bool = False
 
     require_reason: bool = False

@@ -132,7 +132,7 @@ async def test_a_full_output_disk_halts_the_run_and_loses_nothing(bench, model, 
 
 
 @pytest.mark.sqlite_only
-async def test_a_full_record_holds_a_paid_reply_until_there_is_room(bench, model, caplog):
+async def test_a_full_record_holds_a_paid_reply_until_there_is_room(bench, model, copydesk, caplog):
     most_pages = [2**30]
     engine, text = bench.client.record.backend.engine, prose(20_000)
     event.listen(engine, "begin", lambda db: db.exec_driver_sql(f"PRAGMA max_page_count = {most_pages[0]}"))
@@ -143,5 +143,8 @@ async def test_a_full_record_holds_a_paid_reply_until_there_is_room(bench, model
     held.release.set()
     await until(lambda: "disk is full" in caplog.text)
     assert ((await bench.read(run))["status"], (await bench.http.get("/healthz")).status_code) == ("working", 503)
+    assert (await copydesk("show", run["id"], "--json")).json["wait"]["code"] == "record_unavailable"
+    assert "its disk may be full" in (await bench.http.get(f"/runs/{run['id']}")).text
     most_pages[0] = 2**30
     assert (text in (await bench.rested(run))["draft"], model.calls) == (True, ["outline", "article"])
+    assert (bench.shown_text(run), bench.client.record.write_failure.since) == (text.strip(), None)

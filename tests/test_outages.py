@@ -161,13 +161,14 @@ async def test_a_reply_is_held_while_the_record_cannot_take_it(bench, model, mon
     settle, faults = ledger.settle_kept, [Unavailable("record_unavailable", "The disk is full.")]
 
     def fail_once(*arguments):
-        if faults:
+        result = settle(*arguments)
+        if faults and model.asked("article"):  # After all its changes, as a commit fails.
             raise faults.pop()
-        return settle(*arguments)
+        return result
 
     monkeypatch.setattr(ledger, "settle_kept", fail_once)
-    await bench.at_write()
-    assert model.calls == ["outline", "article"]
+    run = await bench.at_write()
+    assert (model.calls, faults, bench.shown_text(run)) == (["outline", "article"], [], BODY)
 
 
 async def test_a_run_whose_workflow_is_gone_says_so_and_can_be_cancelled_and_reopened(bench):

@@ -138,14 +138,6 @@ async def test_an_error_is_given_its_true_cause(ask, failure, code, cause):
     assert (fault.code, cause in fault.message) == (code, True), fault.message
 
 
-async def test_the_tries_outlast_a_limit_for_a_minute(ask):
-    fault, earlier, waited = await ask(fails(429, TOKEN_LIMIT, code="insufficient_quota")), [], 0
-    while not fault.is_last_try(earlier):
-        waited += fault.delay(earlier)
-        earlier.append(fault.code)
-    assert 60 < waited < 120
-
-
 async def test_a_wait_that_is_named_in_the_body_is_kept(ask):
     details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "37s"}]
     assert (await ask(like_gemini(429, QUOTA, details=details))).delay([]) == 37

@@ -307,7 +307,7 @@ async def test_a_key_that_a_provider_quotes_reaches_no_history_log_or_record(ben
     assert (logged[-1]["reply"], logged[-1]["request"]["model"]) == (BODY, "mock")
 
 
-async def test_a_broken_prompt_or_settings_file_halts_with_its_name(bench):
+async def test_a_prompt_that_was_broken_from_the_start_halts_with_its_name(bench):
     bench.configure('[agents.title]\nprompt = "{{ breif }}"')
     run = await bench.halted()
     assert "agents.title.prompt" in run["error"]["message"]

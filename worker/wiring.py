@@ -26,6 +26,7 @@ from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
 from copydesk.settings import Settings
 from copydesk.temporal import RPC_TIMEOUT, Target
 from worker.heartbeats import SparseHeartbeats
+from worker.settings_wait import WaitForSettings
 from workflows.article import Article
 from workflows.chat import Chat
 from workflows.single_step import SingleStep
@@ -38,7 +39,7 @@ STRICT_SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS)
 # Importing the workflows afresh would be an eighth of a run's work, and they keep no state in their modules.
 SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS.with_passthrough_modules("workflows"))
 
-_MOST_ACTIVITIES = 1000  # They mostly wait. `max_concurrent_calls` is the real limit.
+_MOST_ACTIVITIES = 1000  # The real limits are each endpoint's: the calls under way, and a short line behind them.
 _ROOM_FOR_TOOLS = 8  # Searches and tool calls are activities too, and take no turn at the model.
 
 log = logging.getLogger(__name__)
@@ -59,13 +60,14 @@ async def built_worker(
         raise temporal.unreachable(target, error) from None
 
     async with aclosing(Provider()) as provider, aclosing(McpServers(desk)) as servers, AsyncExitStack() as stack:
-        interceptors: list[Interceptor] = []
+        interceptors: list[Interceptor] = [WaitForSettings(desk, record)]
         if target.cloud:
             heartbeats = SparseHeartbeats(record)
             stack.callback(asyncio.create_task(heartbeats.watch_for_ended_runs()).cancel)
             interceptors.append(heartbeats)
         records = RecordActivities(desk, record, searchable=searchable)
-        calls = ModelCalls(desk, record, provider)
+        calls, drain_seconds = ModelCalls(desk, record, provider), desk.settings().drain_seconds
+        stack.push_async_callback(calls.under_way.drain, drain_seconds)
         writing, turns = WritingActivities(calls), TurnActivities(desk, record, calls, servers)
         yield Worker(
             client,
@@ -88,7 +90,7 @@ async def built_worker(
             # How long a dead worker's cached runs wait for it, before another may take them.
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
             max_heartbeat_throttle_interval=timedelta(seconds=2),
-            graceful_shutdown_timeout=timedelta(seconds=desk.settings().drain_seconds),
+            graceful_shutdown_timeout=timedelta(seconds=drain_seconds),
         )
 
 

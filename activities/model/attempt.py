@@ -9,13 +9,16 @@ from collections.abc import AsyncIterator, Collection, Coroutine
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Generic
 
 from activities.model import ledger
 from activities.model.call_log import log_call
 from activities.model.diagnosis import place_of
-from activities.model.faults import Fault
+from activities.model.faults import REFUSALS, Fault
+from activities.model.line import Line, Ticket
 from activities.model.live_text import LiveText
+from activities.model.patience import Patience
 from activities.model.provider import Provider, build_request
 from activities.model.request import Prompt, Request
 from activities.model.spans import observed
@@ -27,6 +30,7 @@ from copydesk.budgets import Allowance, Spend, TokenCounts, estimate_tokens
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
 from copydesk.models.messages import Result
+from copydesk.record import waits
 from copydesk.record.database import Record
 from copydesk.record.tables import now
 from copydesk.record.usage import Outcome, State
@@ -55,13 +59,17 @@ class Attempt(Generic[Result]):
     settings: Settings
     record: Record
     provider: Provider
+    live_text: LiveText
     task: Task[Result]
     agent: Agent
-    earlier_faults: list[str]
+    line: Line
+    ticket: Ticket
+    patience: Patience
     refused_parameters: Collection[str]
     reply: Reply = field(default_factory=Reply)
     _pricing: Pricing | None = field(default=None, init=False)
     _priced_at: datetime = field(default_factory=now, init=False)
+    _accepted: asyncio.Event = field(default_factory=asyncio.Event, init=False)
 
     async def run(self) -> dict[str, Any]:
         """The step's result, which is in the record by the time this returns."""
@@ -69,33 +77,31 @@ class Attempt(Generic[Result]):
         endpoint = self.agent.endpoint
         self._pricing = await asyncio.to_thread(pricing_of, self.settings, endpoint.base_url, endpoint.model)
         reservation = await self._reserve(messages)
-        allowance, live, began = reservation.allowance, LiveText(step.run, self.task.shown_before), time.monotonic()
+        allowance, began = reservation.allowance, time.monotonic()
         prompt = Prompt(messages, allowance.output_tokens, self.task.schema, self.task.tools)
         request = build_request(self.agent, prompt, self.refused_parameters)
         self.reply.raw = [] if self.settings.log_model_calls else None
         fault = None
         try:
             with observed(step, self.agent, allowance.output_tokens, self.reply):
-                await self._receive(request, allowance, live)
+                await self._receive(request, allowance)
             kept = await asyncio.to_thread(self._keep, allowance)
         except BaseException as error:
             fault = error if isinstance(error, Fault) else None
-            outcome = self._outcome(allowance, began, fault)
-            if fault is None or fault.code == "timeout":
-                # The provider may have gone on, unseen, to the cap.
-                outcome = replace(outcome, charged=replace(allowance.spend, seconds=outcome.charged.seconds))
-            await self.record.write(ledger.settle_failed, reservation.call, outcome, live)
+            # A worker that is stopping must not wait for room in the record.
+            store = self.record.insist if fault else self.record.write
+            await store(ledger.settle_failed, self.task, reservation.call, self._failure(allowance, began, fault))
             raise
         else:
             outcome = self._outcome(allowance, began, None)
-            return await self.record.insist(ledger.settle_kept, step, reservation.call, outcome, kept, live)
+            return await self.record.insist(ledger.settle_kept, self.task, reservation.call, outcome, kept)
         finally:
             if self.settings.log_model_calls:
                 self._log(request, fault)
 
     def _messages(self) -> Messages:
         if self.task.conversation:
-            said = self.task.conversation(self.agent, self.earlier_faults)
+            said = self.task.conversation(self.agent, self.patience.earlier)
             system = self.agent.settings.instruction + self.task.briefing
             return [{"role": "system", "content": system}, *said] if system else said
         prompt, instruction = self.agent.prompt(**self.task.variables), self.agent.settings.instruction
@@ -106,7 +112,7 @@ class Attempt(Generic[Result]):
         about = f"{self.task.about}\n{self.task.variables['brief']}"
         if material := passages.quoted(self.task.sources, about, self.agent.settings.source_tokens):
             prompt, instruction = material + prompt, instruction + passages.RULE
-        if "bad_reply" in self.earlier_faults:
+        if "bad_reply" in self.patience.earlier:
             prompt += _REMINDER
         return [{"role": "system", "content": instruction}, {"role": "user", "content": prompt}]
 
@@ -128,19 +134,40 @@ class Attempt(Generic[Result]):
             price = self._pricing.ceiling(self._priced_at, settings.timeout) if self._pricing else None
             wanted = Allowance(input_tokens, cap, settings.timeout, price)
             asked = (self.task.step, self.settings, endpoint.model, prompt, wanted)
-            if reservation := await self.record.write(ledger.reserve, *asked):
+            if reservation := await self.record.write(ledger.reserve, *asked, ends_wait=not self._may_be_refused_again):
                 return reservation
+            self.line.end_doubt(self.ticket)  # Calls that other budgets pay for need not wait behind this one.
             await asyncio.sleep(_BUDGET_POLL_SECONDS)
 
-    async def _receive(self, request: Request, allowance: Allowance, live: LiveText) -> None:
-        preview = self.task.preview
+    @cached_property
+    def _may_be_refused_again(self) -> bool:
+        """Then sending the request does not end the wait that readers see. The start of its reply does."""
+        return self.line.pace.paused_since is not None or any(code in REFUSALS for code in self.patience.earlier)
+
+    async def _end_wait_once_accepted(self) -> None:
+        if self._may_be_refused_again:
+            await self._accepted.wait()
+            await self.record.insist(waits.end, self.task.step.run)
+
+    def _on_chunk(self) -> None:
+        self._accepted.set()
+        self.line.report(self.ticket)
+
+    async def _receive(self, request: Request, allowance: Allowance) -> None:
+        task = self.task
+        self.reply.on_chunk = self._on_chunk
+        self.line.sending(self.ticket)
         try:
-            async with asyncio.timeout(allowance.seconds):
-                if preview is None:
+            async with asyncio.timeout(allowance.seconds), alongside(self._end_wait_once_accepted()):
+                if task.preview is None:
                     return await self.provider.stream(self.agent, request, self.reply)
-                async with alongside(live.follow(self.record, self.reply, preview)):
+                async with alongside(self.live_text.follow(task.step.run, self.reply, task.preview, task.shown_before)):
                     return await self.provider.stream(self.agent, request, self.reply)
         except Fault as fault:
+            if fault.code in REFUSALS and self.reply.size:  # It may be billed, so it is not tried for an hour.
+                raise Fault("broken_stream", fault.message, fault.retry_after) from None
+            if self.patience.slows_others(fault):
+                self.line.report(self.ticket, fault)
             if fault.code == "too_long" and self.task.conversation:  # The next try sends less of it.
                 raise Fault("context_full", fault.message) from None
             raise
@@ -166,12 +193,24 @@ class Attempt(Generic[Result]):
             raise
         if kept.whole_length is not None and kept.whole_length < self.agent.settings.min_length:
             too_short = Fault("too_short", "The draft was too short to be of use.")
-            if not too_short.is_last_try(self.earlier_faults):  # A person can judge a short draft; a halt is worse.
+            if not self.patience.ends_with(too_short):  # A person can judge a short draft; a halt is worse.
                 raise too_short
         return kept
 
+    def _failure(self, allowance: Allowance, began: float, fault: Fault | None) -> Outcome:
+        outcome = self._outcome(allowance, began, fault)
+        if fault is None or fault.code == "timeout":
+            # The provider may have gone on, unseen, to the cap.
+            outcome = replace(outcome, charged=replace(allowance.spend, seconds=outcome.seconds))
+        elif fault.code in REFUSALS and self.reply.input_tokens is None:
+            outcome = replace(outcome, charged=Spend())
+        if fault and self.patience.ends_with(fault):
+            # If Temporal misses the verdict and tries again, the next attempt finds it here, and sends nothing.
+            outcome = replace(outcome, result=fault.as_halt(self.task.step.stage).model_dump(mode="json"))
+        return outcome
+
     def _outcome(self, allowance: Allowance, began: float, fault: Fault | None) -> Outcome:
-        reply, price = self.reply, allowance.price
+        reply, price, seconds = self.reply, allowance.price, time.monotonic() - began
         known = reply.input_tokens is not None and reply.output_tokens is not None
         estimated_input = allowance.input_tokens if reply.accepted else 0
         input_tokens = estimated_input if reply.input_tokens is None else reply.input_tokens
@@ -183,7 +222,8 @@ class Attempt(Generic[Result]):
             cost = price.of(input_tokens, output_tokens) if price else 0
         return Outcome(
             State.FAILED if fault else State.INTERRUPTED,
-            Spend(1, input_tokens + output_tokens, cost, time.monotonic() - began),
+            Spend(1, input_tokens + output_tokens, cost, seconds),
+            seconds=seconds,
             reply=without_controls(reply.text) or None,
             fault=fault.code if fault else None,
             input_tokens=reply.input_tokens,

@@ -2,36 +2,46 @@
 
 import asyncio
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, ExitStack, suppress
 from dataclasses import replace
-from datetime import timedelta
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from sqlalchemy import Connection
 from temporalio import activity
-from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+from temporalio.exceptions import ApplicationError
 
 from activities.model import ledger, quirks
 from activities.model.attempt import Attempt, alongside
-from activities.model.faults import QUIRK, Fault
+from activities.model.diagnosis import place_of
+from activities.model.faults import QUIRK, REFUSALS, Fault
+from activities.model.line import Line, Ticket
+from activities.model.live_text import LiveText
+from activities.model.patience import Patience
 from activities.model.provider import Provider
-from activities.model.slots import Slots
 from activities.model.task import Task
-from copydesk.agents.loading import load_agent
+from activities.model.under_way import CallsUnderWay
+from activities.waiting import NO_LOCAL_MODEL, SETTINGS_FAULTS, come_back_later, seconds_in_step, show_wait, step_error
+from copydesk.addresses import public_form
+from copydesk.agents.endpoints import Endpoint
+from copydesk.agents.loading import Agent, load_agent
 from copydesk.desk import Desk
-from copydesk.errors import DeskError
+from copydesk.errors import DeskError, Unavailable
 from copydesk.house import House
 from copydesk.models.messages import Result, Step
 from copydesk.models.views import Halt
-from copydesk.record import events, runs, usage
+from copydesk.record import events, facts, runs, usage
 from copydesk.record.database import Record
 
 _HEARTBEAT_SECONDS = 1
+_LOOK_SECONDS = 1  # A call in the line looks this often at its settings, and at why it waits.
 # Ollama answers one request at a time, so more would only queue there, against their deadlines.
 _LOCAL_CALLS = 1
 REMOTE_CALLS = 200
+
+Plan = Callable[[Connection, House, Step], Task[Result]]
 
 log = logging.getLogger(__name__)
 
@@ -41,66 +51,141 @@ class ModelCalls:
         self._desk = desk
         self._record = record
         self._provider = provider
-        self._slots = Slots()
+        self._live_text = LiveText(record)
+        self._lines: defaultdict[tuple[str, str | None], Line] = defaultdict(Line)
         self._quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self.under_way = CallsUnderWay(record)
 
-    async def run(self, step: Step, plan: Callable[[Connection, House, Step], Task[Result]]) -> Result:
+    async def run(self, step: Step, plan: Plan[Result]) -> Result:
         async with heartbeating():
-            earlier: list[str] = []
             try:
-                task, result, earlier = await self._record.read(self._planned, step, plan)
-                if activity.info().attempt > 1:
-                    await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
-                return task.result_type.model_validate(await self._attempt(task, earlier) if result is None else result)
+                return await self._result_of(step, plan)
+            except ApplicationError:
+                raise
             except Fault as fault:
-                raise await self._verdict_on(fault, step, earlier) from None
+                if fault.code in SETTINGS_FAULTS:
+                    raise Unavailable(fault.code, fault.message) from None
+                raise step_error(fault.as_halt(step.stage)) from None
             except DeskError as error:
-                if error.code == "record_unavailable":
-                    raise  # A halt could not be recorded either, so Temporal keeps trying.
-                # A local model may be restarting. No usage row counts those tries, so Temporal's count does.
-                tries = [error.code] * (activity.info().attempt - 1)
-                raise await self._verdict_on(Fault(error.code, error.detail, **error.params), step, tries) from None
+                # With no record, a halt could not be recorded either, so Temporal keeps trying.
+                if error.code in ("record_unavailable", NO_LOCAL_MODEL, *SETTINGS_FAULTS):
+                    raise
+                raise step_error(Fault(error.code, error.detail, **error.params).as_halt(step.stage)) from None
             except Exception as error:
                 log.exception("Step %s of run %s failed", step.name, step.run)
                 problem = f"copydesk itself failed ({type(error).__name__}); the worker's log has the details."
-                raise await self._verdict_on(Fault("internal_error", problem), step, earlier) from None
+                raise step_error(Halt(stage=step.stage, code="internal_error", message=problem)) from None
+
+    async def _result_of(self, step: Step, plan: Plan[Result]) -> Result:
+        task, attempts, rank = await self._record.read(self._planned, step, plan)
+        if (result := _settled(task, attempts)) is not None:
+            return result
+        if attempts.any_running and not self.under_way.of(step):
+            await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
+        while (call := self.under_way.of(step)) is None:
+            ticket = Ticket(rank, refusals=sum(code in REFUSALS for code in attempts.faults))
+            await self._start_in_turn(task, ticket)
+        return task.result_type.model_validate(await self.under_way.join(step, call))
 
     def _planned(
-        self, db: Connection, step: Step, plan: Callable[[Connection, House, Step], Task[Result]]
-    ) -> tuple[Task[Result], dict[str, Any] | None, list[str]]:
-        house = House.of(self._desk, runs.request_of(db, step.run).profile)
+        self, db: Connection, step: Step, plan: Plan[Result]
+    ) -> tuple[Task[Result], usage.Attempts, tuple[bool, int]]:
+        run = runs.get(db, step.run)
+        house = House.of(self._desk, run.request["profile"])
         task = plan(db, house, step)
-        return replace(task, briefing=task.briefing + house.briefing), *usage.earlier_attempts(db, step)
+        task = replace(task, briefing=task.briefing + house.briefing)
+        return task, usage.earlier_attempts(db, step), (run.batch is not None, run.seq)
 
-    async def _attempt(self, task: Task[Result], earlier: list[str]) -> dict[str, Any]:
-        agent, settings = load_agent(self._desk, task.agent), self._desk.settings()
-        default = _LOCAL_CALLS if agent.endpoint.local else REMOTE_CALLS
-        async with self._slots.one_of(settings.max_concurrent_calls or default) as had_to_wait:
-            if had_to_wait:  # It may have been long enough for a mended key, or for another attempt's result.
-                agent, settings = load_agent(self._desk, task.agent), self._desk.settings()
-                if (result := await self._record.read(usage.result_of, task.step)) is not None:
-                    return result
-            known = self._quirks[agent.endpoint.base_url, agent.endpoint.model]
-            refused = known | {code.removeprefix(QUIRK) for code in earlier if code.startswith(QUIRK)}
-            attempt = Attempt(self._desk, settings, self._record, self._provider, task, agent, earlier, refused)
-            result = await attempt.run()
-            # Only now, since a request that succeeds is what shows the guesses were right.
-            known |= refused - quirks.NOT_REMEMBERED
+    async def _start_in_turn(self, task: Task[Result], ticket: Ticket) -> None:
+        """Starts no call if the agent is given another endpoint meanwhile, since that has another line."""
+        agent = load_agent(self._desk, task.agent)
+        line = self._line_for(agent.endpoint)
+        with ExitStack() as place:
+            place.enter_context(line.joined(ticket))
+            while ticket.admitted_at is None:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LOOK_SECONDS):
+                        await ticket.called.wait()
+                agent = load_agent(self._desk, task.agent)
+                if self._line_for(agent.endpoint) is not line:
+                    return
+                if ticket.admitted_at is None:
+                    await self._go_on_waiting(task.step, agent, line, ticket)
+            if not self.under_way.of(task.step):
+                # The call keeps its place until it ends, which may be after this activity has.
+                held = place.pop_all()
+                call = self.under_way.start(task.step, self._call(task, agent, line, ticket))
+                call.add_done_callback(lambda _: held.close())
+
+    def _line_for(self, endpoint: Endpoint) -> Line:
+        line = self._lines[endpoint.base_url, endpoint.key]
+        line.set_limit(self._desk.settings().max_concurrent_calls or (_LOCAL_CALLS if endpoint.local else REMOTE_CALLS))
+        return line
+
+    async def _go_on_waiting(self, step: Step, agent: Agent, line: Line, ticket: Ticket) -> None:
+        """Shows why the call waits. Raises if it has waited too long, or is to wait in Temporal."""
+        why = line.pace.cause or Fault("model_busy", f"Other calls to {place_of(agent)} go first.")
+        if _seconds_unserved(line) > self._desk.settings().max_wait_seconds:
+            raise step_error(why.as_halt(step.stage))
+        await show_wait(self._record, step, why.code, why.cause)
+        if ticket.admitted_at is None and (ticket.called.is_set() or activity.is_worker_shutdown()):
+            raise await come_back_later(self._record, why.as_halt(step.stage), may_be_brief=not line.pace.cause)
+
+    async def _call(self, task: Task[Result], agent: Agent, line: Line, ticket: Ticket) -> Result:
+        step, settings, endpoint = task.step, self._desk.settings(), agent.endpoint
+        # Another attempt may have ended while this one waited.
+        attempts, has_answered = await self._record.glance(_before_a_call, step, endpoint)
+        if (result := _settled(task, attempts)) is not None:
             return result
+        known = self._quirks[endpoint.base_url, endpoint.model]
+        refused = known | {code.removeprefix(QUIRK) for code in attempts.faults if code.startswith(QUIRK)}
+        patience = Patience(attempts.faults, settings.max_wait_seconds, _seconds_unserved(line), has_answered)
+        services = (self._desk, settings, self._record, self._provider, self._live_text)
+        attempt = Attempt(*services, task, agent, line, ticket, patience, refused)
+        try:
+            kept = await attempt.run()
+        except Fault as fault:
+            raise await self._verdict_on(fault, step, patience) from None
+        finally:
+            if attempt.reply.answered and not has_answered:
+                await self._record.write(facts.put, _answered_fact(endpoint), "yes")
+        # Only now, since a request that succeeds is what shows the guesses were right.
+        known |= refused - quirks.NOT_REMEMBERED
+        return task.result_type.model_validate(kept)
 
-    async def _verdict_on(self, fault: Fault, step: Step, earlier: list[str]) -> ApplicationError:
-        halt = Halt(stage=step.stage, code=fault.code, message=fault.message, params=fault.params)
-        delay = None if fault.is_last_try(earlier) else fault.delay(earlier)
-        if delay is not None:
-            await self._record.write(events.add, step.run, "retry", code=fault.code, seconds=round(delay, 2))
-        return ApplicationError(
-            fault.message,
-            halt,
-            type=fault.code,
-            non_retryable=delay is None,
-            next_retry_delay=None if delay is None else timedelta(seconds=delay),
-            category=ApplicationErrorCategory.BENIGN,  # It is recorded and shown, and needs no traceback in the log.
-        )
+    async def _verdict_on(self, fault: Fault, step: Step, patience: Patience) -> ApplicationError:
+        if patience.ends_with(fault):
+            return step_error(fault.as_halt(step.stage))
+        if patience.waits_out(fault):
+            await show_wait(self._record, step, fault.code, fault.cause)
+        delay = fault.delay(patience.earlier)
+        await self._record.write(events.add, step.run, "retry", code=fault.code, seconds=round(delay, 2))
+        return step_error(fault.as_halt(step.stage), retry_in=delay)
+
+
+def _settled(task: Task[Result], attempts: usage.Attempts) -> Result | None:
+    """What an earlier attempt came to, if Temporal missed it. A halt is raised."""
+    if attempts.result is not None:
+        return task.result_type.model_validate(attempts.result)
+    if attempts.last_word is not None:
+        raise step_error(Halt.model_validate(attempts.last_word))
+    return None
+
+
+def _seconds_unserved(line: Line) -> float:
+    """Since the endpoint last took a request or, if that is later, since this step was begun or resumed."""
+    if line.pace.paused_since is None:
+        return 0
+    return min(time.monotonic() - line.pace.paused_since, seconds_in_step())
+
+
+def _before_a_call(db: Connection, step: Step, endpoint: Endpoint) -> tuple[usage.Attempts, bool]:
+    return usage.earlier_attempts(db, step), facts.get(db, _answered_fact(endpoint)) is not None
+
+
+def _answered_fact(endpoint: Endpoint) -> str:
+    """Without any password that the address holds."""
+    return f"answered:{public_form(endpoint.base_url)}"
 
 
 def heartbeating() -> AbstractAsyncContextManager[None]:

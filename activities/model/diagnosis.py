@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from activities.model import endings
-from activities.model.faults import QUIRK, Fault
+from activities.model.faults import PROVIDER_DOWN, QUIRK, RATE_LIMITED, Fault
 from activities.model.provider_error import IN_STREAM, ProviderError
 from activities.model.quirks import quirk_in
 from activities.model.request import Api, Request
@@ -45,8 +45,6 @@ _NO_TOOLS = re.compile(
 _ZHIPU_CODES = {"1113": _NO_CREDIT, "1211": _NO_SUCH_MODEL, "1261": _TOO_LONG, "1301": _CONTENT_REFUSED}
 _KEY_LIKE = re.compile(r"\bsk-[\w*.-]{6,}|(?<=Bearer )\S+")
 
-# With this first wait, the five waits add up to more than a minute.
-_FIRST_WAIT_FOR_A_WINDOW = 3
 _MOST_NAMES = 20
 
 
@@ -111,15 +109,12 @@ def _about_the_prompt(agent: Agent, request: Request, error: ProviderError) -> F
 def _passing(agent: Agent, error: ProviderError) -> Fault | None:
     place, said, has_window = place_of(agent), _quoted(agent, error), _WINDOW_LIMIT.search(error.words)
     if error.status == 429 or (error.status == IN_STREAM and (has_window or _RATE_LIMIT.search(error.words))):
-        problem = f"{place} keeps limiting the rate ({said}); wait, or lower max_concurrent_calls."
-        fault = Fault("rate_limited", problem, error.retry_after)
-        if has_window and error.retry_after is None:
-            fault.first_wait = _FIRST_WAIT_FOR_A_WINDOW
-        return fault
+        fix = "wait, or ask the provider for a higher limit"
+        return Fault.refusal(RATE_LIMITED, f"{place} is limiting the rate ({said})", fix, error.retry_after)
     if error.status == IN_STREAM and _says(error, _NO_SUCH_MODEL):
         return None
     if error.status in (IN_STREAM, 408, 409) or error.status >= 500:
-        return Fault("provider_down", f"{place} keeps failing ({said}); try again later.", error.retry_after)
+        return Fault.refusal(PROVIDER_DOWN, f"{place} is failing ({said})", "try again later", error.retry_after)
     return None
 
 

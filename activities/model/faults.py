@@ -7,20 +7,23 @@ from activities.model.task import Reply
 from copydesk import limits
 from copydesk.agents.loading import Agent
 from copydesk.budgets import Stop
+from copydesk.models.views import Halt, Stage
 
-LONGEST_RETRY_AFTER = 600
+RATE_LIMITED = "rate_limited"
+PROVIDER_DOWN = "provider_down"
+UNREACHABLE = "unreachable"
+# The provider did no work for these. They are waited out, and count against no budget.
+REFUSALS = (RATE_LIMITED, PROVIDER_DOWN, UNREACHABLE)
+_LONGEST_BACKOFF = 30
 
-# Tries in all, for each kind of fault. A kind that is not listed halts the run at once.
+# Tries in all, for each kind of fault that is not waited out. A kind that is not listed halts the run at once.
 _TRIES = {
     "empty_reply": 3,
     "bad_reply": 3,
     "too_short": 3,
     "context_full": 3,
-    "unreachable": 4,
-    "no_local_model": 4,
+    UNREACHABLE: 4,  # At an address that has never answered.
     "broken_stream": 4,
-    "rate_limited": 6,
-    "provider_down": 6,
     "timeout": 2,
 }
 _REPLY_FAULTS = ("empty_reply", "bad_reply", "too_short")
@@ -35,7 +38,13 @@ class Fault(Exception):
         self.message = message
         self.retry_after = retry_after
         self.params = params
-        self.first_wait: float = 1  # In seconds. Each further wait is twice the last.
+        self.cause = message  # Without the fix, for a call that waits and needs none.
+
+    @classmethod
+    def refusal(cls, code: str, cause: str, fix: str, retry_after: float | None = None) -> Self:
+        fault = cls(code, f"{cause}; {fix}.", retry_after)
+        fault.cause = f"{cause}."
+        return fault
 
     @classmethod
     def empty(cls, agent: str, reply: Reply) -> Self:
@@ -64,18 +73,25 @@ class Fault(Exception):
         message = stop.message(during_a_call=during_a_call)
         return cls("budget", message, scope=stop.scope, measure=stop.measure, limit=stop.limit, spent=stop.spent)
 
+    def as_halt(self, stage: Stage) -> Halt:
+        return Halt(stage=stage, code=self.code, message=self.message, params=self.params)
+
     def is_last_try(self, earlier: list[str]) -> bool:
         if self.code.startswith(QUIRK):
             return False  # A quirk is reported only for a request that did not allow for it yet.
-        return self._tries(earlier) >= _TRIES.get(self.code, 1) or (self.retry_after or 0) > LONGEST_RETRY_AFTER
+        return self._tries(earlier) >= _TRIES.get(self.code, 1)
 
     def delay(self, earlier: list[str]) -> float:
         if self.code.startswith(QUIRK) or self.code in (*_REPLY_FAULTS, "context_full"):
             return 0.01  # Waiting would change nothing.
         # The jitter keeps a burst of runs from coming back all at once.
-        backoff: float = self.first_wait * 2 ** (self._tries(earlier) - 1) * random.uniform(0.75, 1.25)
+        backoff = backoff_after(self._tries(earlier)) * random.uniform(0.75, 1.25)
         return backoff if self.retry_after is None else max(self.retry_after, backoff / 4)
 
     def _tries(self, earlier: list[str]) -> int:
         alike = _REPLY_FAULTS if self.code in _REPLY_FAULTS else (self.code,)
         return 1 + sum(code in alike for code in earlier)
+
+
+def backoff_after(tries: int) -> float:
+    return min(2.0 ** min(tries - 1, 16), _LONGEST_BACKOFF)

@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from activities.model import live_text
 from activities.model.faults import Fault
-from activities.model.live_text import LiveText
-from activities.model.task import Kept
+from activities.model.task import Kept, Task
 from copydesk import budgets
 from copydesk.agents.loading import has_money_budget
 from copydesk.agents.prices import no_price
@@ -15,7 +15,7 @@ from copydesk.budgets import Allowance, Stop
 from copydesk.models.messages import Step
 from copydesk.models.requests import Budget
 from copydesk.models.views import Stage
-from copydesk.record import blobs, events, runs, usage
+from copydesk.record import blobs, runs, usage, waits
 from copydesk.record.usage import Outcome, State
 from copydesk.settings import Settings
 
@@ -28,12 +28,11 @@ class Reservation:
 
 def write_off_killed_attempt(db: Connection, step: Step, shown_before: str) -> None:
     if usage.mark_interrupted(db, step.run, step.name) and step.stage in (Stage.ARTICLE, Stage.CHAT):
-        events.add(db, step.run, "text_reset")
-        LiveText(step.run, "").end(db, shown_before)
+        live_text.show(db, step.run, shown_before)
 
 
 def reserve(
-    db: Connection, step: Step, settings: Settings, model: str, prompt: str, wanted: Allowance
+    db: Connection, step: Step, settings: Settings, model: str, prompt: str, wanted: Allowance, *, ends_wait: bool
 ) -> Reservation | None:
     """None if calls under way hold the budget that this one needs."""
     run = runs.get(db, step.run)
@@ -49,33 +48,35 @@ def reserve(
         raise Fault.over_budget(allowance)
     if allowance is None:
         return None
-    if step.revision and step.stage is Stage.ARTICLE and run.stage != step.stage:
-        events.add(db, run.id, "text_reset")  # Readers of the stream still hold the last version.
-    runs.enter_stage(db, run, step.stage)
+    if ends_wait:
+        waits.end(db, run.id)
+    waits.begin_step(db, run, step)
     if step.title and not run.title:
         runs.update(db, run.id, title=step.title)
     return Reservation(usage.reserve(db, run, step, model, prompt, allowance), allowance)
 
 
-def settle_kept(
-    db: Connection, step: Step, call: int, outcome: Outcome, kept: Kept[Any], live: LiveText
-) -> dict[str, Any]:
+def settle_kept(db: Connection, task: Task[Any], call: int, outcome: Outcome, kept: Kept[Any]) -> dict[str, Any]:
     """The step's result: this one, unless an attempt that was thought dead got there first."""
+    step = task.step
     if (first := usage.result_of(db, step)) is not None:
         usage.settle(db, call, replace(outcome, state=State.SURPLUS))
         return first
     result: dict[str, Any] = kept.result.model_dump(mode="json")
     usage.settle(db, call, replace(outcome, state=State.DONE, result=result))
+    waits.end(db, step.run)
     for blob in kept.blobs:
         blobs.put(db, blob)
     if kept.draft:
         runs.update(db, step.run, draft=kept.draft)
-    live.end(db, kept.shown)
+    if task.preview or kept.shown != task.shown_before:
+        live_text.show(db, step.run, kept.shown)
     if kept.store:
         kept.store(db)
     return result
 
 
-def settle_failed(db: Connection, call: int, outcome: Outcome, live: LiveText) -> None:
+def settle_failed(db: Connection, task: Task[Any], call: int, outcome: Outcome) -> None:
     usage.settle(db, call, outcome)
-    live.take_back(db)
+    if task.preview and outcome.reply and usage.result_of(db, task.step) is None:
+        live_text.show(db, task.step.run, task.shown_before)

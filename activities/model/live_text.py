@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 from sqlalchemy import Connection
 
 from activities.model.task import Reply
+from copydesk.errors import Unavailable
 from copydesk.record import events
 from copydesk.record.database import Record
 
@@ -15,38 +17,36 @@ _MOST_WRITES_A_SECOND = 50  # For all of a worker's drafts together. Past that, 
 
 
 class LiveText:
-    _following = 0
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._following = 0
 
-    def __init__(self, run: str, shown_before: str) -> None:
-        self._run = run
-        self._shown = self._shown_before = shown_before
-        self._ended = False
-
-    async def follow(self, record: Record, reply: Reply, preview: Callable[[str], str]) -> NoReturn:
-        seen = 0
-        LiveText._following += 1
+    async def follow(self, run: str, reply: Reply, preview: Callable[[str], str], shown: str) -> NoReturn:
+        """`shown` is what readers have already. It moves on only after a commit, since any commit may fail."""
+        parts_seen = 0
+        self._following += 1
         try:
             while True:
-                await asyncio.sleep(max(_INTERVAL_SECONDS, LiveText._following / _MOST_WRITES_A_SECOND))
-                if seen != (seen := len(reply.parts)) and (text := preview(reply.text)) != self._shown:
-                    await record.write(self._show, text)
+                await asyncio.sleep(max(_INTERVAL_SECONDS, self._following / _MOST_WRITES_A_SECOND))
+                if len(reply.parts) == parts_seen:
+                    continue
+                parts, text = len(reply.parts), preview(reply.text)
+                with suppress(Unavailable):
+                    if text != shown:
+                        await self._record.write(_change, run, shown, text)
+                    parts_seen, shown = parts, text
         finally:
-            LiveText._following -= 1
+            self._following -= 1
 
-    def end(self, db: Connection, text: str) -> None:
-        """Afterwards, the text events since the last reset add up to exactly `text`."""
-        self._show(db, text)
-        self._ended = True
 
-    def take_back(self, db: Connection) -> None:
-        self.end(db, self._shown_before)
+def show(db: Connection, run: str, text: str) -> None:
+    """Afterwards, the text events since the last reset add up to exactly `text`."""
+    _change(db, run, events.text_so_far(db, run), text)
 
-    def _show(self, db: Connection, text: str) -> None:
-        if self._ended:  # A write that `follow` began can reach the record after the end.
-            return
-        if not text.startswith(self._shown):
-            events.add(db, self._run, "text_reset")
-            self._shown = ""
-        if text != self._shown:
-            events.add(db, self._run, "text", text=text[len(self._shown) :])
-            self._shown = text
+
+def _change(db: Connection, run: str, shown: str, text: str) -> None:
+    if not text.startswith(shown):
+        events.add(db, run, "text_reset")
+        shown = ""
+    if text != shown:
+        events.add(db, run, "text", text=text[len(shown) :])

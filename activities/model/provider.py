@@ -10,7 +10,7 @@ import httpx2
 import openai
 
 from activities.model import chat_completions, diagnosis, model_list, quirks, reasoning, responses
-from activities.model.faults import Fault
+from activities.model.faults import UNREACHABLE, Fault
 from activities.model.model_list import ListedModel
 from activities.model.provider_error import IN_STREAM, ProviderError
 from activities.model.request import Api, Prompt, Request
@@ -83,8 +83,9 @@ class Provider:
             if reply.accepted:
                 raise diagnosis.broken(agent, "dropped the connection in the middle of its reply") from None
             fix = f"check {diagnosis.address_setting(agent)}, and that the server is running"
-            raise Fault("unreachable", f"Cannot reach the model at {diagnosis.place_of(agent)}; {fix}.") from None
+            raise Fault.refusal(UNREACHABLE, f"Cannot reach the model at {diagnosis.place_of(agent)}", fix) from None
         except openai.APIStatusError as error:
+            reply.answered = True
             refusal = ProviderError(error.status_code, error.body, error.response.headers)
             raise await self._diagnosed(agent, request, refusal) from None
         except openai.APIError as error:
@@ -103,6 +104,7 @@ class Provider:
             if isinstance(chunk, list):  # Gemini puts an error in one.
                 raise ProviderError(IN_STREAM, chunk)
             reader.take(chunk)
+            reply.on_chunk()
             if reply.size > limits.REPLY_BYTES:
                 raise Fault.too_large(agent, reply)
 
@@ -114,7 +116,7 @@ class Provider:
             stream=True,
             stream_cls=openai.AsyncStream[object],
         )
-        reply.accepted = True
+        reply.accepted = reply.answered = True
         async with stream:
             if "json" in stream.response.headers.get("content-type", ""):  # This server does not stream.
                 await stream.response.aread()

@@ -27,6 +27,8 @@ class Reply:
     cache_written_tokens: int = 0
     streamed: bool = False
     accepted: bool = False  # The provider answered 200, and may bill for it.
+    answered: bool = False  # It sent an HTTP response of any kind.
+    on_chunk: Callable[[], None] = lambda: None  # Called for each chunk that is no error.
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
     reasoning_fields: dict[str, Any] = field(default_factory=dict)  # What else must go back with this message.

@@ -123,6 +123,18 @@ FAULTS = {
         ("bad_endpoint", "bad_request", "no_such_model", "no_local_model", "no_tools"), N_("the model's settings")
     ),
 }
+# Why a working run stands still.
+WAITS = {
+    "rate_limited": N_("The model's provider limits how often it may be asked. This goes on in its turn."),
+    "provider_down": N_("The model's provider is failing. This goes on by itself when it is back."),
+    "unreachable": N_("The model's provider cannot be reached. This goes on by itself when it is back."),
+    "model_busy": N_("The model is busy with other work. This goes on in its turn."),
+    "no_local_model": N_("The local model is not running. This goes on by itself when it is back."),
+    "record_unavailable": N_(
+        "The desk cannot store anything, and its disk may be full. Tell whoever runs it. This then goes on by itself."
+    ),
+}
+WAIT_FOR_SETTINGS = N_("The desk's settings have a mistake. Tell whoever runs it. This then goes on by itself.")
 _OTHER_CAUSE = N_("another cause")
 NOTICES = {"opened": N_("Notice to {name}"), "reminder": N_("Reminder to {name}")}
 NOTICE_STATES = {

@@ -89,11 +89,14 @@ async def just_decided(visit: Visit, seq: int) -> tuple[AuditEntry, Run] | None:
 
 
 @router.get("/runs/{id}/live")
-async def live(visit: Visitor, id: str, event: _EventId = 0, gate: str = "", wait: bool = True) -> Response:
+async def live(
+    visit: Visitor, id: str, event: _EventId = 0, gate: str = "", cause: str = "", wait: bool = True
+) -> Response:
     """Answers at the run's next event. It keeps no state, so a reload or a lost connection misses nothing."""
     snapshot = await visit.client.snapshot(id, event, _LONG_POLL_SECONDS if wait else 0)
     run = snapshot.run
-    if snapshot.event == event and run.status.is_open:
+    # Not every wait is an event of this run: a full record can store none.
+    if snapshot.event == event and run.status.is_open and cause == (run.wait.code if run.wait else ""):
         return Response(status_code=204)
     if gate:
         is_open = run.gate is not None and run.gate.id == gate

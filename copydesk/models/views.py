@@ -65,6 +65,14 @@ class Halt(BaseModel):
     params: dict[str, Any] = {}
 
 
+class Wait(BaseModel):
+    """Why a working run stands still. It goes on by itself, and needs no decision."""
+
+    code: str = Field(description="`rate_limited`, `provider_down`, `model_busy`, `bad_settings` and the like.")
+    message: str
+    since: datetime
+
+
 class File(BaseModel):
     path: str = Field(description="Relative to output/.")
     bytes: int
@@ -152,6 +160,7 @@ class Run(BaseModel):
     usage: Usage
     budget: Budget
     error: Halt | None
+    wait: Wait | None = None
     reopened_from: str | None
     turn_event: int = Field(description="Events after this id are those of a chat's latest turn. Else it is 0.")
     created_at: datetime

@@ -19,6 +19,7 @@ from copydesk.errors import Invalid, Unavailable
 from copydesk.extras import from_extra
 from copydesk.record.backend import Backend
 from copydesk.record.sqlite import Sqlite
+from copydesk.record.write_failure import WriteFailure
 from copydesk.text import excerpt
 
 SCHEMA_REVISION = "0003"
@@ -32,11 +33,11 @@ log = logging.getLogger(__name__)
 
 
 class Record:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, write_failure: WriteFailure) -> None:
         self.backend = backend
         self._writer = ThreadPoolExecutor(1, "record-writer")
         self._queued: deque[_Change] = deque()
-        self.last_write_failed = False
+        self.write_failure = write_failure
         self.on_commit: list[Callable[[], None]] = []
 
     @classmethod
@@ -44,7 +45,7 @@ class Record:
         if url := desk.database_url:
             with from_extra("postgres", "COPYDESK_DATABASE_URL"):
                 from copydesk.record.postgres import Postgres
-        record = cls(Postgres(url) if url else Sqlite(desk))
+        record = cls(Postgres(url) if url else Sqlite(desk), WriteFailure(desk))
         with record._explained(), record.backend.migrating() as db:
             if _revision(db) != SCHEMA_REVISION:
                 _migrate(db)
@@ -113,9 +114,10 @@ class Record:
             with self.transaction(write=True) as db:
                 for change, outcome in changes:
                     results.append(self._apart(db, change, outcome) if changes[1:] else change(db))
-            self.last_write_failed = False
+            self.write_failure.clear()
         except Exception as error:
-            self.last_write_failed = isinstance(error, Unavailable)
+            if isinstance(error, Unavailable) and error.code == "record_unavailable":
+                self.write_failure.note()
             for _, outcome in changes:
                 if not outcome.done():
                     outcome.set_exception(error)

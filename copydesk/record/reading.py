@@ -12,7 +12,7 @@ from copydesk.gate.rules import ACTIONS
 from copydesk.models.messages import SINGLE_STAGES
 from copydesk.models.requests import Budget, Caller, Role
 from copydesk.models.views import File, Gate, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
-from copydesk.record import events, sources, submissions, transcript, usage
+from copydesk.record import events, sources, submissions, transcript, usage, waits
 from copydesk.record.blobs import get as blob
 from copydesk.record.gates import State, by_id, by_number, latest, owner, subject_of
 from copydesk.record.paging import page_of, position
@@ -144,6 +144,7 @@ def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
         "gate": row.gate and _gate_view(row.id, row.gate, row, _content(db, row, draft)),
         "usage": spent,
         "budget": Budget(**row.budget),
+        "wait": waits.of_run(db, row) if row.status == Status.WORKING else None,
     }
     return Run.model_validate(row._asdict() | shown | (_of_a_chat(db, row) if row.kind == "chat" else {}))
 

@@ -37,6 +37,17 @@ class Outcome:
     output_tokens: int | None = None
     cached_tokens: int | None = None
     cost: float | None = None
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """Those at one step."""
+
+    result: dict[str, Any] | None
+    faults: list[str]  # Since the step was last started or resumed.
+    last_word: dict[str, Any] | None  # The fault that used up its tries, if one did.
+    any_running: bool
 
 
 def today() -> str:
@@ -44,12 +55,20 @@ def today() -> str:
 
 
 _NO_LIMIT = Budget()
-_ATTEMPTS = select(usage.c.state, usage.c.round, usage.c.fault, usage.c.result).where(*given(usage, "run", "step"))
+_ATTEMPTS = (
+    select(usage.c.state, usage.c.round, usage.c.fault, usage.c.result)
+    .where(*given(usage, "run", "step"))
+    .order_by(usage.c.id)
+)
+# A request that the provider turned away, or never got, is no step: waiting must not use up a budget.
+_IS_A_STEP = (usage.c.state != State.FAILED) | (usage.c.charged_tokens > 0) | (usage.c.charged_seconds > 0)
 _RUNNING = select(usage).where(*given(usage, "run"), usage.c.state == State.RUNNING)
 _INSERT = usage.insert().returning(usage.c.id)
 _UPDATE = usage.update().where(*given(usage, "id"))
 _CHARGED = select(
-    usage.c.state, func.count(), *map(func.sum, (usage.c.charged_tokens, usage.c.charged_cost, usage.c.charged_seconds))
+    usage.c.state,
+    func.count(case((_IS_A_STEP, 1))),
+    *map(func.sum, (usage.c.charged_tokens, usage.c.charged_cost, usage.c.charged_seconds)),
 ).group_by(usage.c.state)
 _CHARGED_TO: dict[Scope, Select[*tuple[Any, ...]]] = {
     "run": _CHARGED.where(*given(usage, "run")),
@@ -60,15 +79,19 @@ _CHARGED_TO: dict[Scope, Select[*tuple[Any, ...]]] = {
 }
 
 
-def earlier_attempts(db: Connection, step: Step) -> tuple[dict[str, Any] | None, list[str]]:
-    """The step's result, if an attempt got one, and the faults since it was last started or resumed."""
+def earlier_attempts(db: Connection, step: Step) -> Attempts:
     rows = db.execute(_ATTEMPTS, {"its_run": step.run, "its_step": step.name}).all()
-    result = next((row.result for row in rows if row.state == State.DONE), None)
-    return result, [row.fault for row in rows if row.fault and row.round == step.round]
+    failed = [row for row in rows if row.fault and row.round == step.round]
+    return Attempts(
+        result=next((row.result for row in rows if row.state == State.DONE), None),
+        faults=[row.fault for row in failed],
+        last_word=failed[-1].result if failed else None,
+        any_running=any(row.state == State.RUNNING for row in rows),
+    )
 
 
 def result_of(db: Connection, step: Step) -> dict[str, Any] | None:
-    return earlier_attempts(db, step)[0]
+    return earlier_attempts(db, step).result
 
 
 def mark_interrupted(db: Connection, run: str, step: str | None = None) -> bool:
@@ -100,7 +123,7 @@ def _finite(run: AnyRow, settings: Settings) -> Budget:
 
 
 def calls_in_stint(db: Connection, step: Step) -> int:
-    return db.scalar(select(func.count()).where(usage.c.run == step.run, usage.c.stint == step.stint)) or 0
+    return db.scalar(select(func.count()).where(usage.c.run == step.run, usage.c.stint == step.stint, _IS_A_STEP)) or 0
 
 
 def _spent_and_held(by_state: Sequence[AnyRow]) -> tuple[Spend, Spend]:
@@ -154,7 +177,7 @@ def settle(db: Connection, call: int, outcome: Outcome) -> None:
         "output_tokens": outcome.output_tokens,
         "cached_tokens": outcome.cached_tokens,
         "cost": outcome.cost,
-        "seconds": round(outcome.charged.seconds, 3),
+        "seconds": round(outcome.seconds, 3),
         **_charges(outcome.charged),
     }
     db.execute(_UPDATE, {"its_id": call, **values})
