@@ -7,7 +7,7 @@ from benchmarks.chaos.storm import run_storm
 
 @pytest.mark.timeout(300)
 async def test_every_promise_holds_through_kills():
-    summary, violations = await run_storm(seed=1, articles=18, kills=3)
+    summary, violations = await run_storm(seed=1, articles=18, kills=3, troubled=True)
     assert "Kills: 1 api, 1 temporal, 1 worker" in summary
     assert violations == []
 

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import logging
 import sys
 from contextlib import nullcontext
 
@@ -14,10 +15,18 @@ parser.add_argument("--articles", type=int, default=200)
 parser.add_argument("--kills", type=int, default=50)
 parser.add_argument("--break-gate", action="store_true", help="Take a no for a yes, to show that the checker notices.")
 parser.add_argument("--postgres", action="store_true", help="On PostgreSQL, with two workers and two APIs.")
+parser.add_argument("--troubled", action="store_true", help="The provider limits its rate, and fails.")
+parser.add_argument("--pauses", type=int, default=0, help="Times that a part gets SIGSTOP, for up to 15 s.")
+parser.add_argument("--upgrade-from", metavar="COMMIT", help="That release runs the first half.")
 options = parser.parse_args()
+if options.pauses > max(options.kills, 1):
+    parser.error("there may be no more pauses than kills")
+logging.basicConfig(format="%(asctime)s %(message)s")
+logging.getLogger("benchmarks").setLevel(logging.INFO)
 
 with running_postgres() if options.postgres else nullcontext() as postgres:
-    storm = run_storm(options.seed, options.articles, options.kills, options.break_gate, postgres)
+    more = {"troubled": options.troubled, "pauses": options.pauses, "release": options.upgrade_from}
+    storm = run_storm(options.seed, options.articles, options.kills, options.break_gate, postgres, **more)
     summary, violations = asyncio.run(storm)
 print(summary, *violations[:20], f"{len(violations)} violations.", sep="\n")
 sys.exit(bool(violations))

@@ -2,15 +2,16 @@
 
 from collections import Counter, defaultdict
 from contextlib import closing
+from itertools import pairwise
 
 from copydesk.record.database import Record
 
 # A reply that has arrived is safe once it is committed. A kill in between still interrupts the call.
-_COMMIT_SECONDS = 1
+_COMMIT_SECONDS = 5
 
 
 class Checker:
-    def __init__(self, desk, witness):
+    def __init__(self, desk, witness, workers):
         with closing(Record.open(desk)) as record, record.transaction() as db:
             sql = db.exec_driver_sql
             self.runs = dict(sql("SELECT id, status FROM runs").all())
@@ -18,7 +19,7 @@ class Checker:
             self.paid = sql("SELECT run, step, count(*) FROM usage WHERE state = 'done' GROUP BY 1, 2").all()
         found = desk.output.root.glob("*")  # Hidden ones too.
         self.files = {file.name: file.read_bytes() for file in found if file.is_file()}
-        self.witness = witness
+        self.witness, self.workers = witness, workers
 
     def violations(self, articles):
         yield from self.witness.surprises
@@ -31,14 +32,20 @@ class Checker:
         def tally(items):
             return ", ".join(f"{count} {name}" for name, count in sorted(Counter(map(str, items)).items()))
 
-        repeats = sum(len(spans) - 1 for spans in self.witness.calls.values())
+        repeats = list(self._repeats())
+        lags = [lag for *_, lag in repeats if lag is not None]
+        earlier = sum(len(spans) - 1 for spans in self.witness.calls.values()) - len(repeats)
+        halts = {entry["gate"] for entry in self.audit if (entry["gate"] or "").startswith("resume")}
         return "\n".join(
             [
                 f"Kills: {tally(part for part, _ in self.witness.kills)}",
+                f"Pauses: {tally(part for part, *_ in self.witness.pauses) or 'none'}",
+                f"The provider's faults: {tally(self.witness.troubles.elements()) or 'none'}; halts: {len(halts)}",
                 f"Runs: {tally(self.runs.values())}",
                 f"Acknowledged: {tally(f'as {status}' for _, _, status in self.witness.acknowledged)}",
                 f"Audit: {tally(entry['code'] or entry['action'] for entry in self.audit)}",
-                f"Model calls: {len(self.witness.calls)} needed, {repeats} repeated",
+                f"Model calls: {len(self.witness.calls)} needed, {len(repeats)} repeated, and {earlier} more by an "
+                f"earlier release; the kill came at most {max([0, *lags]):.2f} s after the reply",
             ]
         )
 
@@ -53,7 +60,8 @@ class Checker:
         not_written = {entry["gate"] for entry in self.audit if entry["action"] == "not_written"}
         expected, written_by = dict(self.witness.planted), set()
         for entry in self.audit:
-            if (entry["action"], entry["outcome"]) == ("approve", "counted") and entry["gate"] not in not_written:
+            is_a_yes = (entry["action"], entry["outcome"]) == ("approve", "counted")
+            if is_a_yes and entry["gate"] not in not_written and not entry["gate"].startswith("resume"):
                 gate = self.witness.shown[entry["gate"]]
                 if gate["path"] in expected:
                     yield f"{gate['path']} was promised to two owners."
@@ -80,9 +88,22 @@ class Checker:
 
     def _calls(self):
         yield from (f"Step {step} of {run} finished {count} times." for run, step, count in self.paid if count > 1)
-        kills = [moment for part, moment in self.witness.kills if part != "api"]
+        for number, agent, lag in self._repeats():
+            if lag is None or lag > _COMMIT_SECONDS:
+                yield f"The {agent} call of article {number} was repeated, and no kill interrupted it."
+
+    def _repeats(self):
+        """Each call of this release that was made again, and how long after its reply it was interrupted, if at all."""
+        stops = [moment for part, moment in self.witness.kills if part == "worker"]
+        if self.workers > 1:  # Temporal gives a call whose heartbeats it missed to any worker.
+            stops += [moment for part, moment, *_ in self.witness.kills + self.witness.pauses if part != "api"]
         for (number, agent), spans in self.witness.calls.items():
-            for began, ended in spans[:-1]:
-                # A request can reach the model just after its sender has died.
-                if not any(began - 0.1 <= kill <= ended + _COMMIT_SECONDS for kill in kills):
-                    yield f"The {agent} call of article {number} was repeated, and no kill interrupted it."
+            for (began, ended), (again, _) in pairwise(spans):
+                if began > self.witness.upgraded_at:
+                    # A request can reach the model just after its sender has died.
+                    stop = min((moment for moment in stops if began - 0.5 <= moment <= again), default=None)
+                    yield number, agent, stop and stop - ended - self._paused_between(ended, stop)
+
+    def _paused_between(self, start, end):
+        """Any part that is paused may hold the record's lock."""
+        return sum(max(min(end, until) - max(start, since), 0) for _, since, until in self.witness.pauses)

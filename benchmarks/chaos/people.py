@@ -1,6 +1,7 @@
 """The people of one article. They race each other, repeat themselves, and try again when the desk is down."""
 
 import asyncio
+import math
 import random
 from contextlib import suppress
 from itertools import count
@@ -26,15 +27,20 @@ class People:
         answered = None
         while True:
             seen = (await self._send("GET", f"/v1/runs/{run}", params={"wait": 5})).json()
-            if seen["status"] == "halted":
+            is_a_new_halt = seen["status"] == "halted" and seen["gate"]["id"] != answered
+            if is_a_new_halt and not self._was_given_up_by_the_earlier_release():
                 self._witness.surprises.append(f"{run} halted: {seen['error']}")
-            if seen["status"] == "waiting":
+            if seen["status"] in ("waiting", "halted"):
                 await asyncio.sleep(self._random.uniform(0, 3.5 if hurried else 1))
                 # After a 202 they only watch. If the desk then lost their decisions, the run would stay stuck.
                 if answered != (answered := seen["gate"]["id"]):
                     await self._answer(run, seen["gate"])
             elif seen["status"] != "working":
                 return
+
+    def _was_given_up_by_the_earlier_release(self):
+        """It halts after a few refusals."""
+        return self._witness.last_troubled.get(self._number, math.inf) < self._witness.upgraded_at
 
     async def _answer(self, run, gate):
         if gate["kind"] == "write":
@@ -60,6 +66,8 @@ class People:
         note = f"{self._number}.{next(self._notes)}"  # Unique, so that the checker can find it in the audit.
         if gate["kind"] == "title":
             answer = {"action": "pick", "choice": self._random.randint(1, 5)}
+        elif gate["kind"] == "resume":
+            answer = {"action": "approve"}
         elif (action := self._random.choice(self._write_actions)) == "edit":
             answer = {"action": action, "content": f"Edit {note}\n" * 1000}
         else:

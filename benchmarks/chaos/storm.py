@@ -1,41 +1,82 @@
 """Runs the desk's processes, the people and the kills. The seed fixes every choice, though not the timing."""
 
 import asyncio
+import io
+import logging
+import math
 import random
+import subprocess
+import tarfile
 import time
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+
+import httpx2
+import psutil
 
 from benchmarks.chaos.checker import Checker
 from benchmarks.chaos.people import People
+from benchmarks.chaos.provider import TroubledProvider
 from benchmarks.chaos.witness import Witness
-from benchmarks.harness import http_client, scratch_desk
+from benchmarks.harness import ROOT, http_client, scratch_desk
 from copydesk import running
 from copydesk.temporal import connect, target_of
 from tests.support.waiting import until
 from worker.embedded.ports import any_free
 
 PARTS = ("worker", "api", "temporal")
-_SECONDS_WITHOUT_PROGRESS = 60
+_SECONDS_WITHOUT_PROGRESS = 180
+_LONGEST_PAUSE = 15  # Longer than Temporal waits for a heartbeat.
+
+log = logging.getLogger(__name__)
 
 
 class Parts:
     def __init__(self, commands, break_gate, copies):
         self._commands, self.ports = commands, [any_free() for _ in range(copies)]
         self._worker_module = "benchmarks.chaos.broken_worker" if break_gate else "cli"
-        self._processes = {}
+        self._processes, self._code = {}, ROOT
+
+    def use_release(self, commit):
+        """Its code, on the packages that are installed."""
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, capture_output=True).stdout
+        self._code = self._commands.home / "release"
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(self._code, filter="data")
+
+    async def start_all(self):
+        copies = range(len(self.ports))
+        await asyncio.gather(*(self.start(part, copy) for part in ("api", "worker") for copy in copies))
+
+    async def stop_for_an_upgrade(self):
+        for process in self._processes.values():
+            process.terminate()
+        await asyncio.gather(*(process.wait() for process in self._processes.values()))
+        self._code = ROOT
 
     async def start(self, part, copy):
+        serve = partial(self._commands.serve, PYTHONPATH=str(self._code))
         if part == "worker":
-            self._processes[part, copy], _ = await self._commands.serve("worker", module=self._worker_module)
+            self._processes[part, copy], _ = await serve("worker", module=self._worker_module)
         elif part == "api":
-            self._processes[part, copy], _ = await self._commands.serve("api", "--port", self.ports[copy])
+            self._processes[part, copy], _ = await serve("api", "--port", self.ports[copy])
         else:  # The desk starts its own Temporal again.
             async with http_client(f"http://127.0.0.1:{self.ports[0]}") as http:
 
                 async def is_healthy():
-                    return (await http.get("/healthz")).is_success
+                    with suppress(httpx2.TransportError):
+                        return (await http.get("/healthz")).is_success
 
-                await until(is_healthy)
+                await until(is_healthy, _SECONDS_WITHOUT_PROGRESS)
+
+    async def pause(self, part, copy, seconds):
+        paused = running.first(self._commands.desk, part) if part == "temporal" else self._processes[part, copy]
+        process = psutil.Process(paused.pid)
+        process.suspend()
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            process.resume()
 
     async def kill(self, part, copy):
         if part == "temporal":
@@ -69,26 +110,48 @@ async def _those_that_never_end(stories):
     return stories
 
 
-async def run_storm(seed, articles, kills, break_gate=False, postgres=None):
-    """A summary, and the violations. On PostgreSQL there are two workers and two APIs."""
+async def run_storm(seed, articles, kills, break_gate=False, postgres=None, *, troubled=False, pauses=0, release=None):
+    """A summary, and the violations. On PostgreSQL there are two workers and two APIs.
+
+    With `release`, that commit runs the first half.
+    """
     copies, database = (2, {"COPYDESK_DATABASE_URL": postgres.new_database()}) if postgres else (1, {})
     chance, witness = random.Random(seed), Witness()
     victims = [PARTS[number % len(PARTS)] for number in range(kills)]
     chance.shuffle(victims)
+    waves = max(kills, 1)
+    paused = {wave: PARTS[number % len(PARTS)] for number, wave in enumerate(chance.sample(range(waves), pauses))}
     async with scratch_desk(**database) as (commands, model):
-        model.usual = dict.fromkeys(model.usual, witness.answer_as_the_model)
+        model.usual = dict.fromkeys(
+            model.usual, TroubledProvider(seed, witness) if troubled else witness.answer_as_the_model
+        )
         parts = Parts(commands, break_gate, copies)
-        await asyncio.gather(*(parts.start(part, copy) for part in ("api", "worker") for copy in range(copies)))
+        if release:
+            parts.use_release(release)
+            witness.upgraded_at = math.inf
+        await parts.start_all()
         temporal = await connect(commands.desk, target_of(commands.desk))
 
         async with AsyncExitStack() as stack:
             apis = [await stack.enter_async_context(http_client(f"http://127.0.0.1:{port}")) for port in parts.ports]
-            stories, waves = [], max(kills, 1)
+            stories = []
             for wave in range(waves):  # New articles before each kill, so that every kill finds work under way.
                 for number in range(wave, articles, waves):
                     people = People(number, seed, _AnyOf(apis, chance), temporal, commands.desk.output.root, witness)
                     stories.append(asyncio.create_task(people.see_it_through()))
                 await asyncio.sleep(chance.uniform(0.1, 3))
+                if release and wave == waves // 2:
+                    await parts.stop_for_an_upgrade()
+                    witness.upgraded_at = time.monotonic()
+                    await parts.start_all()
+                if wave in paused:
+                    began = time.monotonic()
+                    await parts.pause(paused[wave], wave % copies, chance.uniform(1, _LONGEST_PAUSE))
+                    witness.pauses.append((paused[wave], began, time.monotonic()))
+                    await asyncio.sleep(chance.uniform(0.1, 3))
+                log.info(
+                    "Wave %d of %d; %d articles have ended.", wave + 1, waves, sum(each.done() for each in stories)
+                )
                 for victim in victims[wave : wave + 1]:
                     witness.kills.append((victim, time.monotonic()))
                     await parts.kill(victim, copy := wave % copies)
@@ -98,8 +161,8 @@ async def run_storm(seed, articles, kills, break_gate=False, postgres=None):
         async def temporal_is_quiet():  # A run answers its last signals after the record shows it closed.
             return (await temporal.count_workflows("ExecutionStatus = 'Running'")).count <= len(stuck)
 
-        await until(temporal_is_quiet)
-        checker = Checker(commands.desk, witness)
+        await until(temporal_is_quiet, _SECONDS_WITHOUT_PROGRESS)
+        checker = Checker(commands.desk, witness, copies)
         violations = list(checker.violations(articles))
         if (verified := await commands("verify")).code:
             violations.append(verified.complaint)
