@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client, WorkflowExecutionStatus
-from temporalio.common import WorkflowIDReusePolicy
+from temporalio.common import Priority, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -15,6 +15,7 @@ from copydesk.desk import Desk
 from copydesk.gate.closing import close_run
 from copydesk.models.messages import DECIDE_SIGNAL, MESSAGE_SIGNAL, TASK_TIMEOUT, ArticleJob, ChatJob
 from copydesk.models.views import Status
+from copydesk.record import runs
 from copydesk.record.database import Record
 from copydesk.record.submissions import CANCEL
 from copydesk.record.tables import AnyRow
@@ -27,6 +28,8 @@ _ABRUPT_ENDS = {
     WorkflowExecutionStatus.FAILED: "Failed",
     WorkflowExecutionStatus.TIMED_OUT: "TimedOut",
 }
+# In Temporal's queues, all the work of a batch stands behind other runs, which have the default of 3.
+_BEHIND_OTHERS = Priority(priority_key=4)
 
 
 class Courier:
@@ -63,6 +66,7 @@ class Courier:
 
     async def start(self, job: ArticleJob | ChatJob) -> None:
         """For a chat that has begun, it says that a message waits."""
+        in_a_batch = (await self._record.glance(runs.get, job.run)).batch is not None
         async with self._temporal() as (client, target):
             with suppress(WorkflowAlreadyStartedError):
                 await client.start_workflow(
@@ -72,6 +76,7 @@ class Courier:
                     task_queue=target.task_queue,
                     id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
                     task_timeout=TASK_TIMEOUT,
+                    priority=_BEHIND_OTHERS if in_a_batch else Priority.default,
                     static_summary=job.summary,
                     start_signal=MESSAGE_SIGNAL if isinstance(job, ChatJob) else None,
                     request_eager_start=isinstance(job, ArticleJob),  # A worker in this process then begins at once.

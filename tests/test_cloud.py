@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import timedelta
+from functools import partial
 from select import select
 
 import pytest
@@ -117,6 +118,21 @@ async def test_calls_that_must_wait_do_so_in_temporal_where_they_need_no_heartbe
     assert (len(set(beats)), len(model.calls)) == (2, 1)
     held.release.set()
     assert [(await cloud.rested(run))["status"] for run in started] == ["waiting"] * 5
+
+
+async def test_a_single_article_goes_before_a_batch_that_waits_in_temporal(cloud, model, monkeypatch):
+    monkeypatch.setattr(wiring, "_ROOM_FOR_TOOLS", 1)
+    cloud.configure("max_concurrent_calls = 1")
+    await cloud.stop_worker()
+    await cloud.start_worker()
+    model.usual["title"] = held = Held(rest={"titles": TITLES})
+    started = []
+    for brief, batch in [*[("Tea", "many")] * 9, ("Coffee", None)]:
+        started.append(run := await cloud.start(brief, batch=batch))
+        await until(partial(pending, cloud, run))
+    held.release.set()
+    assert {(await cloud.rested(run))["status"] for run in started} == {"waiting"}
+    assert any("Coffee" in request.prompt for request in model.requests[:6])
 
 
 async def test_a_desks_processes_list_workflows_once_in_half_a_minute_between_them(cloud, monkeypatch):

@@ -190,3 +190,15 @@ async def test_a_typo_in_the_settings_holds_a_working_run_until_it_is_mended(ben
     assert "settings have a mistake" in (await bench.http.get(f"/runs/{run['id']}")).text
     bench.configure("")
     assert ((await bench.rested(run))["draft"], model.calls) == (ARTICLE, ["outline", "article"])
+
+
+async def test_a_typo_made_during_the_last_call_lets_the_draft_reach_its_gate(bench, model):
+    model.next("article", held := Held(rest=BODY))
+    run = await bench.start(title="Leaf and water")
+    await until(held.reached.is_set)
+    bench.configure("[unclosed")
+    held.release.set()
+    run = await bench.rested(run)
+    assert "copydesk.toml" in run["gate"]["findings"][0]["message"]
+    bench.configure("")
+    assert (await bench.answer(run, "approve"))["status"] == "done"
