@@ -13,14 +13,14 @@ from activities.prompting import variables_for
 from copydesk.checks.emphasis import with_emphasis_mended
 from copydesk.checks.language import length_of
 from copydesk.checks.length import length_wanted
-from copydesk.checks.sections import split_heading, with_section_replaced
+from copydesk.checks.sections import split_heading
 from copydesk.findings import finding
+from copydesk.frame import Frame
 from copydesk.house import House
 from copydesk.manuscript import Manuscript
 from copydesk.models.messages import Draft, Progress, Step
 from copydesk.models.views import Finding
 from copydesk.record import blobs, runs, sources
-from copydesk.sources.citations import with_list
 from copydesk.sources.material import Source
 from copydesk.text import sha256
 
@@ -30,8 +30,12 @@ _TRUNCATED = finding("truncated")
 
 def article_task(db: Connection, house: House, step: Step) -> Task[Progress]:
     variables = variables_for(db, house, step)
-    title = split_heading(variables["previous"])[0] or step.title or ""  # A person may have edited it.
-    drafting = _Drafting(step, variables, title, house, sources.of(db, step.run))
+    material, previous = sources.of(db, step.run), variables["previous"]
+    frame = Frame(previous, house.profile.disclosure, bool(material))
+    title = split_heading(previous)[0] or step.title or ""  # A person may have edited it.
+    if previous:  # The model is not shown what it is not to write.
+        variables["previous"] = f"# {title}\n\n{frame.body}" if title else frame.body
+    drafting = _Drafting(step, variables, title, frame, material)
     if step.revision or (length := length_wanted(runs.request_of(db, step.run))) is None:
         return drafting.in_one_call()
     if step.manuscript:
@@ -44,15 +48,15 @@ class _Drafting:
     step: Step
     variables: dict[str, Any]
     title: str
-    house: House
+    frame: Frame
     sources: list[Source]
 
     def in_one_call(self) -> Task[Progress]:
-        previous, section = self.variables["previous"], self.variables["section"]
+        previous, section = self.frame.content, self.variables["section"]
 
         def keep(reply: Reply) -> Kept[Progress]:
             body = _body_of(reply, self.title, required=True)
-            content = with_section_replaced(previous, section, body) if section else self._whole(body)
+            content = self.frame.with_section(section, body, self.sources) if section else self._whole(body)
             kept = _as_draft(content, body, [_TRUNCATED] if reply.truncated else [])
             return kept if self.step.revision else replace(kept, whole_length=length_of(body))
 
@@ -92,11 +96,7 @@ class _Drafting:
         return Task(self.step, "article", self.variables, Progress, keep, None, self.sources, about, preview)
 
     def _whole(self, body: str) -> str:
-        """The title, the list of sources and the disclosure are code's to write."""
-        content = f"# {self.title}\n\n{body}\n" if self.title else f"{body}\n"
-        if disclosure := self.house.profile.disclosure:
-            content = content.removesuffix(f"\n{disclosure}\n")
-        return self.house.with_disclosure(with_list(content, self.sources) if self.sources else content)
+        return self.frame.around(body, self.sources, self.title)
 
 
 def _body_of(reply: Reply, title: str, *, required: bool) -> str:

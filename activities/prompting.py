@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from copydesk.checks import titles
 from copydesk.checks.language import CJK_LANGUAGES, language_wanted
 from copydesk.checks.length import length_wanted
-from copydesk.checks.sections import main_sections, sections_of
+from copydesk.checks.sections import Section, main_sections, sections_of
 from copydesk.house import House
 from copydesk.manuscript import Part
 from copydesk.models.messages import Step
@@ -15,6 +15,7 @@ from copydesk.models.requests import RunRequest
 from copydesk.models.views import GateKind
 from copydesk.record import blobs, gates, notes, runs, sources
 from copydesk.record.notes import Note
+from copydesk.text import excerpt
 
 _SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer agrees with them.", None)
 
@@ -32,7 +33,7 @@ def variables_for(db: Connection, house: House, step: Step, brief: str | None = 
     outline = blobs.get(db, step.outline).decode() if step.outline else ""
     previous, given = _to_revise(db, step, request)
     revised = step.revision.section if step.revision else None
-    section = None if revised is None else sections_of(previous)[revised]
+    section = None if revised is None else _section_named(previous, revised, given[-1].section if given else None)
     return {
         "brief": request.brief,
         "language": request.language or f"{language or same} unless the brief asks for another",
@@ -64,6 +65,13 @@ def _to_revise(db: Connection, step: Step, request: RunRequest) -> tuple[str, li
     subject, given = gates.subject_of(gate), notes.given_at(db, step.run, GateKind(gate.kind))
     shown = blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
     return shown, [*given, _SOURCES_CHANGED] if gate.state == gates.State.EXPIRED else given
+
+
+def _section_named(text: str, index: int, heading: str | None) -> Section | None:
+    """The release that took the note may have told the sections apart in another way, so its heading is checked."""
+    sections = sections_of(text)
+    candidates = [*sections[index : index + 1], *sections]
+    return next((each for each in candidates if heading in (None, excerpt(each.heading, 200))), None)
 
 
 def _planned(outline: str) -> list[Part]:

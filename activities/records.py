@@ -6,9 +6,10 @@ from sqlalchemy import Connection
 from temporalio import activity
 from temporalio.api.enums.v1 import EventType
 
+from copydesk.checks.places import placed
 from copydesk.desk import Desk
 from copydesk.fence import Fence
-from copydesk.gate import closing, opening, preparing, signals, writing
+from copydesk.gate import closing, opening, preparing, rounds, signals, writing
 from copydesk.gate.judging import Arrival
 from copydesk.models import messages
 from copydesk.models.messages import (
@@ -48,10 +49,7 @@ class RecordActivities:
 
     @activity.defn(name=messages.OPEN_GATE.name)
     async def open_gate(self, asked: OpenGate) -> GateState:
-        shows_a_text = asked.question.draft or asked.question.outline
-        prepared = (
-            await self._record.read(preparing.prepare, self._desk, asked) if shows_a_text else preparing.Prepared()
-        )
+        prepared = await preparing.prepare(self._record, self._desk, asked)
         gate = await self._record.write(opening.open_gate, self._desk, asked, prepared)
         log.info("Gate %s is open.", gate.id)
         return gate
@@ -83,21 +81,23 @@ class RecordActivities:
 
     @activity.defn(name=messages.WRITE_FILE.name)
     async def write_file(self, ref: GateRef) -> WriteResult:
-        return await self._record.write(writing.write_approved, self._desk.output, ref)
+        return await writing.write_approved(self._record, self._desk.output, ref)
 
     @activity.defn(name=messages.CLOSE_RUN.name)
     async def close_run(self, asked: CloseRun) -> CloseRun:
         if asked.reply:
-            asked.reply.findings += await self._record.read(_about_a_single_step, self._desk, asked.run, asked.reply)
+            asked.reply.findings = await self._about_a_single_step(asked.run, asked.reply)
         status = await self._record.write(_close, self._desk.output, asked)
         log.info("The run is %s.", status)
         return CloseRun(run=asked.run, status=status)
 
-
-def _about_a_single_step(db: Connection, desk: Desk, run: str, reply: Reply) -> list[Finding]:
-    if reply.text is None or runs.request_of(db, run).only != "rewrite":
-        return [finding for source in sources.of(db, run) for finding in source.findings]
-    return preparing.checked(db, desk, run, blobs.get(db, reply.text).decode())
+    async def _about_a_single_step(self, run: str, reply: Reply) -> list[Finding]:
+        if reply.text is None or (await self._record.read(runs.request_of, run)).only != "rewrite":
+            material = await self._record.read(sources.of, run)
+            return [*reply.findings, *(finding for source in material for finding in source.findings)]
+        text = (await self._record.read(blobs.get, reply.text)).decode()
+        copy, about_the_settings = await self._record.read(rounds.copy_of, self._desk, run, text)
+        return [*(placed(found, text) for found in reply.findings), *about_the_settings, *await preparing.check(copy)]
 
 
 def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:

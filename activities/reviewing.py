@@ -1,10 +1,14 @@
-"""A reviewer's step. Only a finding that quotes the draft is kept, since a model will find fault with anything."""
+"""A reviewer's step. Models quote loosely, so code finds the passage that was meant, or says that there is none."""
+
+from typing import Any
 
 from sqlalchemy import Connection
 
 from activities.model import replies, schemas
 from activities.model.task import Kept, Reply, Task
 from activities.prompting import variables_for
+from copydesk.checks.places import passage_meant
+from copydesk.findings import finding
 from copydesk.house import House
 from copydesk.models.messages import Findings, Step
 from copydesk.models.views import Finding
@@ -21,20 +25,26 @@ def review_task(db: Connection, house: House, step: Step) -> Task[Findings]:
     agent, draft = f"reviewer-{step.reviewer}", blobs.get(db, step.draft).decode()
 
     def keep(reply: Reply) -> Kept[Findings]:
-        found = (_finding(agent, item, draft) for item in replies.json_list(reply, agent, "findings"))
-        return Kept(Findings(findings=list(filter(None, found))[:_MOST_FINDINGS]))
+        said = [item for item in replies.json_list(reply, agent, "findings") if _names_a_problem(item)]
+        found = [_finding(agent, item, draft) for item in said[:_MOST_FINDINGS]]
+        return Kept(Findings(findings=found + [finding("more", check=agent)] * (len(said) > _MOST_FINDINGS)))
 
     variables = variables_for(db, house, step) | {"previous": draft}
     material = sources.of(db, step.run) if step.reviewer == "facts" else []
     return Task(step, agent, variables, Findings, keep, schema=schemas.FINDINGS, sources=material, about=draft)
 
 
-def _finding(agent: str, item: object, draft: str) -> Finding | None:
-    if not (isinstance(item, dict) and isinstance(quote := item.get("quote"), str) and item.get("problem")):
-        return None
-    if not (quote := quote.strip()) or quote not in draft:
-        return None
+def _names_a_problem(item: object) -> bool:
+    return isinstance(item, dict) and bool(item.get("problem"))
+
+
+def _finding(agent: str, item: dict[str, Any], draft: str) -> Finding:
     problem, suggestion = (excerpt(str(item.get(key) or ""), _LONGEST_TEXT) for key in ("problem", "suggestion"))
     message = f"{problem} → {suggestion}" if suggestion else problem
     params = {"problem": problem, "suggestion": suggestion}
-    return Finding(check=agent, message=message, quote=quote[:_LONGEST_TEXT], params=params)
+    if not (quoted := str(item.get("quote") or "").strip()[:_LONGEST_TEXT]):
+        return Finding(check=agent, message=message, params=params)
+    if passage := passage_meant(quoted, draft):
+        return Finding(check=agent, message=message, quote=passage[:_LONGEST_TEXT], params=params)
+    unplaced = {"said": message, "quoted": excerpt(quoted, _LONGEST_TEXT)}
+    return finding("review.unplaced", check=agent, **params, **unplaced)

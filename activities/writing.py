@@ -14,7 +14,7 @@ from copydesk.checks import titles
 from copydesk.house import House
 from copydesk.models import messages
 from copydesk.models.messages import Findings, Progress, Step, Stored, Titles
-from copydesk.record import sources
+from copydesk.record import reading, sources
 from copydesk.text import excerpt, one_line, sha256
 
 # Titles travel through Temporal's history, so a runaway reply is cut down.
@@ -44,9 +44,14 @@ class WritingActivities:
 
 
 def _titles_task(db: Connection, house: House, step: Step) -> Task[Titles]:
-    return Task(
-        step, "title", variables_for(db, house, step), Titles, keep_titles, schemas.TITLES, sources.of(db, step.run)
-    )
+    rule = reading.title_rule(db, step.run)
+
+    def keep(reply: Reply) -> Kept[Titles]:
+        """Counted here and not in the workflow, whose replay would then depend on the version of Unicode."""
+        found = keep_titles(reply).result.titles
+        return Kept(Titles(titles=found, offer=titles.Offer.of([*step.earlier_titles, *found], rule)))
+
+    return Task(step, "title", variables_for(db, house, step), Titles, keep, schemas.TITLES, sources.of(db, step.run))
 
 
 def _outline_task(db: Connection, house: House, step: Step) -> Task[Stored]:
@@ -67,7 +72,7 @@ def keep_titles(reply: Reply) -> Kept[Titles]:
     found = [excerpt(text, _LONGEST_TITLE) for text in texts if isinstance(text, str)][:_MOST_TITLES]
     if reply.truncated:
         found = found[:-1]  # The last may end in the middle of a word.
-    if not (found := titles.distinct(found)):
+    if not (found := titles.distinct(titles.without_stray_asterisks(titles.tidy(each)) for each in found)):
         raise Fault.empty("title", reply)
     return Kept(Titles(titles=found))
 

@@ -9,7 +9,7 @@ from benchmarks.harness import http_client, report, rested, scratch_desk, start
 from copydesk import temporal
 from copydesk.checks.titles import TitleRule
 from copydesk.gate.opening import open_gate
-from copydesk.gate.preparing import prepare
+from copydesk.gate.preparing import Prepared
 from copydesk.models.messages import Draft, OpenGate, Question
 from copydesk.models.requests import RunRequest
 from copydesk.record import blobs, runs
@@ -28,10 +28,11 @@ def fill(desk):
         for number in range(WAITING):
             title = f"Tea, part {number}"
             job, _ = runs.create(db, RunRequest(brief=title, title=title, requester="li"), TitleRule())
-            draft = Draft(sha256=blobs.put(db, f"# {title}\n\n{prose(800)}\n".encode()))
+            content = f"# {title}\n\n{prose(800)}\n".encode()
+            draft = Draft(sha256=blobs.put(db, content))
             question = Question(kind="write", title=title, draft=draft)
             asked = OpenGate(run=job.run, number=1, question=question, expires_in=job.expires_in)
-            open_gate(db, desk, asked, prepare(db, desk, asked))
+            open_gate(db, desk, asked, Prepared(content, ".md"))
     record.close()
 
 

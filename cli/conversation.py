@@ -153,6 +153,8 @@ class Conversation:
             self._terminal.say(f"The run is kept. Go on with `{showing.ways_to_answer(run, gate)[0]}`", "")
         else:
             self._session.say_how_to_go_on()
+        if gate.back_to:
+            self._terminal.say(f"Or give up the revision: `copydesk back {run.id} --gate {gate.id}`", "")
         return Exit.ERROR
 
     async def _answer(self, run: Run, gate: Gate) -> bool:

@@ -65,7 +65,7 @@ async def _decide(session: Session, run: Run, gate: str | None, fields: Fields) 
         session.terminal.tell(f"The chat goes on. Follow it with `copydesk resume {run.id}`")
         return Exit.DONE
     is_write = gate.startswith(GateKind.WRITE) and action is not Action.REVISE
-    run = await client.get(run.id, wait=_SETTLE_SECONDS if is_write or action is Action.REJECT else 0)
+    run = await client.get(run.id, wait=_SETTLE_SECONDS if is_write or action in (Action.REJECT, Action.BACK) else 0)
     _say_what_is_next(session, run)
     return Exit.WAITING if is_write and action is Action.APPROVE and run.status is not Status.DONE else Exit.DONE
 
@@ -109,6 +109,7 @@ def _confirm(session: Session, gate: Gate, fields: Fields) -> Fields | None:
         Action.APPROVE: prompting.APPROVALS.get(gate.kind, ""),
         Action.REVISE: "Ask for this revision?",
         Action.EDIT: "Make this change?",
+        Action.BACK: "Go back, without the revision?",
         Action.REJECT: "Reject it?",
     }
     if fields == {"action": Action.PICK}:

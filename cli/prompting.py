@@ -5,8 +5,8 @@ import click
 from cli import answers
 from cli.session import Session
 from cli.terminal import Terminal
-from copydesk.checks.sections import main_sections, sections_of
 from copydesk.errors import Unavailable
+from copydesk.frame import Frame
 from copydesk.models.views import Gate, GateKind
 
 Fields = dict[str, object]
@@ -68,7 +68,7 @@ def ask_about_tool(terminal: Terminal) -> Fields | None:
 
 
 def _ask_section(terminal: Terminal, content: str) -> Fields | None:
-    if len(sections := main_sections(sections_of(content))) < 2:
+    if len(sections := Frame(content, has_sources=True).offered_sections) < 2:
         return {"action": "revise"}
     for number, section in enumerate(sections, 1):
         terminal.tell(f"  {number}. {section.heading}")

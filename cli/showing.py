@@ -13,10 +13,9 @@ from rich.text import Text
 from cli.session import Session
 from cli.terminal import Terminal, visible
 from copydesk import running
-from copydesk.checks.language import is_cjk, length_of
+from copydesk.checks import counting
 from copydesk.checks.length import Length
-from copydesk.checks.sections import split_heading
-from copydesk.models.views import AuditEntry, Change, Gate, GateKind, Run, Status, Usage, Wait
+from copydesk.models.views import AuditEntry, Gate, GateKind, Run, Status, Usage, Wait
 from copydesk.text import one_line
 
 _CHANGES_SHOWN = 20
@@ -74,7 +73,7 @@ def show_gate(session: Session, gate: Gate) -> None:
         _show_call(terminal, gate)
     elif gate.kind is GateKind.OUTLINE:
         show_source(terminal, gate.content or "", "The outline")
-        _show_changes(terminal, gate.changes)
+        _show_changes(terminal, gate)
     else:
         _show_write(session, gate)
     show_findings(terminal, gate)
@@ -109,18 +108,19 @@ def show_reply(terminal: Terminal, reply: str) -> None:
 def _show_write(session: Session, gate: Gate) -> None:
     terminal, content = session.terminal, gate.content or ""
     show_source(terminal, content, "The text that the file is made from" if gate.source else "The exact text")
-    _show_changes(terminal, gate.changes)
-    body = split_heading(content)[1]
-    length = counted(length_of(body), "character" if is_cjk(body) else "word")
+    _show_changes(terminal, gate)
+    count, in_characters = counting.counted(gate)
+    length = counted(count, "character" if in_characters else "word")
     size = length if gate.source else f"{length}, {len(content.encode()):,} bytes"
     terminal.tell(f"Path: {file_place(session, gate.path or '')} ({size})", "bold")
     if gate.replaces:
         terminal.tell(f"This REPLACES the file there ({gate.replaces.bytes:,} bytes). The record keeps it.", "yellow")
 
 
-def _show_changes(terminal: Terminal, changes: list[Change]) -> None:
-    if changes:
-        terminal.tell(f"{counted(len(changes), 'change')} since the last version:", "bold")
+def _show_changes(terminal: Terminal, gate: Gate) -> None:
+    if changes := gate.changes:
+        since = "to the file that is there" if gate.changes_from == "file" else "since the last version"
+        terminal.tell(f"{counted(len(changes), 'change')} {since}:", "bold")
     for change in changes[:_CHANGES_SHOWN]:
         # Marked as well as coloured, for a pipe and for readers who cannot tell red from green.
         pieces = [
@@ -172,7 +172,7 @@ def ways_to_answer(run: Run, gate: Gate) -> list[str]:
         return [f"copydesk pick {target} --choice 1", f"copydesk revise {target} NOTE", f"copydesk reject {target}"]
     if gate.error:
         raised = f" --budget-{gate.error.params['measure']} N" if gate.error.code == "budget" else ""
-        return [f"copydesk approve {target}{raised}", f"copydesk reject {target}"]
+        return [f"copydesk approve {target}{raised}", *(f"copydesk {action} {target}" for action in gate.actions[1:])]
     return [f"copydesk {action} {target}{' NOTE' if action == 'revise' else ''}" for action in gate.actions]
 
 

@@ -14,7 +14,7 @@ from copydesk.courier import Courier
 from copydesk.desk import Desk
 from copydesk.errors import Forbidden, Invalid, Refused, Unavailable
 from copydesk.gate.closing import submit_cancel
-from copydesk.gate.judging import submit
+from copydesk.gate.judging import read_ahead, submit
 from copydesk.gate.reopening import reopen_run
 from copydesk.house import House
 from copydesk.models.messages import ArticleJob, ChatJob
@@ -120,6 +120,8 @@ class Copydesk(Reader):
         def to_its_owner(db: Connection) -> AuditEntry | AnyRow:
             return submit(db, self.desk, gates.owner(db, run, decision.gate), decision, self.caller)
 
+        if decision.section is not None:
+            await self.record.read(read_ahead, run, decision)
         outcome = await self.record.write(to_its_owner)
         return _unless_refused(outcome) if isinstance(outcome, AuditEntry) else await self._verdict_on(outcome)
 

@@ -22,7 +22,7 @@ def serve() -> None:
         work, seconds = pickle.load(sys.stdin.buffer)
         faulthandler.dump_traceback_later(_SLOWEST_MACHINE * (seconds + 1), exit=True)
         try:
-            outcome = work(), None
+            outcome: tuple[object, str | None] = work(), None
         except Exception as error:
             outcome = None, cause_of(error)
         pickle.dump(outcome, outcomes)

@@ -50,7 +50,10 @@ WORDINGS = {
     "search.failed": N_("The web search failed ({why}), so none of it was used; check search.searxng_url."),
     "search.empty": N_("The web search found nothing."),
     "search.page": N_("The page {url} was not read: {why}."),
-    "format.failed": N_("The draft could not be made into {format}, so it is Markdown."),
+    "format.failed": N_("The draft could not be made into {format}, so it is Markdown. {detail}"),
+    "format.unchecked": N_("How Markdown viewers show this draft was not checked. {detail}"),
+    "format.front_matter": N_("This format has no front matter, so the file leaves it out."),
+    "format.front_matter_broken": N_("Hugo could not read this front matter, so the file leaves it out."),
     "format.wechat": N_("With its styles the body has {length:,} characters, and WeChat takes {limit:,}."),
     "format.nesting": N_("This is nested too deeply, so its markers show as text."),
     "format.note_missing": N_("This mark has no footnote, or is in a title, link or note, so it shows as typed."),
@@ -66,6 +69,10 @@ WORDINGS = {
     "format.md_lines": N_("Markdown viewers join this line to the next; end it with two spaces to keep them apart."),
     "format.md_cells": N_("Markdown viewers end the cell at this | and drop the rest of the row; write it as \\|."),
     "format.md_definition": N_("Markdown viewers take this line for a link's definition and hide it."),
+    "checks.failed": N_("The draft was not checked, so read it with care. {detail}"),
+    "checks.one_failed": N_('The check "{name}" failed, and may have missed something. {detail}'),
+    "review.unplaced": N_('{said} (It quotes "{quoted}", which is not in the draft.)'),
+    "review.missing": N_("The run ended before the reviewers had read this version."),
     "settings": N_("The desk's own rules were not checked. {detail}"),
     "path": N_("The file has another name than was chosen. {detail}"),
     "path.extension": N_("The file is named {path}, but what it holds would usually end in {extension}."),
@@ -81,6 +88,13 @@ WORDINGS = {
 }
 _PLACES = N_("It is in {places:,} places.")
 
+# What a reviewer, a search or the writing itself gave rise to. No check could find these again from the text.
+_REMARKS = ("review", "search", "truncated", "cut", "repetition.removed")
+
+
+def is_a_remark(found: Finding) -> bool:
+    return found.check.startswith(_REMARKS) or found.code in _REMARKS
+
 
 def finding(code: str, *, check: str | None = None, quote: str | None = None, **params: Any) -> Finding:
     message = _filled(code, params, N_)
@@ -93,6 +107,7 @@ def said(found: Finding, translate: Callable[[str], str]) -> str:
 
 
 def _filled(code: str, params: dict[str, Any], translate: Callable[[str], str]) -> str:
+    params = {"detail": ""} | params  # An earlier release gave some findings none.
     named = params | {"language": translate(params["language"])} if code == "language" else params
     wordings = [WORDINGS[code], *[_PLACES] * (params.get("places", 1) > 1)]
-    return " ".join(translate(wording).format(**named) for wording in wordings)
+    return " ".join(translate(wording).format(**named) for wording in wordings).rstrip()

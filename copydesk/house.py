@@ -62,7 +62,3 @@ class House:
             rules.append(f"Do not use these words: {', '.join(avoided)}.")
         told = "\n\n".join(filter(None, rules))
         return told and f"\n\nThe rules of this publication:\n{told}"
-
-    def with_disclosure(self, content: str) -> str:
-        disclosure = self.profile.disclosure
-        return content if disclosure in content else f"{content}\n{disclosure}\n"

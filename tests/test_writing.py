@@ -85,7 +85,7 @@ async def test_a_write_that_the_disk_refuses_keeps_the_draft_at_a_new_gate(bench
 
 async def test_the_writer_itself_refuses_a_gate_that_nobody_approved(bench):
     run = await bench.at_write()
-    result = await bench.client.record.write(write_approved, bench.desk.output, GateRef(run=run["id"], number=1))
+    result = await write_approved(bench.client.record, bench.desk.output, GateRef(run=run["id"], number=1))
     assert (result.not_written.params["cause"], bench.files()) == ("not_approved", [])
 
 

@@ -5,15 +5,16 @@ A revision goes back from a gate to the step before it. Each step is skipped onc
 how a given title, a reopened draft and continue-as-new all take the same route.
 """
 
+from contextlib import suppress
+
 from temporalio import workflow
 
-from copydesk.checks import titles
 from copydesk.models.messages import ARTICLE_WORKFLOW, DISK_FULL, Answer, ArticleJob, Draft, Question, Revision
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Halt, Stage, Status
 from workflows.agent_turn import AgentTurn
-from workflows.gated_run import RunEnded
-from workflows.steps import Steps
+from workflows.gated_run import RevisionGivenUp, RunEnded
+from workflows.steps import TITLE_ROUNDS, Steps
 
 
 @workflow.defn(name=ARTICLE_WORKFLOW)
@@ -47,20 +48,25 @@ class Article(Steps):
     async def _settle_title(self) -> str:
         job = self._job
         while True:
-            await self._gather_titles()
-            offered = titles.offer(job.candidates, job.title_rule)
+            try:
+                offer = await self._gather_titles()
+            except RevisionGivenUp:
+                job.offer, job.title_rounds, job.revision = job.revised_offer, TITLE_ROUNDS, None
+                continue
             if job.auto_title:
-                return offered[0]
-            findings = titles.findings_for(offered[0], job.title_rule)
-            if title := (await self._ask(Question(kind=GateKind.TITLE, titles=offered, findings=findings))).title:
-                return title
-            job.candidates, job.title_rounds = [], 0
+                return offer.titles[0]
+            answer = await self._ask(Question(kind=GateKind.TITLE, titles=offer.titles, findings=offer.findings))
+            if answer.title:
+                return answer.title
+            job.candidates, job.title_rounds, job.offer, job.revised_offer = [], 0, None, offer
 
     async def _settle_outline(self) -> None:
         job = self._job
         while True:
             if job.outline is None or job.revision:
-                job.outline, job.revision = await self._plan_outline(), None
+                with suppress(RevisionGivenUp):
+                    job.outline = await self._plan_outline()
+                job.revision = None
             if not job.review_outline:
                 return
             answer = await self._ask(Question(kind=GateKind.OUTLINE, outline=job.outline))
@@ -70,10 +76,12 @@ class Article(Steps):
     async def _write_once_approved(self, draft: Draft) -> None:
         job = self._job
         while True:
-            await self._run.resume_if_halted()
-            if job.revision:
-                job.draft = draft = _revised(draft, await self._write_article(), job.revision)
-                job.revision = job.reviews = None
+            with suppress(RevisionGivenUp):
+                await self._run.resume_if_halted()
+                if job.revision:
+                    job.draft = draft = _revised(draft, await self._write_article(), job.revision)
+                    job.reviews = None
+            job.revision = None
             if job.review and job.reviews is None:
                 job.reviews = await self._review(draft)
             findings = [*([job.not_written] if job.not_written else []), *job.search_findings, *(job.reviews or [])]

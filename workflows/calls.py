@@ -24,18 +24,25 @@ async def until(condition: Callable[[], object]) -> None:
 
 async def in_record(activity: Activity[Argument, Result], argument: Argument, summary: str) -> Result:
     """A short change to the record. It is local, which saves the server five events, and is tried until it holds."""
-    handle: asyncio.Task[Result] = workflow.start_local_activity(
+    handle = start_in_record(activity, argument, summary)
+    await until(handle.done)
+    return handle.result()
+
+
+def start_in_record(
+    activity: Activity[Argument, Result], argument: Argument, summary: str, *, may_be_slow: bool = False
+) -> asyncio.Task[Result]:
+    """Slow work keeps limits of its own. A timeout would only begin it again."""
+    return workflow.start_local_activity(
         activity.name,
         argument,
         result_type=activity.result,
         summary=summary,
-        start_to_close_timeout=timedelta(minutes=1),
+        start_to_close_timeout=timedelta(days=1) if may_be_slow else timedelta(minutes=1),
         # Spaced out, so that days with a full disk do not fill the history too.
         retry_policy=RetryPolicy(initial_interval=timedelta(seconds=0.2), maximum_interval=timedelta(minutes=2)),
         local_retry_threshold=timedelta(seconds=1),
     )
-    await until(handle.done)
-    return handle.result()
 
 
 def start_step(activity: Activity[Step, Result], step: Step, summary: str) -> asyncio.Task[Result]:

@@ -19,6 +19,7 @@ from copydesk.models.messages import (
     WRITE_FILE,
     Activity,
     Answer,
+    Argument,
     CloseRun,
     GateRef,
     GateState,
@@ -34,7 +35,7 @@ from copydesk.models.messages import (
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Halt, Stage, Status
 from copydesk.text import timestamp
-from workflows.calls import cancel_requested, in_record, start_step, until
+from workflows.calls import cancel_requested, in_record, start_in_record, start_step, until
 from workflows.display import Display
 from workflows.mailbox import Mailbox
 
@@ -42,6 +43,10 @@ from workflows.mailbox import Mailbox
 class RunEnded(Exception):
     def __init__(self, status: Status) -> None:
         self.status = status
+
+
+class RevisionGivenUp(Exception):
+    """It halted, and a person chose to go back to what it was to revise."""
 
 
 class GatedRun:
@@ -59,7 +64,7 @@ class GatedRun:
         """One gate. None if it expired."""
         job = self._job
         asked = OpenGate(run=job.run, number=job.gate_number, question=question, expires_in=job.expires_in)
-        gate = await in_record(OPEN_GATE, asked, f"Open a {question.kind} gate")
+        gate = await self._unless_cancelled(OPEN_GATE, asked, f"Open a {question.kind} gate")
         if gate.withdrawn:
             raise RunEnded(Status.CANCELLED)
         answer = gate.answer or await self._wait_at(gate, question.kind)
@@ -81,8 +86,18 @@ class GatedRun:
             job.replans_used += 1
             if job.has_source_files and question.kind is not GateKind.RESUME:
                 expired = GateRef(run=job.run, number=number)
-                if (await in_record(REFRESH_SOURCES, expired, "Look again at the sources")).changed:
+                if (await self._unless_cancelled(REFRESH_SOURCES, expired, "Look again at the sources")).changed:
                     return Answer(gate_number=number, action=Action.REVISE)
+
+    async def _unless_cancelled(self, activity: Activity[Argument, Result], argument: Argument, summary: str) -> Result:
+        """For work on a text, which may be slow. A decision that came before the cancellation still has its gate."""
+        work = start_in_record(activity, argument, summary, may_be_slow=True)
+        await until(lambda: work.done() or (cancel_requested() and not self.mailbox))
+        if not work.done() and workflow.patched("cancel-slow-work"):
+            work.cancel()
+            raise RunEnded(Status.CANCELLED)
+        await until(work.done)
+        return work.result()
 
     async def _wait_at(self, gate: GateState, kind: GateKind) -> Answer | None:
         status = Status.HALTED if kind is GateKind.RESUME else Status.WAITING
@@ -127,9 +142,12 @@ class GatedRun:
         self._job.halt = why
 
     async def resume_if_halted(self) -> None:
-        if self._job.halt:
-            await self.ask(Question(kind=GateKind.RESUME, error=self._job.halt))
-            self._job.halt, self._job.stint = None, self._job.stint + 1
+        job = self._job
+        if job.halt:
+            answer = await self.ask(Question(kind=GateKind.RESUME, error=job.halt, back_to=job.back_to))
+            job.halt, job.stint = None, job.stint + 1
+            if answer.action is Action.BACK:
+                raise RevisionGivenUp
 
     async def attempt(self, activity: Activity[Step, Result], steps: list[Step], summary: str) -> list[Result | Halt]:
         named = [(activity, step, f"{summary}: {step.reviewer}" if step.reviewer else summary) for step in steps]

@@ -2,7 +2,6 @@
 
 from temporalio import workflow
 
-from copydesk.checks import titles
 from copydesk.models.messages import SINGLE_STAGES, SINGLE_STEP_WORKFLOW, ArticleJob, Reply, Revision
 from copydesk.models.views import Status
 from workflows.gated_run import RunEnded
@@ -22,14 +21,14 @@ class SingleStep(Steps):
             await self._search()
             findings = job.search_findings
             if job.only == "titles":
-                await self._gather_titles()
-                return await self._run.close(
-                    Status.DONE, Reply(titles=titles.offer(job.candidates, job.title_rule), findings=findings)
-                )
+                offer = await self._gather_titles()
+                return await self._run.close(Status.DONE, Reply(titles=offer.titles, findings=findings))
             if job.only == "outline":
                 return await self._run.close(Status.DONE, Reply(text=await self._plan_outline(), findings=findings))
             job.revision = Revision(gate_number=0)
             draft = await self._write_article()
+            if job.review and workflow.patched("review-a-rewrite"):
+                findings = findings + await self._review(draft)
             return await self._run.close(Status.DONE, Reply(text=draft.sha256, findings=findings + draft.findings))
         except RunEnded as ended:
             return await self._run.close(ended.status)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from temporalio import workflow
 from temporalio.common import RawValue
 
-from copydesk.checks import titles
+from copydesk.checks.titles import TITLES_OFFERED, Offer
 from copydesk.findings import finding
 from copydesk.models.messages import (
     PLAN_OUTLINE,
@@ -41,20 +41,27 @@ class Steps:
             job.search_findings = [_failure("search", outcome)] if isinstance(outcome, Halt) else outcome.findings
             job.search = False
 
-    async def _gather_titles(self) -> None:
+    async def _gather_titles(self) -> Offer:
         job = self._job
-        wanted = 1 if job.auto_title else titles.TITLES_OFFERED
-        while len(titles.passing(job.candidates, job.title_rule)) < wanted and job.title_rounds < TITLE_ROUNDS:
+        wanted = 1 if job.auto_title else TITLES_OFFERED
+        while not (job.offer or job.candidates) or (self._offer.passing < wanted and job.title_rounds < TITLE_ROUNDS):
             step = self._step(Stage.TITLE, f"titles-{job.title_rounds + 1}", earlier_titles=job.candidates)
             if not job.candidates:
-                job.candidates = (await self._run.step(PROPOSE_TITLES, step, "Propose titles")).titles
+                first = await self._run.step(PROPOSE_TITLES, step, "Propose titles")
+                job.candidates, job.offer = first.titles, first.offer
             else:
                 (more,) = await self._run.attempt(PROPOSE_TITLES, [step], "Propose more titles")
                 if isinstance(more, Halt):
                     job.title_rounds = TITLE_ROUNDS  # There is something to offer, so this is not worth a halt.
                 else:
-                    job.candidates = job.candidates + more.titles
+                    job.candidates, job.offer = job.candidates + more.titles, more.offer
             job.title_rounds += 1
+        return self._offer
+
+    @property
+    def _offer(self) -> Offer:
+        """Histories of release 0.1.0 hold only the candidates."""
+        return self._job.offer or Offer.of(self._job.candidates, self._job.title_rule)
 
     async def _plan_outline(self) -> str:
         return (await self._run.step(PLAN_OUTLINE, self._step(Stage.OUTLINE), "Plan the outline")).sha256

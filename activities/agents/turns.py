@@ -11,6 +11,7 @@ from activities.tools.mcp_servers import McpServers
 from activities.tools.using import ToolUse
 from copydesk.chat import moves, settling, turns
 from copydesk.desk import Desk
+from copydesk.gate.writing import write_approved
 from copydesk.models import messages
 from copydesk.models.messages import Begins, CallEnded, EndTurn, GateRef, Moves, Nothing, Step, TurnRef
 from copydesk.record.database import Record
@@ -46,7 +47,9 @@ class TurnActivities:
 
     @activity.defn(name=messages.SETTLE_GATE.name)
     async def settle_gate(self, ref: GateRef) -> Nothing:
-        await self._record.write(settling.settle_gate, self._desk.output, ref)
+        if await self._record.read(settling.is_to_be_written, ref):
+            await write_approved(self._record, self._desk.output, ref)
+        await self._record.write(settling.settle_gate, ref)
         return Nothing()
 
     @activity.defn(name=messages.END_CALL.name)

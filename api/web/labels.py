@@ -46,6 +46,7 @@ ACTIONS = {
     "approve": N_("Approve"),
     "revise": N_("Revise"),
     "edit": N_("Edit"),
+    "back": N_("Go back"),
     "reject": N_("Reject"),
     "cancel": N_("Cancel"),
     "expire": N_("Expiry"),
@@ -60,6 +61,7 @@ DEEDS = {
     "approve resume": N_("{name} had it tried again."),
     "revise": N_("{name} asked for a revision."),
     "edit": N_("{name} edited it."),
+    "back": N_("{name} went back, without the revision."),
     "reject": N_("{name} rejected it."),
     "cancel": N_("{name} cancelled the run."),
     "expire": N_("Nobody answered in time, and the gate expired."),
@@ -72,7 +74,7 @@ OUTCOMES = {
     "revise": N_("Sent back"),
     "expired": N_("Expired"),
 }
-KEYS = {"pick": "p", "approve": "a", "revise": "r", "edit": "e", "reject": "x"}
+KEYS = {"pick": "p", "approve": "a", "revise": "r", "edit": "e", "back": "b", "reject": "x"}
 IDENTITIES = {"verified": N_("verified"), "self-declared": N_("self-declared")}
 ROLES = {"writer": N_("writer"), "editor": N_("editor"), "admin": N_("admin")}
 CALL_STATES = {
@@ -178,6 +180,8 @@ CHECKS = {
     "preview_changed": N_("Tool call"),
     "preview_failed": N_("Tool call"),
     "settings": N_("Settings"),
+    "checks": N_("Checks"),
+    "review": N_("Review"),
     "path": N_("File"),
     "not_written": N_("File"),
     "reviewer-facts": N_("Review of facts"),

@@ -1,13 +1,16 @@
 """A draft as HTML that is safe to show: rendered with its findings marked, or as text with its changes."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import nh3
 from markupsafe import Markup, escape
 
-from copydesk.checks.copy import uses_of
+from api.web.laying_out import within_limits
+from copydesk.checks.places import placed
 from copydesk.formats.dialect.parser import parse, with_plain_line_ends
 from copydesk.formats.html_writer import HtmlWriter, element
 from copydesk.formats.language import html_language
@@ -30,7 +33,6 @@ _CLEANER = nh3.Cleaner(
     url_relative="deny",
     set_tag_attribute_values={"a": {"target": "_blank"}, "table": {"tabindex": "0"}, "pre": {"tabindex": "0"}},
 )
-_MOST_MARKS = 50
 _FURTHEST = 5000  # How much markup may lie between two pieces of text. It bounds the search for one that is not there.
 
 
@@ -41,21 +43,35 @@ class _Place(NamedTuple):
 
 
 def article(content: str, findings: Sequence[Finding] = ()) -> Markup:
-    content = with_plain_line_ends(content)
-    parsed, writer = parse(content), _MarkingWriter(content, findings)
+    """One that is too much to lay out is shown as it was typed."""
+    places = tuple(_places_in(content, findings))
+    laid_out = within_limits(_laid_out, with_plain_line_ends(content), places)
+    return (
+        Markup('<div class="source lines">{}</div>').format(visible(content)) if laid_out is None else Markup(laid_out)
+    )
+
+
+def _laid_out(content: str, places: Sequence[_Place]) -> str:
+    parsed, writer = parse(content), _MarkingWriter(content, places)
     blocks = [parsed.title, *parsed.body.children] if parsed.title else parsed.body.children
-    return Markup(_CLEANER.clean(writer.blocks(blocks) + writer.notes(parsed.notes)))
+    above = writer.front_matter(parsed.front_matter) if parsed.front_matter else ""
+    return _CLEANER.clean(above + writer.blocks(blocks) + writer.notes(parsed.notes))
 
 
 class _MarkingWriter(HtmlWriter):
     """Finds each piece of text again in the Markdown, and so knows which findings it lies in."""
 
-    def __init__(self, content: str, findings: Sequence[Finding]) -> None:
+    def __init__(self, content: str, places: Sequence[_Place]) -> None:
         self._content = content
         self._line_starts = [0, *accumulate(len(line) + 1 for line in content.split("\n"))]
-        self._places = [place for n, found in enumerate(findings, 1) for place in _places_of(found, content, n)]
-        self._unseen = {place.number for place in self._places}
-        self._at = self._end = 0
+        self._places = places
+        self._longest = max((place.end - place.start for place in places), default=0)
+        self._seen: set[_Place] = set()
+        self._linked: set[int] = set()
+        self._at, self._end = 0, len(content)
+
+    def front_matter(self, typed: str) -> str:
+        return self.code_block(Node("code_block", text=typed))
 
     def block(self, node: Node) -> str:
         self._enter(node)
@@ -107,51 +123,54 @@ class _MarkingWriter(HtmlWriter):
         if not self._places or (at := self._find(source)) < 0:
             return str(visible(text))
         self._at = end = at + len(source)
-        inside = [place for place in self._places if place.start < end and at < place.end]
+        inside = self._overlapping(at, end)
         if not text.startswith(source):  # An escape, an entity or the like, which is marked whole.
-            return self._piece(text, [place.number for place in inside])
+            return self._piece(text, inside)
         cuts = {0, len(text), *(edge - at for place in inside for edge in place[:2] if at < edge < end)}
         return "".join(
-            self._piece(text[start:stop], [place.number for place in inside if place.start <= at + start < place.end])
+            self._piece(text[start:stop], [place for place in inside if place.start <= at + start < place.end])
             for start, stop in pairwise(sorted(cuts))
         )
 
-    def _piece(self, text: str, numbers: list[int]) -> str:
+    def _piece(self, text: str, places: list[_Place]) -> str:
         shown = str(visible(text))
-        return self._anchors(numbers) + element("mark", shown) if numbers else shown
+        return self._anchors(places) + element("mark", shown) if places else shown
 
     def _after_an_address(self, node: Node) -> str:
         """An address is not in the text, so a finding about it is marked after its link or image."""
         if node.markup or not self._places or (at := self._find("](")) < 0:
             return ""
         self._at = max(at, self._content.find(")", at, self._end))
-        return self._anchors([place.number for place in self._places if at < place.end and place.start < self._at])
+        return self._anchors(self._overlapping(at, self._at))
 
-    def _anchors(self, numbers: list[int]) -> str:
-        first = [number for number in dict.fromkeys(numbers) if number in self._unseen]
-        self._unseen -= set(first)
-        return "".join(f'<mark id="place-{number}" data-n="{number}"></mark>' for number in first)
+    def _overlapping(self, start: int, end: int) -> list[_Place]:
+        first, last = (bisect_left(self._places, (edge,)) for edge in (start - self._longest, end))
+        return [place for place in self._places[first:last] if start < place.end]
+
+    def _anchors(self, places: list[_Place]) -> str:
+        """Each place has its finding's number, and the list of findings links to the first."""
+        anchors = []
+        for place in sorted(set(places) - self._seen):
+            name = "" if place.number in self._linked else f' id="place-{place.number}"'
+            anchors.append(f'<mark{name} data-n="{place.number}"></mark>')
+            self._seen.add(place)
+            self._linked.add(place.number)
+        return "".join(anchors)
 
 
-def _places_of(found: Finding, content: str, number: int) -> list[_Place]:
-    if "word" in found.params and found.check != "glossary":  # There, the right form may hold the wrong one.
-        return [_Place(*use.span(), number) for use in islice(uses_of(found.params["word"], content), _MOST_MARKS)]
-    return [place] if (place := _place_of(found, content, number)) else []
-
-
-def _place_of(found: Finding, content: str, number: int) -> _Place | None:
-    if not found.quote or (start := content.find(found.quote)) < 0:
-        return None
-    # A quote has some words around the very thing that was found.
-    thing = str(next((found.params[key] for key in ("word", "number", "citation") if key in found.params), ""))
-    if thing and (inner := found.quote.lower().find(thing.lower())) >= 0:
-        return _Place(start + inner, start + inner + len(thing), number)
-    return _Place(start, start + len(found.quote), number)
+def _places_in(content: str, findings: Sequence[Finding]) -> list[_Place]:
+    """In the content as the parser has it, where a Windows line end is one character."""
+    returns = [found.start() for found in re.finditer("\r\n", content)]
+    return sorted(
+        _Place(place.start - bisect_left(returns, place.start), place.end - bisect_left(returns, place.end), number)
+        for number, found in enumerate(findings, 1)
+        for place in placed(found, content).places
+    )
 
 
 def in_reading_order(findings: Sequence[Finding], content: str | None) -> list[Finding]:
     """Those about the whole come first."""
-    return sorted(findings, key=lambda found: place.start if (place := _place_of(found, content or "", 0)) else -1)
+    return sorted(findings, key=lambda found: min((at.start for at in placed(found, content or "").places), default=-1))
 
 
 def with_changes(content: str, changes: Sequence[Change]) -> Markup:

@@ -10,11 +10,12 @@ _RUNS_AT_A_TIME = 25
 
 
 async def run_after(visit: Visit, entry: AuditEntry, shown: Gate | None) -> str:
-    """It is the same run if an edit is still to approve, if its file failed, or if one's own article goes on."""
+    """It is the same run if its text is still to approve, if its file failed, or if one's own article goes on."""
     is_a_write = entry.action == Action.APPROVE and shown is not None and shown.kind is GateKind.WRITE
-    is_quick = is_a_write or entry.action in (Action.EDIT, Action.REJECT)
+    is_to_decide_again = entry.action in (Action.EDIT, Action.BACK)
+    is_quick = is_a_write or is_to_decide_again or entry.action == Action.REJECT
     run = await visit.client.get(entry.run, _SECONDS_TO_TAKE_EFFECT if is_quick else 0)
-    if entry.action == Action.EDIT or (is_quick and run.status in (Status.WAITING, Status.HALTED) and run.gate):
+    if is_to_decide_again or (is_quick and run.status in (Status.WAITING, Status.HALTED) and run.gate):
         return run.id
     if not is_quick and _is_own(visit, run):
         return run.id

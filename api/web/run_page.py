@@ -8,19 +8,22 @@ from uuid import uuid4
 from fastapi import Query, Response
 
 from api.downloads import download
+from api.web.laying_out import within_limits
 from api.web.routing import Visitor, page_router
 from api.web.visit import Visit
 from copydesk.chat import privacy
-from copydesk.checks.sections import main_sections, sections_of
+from copydesk.checks.sections import Section
+from copydesk.decoding import decoded
 from copydesk.errors import Forbidden
-from copydesk.formats.document import Document
-from copydesk.formats.html import wechat_body
+from copydesk.formats.html import wechat_body_of
+from copydesk.frame import Frame
 from copydesk.gate import rules
 from copydesk.models.requests import Action, Budget, Decision
 from copydesk.models.views import AuditEntry, GateKind, Run, Snapshot, Status
 
 _LONG_POLL_SECONDS = 20
 _SHOWN_BYTES = 200_000
+_MOST_SECTIONS = 200
 _EventId = Annotated[int, Query(ge=0, lt=2**62)]
 
 router = page_router()
@@ -42,17 +45,23 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
     if run.gate and run.gate.kind is GateKind.TITLE:
         context["rule"] = await client.title_rule(run.gate.run)
     if run.gate and run.gate.kind is GateKind.WRITE:
-        context["sections"] = main_sections(sections_of(run.gate.content or ""))
+        has_sources = bool((snapshot if run.gate.run == run.id else await client.snapshot(run.gate.run)).sources)
+        context["sections"] = await asyncio.to_thread(within_limits, _sections, run.gate.content or "", has_sources)
         if run.gate.replaces and not run.gate.replaces.path.endswith(".docx"):
-            context["replaced"] = (await client.replaced(run.gate.run, run.gate.id))[:_SHOWN_BYTES].decode(
-                errors="replace"
-            )
+            file = await client.replaced(run.gate.run, run.gate.id)
+            context["replaced"] = await asyncio.to_thread(decoded, file[:_SHOWN_BYTES])
+    if run.gate and run.gate.follows:
+        context["last_round"] = await last_counted(visit, run.gate.run, run.gate.follows)
     if run.kind == "chat":
         return await asyncio.to_thread(visit.page, "chat.html", **context, **await _chat(visit, snapshot, cursor))
     if run.file:
         context["receipt"] = await client.receipt(run.id)
-        context["rich_text"] = await asyncio.to_thread(wechat_body, Document.of(run.draft or "", ""))
+        context["rich_text"] = await asyncio.to_thread(within_limits, wechat_body_of, run.draft or "")
     return await asyncio.to_thread(visit.page, "run.html", snapshot=snapshot, run=run, **context)
+
+
+def _sections(content: str, has_sources: bool) -> list[Section]:
+    return Frame(content, has_sources=has_sources).offered_sections[:_MOST_SECTIONS]
 
 
 def _may_raise_budget(visit: Visit, run: Run) -> bool:

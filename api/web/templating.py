@@ -12,7 +12,7 @@ from markupsafe import Markup
 from api.web import labels, marking
 from api.web.explaining import amount, budget_to_exceed, explained, finding_explained
 from copydesk import findings
-from copydesk.checks.language import is_cjk, length_of
+from copydesk.checks.counting import counted
 from copydesk.record.tables import now
 from copydesk.text import excerpt, sha256, timestamp
 from copydesk.translating import Language, translations
@@ -49,8 +49,7 @@ def templates(language: Language) -> Environment:
         "budget_to_exceed": budget_to_exceed,
         "zip": zip,
         "excerpt": excerpt,
-        "length_of": length_of,
-        "is_cjk": is_cjk,
+        "counted": counted,
     }
     return environment
 

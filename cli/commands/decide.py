@@ -60,6 +60,17 @@ def reject(
 
 
 @app.command()
+def back(
+    run: RunId, gate: GateId = None, reason: Reason = None, approver: Approver = None, as_json: Json = False
+) -> None:
+    """Give up a revision that halted, and return to what it was to revise."""
+    from cli import deciding
+    from cli.session import Session
+
+    Session(as_json, approver, reason).run(deciding.decide, run, gate, "back", {})
+
+
+@app.command()
 def revise(
     run: RunId,
     note: Annotated[str | None, Argument(metavar="[NOTE]", help="What to change. Earlier notes still hold.")] = None,

@@ -52,7 +52,8 @@ def rewrite(
     note: Annotated[str, Argument(metavar="[NOTE]", help="What to change.")] = "Make it clearer and tighter.",
     language: Language = None,
     profile: Profile = None,
+    review: Annotated[bool, Option("--review", help="Have three models review the result.")] = False,
     as_json: Json = False,
 ) -> None:
     """Print a rewritten text, and leave the file as it is."""
-    _run(as_json, file, only="rewrite", brief=note, language=language, profile=profile)
+    _run(as_json, file, only="rewrite", brief=note, language=language, profile=profile, review=review)

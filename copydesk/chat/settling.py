@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from copydesk.fence import Fence
 from copydesk.gate.closing import close_run
-from copydesk.gate.writing import write_approved
+from copydesk.gate.writing import outcome_of
 from copydesk.models.messages import CallEnded, Draft, GateRef
 from copydesk.models.requests import Action
 from copydesk.models.views import AuditEntry, GateKind, Status
@@ -15,7 +15,13 @@ from copydesk.record.tables import AnyRow
 from copydesk.record.transcript import Route, State
 
 
-def settle_gate(db: Connection, fence: Fence, ref: GateRef) -> None:
+def is_to_be_written(db: Connection, ref: GateRef) -> bool:
+    gate = gates.by_number(db, ref.run, ref.number)
+    answer = gates.answer_of(db, gate) if gate and gate.kind == GateKind.WRITE else None
+    return answer is not None and answer.action is Action.APPROVE
+
+
+def settle_gate(db: Connection, ref: GateRef) -> None:
     gate = gates.by_number(db, ref.run, ref.number)
     assert gate is not None, "the workflow opens a gate before it settles it"
     call, answer = transcript.call(db, gate.question["call"]), gates.answer_of(db, gate)
@@ -42,7 +48,7 @@ def settle_gate(db: Connection, fence: Fence, ref: GateRef) -> None:
     elif gate.kind == GateKind.TOOL:
         transcript.update_call(db, call.id, state=State.APPROVED)
     else:
-        _write(db, fence, ref, call)
+        _tell_of_the_write(db, gate, call)
     refuse_what_is_settled(db, call.run, call.turn)
 
 
@@ -54,8 +60,10 @@ def _said(entry: AuditEntry, deed: str) -> str:
     return f"{entry.approver} {deed}" + (f', and said: "{entry.reason}".' if entry.reason else ".")
 
 
-def _write(db: Connection, fence: Fence, ref: GateRef, call: AnyRow) -> None:
-    if failure := write_approved(db, fence, ref).not_written:  # A person is asked again, as things now are.
+def _tell_of_the_write(db: Connection, gate: AnyRow, call: AnyRow) -> None:
+    outcome = outcome_of(db, gate)
+    assert outcome is not None, "an approved file is written before its call is settled"
+    if failure := outcome.not_written:  # A person is asked again, as things now are.
         transcript.update_call(db, call.id, gate_number=None, shown=call.shown | {"findings": [failure.model_dump()]})
         return
     file = runs.get(db, call.run).file or {}

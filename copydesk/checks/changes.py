@@ -6,12 +6,15 @@ from itertools import accumulate
 import regex
 from rapidfuzz.distance import Indel
 
+from copydesk import limits
+from copydesk.decoding import decoded
 from copydesk.models.views import Change
 
 _BY_CHARACTER = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_BY_CHARACTER}]]+"
 _TOKEN = regex.compile(rf"{_WORD}(?:['’]{_WORD})*|\s+|.\p{{M}}*", regex.V1)
 _CONTEXT = 30
+_LONGEST_FILE_COMPARED = 2 * limits.CONTENT_BYTES
 # Comparing takes memory by the product of the two lengths. Past this, a block is shown as replaced whole.
 _MOST_PAIRS = 400_000_000
 
@@ -34,6 +37,19 @@ def changes_between(old: str, new: str) -> list[Change]:
         )
         for a, b, c, d in spans
     ]
+
+
+def changes_to_file(file: bytes, new: str) -> list[Change]:
+    """All that a file loses, in whichever encoding it was saved. Other line ends are no loss."""
+    old = decoded(file) if len(file) <= _LONGEST_FILE_COMPARED else None
+    if old is None:
+        return replaced_whole(new)
+    return changes_between(old if "\r\n" in new else old.replace("\r\n", "\n"), new)
+
+
+def replaced_whole(new: str) -> list[Change]:
+    """For an old version that cannot be compared."""
+    return [Change(at=0, removed="…", added=new, before="", after="")]
 
 
 def _differing(old: list[str], new: list[str]) -> Iterator[_Span]:

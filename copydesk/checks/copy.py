@@ -1,17 +1,19 @@
 """What a check is given."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
-import regex
-
-from copydesk.checks.sections import split_heading
+from copydesk.checks.places import Span, places_at, uses_of
+from copydesk.findings import finding
+from copydesk.frame import Frame
 from copydesk.house import House
 from copydesk.models.requests import RunRequest
-from copydesk.sources.citations import CODE, without_list
+from copydesk.models.views import Finding
+from copydesk.sources.citations import CODE
 from copydesk.sources.material import Source
 
 _IN_URL = r"[!#-&*-;=?-Z^_a-~]"
@@ -23,13 +25,6 @@ def blanked(text: str, *patterns: re.Pattern[str]) -> str:
     for pattern in patterns:
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     return text
-
-
-def uses_of(term: str, text: str) -> Iterator[regex.Match[str]]:
-    """In any case. A Latin term matches only as a whole word."""
-    word = r"[\p{Latin}\d]"
-    pattern = rf"(?:(?<!{word})|(?!{word})){regex.escape(term)}(?:(?!{word})|(?<!{word}))"
-    return regex.finditer(pattern, text, regex.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,7 +49,7 @@ class Copy:
 
     @cached_property
     def body(self) -> str:
-        return split_heading(without_list(self.content))[1].replace(self.house.profile.disclosure or "\0", "")
+        return Frame(self.content, self.house.profile.disclosure, bool(self.sources)).body
 
     @cached_property
     def prose(self) -> str:
@@ -62,7 +57,12 @@ class Copy:
 
     def places_of(self, term: str) -> list[str]:
         """The text around each use of a term."""
-        return [self.around(*use.span()) for use in uses_of(term, self.prose)]
+        return [self.around(*span) for span in uses_of(term, self.prose)]
+
+    def finding_at(self, spans: Sequence[Span], code: str, **params: Any) -> Finding:
+        """About one thing that stands in all these places. It quotes the first."""
+        params = {"quote": self.around(*spans[0])[:200], "places": len(spans)} | params
+        return finding(code, **params).model_copy(update={"places": places_at(spans)})
 
     def around(self, start: int, end: int) -> str:
         before, after = self.content[max(start - 20, 0) : start], self.content[end : end + 20]

@@ -1,7 +1,7 @@
 """What code checks in a draft before a person reads it. To add a check, write a function and list it in CHECKS."""
 
+import logging
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import islice
 
 from copydesk.checks import support, titles
@@ -9,17 +9,24 @@ from copydesk.checks.copy import Copy
 from copydesk.checks.emphasis import unrendered_emphasis
 from copydesk.checks.language import is_cjk, is_language_in_doubt, is_written_in, language_wanted, length_of
 from copydesk.checks.length import figures_passed_over, length_wanted
+from copydesk.checks.places import placed, places_at, uses_of
 from copydesk.checks.repetition import repeats
 from copydesk.checks.sections import split_heading
+from copydesk.confinement import cause_of
 from copydesk.findings import finding
+from copydesk.front_matter import front_matter_of
 from copydesk.models.views import Finding
 
 _MOST_OF_A_KIND = 25
 
+log = logging.getLogger(__name__)
+
 
 def title(copy: Copy) -> Iterator[Finding]:
     if heading := split_heading(copy.content)[0]:
-        yield from titles.findings_for(heading, copy.house.profile.title)
+        for found in titles.findings_for(heading, copy.house.profile.title):
+            start = copy.content.index(heading, len(front_matter_of(copy.content)))
+            yield found.model_copy(update={"places": places_at([(start, start + len(heading))])})
 
 
 def length(copy: Copy) -> Iterator[Finding]:
@@ -53,16 +60,16 @@ def repetition(copy: Copy) -> Iterator[Finding]:
 def wording(copy: Copy) -> Iterator[Finding]:
     for code, words in (("banned", copy.house.style.banned), ("flagged", copy.house.profile.flagged_words)):
         for word in words:
-            if places := copy.places_of(word):
-                yield finding(code, quote=places[0], word=word, places=len(places), profile=copy.request.profile)
+            if spans := uses_of(word, copy.prose):
+                yield copy.finding_at(spans, code, word=word, profile=copy.request.profile)
 
 
 def glossary(copy: Copy) -> Iterator[Finding]:
     for wrong, right in copy.house.style.glossary.items():
         # The right form may hold the wrong one, or differ from it only in case.
-        others = replace(copy, content=copy.content.replace(right, "\n")) if len(right) >= len(wrong) else copy
-        if places := others.places_of(wrong):
-            yield finding("glossary", quote=places[0], word=wrong, right=right, places=len(places))
+        others = copy.prose.replace(right, "\n" * len(right)) if len(right) >= len(wrong) else copy.prose
+        if spans := uses_of(wrong, others):
+            yield copy.finding_at(spans, "glossary", word=wrong, right=right)
 
 
 def emphasis(copy: Copy) -> Iterator[Finding]:
@@ -87,9 +94,17 @@ WITHOUT_A_BRIEF: list[Check] = [repetition, wording, glossary, emphasis, disclos
 
 def check_draft(copy: Copy, checks: list[Check] | None = None) -> list[Finding]:
     findings: list[Finding] = []
-    for check in checks or CHECKS:
-        found = check(copy)
-        findings += islice(found, _MOST_OF_A_KIND)
-        if more := next(found, None):
-            findings.append(finding("more", check=more.check))
+    for check in CHECKS if checks is None else checks:
+        try:
+            found = iter(check(copy))
+            findings += [placed(each, copy.content) for each in islice(found, _MOST_OF_A_KIND)]
+            if more := next(found, None):
+                findings.append(finding("more", check=more.check))
+        except Exception as error:  # It would fail again, and the draft must reach a person.
+            log.exception("A check failed.")
+            findings.append(check_failed(check, cause_of(error)))
     return findings
+
+
+def check_failed(check: Check, why: str) -> Finding:
+    return finding("checks.one_failed", name=getattr(check, "__name__", "?"), detail=why)

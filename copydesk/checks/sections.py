@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
-from markdown_it import MarkdownIt
+from copydesk.front_matter import front_matter_of
 
-_BLOCKS = MarkdownIt().disable("inline")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -19,14 +19,19 @@ class Section:
 
 
 def split_heading(content: str) -> tuple[str | None, str]:
+    """The title, and what follows it. Front matter is in neither."""
+    content = content.removeprefix(front_matter_of(content))
     first, _, rest = content.partition("\n")
     return (first[2:].strip(), rest) if first.startswith("# ") else (None, content)
 
 
+@lru_cache(maxsize=8)
 def sections_of(text: str) -> list[Section]:
     """In order, subsections included. A first line that is the title begins no section."""
+    from copydesk.formats.dialect.parser import block_tokens  # Slow to import, and most commands do without it.
+
     starts = [0, *(found.end() for found in _LINE_END.finditer(text)), len(text)]
-    tokens = _BLOCKS.parse(text)
+    tokens = block_tokens(text)
     sections: list[Section] = []
     next_start = dict.fromkeys(range(1, 7), len(text))
     for index, token in reversed(list(enumerate(tokens))):
@@ -67,9 +72,10 @@ def section_in(reply: str, heading: str, others: list[str], level: int) -> tuple
     return None if same else own.heading, f"{opening.strip()}\n\n{reply[own.body_start : end].strip()}".strip()
 
 
-def with_section_replaced(text: str, section: Section, reply: str) -> str:
+def with_section_replaced(text: str, section: Section, reply: str, ending: str = "") -> str:
+    """`ending` closes the section, whatever the reply holds."""
     others = [other.heading for other in sections_of(text) if not section.start <= other.start < section.end]
     renamed, body = section_in(reply, section.heading, others, section.level)
     heading = f"{'#' * section.level} {renamed}" if renamed else text[section.start : section.body_start].rstrip()
-    old = text[section.start : section.end]
+    old, body = text[section.start : section.end], f"{body}\n\n{ending}".rstrip()
     return f"{text[: section.start]}{heading}\n\n{body}{old[len(old.rstrip()) :]}{text[section.end :]}"

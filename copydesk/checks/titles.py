@@ -1,11 +1,11 @@
-"""The title check. It runs inside the workflow: a change to its verdicts needs `workflow.patched`."""
+"""The title check. Its verdict is in a run's history, but for runs of release 0.1.0, whose replay asks it again."""
 
 import unicodedata
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
 import regex
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from copydesk.checks.language import graphemes, is_cjk
 from copydesk.findings import finding
@@ -27,6 +27,7 @@ _NUMBERING = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 _WRAPPERS = [("**", "**"), *('""', "''", "“”", "‘’", "「」", "『』", "《》", "«»", "``", "**")]
+_LONE_LETTER = regex.compile(r"\b[A-Z]$")
 _APOSTROPHE = regex.compile(r"(?<=\w)['’](?=\w)")
 
 
@@ -36,6 +37,15 @@ def tidy(title: str) -> str:
     while (bare := _unwrap(_NUMBERING.sub("", title)).strip()) != title:
         title = bare
     return title
+
+
+def without_stray_asterisks(title: str) -> str:
+    """What is left of emphasis around a title. One after a lone letter is part of a name, as in `A*`."""
+    opening, closing = len(title) - len(title.lstrip("*")), len(title) - len(title.rstrip("*"))
+    inside = title.strip("*")
+    if not (opening or closing) or (not opening and closing == 1 and _LONE_LETTER.search(inside)):
+        return title
+    return title if "*" in inside and title.count("*") % 2 == 0 else inside.strip()
 
 
 def _unwrap(title: str) -> str:
@@ -85,6 +95,17 @@ def passing(candidates: Iterable[str], rule: TitleRule) -> list[str]:
 def offer(candidates: list[str], rule: TitleRule) -> list[str]:
     """The titles that pass or, if none does, the shortest."""
     return passing(candidates, rule) or [min(distinct(candidates), key=rule.length)]
+
+
+class Offer(BaseModel):
+    titles: list[str]
+    passing: int
+    findings: list[Finding] = []
+
+    @classmethod
+    def of(cls, candidates: list[str], rule: TitleRule) -> Self:
+        titles = offer(candidates, rule)
+        return cls(titles=titles, passing=len(passing(candidates, rule)), findings=findings_for(titles[0], rule))
 
 
 def findings_for(title: str, rule: TitleRule) -> list[Finding]:

@@ -41,6 +41,10 @@ def wechat_body(document: Document) -> str:
     return css_inline.inline_fragment(element("section", body, id="article"), styles, load_remote_stylesheets=False)
 
 
+def wechat_body_of(markdown: str) -> str:
+    return wechat_body(Document.of(markdown, ""))
+
+
 class _WechatWriter(HtmlWriter):
     between_blocks = ""  # The editor turns the white space between list items into empty ones.
 

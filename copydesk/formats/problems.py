@@ -61,6 +61,11 @@ def in_a_plain_title(document: Document) -> Iterator[Problem]:
         yield Problem("format.title", first_line(document.heading.source))
 
 
+def front_matter(document: Document) -> Iterator[Problem]:
+    if typed := document.parsed.front_matter:
+        yield Problem("format.front_matter", first_line(typed.partition("\n")[2]))
+
+
 def images(document: Document, code: str) -> Iterator[Problem]:
     for node in document.parsed.whole.walk():
         if node.kind == "image":

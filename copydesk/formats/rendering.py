@@ -23,6 +23,8 @@ def render(markdown: str, form: Format, title: str, date: datetime) -> Rendered:
 
     document = Document.of(markdown, title)
     found = list(problems.in_any_format(document))
+    if form not in ("md", "hugo"):
+        found += problems.front_matter(document)
     findings: list[Finding] = []
     match form:
         case "md":

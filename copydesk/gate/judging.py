@@ -11,16 +11,17 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from copydesk import limits
-from copydesk.checks.sections import main_sections, matching, sections_of
+from copydesk.checks.sections import matching, sections_of
 from copydesk.desk import Desk
 from copydesk.errors import Forbidden, Invalid, TooMany
 from copydesk.fence import Fence
+from copydesk.frame import Frame
 from copydesk.gate import rules
 from copydesk.gate.writing import current_bytes
 from copydesk.models.messages import Answer
 from copydesk.models.requests import Action, Budget, Caller, Decision
 from copydesk.models.views import AuditEntry, GateKind, Subject
-from copydesk.record import audit, blobs, gates, runs, submissions, usage
+from copydesk.record import audit, blobs, gates, runs, sources, submissions, usage
 from copydesk.record.audit import Act
 from copydesk.record.gates import State
 from copydesk.record.tables import AnyRow
@@ -79,13 +80,13 @@ def submit(
         str(uuid4()),
         act,
         fingerprint=same,
-        answer=_answer(db, desk.output, gate.number, subject, decision).model_dump(mode="json"),
+        answer=_answer(db, desk.output, gate, subject, decision).model_dump(mode="json"),
         budget=decision.budget and decision.budget.model_dump(exclude_none=True),
     )
 
 
-def _answer(db: Connection, fence: Fence, gate_number: int, subject: Subject, decision: Decision) -> Answer:
-    answer = Answer(gate_number=gate_number, action=decision.action, title=decision.title)
+def _answer(db: Connection, fence: Fence, gate: AnyRow, subject: Subject, decision: Decision) -> Answer:
+    answer = Answer(gate_number=gate.number, action=decision.action, title=decision.title)
     if decision.choice and subject.titles:
         answer.title = subject.titles[decision.choice - 1]
     if decision.path is not None:
@@ -94,15 +95,25 @@ def _answer(db: Connection, fence: Fence, gate_number: int, subject: Subject, de
     if decision.content is not None:
         answer.sha256 = blobs.put(db, decision.content.encode())
     if decision.section is not None and subject.text:
-        answer.section, answer.heading = _section(blobs.get(db, subject.text).decode(), str(decision.section))
+        answer.section, answer.heading = _section(_frame(db, gate.run, subject.text), str(decision.section))
     return answer
 
 
-def _section(content: str, name: str) -> tuple[int, str]:
-    sections = sections_of(content)
-    if len(found := matching(sections, name)) == 1:
+def _frame(db: Connection, run: str, version: str) -> Frame:
+    return Frame(blobs.get(db, version).decode(), has_sources=bool(sources.names(db, run)))
+
+
+def read_ahead(db: Connection, run: str, decision: Decision) -> None:
+    """Finding a long draft's sections takes seconds. They are kept, so `submit` need not hold the write lock for it."""
+    if (gate := gates.by_id(db, gates.owner(db, run, decision.gate), decision.gate)) and gates.subject_of(gate).text:
+        sections_of(blobs.get(db, gates.subject_of(gate).text or "").decode())
+
+
+def _section(frame: Frame, name: str) -> tuple[int, str]:
+    sections = sections_of(frame.content)
+    if len(found := matching(list(filter(frame.is_revisable, sections)), name)) == 1:
         return sections.index(found[0]), excerpt(found[0].heading, 200)
-    main = main_sections(sections)[:30]
+    main = frame.offered_sections[:30]
     listed = ", ".join(f'{number} "{excerpt(section.heading, 60)}"' for number, section in enumerate(main, 1))
     fix = f"give the heading or number of one of: {listed}" if main else "it has no headings, so revise it whole"
     problem = "more than one section" if found else "no section"

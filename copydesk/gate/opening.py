@@ -36,6 +36,8 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
 
     run, question = runs.get(db, asked.run), asked.question
     subject = _subject(db, desk.output, question, prepared)
+    if question.kind is not GateKind.RESUME and (before := gates.before(db, run.id, asked.number, question)):
+        subject.follows = before[-1].id if gates.led_on_by(db, before[-1]) else None
     if question.call:
         transcript.update_call(db, question.call, gate_number=asked.number)
     nonce, opened_at = secrets.token_hex(16), now()
@@ -86,29 +88,42 @@ def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepare
     if question.outline:
         return Subject(kind=question.kind, sha256=question.outline, findings=prepared.findings)
     if question.draft is None:
-        return Subject(kind=question.kind, titles=question.titles, error=question.error, findings=question.findings)
+        return Subject(**question.model_dump(include={"kind", "titles", "error", "findings", "back_to"}))
     draft = question.draft
     findings = list(prepared.findings)
-    default_path = name_for(question.title or "", prepared.extension)
+    default_path = name_for(prepared.title or question.title or "", prepared.extension)
     try:
-        path, replaces = _target(db, fence, draft, default_path)
+        path, replaces = _target(db, fence, draft, default_path, prepared.replaced)
     except Invalid as refusal:
         findings.append(finding("path", detail=refusal.detail, **refusal.params))
         path, replaces = _unused(db, fence, default_path), None
     if not question.call and _KIND_OF_FILE.get(PurePosixPath(path).suffix.lower(), ".md") != prepared.extension:
         findings.append(finding("path.extension", path=path, extension=prepared.extension))
     file = blobs.put(db, prepared.file)
-    source = None if file == draft.sha256 else draft.sha256
-    return Subject(kind=GateKind.WRITE, path=path, sha256=file, source=source, replaces=replaces, findings=findings)
+    return Subject(
+        kind=GateKind.WRITE,
+        path=path,
+        sha256=file,
+        source=None if file == draft.sha256 else draft.sha256,
+        replaces=replaces,
+        findings=findings,
+        length=prepared.length,
+        changes_from="file" if prepared.changes_are_from_the_file else "last_round",
+    )
 
 
-def _target(db: Connection, fence: Fence, draft: Draft, default_path: str) -> tuple[str, File | None]:
+def _target(
+    db: Connection, fence: Fence, draft: Draft, default_path: str, old: bytes | None
+) -> tuple[str, File | None]:
+    """`old` is the file as the changes were taken from it. If it is another by now, the write is refused."""
     if draft.path is None:
         return _unused(db, fence, default_path), None
     target = fence.locate(draft.path)
-    if draft.replace and (old := current_bytes(target)) is not None:
+    if old is not None:
         # Kept now, so that the bytes a person agrees to replace are in the record before they can be lost.
         return draft.path, File(path=draft.path, bytes=len(old), sha256=blobs.put(db, old))
+    if draft.replace:
+        current_bytes(target)  # It says why a file that is there could not be read.
     return fence.free_name(draft.path), None
 
 

@@ -1,28 +1,41 @@
-"""The slow part of opening a gate: checks, rendering and the comparison. It holds no lock, and stores nothing."""
+"""The slow part of opening a gate: checks, rendering and the comparison. It holds no lock, and stores nothing.
 
+Whatever fails here would fail again, so it becomes a finding, and the draft still reaches a person.
+"""
+
+import asyncio
 import logging
-from contextlib import suppress
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
 
-from sqlalchemy import Connection
+import anyio.to_thread
 
-from copydesk import limits
-from copydesk.checks.changes import changes_between
+from copydesk import confinement, limits
+from copydesk.checks.changes import changes_between, changes_to_file, replaced_whole
 from copydesk.checks.copy import Copy
-from copydesk.checks.draft import WITHOUT_A_BRIEF, check_draft
+from copydesk.checks.draft import CHECKS, WITHOUT_A_BRIEF, Check, check_draft, check_failed
+from copydesk.checks.language import length_of
+from copydesk.checks.places import placed
 from copydesk.checks.sections import split_heading
 from copydesk.desk import Desk
-from copydesk.errors import DeskError
 from copydesk.findings import finding
 from copydesk.formats.rendering import EXTENSIONS, render
-from copydesk.gate.writing import current_bytes
-from copydesk.house import PROFILE_ALIASES, House
+from copydesk.gate.rounds import Round, round_for
+from copydesk.house import PROFILE_ALIASES
 from copydesk.models.messages import OpenGate, Question
+from copydesk.models.requests import Format
 from copydesk.models.views import Change, Finding
-from copydesk.record import blobs, gates, runs, sources
+from copydesk.record.database import Record
 from copydesk.record.tables import now
-from copydesk.settings import Profile, Style
 from copydesk.text import one_line
+
+_SOURCE_CHARACTERS_TO_ONE = 50  # Sources are only searched, which is that much quicker.
+_LONG_TEXTS = ThreadPoolExecutor(2, "long-texts")  # Their own queue, so that they hold up no other run.
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -34,35 +47,68 @@ class Prepared:
     findings: list[Finding] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     title: str | None = None  # A person may have edited the first line.
+    length: int | None = None
+    replaced: bytes | None = None  # The file that is there.
+    changes_are_from_the_file: bool = False
 
 
-def prepare(db: Connection, desk: Desk, asked: OpenGate) -> Prepared:
+async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
     question = asked.question
-    if (version := question.draft.sha256 if question.draft else question.outline) is None:
+    if not (question.draft or question.outline):
         return Prepared()
-    text, earlier = blobs.get(db, version).decode(), gates.version_before(db, asked.run, question, version)
-    before = blobs.get(db, earlier).decode() if earlier else _text_to_replace(desk, question)
-    changes = changes_between(before, text) if before else []
-    findings = []
-    if gates.was_revised_in_vain(db, asked.run, question.kind, asked.number, version):
-        changes, findings = [], [finding("unchanged")]
-    if question.draft is None:
-        return Prepared(findings=findings, changes=changes)
-    # What a reviewer said of a passage goes when a person edits that passage away.
-    standing = [found for found in (*question.findings, *question.draft.findings) if (found.quote or "") in text]
-    findings += [*standing, *checked(db, desk, asked.run, text)]
-    title = None if question.call else one_line(split_heading(text)[0] or "")
-    request = runs.request_of(db, asked.run)
-    form = request.format or "md"
+    this = await record.read(round_for, desk, asked)
+    if this.copy is None:
+        return Prepared(findings=this.findings, changes=await _changes(this, from_the_file=False))
+    checked = await check(this.copy, is_a_chats=this.is_a_chats)
+    form, file, unrendered = await _rendered(this.copy, question)
+    from_the_file = this.replaced is not None and form == "md"  # Other files are not in the terms of the text.
+    findings = [*this.findings, *checked, *unrendered]
+    return Prepared(
+        file=file,
+        extension=EXTENSIONS[form],
+        findings=await asyncio.to_thread(lambda: [placed(found, this.text) for found in findings]),
+        changes=await _changes(this, from_the_file=from_the_file),
+        title=None if question.call else one_line(split_heading(this.text)[0] or ""),
+        length=await asyncio.to_thread(_length, this.copy),
+        replaced=this.replaced,
+        changes_are_from_the_file=from_the_file,
+    )
+
+
+async def check(copy: Copy, *, is_a_chats: bool = False) -> list[Finding]:
+    checks = WITHOUT_A_BRIEF if is_a_chats else CHECKS
+    ours = [each for each in checks if getattr(each, "__module__", "").startswith("copydesk.")]
+    size = len(copy.content) + sum(map(len, copy.supplied)) // _SOURCE_CHARACTERS_TO_ONE
     try:
-        rendered = render(text, form, question.title or "", now())
-    except Exception:  # Trying again would fail again, and keep the draft from ever reaching a person.
-        log.exception("Cannot render the draft of %s as %s", asked.run, form)
-        failed = finding("format.failed", format=form)
-        return Prepared(text.encode(), EXTENSIONS["md"], [*findings, failed], changes)
-    if form != "md" or _is_read_as_markdown(request.profile, question):
-        findings += rendered.findings
-    return Prepared(rendered.content, EXTENSIONS[form], findings, changes, title)
+        findings = await _bounded(partial(check_draft, copy, ours), size)
+    except confinement.Failed as failure:
+        findings = [finding("checks.failed", detail=str(failure))]
+    for added in (each for each in checks if each not in ours):
+        findings += await _checked_by_a_programs_own(added, copy)
+    return findings
+
+
+async def _checked_by_a_programs_own(added: Check, copy: Copy) -> list[Finding]:
+    """It may need that program's state, so it stays in this process. One that overruns is no longer waited for."""
+    with anyio.move_on_after(limits.PREPARING_SECONDS):
+        return await anyio.to_thread.run_sync(check_draft, copy, [added], abandon_on_cancel=True)
+    return [check_failed(added, f"It takes more than {limits.PREPARING_SECONDS} s.")]
+
+
+def _length(copy: Copy) -> int:
+    return length_of(copy.body)
+
+
+async def _rendered(copy: Copy, question: Question) -> tuple[Format, bytes, list[Finding]]:
+    form, text = copy.request.format or "md", copy.content
+    if form == "md" and not _is_read_as_markdown(copy.request.profile, question):
+        return form, text.encode(), []
+    try:
+        rendered = await _bounded(partial(render, text, form, question.title or "", now()), len(text))
+    except confinement.Failed as failure:
+        code = "format.unchecked" if form == "md" else "format.failed"
+        return "md", text.encode(), [finding(code, format=form, detail=str(failure))]
+    return form, rendered.content, rendered.findings
 
 
 def _is_read_as_markdown(profile: str, question: Question) -> bool:
@@ -72,20 +118,28 @@ def _is_read_as_markdown(profile: str, question: Question) -> bool:
     return PROFILE_ALIASES.get(profile, profile.casefold()) != "xiaohongshu"
 
 
-def _text_to_replace(desk: Desk, question: Question) -> str | None:
-    """When an agent rewrites a file, the version before is the file."""
-    with suppress(DeskError, UnicodeDecodeError):
-        if question.call and question.draft and question.draft.path:
-            return (current_bytes(desk.output.locate(question.draft.path)) or b"")[: limits.CONTENT_BYTES].decode()
-    return None
-
-
-def checked(db: Connection, desk: Desk, run: str, text: str) -> list[Finding]:
-    request = runs.request_of(db, run)
+async def _changes(this: Round, *, from_the_file: bool) -> list[Change]:
+    if from_the_file and this.replaced is not None:
+        work, size = partial(changes_to_file, this.replaced, this.text), len(this.replaced)
+    elif this.earlier is not None:
+        work, size = partial(changes_between, this.earlier, this.text), len(this.earlier)
+    else:
+        return []
     try:
-        house, findings = House.of(desk, request.profile), []
-    except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
-        house = House(Profile(), Style())
-        findings = [finding("settings", detail=error.detail)]
-    checks = WITHOUT_A_BRIEF if runs.get(db, run).kind == "chat" else None
-    return findings + check_draft(Copy(text, request, house, sources.of(db, run)), checks)
+        return await _bounded(work, max(size, len(this.text)))
+    except confinement.Failed:
+        return replaced_whole(this.text)
+
+
+async def _bounded(work: Callable[[], T], characters: int) -> T:
+    """Raises Failed."""
+    try:
+        if characters <= limits.SHORT_TEXT_CHARACTERS:
+            return await asyncio.to_thread(work)
+        return await confinement.run_on(_LONG_TEXTS, work, limits.PREPARING_SECONDS)
+    except confinement.Failed as failure:
+        log.warning("Work on a draft failed: %s", failure)
+        raise
+    except Exception as error:
+        log.exception("Work on a draft failed.")
+        raise confinement.Failed(confinement.cause_of(error)) from error

@@ -18,9 +18,14 @@ ACTIONS: dict[GateKind, dict[Action, set[str]]] = {
         Action.REJECT: set(),
     },
     GateKind.TOOL: {Action.APPROVE: set(), Action.REJECT: set()},
-    GateKind.RESUME: {Action.APPROVE: {"budget"}, Action.REJECT: set()},
+    GateKind.RESUME: {Action.APPROVE: {"budget"}, Action.BACK: set(), Action.REJECT: set()},
 }
+_SHAPING = (Action.EDIT, Action.REVISE, Action.BACK)
 _ALWAYS_ALLOWED = {"gate", "action", "reason", "approver"}
+
+
+def actions_of(subject: Subject) -> dict[Action, set[str]]:
+    return {name: fields for name, fields in ACTIONS[subject.kind].items() if name != Action.BACK or subject.back_to}
 
 
 def check_named(caller: Caller) -> None:
@@ -29,7 +34,7 @@ def check_named(caller: Caller) -> None:
 
 
 def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None:
-    actions = ACTIONS[subject.kind]
+    actions = actions_of(subject)
     if decision.action not in actions:
         raise Invalid(
             "invalid_action",
@@ -74,7 +79,7 @@ def check_may_decide(
     caller: Caller, decision: Decision, subject: Subject, requester: str | None, settings: Settings
 ) -> None:
     check_may_manage(caller, requester)
-    is_shaping = subject.kind in (GateKind.TITLE, GateKind.OUTLINE) or decision.action in (Action.EDIT, Action.REVISE)
+    is_shaping = subject.kind in (GateKind.TITLE, GateKind.OUTLINE) or decision.action in _SHAPING
     if caller.role is Role.WRITER and not is_shaping:
         raise Forbidden("forbidden", f"A writer may not {decision.action} a {subject.kind} gate; ask an editor.")
     if decision.budget and daily_scope(subject) and caller.role not in (None, Role.ADMIN):
@@ -86,7 +91,7 @@ def check_may_decide(
 
 def allowed(caller: Caller, subject: Subject, requester: str | None, settings: Settings) -> list[Action]:
     actions = []
-    for action in ACTIONS[subject.kind]:
+    for action in actions_of(subject):
         with suppress(Forbidden):
             check_may_decide(caller, Decision(gate="any", action=action), subject, requester, settings)
             actions.append(action)

@@ -11,7 +11,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
 
-from copydesk.checks.titles import TitleRule
+from copydesk.checks.titles import Offer, TitleRule
 from copydesk.models.requests import Action, SingleStep
 from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
 from copydesk.text import excerpt
@@ -67,6 +67,11 @@ class Job(BaseModel):
     halt: Halt | None = None
     stint: int = 1  # An agent has `turn_calls` model calls in each. A new turn begins one, and so does a resume.
 
+    @property
+    def back_to(self) -> GateKind | None:
+        """The gate that asked for the revision that is under way."""
+        return None
+
 
 class ChatJob(Job):
     turn: int = 1  # The one under way, or the next.
@@ -89,12 +94,22 @@ class ArticleJob(Job):
     title_rule: TitleRule = TitleRule()  # It decides the route, so a run keeps the one that it began with.
     title_rounds: int = 0
     candidates: list[str] = []
+    offer: Offer | None = None  # What the check made of the candidates.
+    revised_offer: Offer | None = None  # The last that a person sent back, in case no other comes.
     title: str | None = None
     outline: str | None = None
     manuscript: str | None = None
     article_calls: int = 0
     draft: Draft | None = None
     not_written: Finding | None = None
+
+    @property
+    def back_to(self) -> GateKind | None:
+        if self.revision is None or self.only:
+            return None
+        if self.title:
+            return GateKind.WRITE if self.draft else GateKind.OUTLINE
+        return GateKind.TITLE if self.revised_offer else None
 
     @property
     def workflow(self) -> str:
@@ -122,6 +137,7 @@ class Question(BaseModel):
     draft: Draft | None = None
     call: int | None = None  # The tool call that asks. Its arguments are in the record.
     error: Halt | None = None
+    back_to: GateKind | None = None
     findings: list[Finding] = []
 
 
@@ -226,6 +242,7 @@ class Nothing(BaseModel):
 
 class Titles(BaseModel):
     titles: list[str]
+    offer: Offer | None = None  # Of these and the earlier ones. Release 0.1.0 gave none.
 
 
 class Findings(BaseModel):

@@ -134,6 +134,7 @@ class Action(StrEnum):
     EDIT = "edit"
     REVISE = "revise"
     REJECT = "reject"
+    BACK = "back"  # From a revision that failed to what it was to revise.
 
 
 class Decision(Strict):

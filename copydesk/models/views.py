@@ -48,6 +48,13 @@ class GateKind(StrEnum):
 Risk = Literal["read", "write", "destructive"]
 
 
+class Place(BaseModel):
+    """In code points of the content."""
+
+    start: int
+    end: int
+
+
 class Finding(BaseModel):
     """Something a check wants the reader to see. It never blocks an approval."""
 
@@ -56,6 +63,7 @@ class Finding(BaseModel):
     code: str | None = Field(None, description="Names the message, which `params` fill in.")
     quote: str | None = Field(None, description="The place, exactly as the content has it.")
     params: dict[str, Any] = {}
+    places: list[Place] = Field([], description="Each place that it is about, up to 100.")
 
 
 class Halt(BaseModel):
@@ -95,6 +103,10 @@ class Subject(BaseModel):
     preview: str | None = Field(None, description="What the call would affect.")
     error: Halt | None = None
     findings: list[Finding] = []
+    length: int | None = Field(None, description="Of the body: words, or Chinese characters.")
+    follows: str | None = Field(None, description="The gate whose edit or revision led to this one.")
+    changes_from: Literal["last_round", "file"] = Field("last_round", description="What `changes` starts from.")
+    back_to: GateKind | None = Field(None, description="The gate that `back` returns to, after a failed revision.")
 
     @property
     def text(self) -> str | None:
@@ -118,7 +130,7 @@ class Gate(Subject):
     opened_at: datetime
     expires_at: datetime
     content: str | None = None
-    changes: list[Change] = Field([], description="Since the last version that a gate of this kind showed.")
+    changes: list[Change] = Field([], description="From the file that it replaces, or else from the last round.")
 
 
 class Usage(BaseModel):
@@ -154,7 +166,7 @@ class Run(BaseModel):
     title: str | None
     draft: str | None
     reply: str | None = None
-    findings: list[Finding] | None = Field(None, description="About the `reply`. A draft's are in its gate.")
+    findings: list[Finding] | None = Field(None, description="About the `reply`, or a closed run's draft.")
     gate: Gate | None
     file: File | None
     usage: Usage

@@ -2,10 +2,12 @@
 
 import re
 from enum import StrEnum
+from itertools import count
 from pathlib import PurePosixPath
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
+from copydesk import limits
 from copydesk.fence import folded
 from copydesk.models.messages import Answer, GateState, Question
 from copydesk.models.requests import Action
@@ -26,6 +28,9 @@ _BY_NUMBER = select(gates).where(*given(gates, "run", "number"))
 _BY_ID = select(gates).where(*given(gates, "run", "id"))
 _LATEST = select(gates).where(*given(gates, "run")).order_by(gates.c.number.desc()).limit(1)
 _LATEST_OF_A_KIND = _LATEST.where(*given(gates, "kind"))
+_LAST_TO_SHOW = _LATEST_OF_A_KIND.where(
+    func.coalesce(gates.c.subject["source"].as_string(), gates.c.subject["sha256"].as_string()) == bindparam("version")
+)
 _RESERVED = select(gates.c.path).where(*given(gates, "stem"))
 _UPDATE = gates.update().where(*given(gates, "run", "number"))
 _ANSWER = select(submissions.c.answer).where(*given(submissions, "id"))
@@ -49,22 +54,47 @@ def owner(db: Connection, run: str, gate: str) -> str:
     return db.scalar(_OF_A_CHILD, {"its_parent": run, "its_id": gate}) or run
 
 
-def version_before(db: Connection, run: str, question: Question, version: str) -> str | None:
-    """The hash of the last other text that a gate showed for the same thing."""
-    shown = func.coalesce(gates.c.subject["source"].as_string(), gates.c.subject["sha256"].as_string())
-    query = select(shown).where(gates.c.run == run, gates.c.kind == question.kind, shown != version)
-    if question.call:
-        query = query.where(gates.c.question["call"].as_integer() == question.call)
-    earlier: str | None = db.scalar(query.order_by(gates.c.number.desc()).limit(1))
-    return earlier
+def before(db: Connection, run: str, number: int, question: Question) -> list[AnyRow]:
+    """The earlier gates about the same thing, newest first, back to the last that a person decided."""
+    earlier = select(gates).where(gates.c.run == run, gates.c.kind == question.kind, gates.c.number < number)
+    if question.call:  # An agent revises a file in a new call.
+        same_call = gates.c.question["call"].as_integer() == question.call
+        earlier = earlier.where(same_call | (gates.c.path == question.draft.path) if question.draft else same_call)
+    found = []
+    for gate in db.execute(earlier.order_by(gates.c.number.desc()).limit(limits.REPLANS + 1)).all():
+        if gate.question.get("call") != question.call and led_on_by(db, gate) is not Action.REVISE:
+            break
+        found.append(gate)
+        if gate.state == State.DECIDED:
+            break
+    return found
 
 
-def was_revised_in_vain(db: Connection, run: str, kind: GateKind, number: int, version: str) -> bool:
-    """Whether the last gate of this kind before that number showed this very text, and asked for a revision."""
-    earlier = select(gates).where(gates.c.run == run, gates.c.kind == kind, gates.c.number < number)
-    last = db.execute(earlier.order_by(gates.c.number.desc()).limit(1)).first()
-    answer = answer_of(db, last) if last and subject_of(last).text == version else None
-    return answer is not None and answer.action is Action.REVISE
+def led_on_by(db: Connection, gate: AnyRow) -> Action | None:
+    """`edit` or `revise`, if that gate asked for another version, and nobody gave up on it."""
+    answer = answer_of(db, gate)
+    if answer is None or answer.action not in (Action.EDIT, Action.REVISE):
+        return None
+    for number in count(gate.number + 1):
+        if (halt := by_number(db, gate.run, number)) is None or halt.kind != GateKind.RESUME:
+            break
+        if (way_out := answer_of(db, halt)) and way_out.action is Action.BACK:
+            return None
+    return answer.action
+
+
+def has_revised(db: Connection, run: str, kind: GateKind) -> bool:
+    decided = select(gates).where(gates.c.run == run, gates.c.kind == kind, gates.c.state == State.DECIDED)
+    return any(led_on_by(db, gate) is Action.REVISE for gate in db.execute(decided).all())
+
+
+def edited_to(db: Connection, gate: AnyRow) -> str | None:
+    return answer.sha256 if (answer := answer_of(db, gate)) else None
+
+
+def last_to_show(db: Connection, run: str, version: str) -> AnyRow | None:
+    """The run's last write gate for the text with that hash."""
+    return db.execute(_LAST_TO_SHOW, {"its_run": run, "its_kind": GateKind.WRITE, "version": version}).first()
 
 
 def subject_of(gate: AnyRow) -> Subject:

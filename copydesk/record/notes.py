@@ -6,8 +6,8 @@ from sqlalchemy import Connection, select
 
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind
-from copydesk.record import runs
-from copydesk.record.tables import audit
+from copydesk.record import gates, runs
+from copydesk.record.tables import AnyRow, audit
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,11 @@ def given_at(db: Connection, run: str, kind: GateKind) -> list[Note]:
     while source := runs.get(db, lineage[-1]).reopened_from:
         lineage.append(source)
     revisions = (audit.c.action == Action.REVISE, audit.c.outcome == "counted", audit.c.gate.startswith(f"{kind}-"))
-    query = select(audit.c.reason, audit.c.detail).where(audit.c.run.in_(lineage), *revisions).order_by(audit.c.seq)
-    return [Note(row.reason, row.detail.get("section")) for row in db.execute(query)]
+    query = select(audit).where(audit.c.run.in_(lineage), *revisions).order_by(audit.c.seq)
+    return [Note(row.reason, row.detail.get("section")) for row in db.execute(query).all() if _holds(db, row)]
+
+
+def _holds(db: Connection, entry: AnyRow) -> bool:
+    """Not if its revision failed, and a person went back."""
+    gate = gates.by_id(db, entry.run, entry.gate)
+    return gate is not None and gates.led_on_by(db, gate) is not None

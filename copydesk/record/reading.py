@@ -8,13 +8,13 @@ from sqlalchemy import Connection, func, literal, or_, select, true, tuple_
 from copydesk.chat import privacy
 from copydesk.checks.titles import TitleRule
 from copydesk.errors import NotFound
-from copydesk.gate.rules import ACTIONS
+from copydesk.gate.rules import actions_of
 from copydesk.models.messages import SINGLE_STAGES
 from copydesk.models.requests import Budget, Caller, Role
-from copydesk.models.views import File, Gate, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
+from copydesk.models.views import File, Finding, Gate, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
 from copydesk.record import events, sources, submissions, transcript, usage, waits
 from copydesk.record.blobs import get as blob
-from copydesk.record.gates import State, by_id, by_number, latest, owner, subject_of
+from copydesk.record.gates import State, by_id, by_number, last_to_show, latest, owner, subject_of
 from copydesk.record.paging import page_of, position
 from copydesk.record.runs import get, no_such_run, open_children, request_of
 from copydesk.record.tables import AnyRow, Moment, blobs, gates, given, now, runs, writes
@@ -142,11 +142,19 @@ def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
         "format": row.request["format"] or "md",
         "draft": draft,
         "gate": row.gate and _gate_view(row.id, row.gate, row, _content(db, row, draft)),
+        "findings": _findings(db, row),
         "usage": spent,
         "budget": Budget(**row.budget),
         "wait": waits.of_run(db, row) if row.status == Status.WORKING else None,
     }
     return Run.model_validate(row._asdict() | shown | (_of_a_chat(db, row) if row.kind == "chat" else {}))
+
+
+def _findings(db: Connection, row: AnyRow) -> list[Finding] | None:
+    """A closed run's draft keeps those of its gate."""
+    if row.findings is None and row.closed_at and row.draft and row.kind == "article":
+        return subject_of(last).findings if (last := last_to_show(db, row.id, row.draft)) else None
+    return None if row.findings is None else [Finding.model_validate(found) for found in row.findings]
 
 
 def _of_a_chat(db: Connection, row: AnyRow) -> dict[str, object]:
@@ -172,7 +180,7 @@ def _gate_view(run_id: str, gate_id: str, row: AnyRow, content: str | None) -> G
         id=gate_id,
         run=run_id,
         digest=row.digest,
-        actions=list(ACTIONS[row.subject["kind"]]),
+        actions=list(actions_of(subject_of(row))),
         opened_at=row.opened_at,
         expires_at=row.expires_at,
         content=content,

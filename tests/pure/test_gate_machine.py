@@ -1,7 +1,9 @@
 """The gate's rules against a model of them, in any order, with every step possibly run twice as after a crash."""
 
+import asyncio
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
 
@@ -11,7 +13,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from copydesk.checks.titles import TitleRule
 from copydesk.desk import Desk
-from copydesk.gate import closing, judging, opening, preparing, writing
+from copydesk.gate import closing, judging, opening, writing
+from copydesk.gate.preparing import Prepared
 from copydesk.models.messages import Draft, GateRef, OpenGate, Question
 from copydesk.models.requests import Caller, Decision, RunRequest
 from copydesk.models.views import AuditEntry, Status
@@ -65,7 +68,7 @@ class GateMachine(RuleBasedStateMachine):
     def open_gate(self, times):
         question = Question(kind="write", title="Tea", draft=Draft(sha256=self.do(blobs.put, self.content.encode())))
         asked = OpenGate(run=self.run, number=len(self.shown) + 1, question=question, expires_in=3600)
-        gate = self.do(opening.open_gate, self.desk, asked, self.do(preparing.prepare, self.desk, asked), times=times)
+        gate = self.do(opening.open_gate, self.desk, asked, Prepared(self.content.encode(), ".md"), times=times)
         assert gate.id not in [earlier.id for earlier, _ in self.shown]
         self.shown.append((gate, self.content))
 
@@ -121,7 +124,10 @@ class GateMachine(RuleBasedStateMachine):
     @precondition(lambda self: self.approved and not self.closed)
     @rule(times=RUNS_OF_A_STEP)
     def write(self, times):
-        assert self.do(writing.write_approved, self.desk.output, self.ref, times=times).not_written is None
+        for _ in range(times):
+            with ThreadPoolExecutor(1) as apart:  # Other tests have an event loop in this thread.
+                write = writing.write_approved(self.record, self.desk.output, self.ref)
+                assert apart.submit(asyncio.run, write).result().not_written is None
         assert (self.desk.output.root / "Tea.md").read_text() == self.approved
 
     @precondition(lambda self: len(self.shown) > 1 or self.approved)

@@ -19,6 +19,7 @@ from copydesk.formats.dialect.maths import maths
 from copydesk.formats.dialect.notes import footnotes, settle_notes, take_notes
 from copydesk.formats.dialect.tables import tables
 from copydesk.formats.tree import LISTS, Node
+from copydesk.front_matter import front_matter_of
 
 UNCHECKED, CHECKED = "☐", "☑"
 
@@ -34,6 +35,7 @@ class Parsed:
     body: Node
     notes: list[Node]
     too_deep: list[str]  # The lines whose markers stay text.
+    front_matter: str
 
     @property
     def whole(self) -> Node:
@@ -45,9 +47,8 @@ def with_plain_line_ends(markdown: str) -> str:
 
 
 def parse(markdown: str) -> Parsed:
-    markdown = with_plain_line_ends(markdown).replace("\0", "\ufffd")
-    env: dict[str, Any] = {"too_deep": []}
-    body = _blocks(_parser().block.parse(markdown, _parser(), env, []) or [])
+    env: dict[str, Any] = {}
+    body = _blocks(block_tokens(markdown, env))
     _mark_tasks(body)
     for passage in list(body.passages()):
         if passage.markup != "maths":
@@ -59,7 +60,16 @@ def parse(markdown: str) -> Parsed:
         title = body.children.pop(0)
         settle_notes(title)  # A title is plain text in some formats, so it can have no note.
     notes = take_notes(body)
-    return Parsed(title, body, notes, env["too_deep"])
+    return Parsed(title, body, notes, env["too_deep"], front_matter_of(markdown).strip("\ufeff \t\r\n"))
+
+
+def block_tokens(markdown: str, env: dict[str, Any] | None = None) -> list[Token]:
+    """Front matter is passed over, and its lines still count."""
+    markdown = with_plain_line_ends(markdown).replace("\0", "\ufffd")
+    above = front_matter_of(markdown)
+    env = {} if env is None else env
+    env["too_deep"] = []
+    return _parser().block.parse("\n" * above.count("\n") + markdown[len(above) :], _parser(), env, []) or []
 
 
 @cache

@@ -1,12 +1,12 @@
 """A page for Hugo: front matter, and Markdown that Hugo's default settings render as the gate showed it."""
 
-import json
 import re
 from datetime import datetime
 
 from copydesk.formats.document import Document
 from copydesk.formats.hugo.blocks import BlockWriter
-from copydesk.formats.problems import Problem
+from copydesk.formats.hugo.fields import fields_in, with_fields
+from copydesk.formats.problems import Problem, first_line
 from copydesk.text import timestamp
 
 _SHORTCODE = re.compile(r"\{\{([<%])")
@@ -14,15 +14,21 @@ _SUMMARY_DIVIDER = "<!--more-->"
 
 
 def hugo_page(document: Document, date: datetime) -> tuple[str, list[Problem]]:
+    writer, typed = BlockWriter(), document.parsed.front_matter
+    if (given := fields_in(typed)) is None:
+        writer.problems.append(Problem("format.front_matter_broken", first_line(typed.partition("\n")[2])))
+        typed, given = "", {}
     fields = {"title": document.title, "date": timestamp(date), "description": document.summary}
-    # A JSON string is a YAML string, whatever it holds.
-    front_matter = "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items())
-    writer = BlockWriter()
-    parts = [writer.blocks(document.body.children), *map(writer.note, document.notes)]
+    front_matter = with_fields(typed, {name: value for name, value in fields.items() if name not in given})
+    # The heading is Hugo's title, unless a person has typed another.
+    heading = (
+        [document.heading] if document.parsed.title and given.get("title", document.title) != document.title else []
+    )
+    parts = [writer.blocks([*heading, *document.body.children]), *map(writer.note, document.notes)]
     body = _without_shortcodes("\n\n".join(parts))
     if _SUMMARY_DIVIDER in body:  # Hugo takes out the first one, even from code, so it is given one of its own.
         body = f"{_SUMMARY_DIVIDER}\n\n{body}"
-    return f"---\n{front_matter}---\n\n{body}\n", writer.problems
+    return f"{front_matter}\n\n{body}\n", writer.problems
 
 
 def _without_shortcodes(body: str) -> str:

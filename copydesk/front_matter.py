@@ -1,0 +1,13 @@
+"""The fields that a person may type above a draft's title, as site generators take them: YAML or TOML."""
+
+import re
+
+_YAML = r"---[ \t]*\r?\n(?:#.*\n)*+[\w\"'-][^\n:]{0,100}:(?=\s).*\n(?:.*\n){0,500}?---"
+_TOML = r"\+\+\+[ \t]*\r?\n(?:.*\n){0,500}?\+\+\+"
+# A draft may also begin with a rule, so YAML has to begin with a field.
+_FRONT_MATTER = re.compile(rf"\ufeff?(?:[ \t]*\r?\n){{0,5}}(?:{_YAML}|{_TOML})[ \t]*(?:\r?\n|\Z)(?:[ \t]*\r?\n)*+")
+
+
+def front_matter_of(content: str) -> str:
+    """With its fences, and the empty lines around them. Most drafts have none."""
+    return found[0] if (found := _FRONT_MATTER.match(content)) else ""
