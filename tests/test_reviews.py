@@ -7,7 +7,7 @@ import pytest
 from tests.support.mock_model import BODY, TITLES, fails, says
 
 
-async def test_reviewers_run_side_by_side_and_only_a_true_quote_or_a_failure_is_kept(bench, model):
+async def test_reviewers_run_side_by_side_and_a_finding_goes_with_its_passage(bench, model):
     all_three = threading.Barrier(3, timeout=30)
     found = [{"quote": quote, "problem": "Vague.", "suggestion": "Say 80 °C."} for quote in ("hot water", "cold milk")]
 
@@ -19,13 +19,13 @@ async def test_reviewers_run_side_by_side_and_only_a_true_quote_or_a_failure_is_
     model.usual["reviewer"] = review
     run = await bench.at_write(review=True)
     shown = [(finding["check"], finding["quote"]) for finding in run["gate"]["findings"]]
-    assert shown == [("reviewer-facts", "hot water"), ("reviewer-rules", None)]
+    assert shown == [("reviewer-facts", "hot water"), ("reviewer-facts", None), ("reviewer-rules", None)]
     assert run["gate"]["findings"][0]["message"] == "Vague. → Say 80 °C."
 
     run = await bench.answer(run, "edit", content="# Tea\n\nUse water at 80 °C.\n")
-    assert ([finding["check"] for finding in run["gate"]["findings"]], len(model.calls)) == (["reviewer-rules"], 5)
+    assert ([finding["quote"] for finding in run["gate"]["findings"]], len(model.calls)) == ([None, None], 5)
     run = await bench.answer(run, "revise", reason="As before")
-    assert (len(run["gate"]["findings"]), len(model.asked("reviewer"))) == (2, 6)
+    assert (len(run["gate"]["findings"]), len(model.asked("reviewer"))) == (3, 6)
 
 
 @pytest.mark.parametrize(
