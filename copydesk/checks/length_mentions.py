@@ -31,23 +31,41 @@ _SENTENCE_END = regex.compile(r"[。;!?\n]|\.(?!\d)(?<!\b(?:approx|max|min|ca|c)
 _CLAUSE_END = regex.compile(r"[()、]|(?<!\d),|,(?!\d)| - ")
 
 _NOT = r"(?:no|not|never|(?:do|ca|should|must)n't|cannot|without)(?: (?:be|go|going|run|come|in|any|to|make it))*"
+_NOT_IN_CHINESE = r"(?:不(?:可以|能够|应该|[得能要可应许准宜])?|别|勿)"
 _AT_LEAST = (
-    rf"at least|{_NOT} (?:(?:less|fewer|shorter) than|under|below)|(?:a )?min(?:imum)?\.?(?: of)?"
-    r"|(?:more|longer) than|over|above|upwards of|不[得能要可应]?[少低短小]于|至少|最少|最低|起码|超过"
+    rf"at (?:the very )?least|{_NOT} (?:(?:less|fewer|shorter) than|under|below)|(?:a )?min(?:imum)?\.?(?: of)?"
+    rf"|(?:more|longer) than|over|above|upwards of|{_NOT_IN_CHINESE}[少低短小][于过]|至少|最少|最低|起码|超过"
     r"|[多大高]于|[≥>]=?"
 )
 _AT_MOST = (
-    rf"at most|{_NOT} (?:(?:more|longer) than|over|above|beyond|past|exceed(?:ing)?)|(?:a )?max(?:imum)?\.?(?: of)?"
+    rf"at (?:the (?:very )?)?most|{_NOT} (?:(?:more|longer) than|over|above|beyond|past|exceed(?:ing)?)"
+    r"|(?:a )?max(?:imum)?\.?(?: of)?"
     r"|(?:less|fewer|shorter) than|under|below|up to|within|(?:limit(?:ed)?|cap(?:ped)?)(?: it)?(?: to| at| of| is)?"
-    r"|(?:不[得能要可应]?|别|勿)(?:超[过出]?|[多大高]于)|最多|至多|上限|限|[少低小]于|[≤<]=?"
+    rf"|{_NOT_IN_CHINESE}(?:超[过出]?|[多大高]于)|最多|至多|上限|限|[少低小]于|[≤<]=?"
 )
 _ABOUT = r"about|around|approx\w*\.?|roughly|some|circa|ca?\.|between|exactly|ballpark|大约|大概|差不多|约|~|≈"
 _QUALIFIER = regex.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:(?P<most>{_AT_MOST})|(?P<least>{_AT_LEAST})|{_ABOUT})[\s:]*$")
 _SIDE_AFTER = regex.compile(
     r"\s*[,(]?\s*(?:(?P<least>及?以上|起步?(?!\w)|打底|\+(?!/?-)|or (?:more|longer|above|over)|and up|min(?:imum)?\b"
     r"|at (?:the very )?least)|(?P<most>[及以之]{0,2}内(?![容部])|及?以下|封顶|为限|or (?:less|fewer|shorter|under)"
-    r"|max(?:imum)?\b|at (?:the )?most|tops\b|limit\b|cap\b))(?!\s?\d)"
+    r"|max(?:imum)?\b|at (?:the (?:very )?)?most|tops\b|limit\b|cap\b))(?!\s?\d)"
 )
+# As in "800 words on tea, no more". It ends the figure's own clause, or is all of the next clause or sentence.
+_SIDE_AS_AN_AFTERTHOUGHT = regex.compile(
+    r"[^,(\d]*?(?:[,(]| -|(?= at | and no))\s*(?:and |but |但是?)?"
+    r"(?:(?P<least>(?:no|not a word) (?:less|fewer|shorter)|at (?:the very )?least|(?:at )?(?:a )?min(?:imum)?"
+    rf"|{_NOT_IN_CHINESE}再?[少低]|只[能许可]?多,?不[能许可]?少|至少|最少)"
+    rf"|(?P<most>(?:no|not a word) (?:more|longer|over)|at (?:the (?:very )?)?most|max(?:imum)?|tops"
+    rf"|{_NOT} (?:over|exceed)|{_NOT_IN_CHINESE}再?(?:超[过出]?|多)|只[能许可]?少,?不[能许可]?多|最多))"
+    r"(?: than)?(?: that| it| this| please|了|字数)?"
+    r"\s*(?:$|[,)](?!\s*(?:and )?no (?:less|more|fewer)|.?[不别].?[多少]))"
+)
+# "No fewer than 500 and no more than 700 words" names its unit once.
+_BOUND_WITHOUT_A_UNIT = regex.compile(
+    rf"(?:{_AT_LEAST}|{_AT_MOST}) ?(?>{NUMBER})\K"
+    rf"(?=,? ?(?:and |but |且|但)?(?:{_AT_LEAST}|{_AT_MOST}) ?(?:{NUMBER})({_UNIT}))"
+)
+_A_NAME = regex.compile(r"[百千万]字(?:文(?![章案稿])|[令明铭碑纹谣结旗])")  # 千字文 is a book.
 _SIDE_OF_A_LABEL = regex.compile(r"\b(?:(?P<least>min(?:imum)?)|(?P<most>max(?:imum)?)) (?=word|length)")
 
 
@@ -75,21 +93,24 @@ def _both_ends_of(brief: str) -> str:
 
 
 def mentions_in(brief: str) -> Iterator[Mention]:
-    text = _plain(_both_ends_of(brief))
+    text = _BOUND_WITHOUT_A_UNIT.sub(lambda found: found[1].replace("字", "字,"), _plain(_both_ends_of(brief)))
     for found in _MENTION.finditer(text):
         earlier = text[max(found.start() - _CONTEXT_CHARACTERS, 0) : found.start()]
-        following = _SENTENCE_END.split(text[found.end() : found.end() + _CONTEXT_CHARACTERS], maxsplit=1)[0]
+        following, next_sentence, *_ = *_SENTENCE_END.split(text[found.end() : found.end() + _CONTEXT_CHARACTERS]), ""
         is_labelled = _LABEL.search(earlier[-30:]) and not regex.match(r"\s?(?!max|min|or )[a-z%年月]", following)
         least, most = _range_in(found)
-        if most >= _SHORTEST and (found["unit"] or is_labelled):
-            side, subject = _meaning_of(found, earlier, following)
+        if most >= _SHORTEST and (found["unit"] or is_labelled) and not _A_NAME.match(text, found.start()):
+            side, subject = _meaning_of(found, earlier, following, next_sentence)
             yield Mention(found[0].strip(), least, most, side, subject)
 
 
-def _meaning_of(found: regex.Match[str], earlier: str, following: str) -> tuple[Side, Subject]:
-    *clauses, clause = _CLAUSE_END.split(_SENTENCE_END.split(earlier)[-1])
+def _meaning_of(found: regex.Match[str], earlier: str, following: str, next_sentence: str) -> tuple[Side, Subject]:
+    *sentences, sentence = _SENTENCE_END.split(earlier)
+    *clauses, clause = _CLAUSE_END.split(sentence)
     before, side = _without_qualifiers(clause)
     side_after, after = _side_after(following)
+    if not side_after and (afterthought := _SIDE_AS_AN_AFTERTHOUGHT.match(f"{following},{next_sentence}")):
+        side_after = _side_in(afterthought)
     after, unit = _CLAUSE_END.split(after)[0].rstrip("."), found["unit"] or ""
     in_chinese = regex.search(r"\p{Han}", unit or before) is not None
     if in_chinese:
@@ -97,9 +118,19 @@ def _meaning_of(found: regex.Match[str], earlier: str, following: str) -> tuple[
     else:
         is_an_adjective = bool(after.strip()) and (unit.endswith("word") or before.endswith((" a ", " an ")))
         is_an_adjective &= not found["most"].startswith(("hundred", "thousand")) or unit.endswith("word")
-    setting = Setting(earlier.removesuffix(clause), "".join(clauses[-1:]).strip(), before, after)
+    side = "at_least" if found["plus"] else side or side_after
+    setting = Setting(
+        earlier=earlier.removesuffix(clause),
+        last_sentence=next((each.strip() for each in reversed(sentences) if each.strip()), ""),
+        last_clause="".join(clauses[-1:]).strip(),
+        before=before,
+        after=after,
+        rest=following,
+        figure=value_of(found["most"]),
+        is_bare=not (side or found["least"] or regex.search(r"[\p{L}\d]", before)),
+    )
     subject = subject_of(setting, in_chinese=in_chinese, is_an_adjective=is_an_adjective)
-    return "at_least" if found["plus"] else side or side_after or "about", subject
+    return side or "about", subject
 
 
 def mention_alone(cell: str) -> Mention | None:

@@ -18,9 +18,13 @@ class Setting:
     """The words around a figure, in lower case and without "about" or "at least"."""
 
     earlier: str  # All that comes before its clause.
+    last_sentence: str
     last_clause: str  # The one before its own, if they are in one sentence.
     before: str
     after: str
+    rest: str  # All of its sentence that comes after it.
+    figure: int
+    is_bare: bool  # No word leads up to it, and it is no floor, ceiling or range.
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,21 @@ class _Phrasings:
     may_follow: str  # After a figure that is the whole length.
     adds_something: str  # In the clause before a figure that stands by itself, which is then that thing's.
 
+
+_LONGEST_PART = 300
+_LONGEST_SUMMARY = 2000
+# These serve for both languages, since a brief may mix them.
+_A_WORK_AND_A_BRACKET = regex.compile(
+    r"(?:[》”\"]|\b(?:summari[sz]e|sum up|translate|condense|shorten|analy[sz]e|attached"
+    r"|this (?:article|report|paper|document|text|essay|draft|transcript|chapter|book))\b[^.,]*"
+    r"|(?:^(?:请|帮我)*(?:总结|概括|翻译|精简|缩写|改写|阅读)|附件|原[文稿]|这[篇份]|根据|基于)[^。,]*) ?\($"
+)
+_SUMS_UP = regex.compile(r"(?:please |请|帮我)*(?:summari[sz]e|sum up|总结|概括)")
+_GOES_ON_ABOUT_THE_WORK = regex.compile(
+    r"[,)] ?(?:and (?:why|how|what|its|still|yet)\b|which\b|yet\b|却|为何|为什么|何以|道尽|写尽|请?写一?篇)"
+)
+_FOR_EACH = regex.compile(r"\b(?:each|every|per)\b|每|各|^(?:also |then )?add an? |[加附]一")
+_IS_IT = regex.compile(r"\b(?:it|this|that)\b(?: (?:to|at|should|must|needs|has|can|down)\b|$)")
 
 _PIECE = (
     r"(?:article|essay|post|blog|piece|story|speech|report|review|guide|letter|email|newsletter|column|script|dialogue"
@@ -83,7 +102,8 @@ _ENGLISH = _Phrasings(
         rf"{_POLITE}(?:{_WRITE}(?: the)?|{_IT}|.* words (?:and|but)|[^:]*(?<!{_PART}):"
         rf"|(?:(?:.* and )?{_IT} )?(?:should|must|needs to|has to|can|to)"
         r"(?: be| run| come| stay| land)*(?: to| in| at)*"
-        rf"|(?:keep|make|get|bring|cut|trim|shorten|condense|expand|extend|reduce|boil|rewrite|hold) {_IT}"
+        r"|(?:(?:(?!\b(?:add|include|with|then)\b).)* (?:and|but) (?:please )?)?"
+        rf"(?:keep|make|get|bring|cut|trim|shorten|condense|expand|extend|reduce|boil|rewrite|hold) {_IT}"
         r"(?: down| up| out| in)?(?: to| at)?(?: an?)?"
         rf"|(?:(?!\b(?:add|include|with|by)\b).)*"
         rf"\b(?:(?:into|as|down to) {_A_KIND_OF}|{_A_KIND_OF} {_PIECE} of|in(?: a)?)"
@@ -166,16 +186,45 @@ def subject_of(setting: Setting, *, in_chinese: bool, is_an_adjective: bool) -> 
         if _goes_on_about_a_part(setting, phrasings):
             return "other"
         names_something_else = is_an_adjective and not (in_chinese or regex.search(rf"\b{_PIECE}\b", after))
-        return "unclear" if names_something_else else "whole"
+        is_in_doubt = not is_an_adjective and (_may_measure_a_work(setting) or _follows_a_part(setting, phrasings))
+        return "unclear" if names_something_else or is_in_doubt else "whole"
     if regex.fullmatch(phrasings.leads_up, before):
-        return "whole"
+        return "unclear" if _IS_IT.search(before) and _follows_a_part(setting, phrasings) else "whole"
     return "other" if regex.search(phrasings.source, before) else "unclear"
 
 
+def _may_measure_a_work(setting: Setting) -> bool:
+    """As in "The Gettysburg Address, 272 words". Nobody asks for so exact a length without saying that they do."""
+    if not (setting.is_bare and setting.earlier):
+        return False
+    is_exact = setting.figure % 25 != 0 and (setting.figure % 10 != 0 or setting.figure > 1000)
+    is_too_long = setting.figure > _LONGEST_SUMMARY and _SUMS_UP.match(setting.earlier)
+    is_beside_it = _A_WORK_AND_A_BRACKET.search(setting.earlier) or _GOES_ON_ABOUT_THE_WORK.match(setting.rest)
+    return bool(is_exact or is_too_long or is_beside_it)
+
+
+def _follows_a_part(setting: Setting, phrasings: _Phrasings) -> bool:
+    """As in "Add a bio. 50 words max." After "Include examples.", 800 words are too many to be for those."""
+    last = setting.last_clause or setting.last_sentence
+    if setting.figure > _LONGEST_PART and not _FOR_EACH.search(regex.sub(phrasings.topic, "", last)):
+        return False
+    clauses = regex.split(", ?", last)
+    opens_the_brief = setting.earlier.startswith(last)
+    return any(
+        _is_about_a_part(clause, phrasings, is_the_first=opens_the_brief and number == 0)
+        for number, clause in enumerate(clauses)
+    )
+
+
 def _goes_on_about_a_part(setting: Setting, phrasings: _Phrasings) -> bool:
-    """As in "Add a short bio, 60 words". A brief's first clause asks for the piece, though it may call it a summary."""
-    clause = regex.sub(phrasings.topic, "", setting.last_clause)
+    """As in "Add a short bio, 60 words"."""
     is_the_first = setting.earlier.strip(" ,(-") == setting.last_clause
+    return _is_about_a_part(setting.last_clause, phrasings, is_the_first=is_the_first)
+
+
+def _is_about_a_part(clause: str, phrasings: _Phrasings, *, is_the_first: bool) -> bool:
+    """A brief's first clause asks for the piece, though it may call it a summary."""
+    clause = regex.sub(phrasings.topic, "", clause)
     if any(regex.search(each.adds_something, clause) for each in (_ENGLISH, _CHINESE)):  # A brief may mix the two.
         return True
     return not is_the_first and regex.search(phrasings.part, clause) is not None

@@ -1,5 +1,8 @@
 """Which figure in a brief is the article's length, and on which side of it the article must stay."""
 
+import random
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -93,6 +96,20 @@ Write about bees. Aim for 750 words. | 750
 Write about bees. The article should be around 750 words long. | 750
 Write about bees. Keep sentences under 30 words. 900 words in total. | 900
 Write a 1,000-word article with a 50-word summary | 1000
+Write about bees and keep it to 500 words | 500
+Explain how bees winter, and keep it to 500 words | 500
+Write about bees. Include examples. 800 words. | 800
+Write a summary of the report. 200 words. | 200
+Write 800 words on tea. Add an author bio. 50 words max. | 800
+Bees, no fewer than 500 and no more than 700 words | 600
+Write at most 700 but at least 500 words on bees | 600
+写春茶，不少于500不超过700字 | 600
+赏析《岳阳楼记》，800字 | 800
+《岳阳楼记》读后感（800字） | 800
+解读《心经》（不少于800字） | 800
+总结附件报告，300字 | 300
+千字文的来历，600字 | 600
+Write 272 words on Lincoln | 272
 Write 800 words about bees; keep the intro under 60 words | 800
 """)
 
@@ -162,6 +179,23 @@ Write up the meeting from my notes (approx. 900 words)
 Bees. 50-word TL;DR at the top.
 把背景介绍缩到200字，其余部分保持原样
 写一篇班级春游的报道，另外配一条50字的朋友圈文案
+总结附件报告（8000字）
+总结附件报告，8000字
+Summarise the annual report (8,000 words)
+Write about bees. Add an author bio. 50 words max.
+Write about bees. Add an author bio. Keep it under 50 words.
+Write about bees, add a note, and keep it to 50 words
+Write about bees and add a note and keep it to 50 words
+Write about bees. Give each season a section. 400 words.
+写一篇春茶的文章。加一段作者简介。50字以内。
+US Constitution (4,543 words)
+The Declaration of Independence (1,320 words)
+解读《心经》（260字）
+赏析《岳阳楼记》，368字，写给中学生
+Gettysburg Address, 272 words, and why it lasts
+Gettysburg Address, 270 words, and why it lasts
+千字文
+写一篇千字文赏析
 《兰亭序》全文324字，写篇赏析
 Tea in 2026""".splitlines(),
 )
@@ -174,6 +208,11 @@ FLOORS = """写春茶，字数不少于1000
 写春茶，至少一千字
 写春茶，篇幅不得低于1000字
 写春茶，≥1000字
+写春茶，别少于1000字
+写春茶，1000字，不能少
+写春茶，1000字，只能多不能少
+1000 words on tea at the very least
+1000 words on tea, no less
 At least 1000 words
 1000+ words
 Write at least a 1000 word report on bees
@@ -187,6 +226,11 @@ CEILINGS = """1000字以内
 写春茶，字数控制在1000以内
 写春茶，最多1000字
 写春茶，限1000字
+写春茶，1000字，不能超
+1000 words on tea, no more
+1000 words on tea. No more.
+1000 words on tea, not a word more
+Tea, 1000 words and no more, for children
 Not more than 1000 words
 Write about bees, no longer than 1000 words
 Write about bees. Don't exceed 1000 words.
@@ -206,6 +250,20 @@ def test_a_floor_is_kept(brief):
 @pytest.mark.parametrize("brief", CEILINGS.splitlines())
 def test_a_ceiling_is_kept(brief):
     assert wanted(brief) == Length(target=1000, low=900, high=1000)
+
+
+@pytest.mark.parametrize(
+    "brief",
+    [
+        "1000 words on tea, no more, no less",
+        "1000 words on tea, no more jargon",
+        "1000 words on tea. No more, no less.",
+        "1000 words on tea. Add one table at most.",
+        "写春茶，1000字，不要多用成语",
+    ],
+)
+def test_words_that_only_look_like_a_side_are_none(brief):
+    assert wanted(brief) == Length.about(1000)
 
 
 def test_a_narrow_range_is_not_widened():
@@ -267,3 +325,14 @@ def test_a_number_has_one_value_however_it_is_written(ten_thousands, thousands, 
 def test_any_brief_gives_a_possible_length_or_none(brief):
     length = wanted(f"Tea {brief}")
     assert length is None or 0 < length.low <= length.target <= length.high
+
+
+def test_pieces_of_briefs_in_any_order_give_a_possible_length_or_none():
+    chance = random.Random(11)
+    briefs = " ".join([*(brief for brief, _ in WHOLE), FLOORS, CEILINGS, "(《》) 0 9999999 \0 ½ ٣ ① 𝟗"])
+    pieces = re.findall(r"[a-z]+ ?|\d+|.", briefs, re.DOTALL)
+    for _ in range(1000):
+        starts = (chance.randrange(len(pieces)) for _ in range(chance.randint(1, 6)))
+        brief = "Tea " + "".join("".join(pieces[start : start + chance.randint(1, 6)]) for start in starts)
+        length = length_wanted(RunRequest.model_construct(brief=brief))
+        assert length is None or 0 < length.low <= length.target <= length.high, brief
