@@ -45,7 +45,8 @@ class HtmlWriter:
         items = self.between_blocks.join(self._item(item, node) for item in node.children)
         if node.kind == "bullet_list":
             return element("ul", items)
-        return element("ol", items, start=str(node.number) if node.number != 1 else "")
+        start = str(node.number) if node.number != 1 else ""
+        return element("ol", items, start=start, class_="wide" if len(start) > 2 else "")
 
     def _item(self, item: Node, parent: Node) -> str:
         # Two paragraphs can meet in a tight list, as around a formula, and only their tags keep them apart.

@@ -21,9 +21,9 @@ class Node:
     kind: str
     children: list["Node"] = field(default_factory=list)
     text: str = ""  # What a node without children shows. For an image, that is its alt text.
-    source: str = ""  # Its Markdown, as it was typed.
+    source: str = ""  # Its Markdown, as it was typed. For a list, the marker at which its numbers jumped.
     lines: tuple[int, int] | None = None  # Where a block begins and ends in the draft.
-    number: int = 0  # A heading's level, a list's start, or a note's number.
+    number: int = 0  # A heading's level, a list's start, or the number of an item or a note.
     markup: str = ""  # A list's marker, a code block's language, or how a link was made: autolink or reference.
     label: str = ""  # The name of a note, or of a link's definition.
     address: str = ""

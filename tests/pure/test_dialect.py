@@ -51,6 +51,12 @@ CASES = {name: (draft, draft.split("\n")) for name, draft in AS_TYPED.items()} |
         "7. a\n   - b\n     1. c\n8. d\n\nText\n\n1. e",
         ["-7.", "a", "--", "b", "---1.", "c", "-8.", "d", "Text", "-1.", "e"],
     ),
+    "numbers that jump": (
+        "2019. a\n2022. b\n      1. c\n      3. d\n2023. e\n2025. f",
+        ["-2019.", "a", "-2022.", "b", "--1.", "c", "--3.", "d", "-2023.", "e", "-2025.", "f"],
+    ),
+    "a countdown": ("3) a\n\n2) b\n\n1) c", ["-3.", "a", "-2.", "b", "-1.", "c"]),
+    "numbers left to be counted": ("1. a\n1. b", ["-1.", "a", "-2.", "b"]),
     "ragged rows and pipes": (
         "| A | B |\n|:-:|--:|\n| 1 |\n| 1 | 2 | 3 |\n| `a|b` | \\(|x|\\) |\n| a\\|b | `c\\|d` |",
         ["│ A │ B", "│ 1 │", "│ 1 │ 2 | 3", "│ a|b │ \\(|x|\\)", "│ a|b │ c|d"],

@@ -1,8 +1,9 @@
 """The one Markdown dialect of the gate's page and of every format. docs/formats.md describes it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from markdown_it import MarkdownIt, rules_block
@@ -49,6 +50,7 @@ def with_plain_line_ends(markdown: str) -> str:
 def parse(markdown: str) -> Parsed:
     env: dict[str, Any] = {}
     body = _blocks(block_tokens(markdown, env))
+    _keep_typed_numbers(body)
     _mark_tasks(body)
     for passage in list(body.passages()):
         if passage.markup != "maths":
@@ -135,6 +137,8 @@ def _block(token: Token) -> Node:
         node.number = int(token.tag[1])
     elif node.kind in LISTS:
         node.number, node.markup = int(token.attrs.get("start", 1)), token.markup
+    elif node.kind == "list_item":
+        node.number = int(token.info or 0)
     elif node.kind == "code_block":
         node.text = token.content.removesuffix("\n")
         node.markup = next(iter(unescapeAll(token.info).split()), "")
@@ -144,6 +148,25 @@ def _block(token: Token) -> Node:
         node.markup = "maths"
         node.children = [Node("maths", lines_as_typed(token.content), source=token.content)]
     return node
+
+
+def _keep_typed_numbers(body: Node) -> None:
+    """Every format counts on from a list's first number. So a new list begins at each jump, as from 2019 to 2022."""
+    for parent in body.walk():
+        parent.children = [part for node in parent.children for part in _without_jumps(node)]
+
+
+def _without_jumps(node: Node) -> list[Node]:
+    if node.kind != "ordered_list" or all(item.number == 1 for item in node.children):  # A writer's way to say "count".
+        return [node]
+    lists: list[Node] = []
+    for _, run in groupby(enumerate(node.children), lambda pair: pair[1].number - pair[0]):
+        items = [item for _, item in run]
+        first, last = items[0], items[-1]
+        lines = (first.lines[0], last.lines[1]) if first.lines and last.lines else None
+        jump = f"{first.number}{node.markup}" if lists else ""
+        lists.append(replace(node, children=items, number=first.number, lines=lines, source=jump))
+    return lists
 
 
 def _mark_tasks(body: Node) -> None:
