@@ -23,6 +23,16 @@ from copydesk.errors import Invalid, Unavailable
 from copydesk.settings import AgentSettings
 
 _MOST_SHOWN = 30
+# A run's advice names settings, and none of them is saved yet.
+_ADVICE = {
+    "bad_key": "check the key, and that it is this provider's",
+    "no_such_model": "choose another",
+    "unreachable": "check the address, and that the server is running",
+    "bad_endpoint": "check the address, which usually ends in /v1",
+    "bad_request": "choose another model",
+    "empty_reply": "choose another model",
+    "rate_limited": "wait, and try again",
+}
 
 
 async def init(session: Session) -> Exit:
@@ -32,13 +42,19 @@ async def init(session: Session) -> Exit:
     url = preset.url if preset.hosted else _ask(terminal, "Address, ending in /v1", preset.url)
     key = _ask_key(terminal, optional=not preset.hosted)
     async with aclosing(Provider()) as provider:
-        listed = model_list.best_first(await provider.models(_endpoint(url, key, "not chosen yet")), preset)
+        models, status = await provider.models_and_status(_endpoint(url, key, "not chosen yet"))
+        if status in (401, 403):
+            what = "refused the key" if key else "asked for a key"
+            terminal.warn(f"It {what} ({status}) for its list of models. Go on only if the key may write but not list.")
+        listed = model_list.best_first(models, preset)
         model = _ask_model(terminal, preset, listed)
         terminal.say(f"Trying {model}…")
         try:
             abilities = await probe(provider, Agent("coordinator", AgentSettings(), _endpoint(url, key, model)))
         except Unavailable as error:
-            raise Unavailable(error.code, f"{error.detail} Nothing was saved.", **error.params) from None
+            raise Unavailable(
+                error.code, f"{_with_advice_for_init(error)} Nothing was saved.", **error.params
+            ) from None
     variables = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": key, "COPYDESK_MODEL": model}
     _save(desk, variables)
     terminal.tell(f"{model} answers{what_works(abilities)}.")
@@ -51,6 +67,13 @@ async def init(session: Session) -> Exit:
         if os.environ.get(name, "").strip() not in ("", value):
             terminal.warn(f"{name} is also set in your environment, which wins over .env; unset it.")
     return Exit.DONE
+
+
+def _with_advice_for_init(error: Unavailable) -> str:
+    """A fault's message is its cause, a semicolon and its fix, and then perhaps the models that exist."""
+    message, has, models = error.detail.partition(" It has: ")
+    cause = message.rpartition("; ")[0]
+    return f"{cause}; {_ADVICE[error.code]}.{has}{models}" if cause and error.code in _ADVICE else error.detail
 
 
 def _endpoint(url: str, key: str, model: str) -> Endpoint:

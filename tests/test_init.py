@@ -98,7 +98,15 @@ async def test_a_retired_name_is_answered_from_a_list_that_wants_anthropics_head
     model.usual["article"] = fails(404, "model: old", type="not_found_error")
     result = await init("old")
     assert (result.code, saved_model(alone)) == (1, False)
-    assert result.complaint.endswith("It has: new. Nothing was saved.")
+    assert result.complaint.endswith("; choose another. It has: new. Nothing was saved.")
+
+
+async def test_a_refused_key_is_said_at_once_and_with_advice_that_fits(alone, model, init):
+    model.pages["/v1/models"] = model.usual["article"] = fails(401, "Incorrect API key; see the docs")
+    result = await init("mock")
+    assert (result.code, saved_model(alone)) == (1, False)
+    assert "refused the key (401) for its list of models" in result.err
+    assert result.complaint.endswith("docs\"); check the key, and that it is this provider's. Nothing was saved.")
 
 
 async def test_a_model_that_gives_no_json_is_not_saved(alone, model, init):

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -53,10 +52,17 @@ class Provider:
 
     async def models(self, endpoint: Endpoint) -> list[ListedModel]:
         """Empty if there is no list to be had. Many endpoints have none, and a key may write without reading it."""
-        with suppress(openai.APIError, httpx2.HTTPError, ValueError, TimeoutError):
+        return (await self.models_and_status(endpoint))[0]
+
+    async def models_and_status(self, endpoint: Endpoint) -> tuple[list[ListedModel], int | None]:
+        """With the HTTP status, if the list was refused."""
+        try:
             async with asyncio.timeout(_LIST_SECONDS):
-                return model_list.models_in(await self._listing(endpoint))
-        return []
+                return model_list.models_in(await self._listing(endpoint)), None
+        except openai.APIStatusError as error:
+            return [], error.status_code
+        except (openai.APIError, httpx2.HTTPError, ValueError, TimeoutError):
+            return [], None
 
     async def _listing(self, endpoint: Endpoint) -> object:
         client = self._client(endpoint)
