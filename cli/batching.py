@@ -16,12 +16,12 @@ from cli.prompting import Fields
 from cli.session import Session
 from cli.sheets import Row, Sheet, read_sheet
 from cli.sources import as_the_shell_meant
-from copydesk.checks.length import length_in_a_cell, length_wanted
+from copydesk.checks.length import figures_passed_over, length_in_a_cell, length_wanted
 from copydesk.errors import Invalid, describe_invalid
 from copydesk.house import PROFILE_ALIASES, profile_named
 from copydesk.models.requests import RunRequest, SourceEntry
 from copydesk.models.views import Page, Run
-from copydesk.sources.gathering import SourceGatherer
+from copydesk.sources.gathering import SourceGatherer, refuse_if_missing
 from copydesk.sources.readers.reading import ranges
 from copydesk.text import excerpt, fingerprint
 
@@ -45,6 +45,7 @@ async def batch(session: Session, file: Path, flags: Fields, joined_columns: Seq
     planned = _plan(session, file, sheet.rows, flags)
     if twins := [each.row.number for each in planned if not each.key.endswith("-1")]:
         terminal.warn(f"These rows repeat an earlier one, and each is a run too: {ranges(twins)}.")
+    _say_which_have_no_length(session, planned)
     if dry_run:
         await _check_sources(session, file, planned, SourceGatherer(session.desk))
         _show(session, [each.request for each in planned])
@@ -74,6 +75,10 @@ async def batch(session: Session, file: Path, flags: Fields, joined_columns: Seq
     return Exit.DONE
 
 
+def _folder_of(file: Path) -> Path:
+    return file.resolve().parent
+
+
 def _name_of(file: Path) -> str:
     return excerpt(file.name, 50)
 
@@ -87,6 +92,15 @@ def _say_what_is_left_out(session: Session, sheet: Sheet) -> None:
         warn(f"These rows are hidden, and are not started: {ranges(sheet.hidden_rows)}.")
     if sheet.banner_rows:
         warn(f"These rows are merged across columns, like a heading, and are not started: {ranges(sheet.banner_rows)}.")
+
+
+def _say_which_have_no_length(session: Session, planned: list[_Planned]) -> None:
+    if passed_over := {each.row.number: found[0] for each in planned if (found := figures_passed_over(each.request))}:
+        figures = excerpt(", ".join(dict.fromkeys(f'"{mention.text}"' for mention in passed_over.values())), 200)
+        session.terminal.warn(
+            f"No length is enforced in these rows: {ranges(passed_over)}. {figures} may not be for the whole article. "
+            "A column headed length sets one."
+        )
 
 
 def _show(session: Session, requests: list[RunRequest]) -> None:
@@ -156,6 +170,7 @@ async def _check_sources(
     problems = []
     for entry, numbers in rows_by_source.items():
         try:
+            refuse_if_missing(session.desk.sources, entry, _folder_of(file))
             (source,) = await gatherer.gather([entry], _name_of(file))
         except Invalid as error:
             problems.append(f"{'Rows' if numbers[1:] else 'Row'} {ranges(numbers)}: {error.detail}")

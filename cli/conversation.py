@@ -17,7 +17,7 @@ from copydesk.checks.length import figures_passed_over, length_wanted
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Gate, GateKind, Page, Pending, Run, Status
-from copydesk.sources.gathering import read_file
+from copydesk.sources.gathering import read_file, refuse_if_missing
 from copydesk.text import excerpt
 
 _UNSEEN = "Answered by --yes, without being read."
@@ -29,6 +29,8 @@ async def write(session: Session, fields: Fields, yes: bool) -> Exit:
     session.say_which_desk()
     if not session.remote_url:
         session.desk.settings()  # A mistake in them is reported before anything is made or started.
+        for entry in request.sources:
+            refuse_if_missing(session.desk.sources, entry, Path.cwd())
     client = await session.client()
     await session.need_desk(model=True)
     say_which_model(session)

@@ -6,14 +6,16 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 
 import regex
 
 from cli import workbooks
-from cli.workbooks import Grid
+from cli.workbooks import Grid, Place
 from copydesk import limits
 from copydesk.desk import read_text
 from copydesk.errors import Invalid
+from copydesk.models.fields import is_address
 from copydesk.sources.gathering import KINDS
 from copydesk.sources.readers.garbling import damaged_place
 from copydesk.text import excerpt
@@ -128,10 +130,23 @@ class _Table:
 
     def _field_in(self, column: int) -> str | None:
         """A column headed "source" may only say where a topic came from."""
-        found, below = _field_of(self.headings[column]), self._grid.cells[self._header + 1 :]
-        if found == "source" and not any(_NAMES_A_SOURCE.search("".join(row[column : column + 1])) for row in below):
+        found, below = _field_of(self.headings[column]), range(self._header + 1, len(self._grid.cells))
+        if found == "source" and not any(_NAMES_A_SOURCE.search(self._sources_in(index, column)) for index in below):
             return None
         return found
+
+    def _sources_in(self, index: int, column: int) -> str:
+        """A cell has one link at most, so addresses and lists that are typed out come first."""
+        text, link = self._shown_in(index, column), self._grid.links.get(self._origin(index, column), "")
+        if not text or "://" in text or len(_NAMES_A_SOURCE.findall(text)) > 1:
+            return text
+        if is_address(link):
+            return link.replace(" ", "%20")
+        path = unquote(link.removeprefix("file://")).replace("\\", "/")
+        return path if _NAMES_A_SOURCE.search(path) and not _NAMES_A_SOURCE.search(text) else text
+
+    def _origin(self, index: int, column: int) -> Place:
+        return self._grid.merged_into.get((index, column), (index, column))
 
     def sheet(self, joined_columns: Sequence[str] = ()) -> Sheet:
         named = list(zip(self.headings, self._fields, strict=True))
@@ -171,7 +186,7 @@ class _Table:
         return any(origin and origin[0] == index and self._fields[origin[1]] == "brief" for origin in origins)
 
     def _shown_in(self, index: int, column: int) -> str:
-        row, origin_column = self._grid.merged_into.get((index, column), (index, column))
+        row, origin_column = self._origin(index, column)
         if origin_column != column or row <= self._header:
             return ""
         return "".join(self._grid.cells[row][column : column + 1]).strip()
@@ -187,19 +202,22 @@ class _Table:
             return None
         given: dict[str, str] = {}
         for column, text in cells.items():
-            if name := self._fields[
-                column
-            ]:  # A topic and its requirements may stand in two columns, and make one brief.
-                given[name] = f"{given[name]}\n{text}" if name in given else text
+            if name := self._fields[column]:
+                meant = self._sources_in(index, column) if name == "source" else text
+                # A topic and its requirements may stand in two columns, and make one brief.
+                given[name] = f"{given[name]}\n{meant}" if name in given else meant
         if given.get("brief", "").casefold() in _NOT_BRIEFS:
             return None
         sources = [name.strip() for name in _BETWEEN_SOURCES.split(given.pop("source", "")) if name.strip()]
+        formatted = {
+            column: self._grid.formatted.get(self._origin(index, column), text) for column, text in cells.items()
+        }
         return Row(
             index + 1,
             given,
             self._problem_in(cells),
             sources,
-            "".join(f"\n{self.headings[column].strip()}: {cells[column]}" for column in joined if column in cells),
+            "".join(f"\n{self.headings[column].strip()}: {formatted[column]}" for column in joined if column in cells),
             frozenset(name for column in inherited if (name := self._fields[column])),
         )
 

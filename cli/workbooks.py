@@ -1,22 +1,31 @@
-"""A workbook's sheets as a person sees them. calamine reads every format's values, but not what is hidden or broken."""
+"""A workbook's sheets as a person sees them. calamine reads every format's values, and no more than those."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import openpyxl
 import xlrd
 from lxml import etree
+from openpyxl.utils.datetime import MAC_EPOCH, to_excel
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from copydesk.errors import Unavailable
+from copydesk.sources.readers.number_formats import Formatted, built_in, shown
 from copydesk.text import excerpt
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+_LINK_FORMULA = re.compile(r'(?:of:)?=HYPERLINK\("([^"]+)"[,;)]', re.IGNORECASE)
+_FIRST_OWN_FORMAT = 164
 
 Place = tuple[int, int]  # Row and column, from 0.
 
@@ -26,11 +35,17 @@ class Grid:
     cells: list[list[str]]
     hidden_rows: set[int] = field(default_factory=set)
     merged_into: dict[Place, Place] = field(default_factory=dict)  # From each covered cell to the one with the text.
+    formatted: dict[Place, str] = field(default_factory=dict)  # Numbers and dates, as their formats show them.
+    links: dict[Place, str] = field(default_factory=dict)
 
     def set(self, place: Place, text: str) -> None:
         row, column = place
         if row < len(self.cells) and column < len(self.cells[row]):
             self.cells[row][column] = text
+
+    def format(self, numbers: dict[Place, Formatted], *, from_1904: bool) -> None:
+        texts = shown(numbers.values(), from_1904=from_1904)
+        self.formatted = {place: texts[number] for place, number in numbers.items()}
 
     def merge(self, first: Place, last: Place) -> None:
         width = max(map(len, self.cells[:1]), default=0)
@@ -72,22 +87,50 @@ def _as_typed(cell: object) -> str:
 def _mark_xlsx(file: Path, grids: dict[str, Grid]) -> None:
     with file.open("rb") as opened:
         book = openpyxl.load_workbook(opened, data_only=True, keep_links=False)
+        formulas = openpyxl.load_workbook(opened, read_only=True, keep_links=False)
+        for name, grid in grids.items():
+            for row, typed in enumerate(formulas[name].values if grid.cells else ()):
+                found = (_LINK_FORMULA.match(str(each)) for each in typed)
+                grid.links |= {(row, column): link[1] for column, link in enumerate(found) if link}
     for sheet in book.worksheets:
         if (grid := grids.get(sheet.title)) and grid.cells:
             grid.hidden_rows = {number - 1 for number, row in sheet.row_dimensions.items() if row.hidden}
+            numbers: dict[Place, Formatted] = {}
             for row, cells in enumerate(sheet.iter_rows(max_row=len(grid.cells), max_col=len(grid.cells[0]))):
                 for column, cell in enumerate(cells):
                     if cell.data_type == "e":
                         grid.set((row, column), str(cell.value))
+                    elif cell.data_type in ("n", "d") and cell.value is not None:
+                        numbers[row, column] = _as_stored(cell, book.epoch)
+                    if cell.hyperlink and cell.hyperlink.target:
+                        grid.links[row, column] = cell.hyperlink.target
+            grid.format(numbers, from_1904=book.epoch == MAC_EPOCH)
+
+
+def _as_stored(cell: Any, epoch: datetime) -> Formatted:
+    """openpyxl makes dates of some numbers, and calls a built-in format that it does not know General."""
+    value = to_excel(cell.value, epoch) if cell.is_date else cell.value
+    number = cell._style.numFmtId if cell.has_style else 0
+    return float(value), cell.number_format if number >= _FIRST_OWN_FORMAT else built_in(number)
 
 
 def _mark_xls(file: Path, grids: dict[str, Grid]) -> None:
-    for sheet in xlrd.open_workbook(file_contents=file.read_bytes(), formatting_info=True).sheets():
+    book = xlrd.open_workbook(file_contents=file.read_bytes(), formatting_info=True)
+    for sheet in book.sheets():
         if grid := grids.get(sheet.name):
             grid.hidden_rows = {number for number, row in sheet.rowinfo_map.items() if row.hidden}
+            grid.links = {
+                place: str(link.url_or_path) for place, link in sheet.hyperlink_map.items() if link.type == "url"
+            }
+            numbers: dict[Place, Formatted] = {}
             for place in product(range(sheet.nrows), range(sheet.ncols)):
                 if sheet.cell_type(*place) == xlrd.XL_CELL_ERROR:
                     grid.set(place, xlrd.error_text_from_code[int(sheet.cell_value(*place))])
+                elif sheet.cell_type(*place) in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+                    number = book.xf_list[sheet.cell_xf_index(*place)].format_key
+                    code = book.format_map[number].format_str if number in book.format_map else None
+                    numbers[place] = float(sheet.cell_value(*place)), code or built_in(number)
+            grid.format(numbers, from_1904=bool(book.datemode))
 
 
 def _mark_ods(file: Path, grids: dict[str, Grid]) -> None:
@@ -103,6 +146,12 @@ def _mark_ods(file: Path, grids: dict[str, Grid]) -> None:
                     grid.merge((number, column), (number + down - 1, column + across - 1))
                     if cell.get(f"{_CALC}value-type") == "error":
                         grid.set((number, column), "".join(cell.itertext()))
+                    elif cell.get(_VALUE_TYPE, "string") != "string" and (text := cell.find(f"{_TEXT}p")) is not None:
+                        grid.formatted[number, column] = "".join(text.itertext())
+                    if link := _LINK_FORMULA.match(cell.get(f"{_TABLE}formula", "")):
+                        grid.links[number, column] = link[1]
+                    elif (anchor := cell.find(f".//{_TEXT}a")) is not None:
+                        grid.links[number, column] = anchor.get("{http://www.w3.org/1999/xlink}href", "")
 
 
 def _numbered(elements: Iterator[etree._Element], way: str, count: int) -> Iterator[tuple[int, etree._Element]]:

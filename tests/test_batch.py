@@ -4,6 +4,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 import xlwt
 
 from cli.batching import _as_fields
@@ -206,7 +207,8 @@ async def test_a_row_has_its_own_sources_and_named_columns_join_its_brief(bench,
         bench.configure(f'[search]\ntrusted_hosts = ["127.0.0.1:{site.server_port}"]')
         flags = ("--json", "--column", "region", "--source", f"http://127.0.0.1:{site.server_port}/all")
         (sheet := bench.home / "rows.csv").write_text("brief,Region,sources\nTea,North,north.md\nTea,South,suoth.md\n")
-        assert 'Row 3: There is no "suoth.md"' in (await copydesk("batch", sheet, *flags)).err
+        said = (await copydesk("batch", sheet, *flags)).err
+        assert ('Row 3: There is no "suoth.md"' in said, f"or in {bench.home.resolve()};" in said) == (True, True)
         sheet.write_text("brief,Region,sources\nTea,North,north.md\nTea,South,south.md\n")
         first = (await copydesk("batch", sheet, *flags)).json["items"]
         assert site.fetched == ["/all"] * 2  # Once for each command, and not for each row.
@@ -236,3 +238,44 @@ async def test_rows_that_the_first_release_started_are_not_started_again_though_
         await client.start_once(RunRequest(brief=brief), key)
     for where in ({}, {"COPYDESK_URL": bench.url}):
         assert "Started 0 runs; 2 had been" in (await copydesk("batch", "rows.xlsx", "--column", "Region", **where)).out
+
+
+FORMATTED = {"Rise": (0.15, "0%"), "Price": (12.5, '"¥"#,##0.00'), "Month": (45992, 'yyyy"年"m"月"')}
+AS_LINES = "\nRise: 15%\nPrice: ¥12.50\nMonth: 2025年12月"
+
+
+def test_a_joined_column_is_as_its_format_shows_it_and_a_source_may_be_a_link(tmp_path):
+    with xlsxwriter.Workbook(file := tmp_path / "rows.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["brief", "sources", *FORMATTED, "Day"])
+        sheet.write_column("A2", ["Tea", "Rice", "Bees", "Silk"])
+        for column, (value, form) in enumerate([*FORMATTED.values(), (45992, 58)], 2):
+            sheet.write(1, column, value, book.add_format({"num_format": form}))
+        sheet.write_url("B2", "https://example.org/tea", string="The report")
+        sheet.write_formula("B3", '=HYPERLINK("https://example.org/rice","Survey")', value="Survey")
+        sheet.write_url("B4", "external:notes/bees 2025.docx", string="Notes")
+        sheet.write_url("B5", "https://example.org/a", string="a.pdf; b.pdf")
+    rows = read_sheet(file, [*FORMATTED, "Day"]).rows
+    assert rows[0].joined == f"{AS_LINES}\nDay: 12月1日"
+    sources = [["https://example.org/tea"], ["https://example.org/rice"], ["notes/bees 2025.docx"], ["a.pdf", "b.pdf"]]
+    assert [row.sources for row in rows] == sources
+
+
+def test_a_joined_column_of_an_old_workbook_keeps_its_format_too(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Now")
+    for column, (heading, (value, form)) in enumerate(({"brief": ("Tea", "@")} | FORMATTED).items()):
+        sheet.write(0, column, heading)
+        sheet.write(1, column, value, xlwt.easyxf(num_format_str=form))
+    book.save(file := tmp_path / "rows.xls")
+    assert read_sheet(file, list(FORMATTED)).rows[0].joined == AS_LINES
+
+
+async def test_a_dry_run_names_the_figures_that_it_passes_over(alone, tmp_path):
+    (file := tmp_path / "rows.csv").write_text('brief\n"Tea, 500 words"\nLincoln (272 words)\n')
+    assert 'in these rows: 3. "272 words" may not be' in (await alone("batch", file, "--dry-run")).err
+
+
+async def test_a_missing_source_is_named_before_a_desk_is_started(alone):
+    result = await alone("write", "Tea", "--source", "missing.docx")
+    assert (result.code, 'There is no "missing.docx"' in result.complaint, alone.desk.has_record) == (2, True, False)

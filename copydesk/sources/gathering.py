@@ -80,11 +80,18 @@ async def read_from_folder(fence: Fence, typed: str) -> Source:
     return await read_file(file, name)
 
 
-def _found_in(fence: Fence, typed: str) -> tuple[str, Path]:
+def refuse_if_missing(fence: Fence, entry: str | SourceEntry, also_sought_in: Path) -> None:
+    """It reads nothing, so a command can ask before it does anything slow."""
+    if isinstance(entry, str) and not SourceEntry.of(entry).address:
+        _found_in(fence, entry, f" or in {also_sought_in}")
+
+
+def _found_in(fence: Fence, typed: str, elsewhere: str = "") -> tuple[str, Path]:
     name = fence.admit(typed)
     if not (file := fence.locate(name)).exists():
         hint = "".join(f' (the nearest is "{near}")' for near in difflib.get_close_matches(name, names_in(fence), n=1))
-        raise Invalid("missing_source", f'There is no "{name}" in {fence.root}{hint}; put it there.', source=name)
+        problem = f'There is no "{name}" in {fence.root}{hint}{elsewhere}; put it there.'
+        raise Invalid("missing_source", problem, source=name)
     return name, file
 
 
