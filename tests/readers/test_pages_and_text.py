@@ -13,6 +13,7 @@ TEXTS = {
     "shift_jis": "今年の新茶は四百二十トンでした。",
     "euc-kr": "올해 봄 차 생산량은 420톤입니다.",
     "windows-1252": "The café’s owner paid £6 – or so.",
+    "windows-1250": "Zbiory w Łodzi wzrosły o 12%.",
     "utf-16": "茶, 420",
 }
 
