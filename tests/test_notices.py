@@ -1,11 +1,13 @@
 """Notices, sent by the real Apprise to a webhook on loopback."""
 
 import json
+import ssl
 
 import pytest
+import trustme
 
 from tests.support.mock_model import Held, MockModel, fails
-from tests.support.notice_services import web_service
+from tests.support.notice_services import MailServer, web_service
 from tests.support.waiting import until
 
 
@@ -35,15 +37,18 @@ async def hook(bench):
 
 
 async def settled(bench):
-    await until(lambda: not bench.sql("SELECT 1 FROM notices WHERE state = 'due' AND occasion = 'opened'"))
+    await until(lambda: not bench.sql("SELECT 1 FROM notices WHERE state = 'due' AND occasion != 'reminder'"))
 
 
 async def test_each_gate_and_each_halt_gives_one_notice_whose_link_only_opens_the_page(bench, model, hook):
     bench.configure(f'notify = ["{hook.address("desk")}"]\npublic_url = "{bench.url}"')
     model.next("outline", fails(402, "Pay up"))
-    run = await bench.answer(await bench.at_title(brief="Tea <!channel> @all"), "pick", choice=1)
-    run = await bench.answer(run, "approve")
+    run = await bench.at_title(brief="Tea <!channel> @all")
+    for action, fields in (("pick", {"choice": 1}), ("approve", {})):
+        await settled(bench)
+        run = await bench.answer(run, action, **fields)
     await settled(bench)
+    assert "has no credit" in hook.received[1][2]
     said = ("A run has halted: Leaf and water", "Approve the article: Leaf and water", "Pick a title: ")
     assert [subject.startswith(start) for (_, subject), start in zip(hook.subjects(), said, strict=True)] == [True] * 3
     assert not set("<@") & set(str(hook.received))
@@ -54,7 +59,9 @@ async def test_each_gate_and_each_halt_gives_one_notice_whose_link_only_opens_th
 
 async def test_a_reminder_comes_once_and_only_while_the_gate_is_open(bench, hook):
     bench.configure(f'notify = ["{hook.address("desk")}"]\nnotify_language = "zh"')
-    await bench.answer(await bench.at_write(title="Answered", expires_in=12), "approve")
+    answered = await bench.at_write(title="Answered", expires_in=12)
+    await settled(bench)
+    await bench.answer(answered, "approve")
     await bench.reaches(await bench.at_write(title="茶", expires_in=12, replans=0), "expired")
     assert [subject for _, subject in hook.subjects()] == ["提醒：请终审：茶", "请终审：Answered", "请终审：茶"]
 
@@ -63,7 +70,9 @@ async def test_titles_go_to_who_asked_and_writes_to_editors(bench, hook):
     people = {"wang": "writer", "zhao": "writer", "li": "editor", "ann": "admin"}
     headers = {name: await bench.user(name, role) for name, role in people.items()}
     bench.configure("".join(f'[users.{name}]\nnotify = ["{hook.address(name)}"]\n' for name in (*people, "gone")))
-    await bench.answer(await bench.at_title(headers=headers["wang"]), "pick", headers["wang"], choice=1)
+    run = await bench.at_title(headers=headers["wang"])
+    await settled(bench)
+    await bench.answer(run, "pick", headers["wang"], choice=1)
     await settled(bench)
     assert [(name, subject.split()[0]) for name, subject in hook.subjects()] == [
         ("ann", "Approve"),
@@ -97,7 +106,69 @@ async def test_a_dead_channel_is_retried_and_recorded_and_holds_up_nothing(bench
     await settled(bench)
     told = [name for name, subject in hook.subjects() if "Waits" in subject]
     assert (told, "s3cret" in str(bench.sql("SELECT * FROM notices")) + caplog.text) == (["live", "s3cret"], False)
-    assert "Notice to the desk" in (await bench.http.get(f"/runs/{waiting['id']}/history")).text
+    history = (await bench.http.get(f"/runs/{waiting['id']}/history")).text
+    assert ("Notice to the desk" in history, "Sent" in history, "answered 503" in history) == (True, True, False)
+
+
+async def test_nobody_is_asked_for_a_decision_that_has_been_made(bench):
+    with Hook() as hook:
+        bench.configure(f'notify = ["{hook.address("desk")}"]')
+        await bench.answer(await bench.at_write(title="Decided"), "approve")
+        await bench.at_write(title="Open")
+        bench.start_notifier()
+        await settled(bench)
+        assert hook.subjects() == [("desk", "Approve the article: Open")]
+
+
+@pytest.mark.both_databases
+async def test_a_writer_is_told_how_her_draft_ended_unless_she_ended_it(bench, hook):
+    wang, li = await bench.user("Wang", "writer"), await bench.user("li", "editor")
+    bench.configure(f'[users.wang]\nnotify = ["{hook.address("wang")}"]')
+    await bench.answer(await bench.at_write(title="Good", headers=wang), "approve", li)
+    await bench.answer(await bench.at_write(title="Thin", headers=wang), "reject", li, reason="No figures")
+    await bench.reaches(await bench.start(title="Late", headers=wang, expires_in=0.1, replans=0), "expired")
+    own = await bench.at_write(title="Dropped", headers=wang)
+    await bench.http.post(f"/v1/runs/{own['id']}/cancel", headers=wang)
+    await settled(bench)
+    told = {subject: body.splitlines()[:-1] for _, subject, body in hook.received}
+    assert told == {
+        "Approved and written: Good": ["Decided by li."],
+        "Rejected: Thin": ["Decided by li.", "Reason: No figures"],
+        "Expired: Late": [],
+    }
+
+
+async def test_the_ends_of_a_batch_are_one_digest_in_the_writers_language(bench):
+    with Hook() as hook:
+        bench.configure(f'[users.wang]\nnotify = ["{hook.address("wang")}"]\nlanguage = "zh"')
+        for title in "AB":
+            await bench.answer(await bench.at_write(title=title, requester="wang", batch="b"), "reject")
+        bench.start_notifier()
+        await settled(bench)
+        ((_, subject, body),) = hook.received
+        assert (subject, body.count("/runs/")) == ("你有 2 项任务已结束", 2)
+
+
+@pytest.mark.parametrize("mode", ["starttls", "ssl"])
+async def test_a_gate_is_mailed_over_tls_with_a_password_to_a_trusted_server_alone(bench, mode, monkeypatch, tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    tls = {"tls_context": context} if mode == "starttls" else {"ssl_context": context, "auth_require_tls": False}
+    with MailServer(**tls) as mail:
+        mail.password = bench.variables["MAIL_PASSWORD"] = "p@ss#w/o?rd"
+        login = "mailtos://desk:${MAIL_PASSWORD}"
+        bench.configure(f'notify = ["{login}@{mail.host}?from=desk@example.com&to=li@example.com&mode={mode}"]')
+        bench.start_notifier()
+        run = await bench.at_write(title="茶 R&D")
+        await until(lambda: bench.sql("SELECT 1 FROM notices WHERE problem IS NOT NULL"))
+        assert mail.logins == []
+
+        authority.cert_pem.write_to_path(trusted := tmp_path / "authority.pem")
+        monkeypatch.setenv("SSL_CERT_FILE", str(trusted))
+        await settled(bench)
+    (sent,) = mail.mails
+    assert (mail.logins, sent["Subject"]) == ([("desk", mail.password)], "Approve the article: 茶 R&D")
+    assert f"/runs/{run['id']}" in sent.get_body().get_content()
 
 
 async def test_doctor_names_an_address_that_apprise_does_not_take_without_its_token(bench, copydesk):

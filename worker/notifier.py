@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import NoReturn
 
+from sqlalchemy import Connection
+
 from copydesk import running
 from copydesk.desk import Desk
 from copydesk.notices import channels
 from copydesk.notices.letters import letter_for
-from copydesk.notices.recipients import addresses_of
+from copydesk.notices.recipients import addresses_of, is_told_of_the_end, person_called
 from copydesk.record import gates, notices
 from copydesk.record.database import Record
 from copydesk.record.notices import State
@@ -23,6 +25,8 @@ _TRIES = 12  # At doubling intervals, over about half an hour.
 _LEASE = timedelta(minutes=2)
 _MOST_AT_ONCE = 10  # More than this for one recipient make a digest, batch or not.
 _BATCH_SETTLES = timedelta(seconds=2)
+
+_Digest = tuple[str, str | None, bool]  # The recipient, the batch, and whether it tells of ends.
 
 log = logging.getLogger(__name__)
 
@@ -39,17 +43,10 @@ class Notifier:
         raise AssertionError("the loop ends only by an exception")
 
     async def _take_what_is_due(self, sending: asyncio.TaskGroup) -> None:
-        groups, needless = defaultdict[tuple[str, str | None], list[AnyRow]](list), []
-        for notice in await self._record.read(notices.due):
-            # Each gate is announced once, however soon it is answered. Nothing more is said of a closed one.
-            is_first_word = notice.occasion == "opened" and notice.tries == 0 and not notice.batch
-            if notice.gate_state == gates.State.OPEN or (is_first_word and now() - notice.at < _LEASE):
-                groups[notice.recipient, notice.batch].append(notice)
-            else:
-                needless.append(notice.id)
+        groups, needless = await self._record.read(self._sorted_out)
         if needless:
             await self._record.write(notices.update, needless, state=State.DROPPED, at=now())
-        for (recipient, batch), group in groups.items():
+        for (recipient, batch, _), group in groups.items():
             if batch and await self._is_too_soon(recipient, batch, group):
                 continue
             claimed = await self._record.write(notices.claim, [notice.id for notice in group], now() + _LEASE)
@@ -57,10 +54,24 @@ class Notifier:
             for together in [group] if (batch and group) or len(group) > _MOST_AT_ONCE else ([one] for one in group):
                 sending.create_task(self._send(recipient, together))
 
+    def _sorted_out(self, db: Connection) -> tuple[dict[_Digest, list[AnyRow]], list[int]]:
+        """What is due and still true, by the digest that it may join; and the ids of the rest."""
+        groups, needless = defaultdict[_Digest, list[AnyRow]](list), []
+        for notice in notices.due(db):
+            if is_end := notice.occasion == notices.ENDED:
+                is_wanted = is_told_of_the_end(db, self._desk.settings(), notice.recipient, notice.approver)
+            else:
+                is_wanted = notice.gate_state == gates.State.OPEN
+            if is_wanted:
+                groups[notice.recipient, notice.batch, is_end].append(notice)
+            else:
+                needless.append(notice.id)
+        return groups, needless
+
     async def _is_too_soon(self, recipient: str, batch: str, group: list[AnyRow]) -> bool:
         """A digest waits until its batch is at rest, and is never sent twice within `digest_seconds`."""
         since = now() - timedelta(seconds=self._desk.settings().digest_seconds)
-        if await self._record.read(notices.was_told_since, recipient, batch, since):
+        if await self._record.read(notices.was_told_since, recipient, batch, group[0].occasion == notices.ENDED, since):
             return True
         if group[0].at < since or group[0].tries:
             return False
@@ -75,11 +86,12 @@ class Notifier:
 
     async def _try(self, recipient: str, group: list[AnyRow]) -> dict[str, object]:
         settings = self._desk.settings()
-        language = (person := settings.users.get(recipient)) and person.language
+        language = (person := person_called(settings, recipient)) and person.language
         letter = letter_for(group, running.inbox_address(self._desk), language or settings.notify_language)
         # A channel that took an earlier try is not told again.
         reached = set.intersection(*(set(notice.reached) for notice in group))
-        addresses = {sha256(url.encode())[:8]: url for url in addresses_of(settings, recipient)}
+        urls = addresses_of(settings, recipient, desk_is_told=group[0].occasion != notices.ENDED)
+        addresses = {sha256(url.encode())[:8]: url for url in urls}
         left = [key for key in addresses if key not in reached]
         run = asyncio.get_running_loop().run_in_executor
         outcomes = await asyncio.gather(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from api.web.labels import FIELDS, MEASURES
 from copydesk import findings
 from copydesk.errors import DeskError
+from copydesk.halts import CAUSES, FAILED, SETUP
 from copydesk.models.views import Finding, Halt
 from copydesk.text import N_
 
@@ -70,43 +71,22 @@ _COMPLETE = {
     "bad_source.demanding": N_('"{source}" is too large to read. Take out the part that matters.'),
     "bad_source.empty": N_('"{source}" has no text in it.'),
 }
-_SETUP = N_("The desk is not set up right. Pass this on to whoever runs it.")
-_MODEL_SETUP = N_("The model is not set up right. Pass this on to whoever runs the desk, and then try again.")
-_PROVIDER_DOWN = N_("The model's provider is not answering properly. Try again later.")
-_NO_USE = N_("The model gave no usable reply. Try again, or have another model set.")
 _TEMPORAL = N_("The desk cannot reach Temporal, which carries its runs. Pass this on to whoever runs it.")
-_FAILED = N_("Something went wrong in the desk. Pass this on to whoever runs it.")
 _SEE_DETAILS = N_("see the technical details")
 # These are shown with the original message under them.
 _SUMMARIES = {
+    **CAUSES,
     "invalid_field": N_('"{field}" is not valid.'),
     "bad_source": N_('"{source}" cannot be used as a source.'),
     "bad_source.fetch": N_("{source} could not be fetched. Check the address, or paste the page’s text."),
-    "bad_source.closed": _SETUP,
+    "bad_source.closed": SETUP,
     "too_large": N_("That is too much to send at once. Send less."),
     "path_refused": N_("That file name cannot be used. Choose one inside the output folder."),
     "unknown_section": N_("That section cannot be told from the others. Revise the whole article."),
     "unknown_profile": N_("This desk has no such platform. Choose another."),
-    "budget": N_("The budget has run out. Raise it, and try again."),
-    "step_failed": N_("This step was cut short too often. Try again, and tell whoever runs the desk if it recurs."),
     "mcp_unavailable": N_("A tool's server cannot be reached. Pass this on to whoever runs the desk."),
     "record_unavailable": N_("The desk cannot use its database. Pass this on to whoever runs it."),
-    "internal_error": _FAILED,
-    "turn_limit": N_("The agent used all its model calls for one turn, and has no answer yet. You can let it go on."),
-    "no_tools": _MODEL_SETUP,
-    "disk_full": N_("The disk is full, so the file was not written. Have room made, and try again."),
-    "no_credit": N_("The account at the model's provider has no credit. Top it up, and try again."),
-    "bad_key": N_("The model's provider refused the key. Have it mended, and try again."),
-    "content_refused": N_("The model's provider refused this content. Start again with another brief."),
-    **dict.fromkeys(
-        ("too_long", "context_full"), N_("The brief or the sources are too long for this model. Start again with less.")
-    ),
     **dict.fromkeys(("invalid_request", "invalid_decision", "invalid_action"), N_("The form is not valid.")),
-    **dict.fromkeys(("unreachable", "provider_down", "broken_stream", "rate_limited", "timeout"), _PROVIDER_DOWN),
-    **dict.fromkeys(("empty_reply", "bad_reply", "too_short", "reply_too_large"), _NO_USE),
-    **dict.fromkeys(("no_key", "no_model", "no_endpoint", "no_local_model", "no_such_model"), _MODEL_SETUP),
-    **dict.fromkeys(("bad_endpoint", "bad_request", "no_price"), _MODEL_SETUP),
-    **dict.fromkeys(("bad_settings", "unreadable", "desk_unwritable", "missing_extra", "wrong_folder"), _SETUP),
     **dict.fromkeys(("temporal_unavailable", "workflow_missing"), _TEMPORAL),
 }
 
@@ -121,7 +101,7 @@ def explained(problem: DeskError | Halt | str, translate: Callable[[str], str]) 
     if isinstance(problem, str):
         problem = DeskError(problem, "")
     code = _most_exact(problem.code, problem.params)
-    summary = translate(_COMPLETE.get(code) or _SUMMARIES.get(code, _FAILED))
+    summary = translate(_COMPLETE.get(code) or _SUMMARIES.get(code, FAILED))
     original = problem.message if isinstance(problem, Halt) else problem.detail
     return Explanation(summary.format_map(_worded(problem.params, translate)), None if code in _COMPLETE else original)
 

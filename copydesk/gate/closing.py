@@ -10,7 +10,7 @@ from copydesk.gate.judging import Arrival, Refusal, judge, refuse
 from copydesk.gate.writing import settle_abandoned
 from copydesk.models.requests import Caller, Cancellation
 from copydesk.models.views import Stage, Status
-from copydesk.record import audit, events, gates, runs, submissions, usage
+from copydesk.record import audit, events, gates, notices, runs, submissions, usage
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.submissions import CANCEL
 from copydesk.record.tables import AnyRow, now
@@ -55,6 +55,8 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
             _answer_cancel(db, submission, status)
         else:
             judge(db, submission, Arrival(now()))  # Every gate is closed by now, so this cannot count.
+    if run.kind == "article" and run.requester and not run.request.get("only"):
+        notices.plan_the_end(db, run_id, run.requester)
     events.add(db, run_id, "end", status=status)
     return status
 

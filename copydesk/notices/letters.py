@@ -7,6 +7,8 @@ from datetime import timedelta
 
 from babel.dates import format_timedelta
 
+from copydesk.halts import CAUSES, FAILED
+from copydesk.record.notices import ENDED
 from copydesk.record.tables import AnyRow, now
 from copydesk.text import N_, excerpt
 from copydesk.translating import Language, translations
@@ -17,6 +19,12 @@ _ASKS = {
     "write": N_("Approve the article"),
     "tool": N_("Approve a tool call"),
     "resume": N_("A run has halted"),
+}
+_ENDS = {
+    "done": N_("Approved and written"),
+    "rejected": N_("Rejected"),
+    "expired": N_("Expired"),
+    "cancelled": N_("Cancelled"),
 }
 _LISTED = 10
 # Chat services take these for mentions, links and markup, and no escape holds in all of them.
@@ -44,20 +52,34 @@ def _worded(notices: Sequence[AnyRow], desk_url: str, language: Language, quoted
     _ = translations(language).gettext
 
     def about(notice: AnyRow) -> str:
-        return _("{ask}: {title}").format(
-            ask=_(_ASKS[notice.kind]), title=quoted(notice.title or notice.target or notice.brief)
-        )
+        news = _ENDS[notice.status] if notice.occasion == ENDED else _ASKS[notice.kind]
+        return _("{ask}: {title}").format(ask=_(news), title=quoted(notice.title or notice.target or notice.brief))
 
-    left = max(min(notice.expires_at for notice in notices) - now(), timedelta(seconds=1))
-    time = format_timedelta(left, threshold=1.9, locale=language)
-    if len(notices) == 1:
-        subject, lines = about(only := notices[0]), [_("It expires in {time}.").format(time=time)]
-        lines += [_("Asked for by {name}.").format(name=quoted(only.requester))] if only.requester else []
-        lines += [f"{desk_url}/runs/{only.run}"]
+    def cause(notice: AnyRow) -> list[str]:
+        """Without the provider's own words, which may quote the draft."""
+        return [_(CAUSES.get(notice.halt["code"], FAILED))] if notice.kind == "resume" else []
+
+    def time_left() -> str:
+        left = max(min(notice.expires_at for notice in notices) - now(), timedelta(seconds=1))
+        return format_timedelta(left, threshold=1.9, locale=language)
+
+    first, count = notices[0], len({notice.run for notice in notices})
+    if len(notices) > 1:
+        if first.occasion == ENDED:
+            subject, lines = _("{count:,} of your runs have ended").format(count=count), [f"{desk_url}/runs"]
+        else:
+            subject = _("{count:,} runs wait for a decision").format(count=count)
+            lines = [_("The first expires in {time}.").format(time=time_left()), f"{desk_url}/"]
+        for notice in notices[:_LISTED]:
+            lines += ["", about(notice), *cause(notice), f"{desk_url}/runs/{notice.run}"]
     else:
-        subject = _("{count:,} runs wait for a decision").format(count=len({notice.run for notice in notices}))
-        lines = [_("The first expires in {time}.").format(time=time), f"{desk_url}/"]
-        lines += [f"\n{about(notice)}\n{desk_url}/runs/{notice.run}" for notice in notices[:_LISTED]]
+        if first.occasion == ENDED:
+            lines = [_("Decided by {name}.").format(name=quoted(first.approver))] if first.approver else []
+            lines += [_("Reason: {reason}").format(reason=quoted(first.reason))] if first.reason else []
+        else:
+            lines = [*cause(first), _("It expires in {time}.").format(time=time_left())]
+            lines += [_("Asked for by {name}.").format(name=quoted(first.requester))] if first.requester else []
+        subject, lines = about(first), [*lines, f"{desk_url}/runs/{first.run}"]
     if all(notice.occasion == "reminder" for notice in notices):
         subject = _("Reminder. {subject}").format(subject=subject)
     return Letter(subject, "\n".join(lines))

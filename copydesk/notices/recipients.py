@@ -1,4 +1,4 @@
-"""Who is told of a gate, and at which addresses."""
+"""Who is told of a gate or of a run's end, and at which addresses."""
 
 from sqlalchemy import Connection
 
@@ -7,7 +7,7 @@ from copydesk.errors import DeskError
 from copydesk.models.requests import Role
 from copydesk.models.views import GateKind
 from copydesk.record import users
-from copydesk.settings import Settings
+from copydesk.settings import Person, Settings
 
 THE_DESK = ""  # No user has this name.
 
@@ -34,8 +34,20 @@ def recipients_of(db: Connection, desk: Desk, kind: GateKind, requester: str | N
     return told
 
 
-def addresses_of(settings: Settings, recipient: str) -> list[str]:
+def is_told_of_the_end(db: Connection, settings: Settings, requester: str, ended_by: str | None) -> bool:
+    """Not someone who ended the run themselves, or who is no longer a user."""
+    person, known = person_called(settings, requester), [user.name.casefold() for user in users.listed(db)]
+    is_user = not known or requester.casefold() in known
+    return bool(person and person.notify) and is_user and requester.casefold() != (ended_by or "").casefold()
+
+
+def person_called(settings: Settings, name: str) -> Person | None:
+    alike = (person for other, person in settings.users.items() if other.casefold() == name.casefold())
+    return settings.users.get(name) or next(alike, None)
+
+
+def addresses_of(settings: Settings, recipient: str, *, desk_is_told: bool = True) -> list[str]:
     """An address that the desk has too is told once, as the desk's."""
-    person = settings.users.get(recipient)
-    own = [url for url in person.notify if url not in settings.notify] if person else []
+    person = person_called(settings, recipient)
+    own = [url for url in person.notify if not (desk_is_told and url in settings.notify)] if person else []
     return list(dict.fromkeys(settings.notify if recipient == THE_DESK else own))

@@ -1,4 +1,4 @@
-"""The outbox. A notice is stored with its gate, in one transaction, and sent apart from the run."""
+"""The outbox. A notice is stored with its gate or its run's end, in one transaction, and sent apart from the run."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -7,8 +7,9 @@ from enum import StrEnum
 from sqlalchemy import Connection, bindparam, func, select
 
 from copydesk.models.views import Notice, Status
-from copydesk.record.tables import AnyRow, gates, notices, now, runs
+from copydesk.record.tables import AnyRow, audit, gates, notices, now, runs
 
+ENDED = "ended"
 _EARLIEST_REMINDER = timedelta(days=1)
 
 
@@ -22,22 +23,34 @@ class State(StrEnum):
 def plan(db: Connection, run: str, gate_number: int, recipients: list[str], expires_at: datetime) -> None:
     opened_at = now()
     times = {"opened": opened_at, "reminder": expires_at - min((expires_at - opened_at) / 4, _EARLIEST_REMINDER)}
-    common = {"run": run, "gate_number": gate_number, "state": State.DUE, "tries": 0, "reached": []}
     for recipient in recipients:
-        rows = [common | {"recipient": recipient, "occasion": occasion, "at": at} for occasion, at in times.items()]
-        db.execute(notices.insert(), rows)
+        for occasion, at in times.items():
+            _add(db, run=run, gate_number=gate_number, recipient=recipient, occasion=occasion, at=at)
 
 
+def plan_the_end(db: Connection, run: str, recipient: str) -> None:
+    _add(db, run=run, gate_number=0, recipient=recipient, occasion=ENDED, at=now())  # No gate has that number.
+
+
+def _add(db: Connection, **columns: object) -> None:
+    db.execute(notices.insert(), {"state": State.DUE, "tries": 0, "reached": [], **columns})
+
+
+_ENDING = select(func.max(audit.c.seq)).where(audit.c.run == notices.c.run, audit.c.code.is_(None)).correlate(notices)
+_ending = audit.alias()
 _DUE = (
     select(
         notices,
         *(gates.c.kind, gates.c.state.label("gate_state"), gates.c.expires_at),
         func.coalesce(gates.c.subject["tool"].as_string(), gates.c.path).label("target"),
-        *(runs.c.title, runs.c.requester, runs.c.batch),
+        gates.c.subject["error"].label("halt"),
+        *(runs.c.title, runs.c.requester, runs.c.batch, runs.c.status),
+        *(_ending.c.approver, _ending.c.reason),
         func.substr(runs.c.request["brief"].as_string(), 1, 300).label("brief"),
     )
-    .join(gates, (gates.c.run == notices.c.run) & (gates.c.number == notices.c.gate_number))
     .join(runs, runs.c.id == notices.c.run)
+    .outerjoin(gates, (gates.c.run == notices.c.run) & (gates.c.number == notices.c.gate_number))
+    .outerjoin(_ending, (notices.c.occasion == ENDED) & (_ending.c.seq == _ENDING.scalar_subquery()))
     .where(notices.c.state == State.DUE, notices.c.at <= bindparam("now"))
     .order_by(notices.c.at)
 )
@@ -52,9 +65,10 @@ def is_working(db: Connection, batch: str) -> bool:
     return db.scalar(working.limit(1)) is not None
 
 
-def was_told_since(db: Connection, recipient: str, batch: str, moment: datetime) -> bool:
+def was_told_since(db: Connection, recipient: str, batch: str, of_ends: bool, moment: datetime) -> bool:
     sent = (notices.c.state == State.SENT, notices.c.at > moment, notices.c.recipient == recipient)
-    return db.scalar(select(notices.c.id).join(runs).where(*sent, runs.c.batch == batch).limit(1)) is not None
+    alike = (runs.c.batch == batch, notices.c.occasion == ENDED if of_ends else notices.c.occasion != ENDED)
+    return db.scalar(select(notices.c.id).join(runs).where(*sent, *alike).limit(1)) is not None
 
 
 def claim(db: Connection, ids: list[int], until: datetime) -> set[int]:
@@ -70,4 +84,9 @@ def update(db: Connection, ids: list[int], /, **values: object) -> None:
 
 def of(db: Connection, run: str) -> list[Notice]:
     tried = select(notices).where(notices.c.run == run, notices.c.tries > 0).order_by(notices.c.id)
-    return [Notice(**row._asdict() | {"recipient": row.recipient or None}) for row in db.execute(tried)]
+    return [_view(row) for row in db.execute(tried)]
+
+
+def _view(row: AnyRow) -> Notice:
+    problem = None if row.state == State.SENT else row.problem  # What an earlier try met is over.
+    return Notice(**row._asdict() | {"recipient": row.recipient or None, "problem": problem})
