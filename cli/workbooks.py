@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import product
@@ -88,12 +88,10 @@ def _mark_xlsx(file: Path, grids: dict[str, Grid]) -> None:
     with file.open("rb") as opened:
         book = openpyxl.load_workbook(opened, data_only=True, keep_links=False)
         formulas = openpyxl.load_workbook(opened, read_only=True, keep_links=False)
-        for name, grid in grids.items():
-            for row, typed in enumerate(formulas[name].values if grid.cells else ()):
-                found = (_LINK_FORMULA.match(str(each)) for each in typed)
-                grid.links |= {(row, column): link[1] for column, link in enumerate(found) if link}
+        links = {sheet.title: dict(_links_by_formula(sheet.values)) for sheet in formulas.worksheets}
     for sheet in book.worksheets:
         if (grid := grids.get(sheet.title)) and grid.cells:
+            grid.links = links[sheet.title]
             grid.hidden_rows = {number - 1 for number, row in sheet.row_dimensions.items() if row.hidden}
             numbers: dict[Place, Formatted] = {}
             for row, cells in enumerate(sheet.iter_rows(max_row=len(grid.cells), max_col=len(grid.cells[0]))):
@@ -107,9 +105,16 @@ def _mark_xlsx(file: Path, grids: dict[str, Grid]) -> None:
             grid.format(numbers, from_1904=book.epoch == MAC_EPOCH)
 
 
+def _links_by_formula(rows: Iterable[Iterable[object]]) -> Iterator[tuple[Place, str]]:
+    for row, cells in enumerate(rows):
+        for column, typed in enumerate(cells):
+            if link := _LINK_FORMULA.match(str(typed)):
+                yield (row, column), link[1]
+
+
 def _as_stored(cell: Any, epoch: datetime) -> Formatted:
     """openpyxl makes dates of some numbers, and calls a built-in format that it does not know General."""
-    value = to_excel(cell.value, epoch) if cell.is_date else cell.value
+    value = to_excel(cell.value, epoch) if cell.is_date else cell.value  # type: ignore[no-untyped-call]
     number = cell._style.numFmtId if cell.has_style else 0
     return float(value), cell.number_format if number >= _FIRST_OWN_FORMAT else built_in(number)
 

@@ -143,6 +143,10 @@ def write_ods(file):
         row("红茶"),
         row("白茶", "", "#REF!"),
     ]
+    save_ods(file, rows)
+
+
+def save_ods(file, rows):
     names = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
     table = f'<office:spreadsheet><table:table table:name="Now">{"".join(rows)}</table:table></office:spreadsheet>'
     with zipfile.ZipFile(file, "w") as archive:
@@ -269,6 +273,18 @@ def test_a_joined_column_of_an_old_workbook_keeps_its_format_too(tmp_path):
         sheet.write(1, column, value, xlwt.easyxf(num_format_str=form))
     book.save(file := tmp_path / "rows.xls")
     assert read_sheet(file, list(FORMATTED)).rows[0].joined == AS_LINES
+
+
+def test_an_ods_keeps_its_formats_and_links_too(tmp_path):
+    def cell(text, kind='office:value-type="string"'):
+        return f"<table:table-cell {kind}><text:p>{text}</text:p></table:table-cell>"
+
+    link = '<text:a xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="https://example.org/tea">Report</text:a>'
+    share = cell("15%", 'office:value-type="percentage" office:value="0.15"')
+    rows = (cell("brief") + cell("sources") + cell("Rise"), cell("Tea") + cell(link) + share)
+    save_ods(file := tmp_path / "rows.ods", [f"<table:table-row>{row}</table:table-row>" for row in rows])
+    (row,) = read_sheet(file, ["Rise"]).rows
+    assert (row.sources, row.joined) == (["https://example.org/tea"], "\nRise: 15%")
 
 
 async def test_a_dry_run_names_the_figures_that_it_passes_over(alone, tmp_path):
