@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 import regex
 from rapidfuzz import fuzz
@@ -37,8 +38,16 @@ def placed(found: Finding, content: str) -> Finding:
     """One that has only a quote stands wherever that does."""
     if found.places or not found.quote:
         return found
-    spans = (each.span() for each in re.finditer(re.escape(found.quote), content))
+    start, end = _thing_in(found.quote, found.params)
+    spans = ((each.start() + start, each.start() + end) for each in re.finditer(re.escape(found.quote), content))
     return found.model_copy(update={"places": places_at(spans)})
+
+
+def _thing_in(quote: str, params: dict[str, Any]) -> Span:
+    """Release 0.1.0 stored no places, and its quotes have some words around what was found."""
+    thing = next((str(params[name]) for name in ("word", "number", "citation") if name in params), quote)
+    found = re.search(re.escape(thing), quote, re.IGNORECASE)
+    return found.span() if found else (0, len(quote))
 
 
 def passage_meant(quote: str, content: str) -> str | None:

@@ -114,9 +114,9 @@ def _bytes_and_place(db: Connection, fence: Fence, gate: AnyRow) -> tuple[bytes,
 
 
 def _stage(temporary: Path, target: Path, content: bytes) -> None:
+    fsync.make_folder(target.parent)
     if current_bytes(target) == content:
         return
-    fsync.make_folder(target.parent)
     with temporary.open("xb") as file:
         file.write(content)
         file.flush()
