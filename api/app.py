@@ -9,6 +9,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
+from api.door import Door
 from api.guard import Guard
 from api.mcp_route import McpRoute
 from api.metrics import Metrics
@@ -36,11 +37,11 @@ def create_app(copydesk: Copydesk) -> FastAPI:
         # Only changes and the API's reads are traced: the pages and the probes ask again every few seconds.
         telemetry={"metrics": False, "logs": False, "operation_spans": False, "exclude": _is_routine},
     )
-    app.state.copydesk = copydesk
+    app.state.door = door = Door(copydesk)
     app.add_middleware(Guard, record=copydesk.record)
     render_errors(app)
     app.include_router(router)
-    app.add_route("/mcp", McpRoute(copydesk), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    app.add_route("/mcp", McpRoute(door), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
     add_pages(app)
 
     @app.head("/healthz", include_in_schema=False)

@@ -1,14 +1,13 @@
 """`/mcp`: the MCP server over HTTP, with the API's own tokens."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
+from api.door import Door
 from api.problems import problem_of
 from copydesk import running
-from copydesk.client import Copydesk
 from copydesk.errors import DeskError
 from copydesk.people import login_name
 
@@ -19,8 +18,8 @@ if TYPE_CHECKING:  # The library takes a second to import, so that waits for the
 
 
 class McpRoute:
-    def __init__(self, copydesk: Copydesk) -> None:
-        self._copydesk = copydesk
+    def __init__(self, door: Door) -> None:
+        self._door = door
         self._server: MCPServer | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -28,8 +27,11 @@ class McpRoute:
 
         from api.mcp_server import build_server
 
+        request = Request(scope)
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
         try:
-            await self._signed_in(Request(scope).headers)
+            bearer = token.strip() if scheme.lower() == "bearer" else None
+            request.state.client = await self._door.with_token(request, bearer, "mcp")
         except DeskError as error:
             return await problem_of(error)(scope, receive, send)
         self._server = self._server or build_server(self._admit)
@@ -39,11 +41,7 @@ class McpRoute:
         async with self._server.session_manager.run():
             return await app(scope, receive, send)
 
-    async def _signed_in(self, headers: Mapping[str, str]) -> Copydesk:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        return await self._copydesk.signed_in(token.strip() if scheme.lower() == "bearer" else None, "mcp")
-
-    async def _admit(self, headers: Mapping[str, str], _: bool) -> "Access":
+    async def _admit(self, request: Request, _: bool) -> "Access":
         from api.mcp_server import Access
 
-        return Access(await self._signed_in(headers), login_name(), running.inbox_address(self._copydesk.desk))
+        return Access(request.state.client, login_name(), running.inbox_address(self._door.desk))

@@ -42,7 +42,7 @@ class Access:
     address: str
 
 
-# It is given the request's headers, if it came over HTTP, and whether the call may lead to work.
+# It is given the request, if it came over HTTP, and whether the call may lead to work.
 Admit = Callable[[Any, bool], Awaitable[Access]]
 
 
@@ -72,7 +72,7 @@ def build_server(admit: Admit) -> MCPServer:
     @asynccontextmanager
     async def desk(context: Context, *, works: bool = True) -> AsyncIterator[Access]:
         try:
-            yield await admit(context.headers, works)
+            yield await admit(context.request_context.request, works)
         except DeskError as error:  # Only a ToolError's message reaches the client.
             raise ToolError(f"{error.code}: {error.detail}") from None
         except ValidationError as error:

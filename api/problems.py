@@ -21,7 +21,9 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def problem_of(error: DeskError, status: int | None = None) -> JSONResponse:
     body = Problem.of(error, status)
-    headers = {"WWW-Authenticate": "Bearer"} if body.status == 401 else None
+    headers = {"WWW-Authenticate": "Bearer"} if body.status == 401 else {}
+    if seconds := error.params.get("retry_after"):
+        headers["Retry-After"] = str(seconds)
     return JSONResponse(body.model_dump(mode="json"), body.status, headers, MEDIA_TYPE)
 
 

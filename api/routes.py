@@ -8,13 +8,38 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
+from api.door import door_of
 from api.downloads import BYTES, download
 from api.problems import documented
 from copydesk import limits
 from copydesk.client import Copydesk
 from copydesk.errors import NotFound
-from copydesk.models.requests import Cancellation, ChatMessage, ChatRequest, Decision, Reopening, RunRequest
-from copydesk.models.views import AuditEntry, Exchange, History, Message, Page, Pending, Receipt, Run, Status, UsageLine
+from copydesk.models.requests import (
+    Cancellation,
+    ChatMessage,
+    ChatRequest,
+    Decision,
+    Erasure,
+    Reopening,
+    Resumption,
+    RunRequest,
+)
+from copydesk.models.views import (
+    AuditEntry,
+    Erased,
+    Exchange,
+    History,
+    Message,
+    Outcome,
+    Page,
+    Pending,
+    Receipt,
+    Resumed,
+    Run,
+    RunKind,
+    Status,
+    UsageReport,
+)
 from copydesk.reader import PAGE
 
 _BEARER = HTTPBearer(auto_error=False, description="From `copydesk user add`. A desk with no users needs none.")
@@ -25,22 +50,25 @@ async def _signed_in(
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
     copydesk_channel: Annotated[Literal["api", "cli", "mcp"], Header(include_in_schema=False)] = "api",
 ) -> Copydesk:
-    copydesk: Copydesk = request.app.state.copydesk
-    return await copydesk.signed_in(bearer.credentials if bearer else None, copydesk_channel)
+    return await door_of(request).with_token(request, bearer.credentials if bearer else None, copydesk_channel)
 
 
 Client = Annotated[Copydesk, Depends(_signed_in)]
 Key = Annotated[str | None, Header(max_length=500)]
 Limit = Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)]
 Cursor = Annotated[str | None, Query(max_length=200, description="The `next` of the page before.")]
+Requester = Annotated[str | None, Query(max_length=200, description="Who asked: the whole name, in any case.")]
+Approver = Annotated[str | None, Query(max_length=200, description="Who decided: the whole name, in any case.")]
 
-router = APIRouter(prefix="/v1", responses=documented(401, 403, 404, 413, 422, 503))
+router = APIRouter(prefix="/v1", responses=documented(401, 403, 404, 413, 422, 429, 503))
 _PENDING: dict[int | str, dict[str, Any]] = {
     202: {"model": Pending, "description": "Temporal holds it, and no worker has judged it yet."}
 }
 
 
 _REPEATED: dict[int | str, dict[str, Any]] = {200: {"model": Run, "description": "The key was used before."}}
+_REOPENED: dict[int | str, dict[str, Any]] = {200: {"model": Run, "description": "It was reopened before, as this."}}
+_SOME_PENDING: dict[int | str, dict[str, Any]] = {202: {"model": Resumed, "description": "Some are not judged yet."}}
 
 
 @router.post("/runs", status_code=201, responses=_REPEATED)
@@ -50,7 +78,7 @@ async def start_run(
     response: Response,
     idempotency_key: Key = None,
 ) -> Run:
-    """Start a run. The same `Idempotency-Key` gives the same run."""
+    """Start a run. The same `Idempotency-Key` gives the same run, and is refused with another request."""
     run, is_new = await client.start_once(request, idempotency_key or None)
     response.status_code = 201 if is_new else 200
     return run
@@ -93,12 +121,17 @@ async def list_runs(
     client: Client,
     status: Status | None = None,
     match: Annotated[str | None, Query(max_length=200, description="The start of an id, or its random end.")] = None,
-    search: Annotated[str | None, Query(max_length=200, description="Words in a title, a brief or a name.")] = None,
+    search: Annotated[
+        str | None, Query(max_length=200, description="Words in a title, a brief, a name or your messages in a chat.")
+    ] = None,
+    requester: Requester = None,
+    approver: Approver = None,
+    kind: RunKind | None = None,
     cursor: Cursor = None,
     limit: Limit = PAGE,
 ) -> Page[Run]:
     """Every run, newest first."""
-    return await client.runs(status, match, cursor, limit, search)
+    return await client.runs(status, match, cursor, limit, search, requester, approver, kind)
 
 
 @router.get("/runs/{id}")
@@ -125,10 +158,26 @@ async def cancel_run(
     return outcome
 
 
-@router.post("/runs/{id}/reopen", status_code=201, responses=documented(409))
-async def reopen_run(id: str, client: Client, reopening: Reopening | None = None) -> Run:
+@router.post("/runs/{id}/reopen", status_code=201, responses=_REOPENED | documented(409))
+async def reopen_run(id: str, client: Client, response: Response, reopening: Reopening | None = None) -> Run:
     """Start a new run from a closed run's draft, with no model call."""
-    return await client.reopen(id, reopening)
+    run, is_new = await client.reopen_once(id, reopening)
+    response.status_code = 201 if is_new else 200
+    return run
+
+
+@router.post("/resumptions", responses=_SOME_PENDING | documented(429))
+async def resume_all(client: Client, response: Response, resumption: Resumption | None = None) -> Resumed:
+    """Approve each matching `resume` gate, and no other kind. Each gets its own audit entry."""
+    resumed = await client.resume_all(resumption)
+    response.status_code = 202 if resumed.pending else 200
+    return resumed
+
+
+@router.post("/runs/{id}/erase", responses=documented(409))
+async def erase_run(id: str, client: Client, erasure: Erasure | None = None) -> Erased:
+    """Remove the texts of a closed run, and of those linked to it, for good. Only an admin may."""
+    return await client.erase(id, erasure)
 
 
 async def _existing(id: str, client: Client) -> str:
@@ -162,9 +211,9 @@ async def get_file(id: str, client: Client) -> Response:
 
 
 @router.get("/runs/{id}/history")
-async def get_history(id: str, client: Client) -> History:
-    """Each model call, decision and notice."""
-    return await client.history(id)
+async def get_history(id: str, client: Client, story: bool = True) -> History:
+    """Each start, model call, decision and notice of the run's story or, with `story=false`, of the run alone."""
+    return await client.history(id, story)
 
 
 @router.get("/runs/{id}/calls/{call}")
@@ -181,13 +230,22 @@ async def get_inbox(client: Client, cursor: Cursor = None, limit: Limit = PAGE) 
 
 @router.get("/audit")
 async def get_audit(
-    client: Client, run: str | None = None, cursor: Cursor = None, limit: Limit = PAGE
+    client: Client,
+    run: str | None = None,
+    story: Annotated[bool, Query(description="Also the entries of the runs that are related to `run`.")] = False,
+    requester: Requester = None,
+    approver: Approver = None,
+    action: Annotated[str | None, Query(max_length=200)] = None,
+    outcome: Outcome | None = None,
+    newest_first: bool = False,
+    cursor: Cursor = None,
+    limit: Limit = PAGE,
 ) -> Page[AuditEntry]:
     """Every decision, counted or refused, oldest first."""
-    return await client.audit(run, cursor, limit)
+    return await client.audit(run, cursor, limit, newest_first, story, requester, approver, action, outcome)
 
 
 @router.get("/usage")
-async def get_usage(client: Client, since: date = date.min) -> Page[UsageLine]:
-    """Model calls by day (UTC), user and model."""
-    return await client.usage(since)
+async def get_usage(client: Client, since: date = date.min, requester: Requester = None) -> UsageReport:
+    """Model calls by day (UTC), user and model, and their total."""
+    return await client.usage(since, requester)

@@ -16,7 +16,7 @@ async def serve(session: Session) -> Exit:
 
     async def admit(_: object, works: bool) -> Access:
         async with one_start:
-            client = await session.client()
+            client = await session.client_as_of_now()
             await session.need_desk(model=works)  # A link must lead to a page, so a read needs the desk too.
         address = public_form(session.remote_url) if session.remote_url else running.inbox_address(session.desk)
         return Access(client, session.name, address)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from rich.markdown import Markdown
 
@@ -11,7 +12,7 @@ from cli.session import Session
 from cli.terminal import COMMAND, visible
 from copydesk import limits, running
 from copydesk.errors import DeskError
-from copydesk.models.views import AuditEntry, Item, Page, Run, Status, UsageLine
+from copydesk.models.views import AuditEntry, Item, Page, Run, UsageReport, UsageTotal
 from copydesk.text import excerpt
 
 
@@ -60,24 +61,26 @@ async def inbox(session: Session) -> Exit:
     )
 
 
-async def runs(session: Session, status: str | None, limit: int) -> Exit:
+async def runs(session: Session, wanted: dict[str, Any], limit: int) -> Exit:
     page = Page[Run](items=[])
     if await _begin(session):
-        page = await (await session.client()).runs(Status(status) if status else None, limit=limit)
+        page = await (await session.client()).runs(**wanted, limit=limit)
     rows = [(run.id, _status(run), f"{run.created_at.astimezone():%m-%d %H:%M}", _label(run)) for run in page.items]
     return _list(session, page, ("Run", "Status", "Started", "Title or brief"), rows, "There are no such runs.")
 
 
-async def usage(session: Session, days: int) -> Exit:
-    page = Page[UsageLine](items=[])
+async def usage(session: Session, days: int, requester: str | None) -> Exit:
+    page = UsageReport(items=[])
     if await _begin(session):
-        page = await (await session.client()).usage(datetime.now(UTC).date() - timedelta(days=days - 1))
+        page = await (await session.client()).usage(datetime.now(UTC).date() - timedelta(days=days - 1), requester)
 
-    def figures(line: UsageLine) -> list[str]:
+    def figures(line: UsageTotal) -> list[object]:
         forms = ((line.input_tokens, ","), (line.output_tokens, ","), (line.cost, ".4f"), (line.seconds, ".1f"))
-        return ["unknown" if figure is None else format(figure, form) for figure, form in forms]
+        known = ("unknown" if figure is None else format(figure, form) for figure, form in forms)
+        return [line.calls, *known, line.unreported_calls]
 
-    rows = [(line.day, line.user, line.model, line.calls, *figures(line), line.unreported_calls) for line in page.items]
+    rows = [(line.day, line.user, line.model, *figures(line)) for line in page.items]
+    rows += [("Total", None, None, *figures(page.total))] if rows else []
     headings = ("Day (UTC)", "User", "Model", "Calls", "Tokens in", "Tokens out", "Cost", "Seconds", "Unreported")
     return _list(session, page, headings, rows, f"No model was called in the last {showing.counted(days, 'day')}.")
 
@@ -114,6 +117,7 @@ async def show(session: Session, typed: str) -> Exit:
         terminal.tell(f"Length asked for: {run.length:,}")
     asked = f"Asked by {run.requester or 'an unnamed caller'} at {showing.local_time(run.created_at)}"
     terminal.tell(f"{asked}; {showing.spent(run.usage)}.", "dim")
+    _tell_its_story(session, run)
     if run.wait:
         terminal.tell(showing.waiting(run.wait), "yellow")
     if run.gate:
@@ -139,15 +143,25 @@ async def show(session: Session, typed: str) -> Exit:
     return Exit.DONE
 
 
-async def audit(session: Session, typed: str | None, form: str) -> Exit:
+def _tell_its_story(session: Session, run: Run) -> None:
+    if run.reopened_from:
+        session.terminal.tell(f"Reopened from {run.reopened_from} by {run.reopened_by or 'an unnamed caller'}.", "dim")
+    if run.story_usage:
+        session.terminal.tell(f"The whole story: {showing.spent(run.story_usage)}.", "dim")
+    if run.erased_at:
+        session.terminal.tell(f"Its texts were erased at {showing.local_time(run.erased_at)}.", "yellow")
+
+
+async def audit(session: Session, typed: str | None, form: str, wanted: dict[str, Any]) -> Exit:
     entries: list[AuditEntry] = []
     if await _begin(session) or typed:
         run = (await session.find(typed)).id if typed else None
         client = await session.client()
-        entries = await _all_pages(lambda cursor: client.audit(run, cursor, limits.PAGE_ITEMS))
+        entries = await _all_pages(lambda cursor: client.audit(run, cursor, limits.PAGE_ITEMS, **wanted))
     if form == "table" or session.terminal.as_json:
-        headings = ("#", "When", "Run", "Action", "By", "Why")
-        return _list(session, Page(items=entries), headings, [*map(_audit_row, entries)], "Nothing has been decided.")
+        headings = ("#", "When", "Run", "Action", "By", "Asked by", "Why")
+        if_empty = "No entry matches." if any(wanted.values()) else "Nothing has been decided."
+        return _list(session, Page(items=entries), headings, [*map(_audit_row, entries)], if_empty)
     exporting.export(entries, form)
     return Exit.DONE
 
@@ -155,4 +169,6 @@ async def audit(session: Session, typed: str | None, form: str) -> Exit:
 def _audit_row(entry: AuditEntry) -> tuple[object, ...]:
     action = f"{entry.action} (refused: {entry.code})" if entry.code else entry.action
     who = entry.approver and f"{entry.approver} ({entry.identity}, {entry.channel})"
-    return entry.seq, f"{entry.at.astimezone():%Y-%m-%d %H:%M}", entry.run, action, who, entry.reason
+    asked = f"{entry.requester or '?'}, reopened by {entry.reopened_by}" if entry.reopened_by else entry.requester
+    why = "(private)" if entry.withheld else entry.reason
+    return entry.seq, f"{entry.at.astimezone():%Y-%m-%d %H:%M}", entry.run, action, who, asked, why

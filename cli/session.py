@@ -110,6 +110,13 @@ class Session:
             self.cleanup.push_async_callback(self._client.aclose)
         return self._client
 
+    async def client_as_of_now(self) -> "Copydesk | RemoteCopydesk":
+        """For a command that lasts: since it began, its user may have been removed, or the desk given its first."""
+        from copydesk.client import Copydesk
+
+        client, token = await self.client(), self.desk.variables().get("COPYDESK_TOKEN")
+        return await client.signed_in(token, self.channel) if isinstance(client, Copydesk) else client
+
     def record(self) -> "Record":
         """This folder's own record, for the commands that need no token."""
         from copydesk.record.database import Record

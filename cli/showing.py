@@ -163,6 +163,8 @@ def show_end(session: Session, run: Run) -> None:
         terminal.tell(f"Wrote {file_place(session, run.file.path)} ({spent(run.usage)}).", "bold green")
     else:
         kept = f" Its draft is kept: `copydesk reopen {run.id}`" if run.draft else ""
+        if later := run.went_on_as:
+            kept = f" It was reopened as {later.run}, which is {later.status}."
         terminal.tell(f"The run is {run.status}, and nothing was written.{kept}")
 
 

@@ -24,10 +24,10 @@ def visible(text: str) -> str:
     return CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
 
 
-def json_text(value: BaseModel) -> str:
+def json_text(value: BaseModel, only: set[str] | None = None) -> str:
     """Exact whatever the stream's encoding, and safe to show on a terminal."""
     ascii_only = not sys.stdout.encoding.lower().startswith("utf")
-    text = json.dumps(value.model_dump(mode="json"), ensure_ascii=ascii_only)
+    text = json.dumps(value.model_dump(mode="json", include=only), ensure_ascii=ascii_only)
     return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

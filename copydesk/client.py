@@ -2,20 +2,22 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from secrets import token_hex
 
 from sqlalchemy import Connection
 
-from copydesk import limits, running, sharing
+from copydesk import limits, running, sharing, temporal
 from copydesk.chat import turns
 from copydesk.courier import Courier
 from copydesk.desk import Desk
-from copydesk.errors import Forbidden, Invalid, Refused, Unavailable
+from copydesk.erasing import eraser
+from copydesk.errors import Invalid, Refused, Unavailable
 from copydesk.gate.closing import submit_cancel
 from copydesk.gate.judging import read_ahead, submit
+from copydesk.gate.refusing import Refusal
 from copydesk.gate.reopening import reopen_run
+from copydesk.gate.resuming import submit_resumption
 from copydesk.house import House
 from copydesk.models.messages import ArticleJob, ChatJob
 from copydesk.models.requests import (
@@ -23,13 +25,17 @@ from copydesk.models.requests import (
     ChatMessage,
     ChatRequest,
     Decision,
+    Erasure,
     Reopening,
+    Resumption,
     RunRequest,
 )
 from copydesk.models.views import (
     AuditEntry,
+    Erased,
     Health,
     Pending,
+    Resumed,
     Run,
     Status,
 )
@@ -38,10 +44,12 @@ from copydesk.reader import Reader
 from copydesk.record import (
     facts,
     gates,
+    keys,
     reading,
-    runs,
     submissions,
+    waits,
 )
+from copydesk.record.keys import Key
 from copydesk.record.tables import AnyRow
 from copydesk.sources.gathering import SourceGatherer
 from copydesk.sources.material import Source
@@ -68,51 +76,57 @@ class Copydesk(Reader):
         self, request: RunRequest, idempotency_key: str | None, uploads: Sequence[Source] = ()
     ) -> tuple[Run, bool]:
         """The run, and whether this call made it."""
+        key = Key.of(self.caller, idempotency_key, request, *(upload.text for upload in uploads))
         request = request.model_copy(update={"requester": self._requester(request.requester)})
-        if idempotency_key and (earlier := await self.started_with(idempotency_key)):
-            return earlier, False  # Its sources are stored, so none is read or fetched again.
+        if key and (earlier := await self.record.glance(keys.run_started_with, key)):
+            return await self.get(earlier.id), False  # Its sources are stored, so none is read or fetched again.
         by_a_model = self.caller.channel == "mcp"
         order = await Order.checked(self.desk, request, self.gatherer, uploads, by_a_model=by_a_model)
         await self.courier.connect()
-        job, is_new = await self.record.write(order.place, self._own(idempotency_key))
-        return await (self._launch(job) if is_new else self.get(job.run)), is_new
+        return await self._launch(*await self.record.write(order.place, key))
 
     async def started_with(self, idempotency_key: str) -> Run | None:
         """The article that this caller started with that key, if there is one."""
-        run = await self.record.glance(runs.with_key, self._own(idempotency_key) or "")
-        return await self.get(run) if run else None
+        run = await self.record.glance(keys.run_named, keys.own(self.caller, idempotency_key))
+        return await self.get(run.id) if run else None
 
     async def start_chat(self, request: ChatRequest, idempotency_key: str | None = None) -> tuple[Run, bool]:
+        key = Key.of(self.caller, idempotency_key, request)
         request = request.model_copy(update={"requester": self._requester(request.requester)})
         House.of(self.desk, request.profile)
         await self.courier.connect()
-        job, is_new = await self.record.write(turns.open_chat, request, self._own(idempotency_key, "chat\n"))
-        return await (self._launch(job) if is_new else self.get(job.run)), is_new
+        return await self._launch(*await self.record.write(turns.open_chat, request, key))
 
     async def say(self, chat: str, message: ChatMessage, idempotency_key: str | None = None) -> tuple[Run, bool]:
         """The chat's next message. It is refused while the last one has no reply."""
         await self.courier.connect()
         job, is_new = await self.record.write(turns.add_message, chat, message.message, self.caller, idempotency_key)
-        return await (self._launch(job) if is_new else self.get(chat)), is_new
+        return await self._launch(job, is_new)
 
     def _requester(self, declared: str | None) -> str | None:
         if (name := self.caller.declaring(declared).name) is None and self.desk.settings().four_eyes:
             raise Invalid("requester_required", 'This desk has four_eyes on, so say who asks in "requester".')
         return name
 
-    def _own(self, idempotency_key: str | None, kind: str = "") -> str | None:
-        """Keys are kept apart by user, so that nobody is handed another's run."""
-        return f"{self.caller.name or ''}\n{kind}{idempotency_key}" if idempotency_key else None
-
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
-        await self.courier.connect()
-        return await self._launch(await self.record.write(reopen_run, run, reopening or Reopening(), self.caller))
+        return (await self.reopen_once(run, reopening))[0]
 
-    async def _launch(self, job: ArticleJob | ChatJob) -> Run:
-        log.info("The run is queued.", extra={"run": job.run})
-        with suppress(Unavailable):  # The run is recorded, and a sweeper starts it once Temporal is back.
-            await self.courier.start(job)
-        return await self.get(job.run)
+    async def reopen_once(self, run: str, reopening: Reopening | None = None) -> tuple[Run, bool]:
+        """The run that the story goes on in, and whether this call made it."""
+        await self.courier.connect()
+        return await self._launch(*await self.record.write(reopen_run, run, reopening or Reopening(), self.caller))
+
+    async def _launch(self, job: ArticleJob | ChatJob, is_new: bool) -> tuple[Run, bool]:
+        if is_new:
+            log.info("The run is queued.", extra={"run": job.run})
+            try:
+                await self.courier.start(job)
+            except Unavailable as error:  # The run is recorded, and a sweeper starts it once Temporal will.
+                if temporal.is_refusal(error):
+                    await self.record.write(waits.begin_in_the_queue, job.run, "temporal_refused", error.detail)
+                    stored = f"Run {job.run} is stored, and goes on by itself once that is mended."
+                    raise Unavailable(error.code, f"{error.detail} {stored}", **error.params, run=job.run) from None
+        return await self.get(job.run), is_new
 
     async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
         """The entry of a decision that counted. One that was refused raises, and is in the audit too."""
@@ -135,29 +149,42 @@ class Copydesk(Reader):
             raise Refused("run_closed", f"The run is already {closed.status}, so there is nothing to cancel.")
         return closed
 
+    async def resume_all(self, resumption: Resumption | None = None) -> Resumed:
+        """Approves each matching `resume` gate that this caller may, and no other kind."""
+        stored = await self.record.write(submit_resumption, self.desk, resumption or Resumption(), self.caller)
+        delivered = [await self._deliver(submission) for submission in stored]
+        resumed = Resumed(items=[])
+        for submission, was_delivered in zip(stored, delivered, strict=True):
+            # With no worker, one wait tells as much as one for each.
+            if entry := await self._verdict(submission, wait=was_delivered and not resumed.pending):
+                resumed.items.append(entry)
+            else:
+                resumed.pending.append(_pending(submission, None if was_delivered else _missing(submission).detail))
+        return resumed
+
+    async def erase(self, run: str, erasure: Erasure | None = None) -> Erased:
+        """Removes the texts of a closed run, and of those linked to it, for good. Only an admin may."""
+        return await eraser.erase(self.desk, self.record, self.courier, run, erasure or Erasure(), self.caller)
+
     async def _verdict_on(self, submission: AnyRow) -> AuditEntry | Pending:
-        try:
-            delivered = await self.courier.deliver(submission)
-        except Unavailable as error:
-            stored = "The decision is stored, and will be delivered and judged when Temporal is back."
-            raise Unavailable(error.code, f"{error.detail} {stored}") from None
-        verdict = partial(self.record.glance, submissions.verdict, submission.id)
-        if entry := await self._watcher.until(
-            submission.run, verdict, VERDICT_SECONDS if delivered else 0, ["decision"]
-        ):
+        delivered = await self._deliver(submission)
+        if entry := await self._verdict(submission, wait=delivered):
             return _unless_refused(entry)
         if not delivered:
-            raise Unavailable(
-                "workflow_missing",
-                f"This Temporal has no workflow for run {submission.run}; check TEMPORAL_ADDRESS or, if it was "
-                "deleted, cancel the run and reopen it.",
-            )
-        return Pending(
-            run=submission.run,
-            gate=submission.gate,
-            detail="Temporal holds this, and no worker has judged it yet; start one with `copydesk worker`. "
-            "It will be judged by when it was received.",
-        )
+            raise _missing(submission)
+        return _pending(submission)
+
+    async def _deliver(self, submission: AnyRow) -> bool:
+        try:
+            return await self.courier.deliver(submission)
+        except Unavailable as error:
+            when = "once that is mended" if temporal.is_refusal(error) else "when Temporal is back"
+            stored = f"The decision is stored, and will be delivered and judged {when}."
+            raise Unavailable(error.code, f"{error.detail} {stored}", **error.params) from None
+
+    async def _verdict(self, submission: AnyRow, *, wait: bool) -> AuditEntry | None:
+        verdict = partial(self.record.glance, submissions.verdict, submission.id)
+        return await self._watcher.until(submission.run, verdict, VERDICT_SECONDS if wait else 0, ["decision"])
 
     async def health(self) -> Health:
         """Raises if the settings are broken, or the record or Temporal cannot be reached."""
@@ -176,5 +203,20 @@ class Copydesk(Reader):
 def _unless_refused(entry: AuditEntry) -> AuditEntry:
     if entry.code is None:
         return entry
-    refusal = Forbidden if entry.code in ("forbidden", "four_eyes") else Refused
-    raise refusal(entry.code, entry.detail["message"], audit_seq=entry.seq)
+    raise Refusal(entry.code, entry.detail["message"]).as_error(audit_seq=entry.seq)
+
+
+def _pending(submission: AnyRow, why: str | None = None) -> Pending:
+    no_worker = (
+        "Temporal holds this, and no worker has judged it yet; start one with `copydesk worker`. "
+        "It will be judged by when it was received."
+    )
+    return Pending(run=submission.run, gate=submission.gate, detail=why or no_worker)
+
+
+def _missing(submission: AnyRow) -> Unavailable:
+    return Unavailable(
+        "workflow_missing",
+        f"This Temporal has no workflow for run {submission.run}; check TEMPORAL_ADDRESS or, if it was "
+        "deleted, cancel the run and reopen it.",
+    )

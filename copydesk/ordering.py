@@ -15,6 +15,7 @@ from copydesk.house import House
 from copydesk.models.messages import ArticleJob
 from copydesk.models.requests import Budget, RunRequest, SourceEntry
 from copydesk.record import runs
+from copydesk.record.keys import Key
 from copydesk.settings import Profile
 from copydesk.sources.gathering import SourceGatherer
 from copydesk.sources.material import Source
@@ -52,12 +53,10 @@ class Order:
         stored = request.model_copy(update={"format": request.format or profile.format, "sources": names})
         return cls(stored, profile, material)
 
-    def place(self, db: Connection, idempotency_key: str | None, parent: str | None = None) -> tuple[ArticleJob, bool]:
+    def place(self, db: Connection, key: Key | None, parent: str | None = None) -> tuple[ArticleJob, bool]:
         """The job to start, and whether it is new."""
         rule, research = self.profile.title, self.profile.research is not None
-        return runs.create(
-            db, self.request, rule, idempotency_key, material=self.material, research=research, parent=parent
-        )
+        return runs.create(db, self.request, rule, key, material=self.material, research=research, parent=parent)
 
 
 def _checked_profile(desk: Desk, request: RunRequest) -> Profile:

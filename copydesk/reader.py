@@ -26,28 +26,29 @@ from copydesk.models.views import (
     Gate,
     History,
     Message,
+    Outcome,
     Page,
     Receipt,
     Run,
+    RunKind,
     Snapshot,
     Status,
     Tally,
-    UsageLine,
+    UsageReport,
     Wait,
 )
 from copydesk.record import (
-    audit,
     events,
     history,
     reading,
     runs,
     sessions,
-    sources,
     transcript,
     usage,
     users,
 )
 from copydesk.record.database import Record
+from copydesk.record.filters import EntryFilter, RunFilter
 from copydesk.record.watcher import Watcher
 from copydesk.sources.material import Source
 
@@ -136,17 +137,21 @@ class Reader:
         cursor: str | None = None,
         limit: int = PAGE,
         search: str | None = None,
+        requester: str | None = None,
+        approver: str | None = None,
+        kind: RunKind | None = None,
     ) -> Page[Run]:
-        page = await self.record.read(reading.all_runs, self.caller, status, match, search, cursor, limit)
+        wanted = RunFilter(status, match, search, requester, approver, kind)
+        page = await self.record.read(reading.all_runs, self.caller, wanted, cursor, limit)
         self._show_if_held_by_the_record(*page.items)
         return page
 
     async def chats(self, limit: int = 30) -> list[Run]:
         """This caller's latest."""
-        return await self.record.read(reading.chats, self.caller, limit)
+        return (await self.runs(limit=limit, kind="chat", requester=self.caller.name)).items
 
     async def source(self, run: str, number: int) -> Source:
-        return await self._about(run, lambda db: sources.numbered(db, run, number))
+        return await self._about(run, lambda db: reading.source(db, run, number))
 
     async def inbox(self, cursor: str | None = None, limit: int = PAGE, requester: str | None = None) -> Page[Run]:
         return await self.record.read(reading.inbox, self.caller, cursor, limit, requester)
@@ -159,21 +164,32 @@ class Reader:
         return await self.record.read(reading.title_rule, run)
 
     async def titles(self, runs: Collection[str]) -> dict[str, str]:
-        return await self.record.read(reading.titles_of, runs)
+        return await self.record.read(reading.titles_of, self.caller, runs)
 
     async def tally(self) -> Tally:
         return await self.record.read(reading.tally)
 
     async def audit(
-        self, run: str | None = None, cursor: str | None = None, limit: int = PAGE, newest_first: bool = False
+        self,
+        run: str | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE,
+        newest_first: bool = False,
+        story: bool = False,
+        requester: str | None = None,
+        approver: str | None = None,
+        action: str | None = None,
+        outcome: Outcome | None = None,
     ) -> Page[AuditEntry]:
-        return await self.record.read(audit.page, run, cursor, limit, newest_first)
+        """With `story`, also the entries of the runs that are related to `run`."""
+        wanted = EntryFilter(run, story, requester, approver, action, outcome)
+        return await self.record.read(history.entries, self.caller, wanted, cursor, limit, newest_first)
 
-    async def history(self, run: str) -> History:
-        return await self._about(run, lambda db: history.of(db, run), words=True)
+    async def history(self, run: str, story: bool = True) -> History:
+        return await self._about(run, lambda db: history.of(db, self.caller, run, story), words=True)
 
     async def exchange(self, run: str, call: int) -> Exchange:
-        return await self._about(run, lambda db: history.exchange(db, run, call), words=True)
+        return await self._about(run, lambda db: history.exchange(db, self.caller, run, call), words=True)
 
     async def file(self, run: str) -> tuple[File, bytes]:
         """The bytes that were approved and written. Before that, there are none."""
@@ -183,10 +199,10 @@ class Reader:
         return await self._about(run, lambda db: reading.replaced_file(db, run, gate))
 
     async def receipt(self, run: str) -> Receipt:
-        return await self._about(run, lambda db: reading.receipt(db, run))
+        return await self._about(run, lambda db: privacy.entry_as_seen_by(db, self.caller, reading.receipt(db, run)))
 
-    async def usage(self, since: date = date.min) -> Page[UsageLine]:
-        return Page(items=await self.record.read(usage.report, since.isoformat()))
+    async def usage(self, since: date = date.min, requester: str | None = None) -> UsageReport:
+        return await self.record.read(usage.report, since.isoformat(), requester)
 
     async def events(self, run: str, after: int = 0) -> AsyncIterator[Event]:
         """Every event after the given id, and then each new one, until the run is closed."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -12,15 +12,45 @@ from pydantic import BaseModel, ValidationError
 
 from copydesk import limits
 from copydesk.addresses import is_loopback, public_form, web_address
-from copydesk.errors import DeskError, Unauthenticated, Unavailable
-from copydesk.models.requests import Cancellation, Channel, ChatMessage, ChatRequest, Decision, Reopening, RunRequest
-from copydesk.models.views import AuditEntry, Event, Health, Page, Pending, Problem, Receipt, Run, Status, UsageLine
+from copydesk.errors import DeskError, Invalid, Unauthenticated, Unavailable
+from copydesk.models.requests import (
+    Cancellation,
+    Channel,
+    ChatMessage,
+    ChatRequest,
+    Decision,
+    Erasure,
+    Reopening,
+    Resumption,
+    RunRequest,
+)
+from copydesk.models.views import (
+    AuditEntry,
+    Erased,
+    Event,
+    Exchange,
+    File,
+    Health,
+    History,
+    Message,
+    Outcome,
+    Page,
+    Pending,
+    Problem,
+    Receipt,
+    Resumed,
+    Run,
+    RunKind,
+    Status,
+    UsageReport,
+)
 
 View = TypeVar("View", bound=BaseModel)
 
 _ERRORS = {error.status: error for error in DeskError.__subclasses__()}
 _TIMEOUT = httpx2.Timeout(limits.WAIT_SECONDS + 20, connect=10)
-_READING = httpx2.Timeout(10 * limits.READING_SECONDS, connect=10)  # A run is started once its sources are read.
+# For a run, which is started once its sources are read, and for work on many runs at once.
+_LONG = httpx2.Timeout(10 * limits.READING_SECONDS, connect=10)
 
 
 class RemoteCopydesk:
@@ -48,22 +78,32 @@ class RemoteCopydesk:
         return (await self.start_once(request, None))[0]
 
     async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
-        headers = {"Idempotency-Key": idempotency_key or ""}
-        response = await self._post("/v1/runs", request, headers, _READING if request.sources else _TIMEOUT)
-        return self._read(Run, response), response.status_code == 201
+        return await self._start("/v1/runs", request, idempotency_key, _LONG if request.sources else _TIMEOUT)
 
     async def started_with(self, idempotency_key: str) -> Run | None:
         response = await self._get("/v1/started", key=idempotency_key)
         return None if response.status_code == 404 else self._read(Run, response)
 
-    async def start_chat(self, request: ChatRequest) -> tuple[Run, bool]:
-        return self._read(Run, await self._post("/v1/chats", request)), True
+    async def start_chat(self, request: ChatRequest, idempotency_key: str | None = None) -> tuple[Run, bool]:
+        return await self._start("/v1/chats", request, idempotency_key)
 
-    async def say(self, chat: str, message: ChatMessage) -> tuple[Run, bool]:
-        return self._read(Run, await self._post(f"/v1/chats/{quote(chat, safe='')}/messages", message)), True
+    async def say(self, chat: str, message: ChatMessage, idempotency_key: str | None = None) -> tuple[Run, bool]:
+        return await self._start(_messages_path(chat), message, idempotency_key)
+
+    async def messages(self, chat: str, cursor: str | None = None, limit: int = 100) -> Page[Message]:
+        return self._read(Page[Message], await self._get(_messages_path(chat), cursor=cursor, limit=limit))
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
-        return self._read(Run, await self._post(f"{_path(run)}/reopen", reopening or Reopening()))
+        return (await self.reopen_once(run, reopening))[0]
+
+    async def reopen_once(self, run: str, reopening: Reopening | None = None) -> tuple[Run, bool]:
+        return await self._start(f"{_path(run)}/reopen", reopening or Reopening(), None)
+
+    async def resume_all(self, resumption: Resumption | None = None) -> Resumed:
+        return self._read(Resumed, await self._post("/v1/resumptions", resumption or Resumption(), patience=_LONG))
+
+    async def erase(self, run: str, erasure: Erasure | None = None) -> Erased:
+        return self._read(Erased, await self._post(f"{_path(run)}/erase", erasure or Erasure(), patience=_LONG))
 
     async def get(self, run: str, wait: float = 0) -> Run:
         return self._read(Run, await self._get(_path(run), wait=wait))
@@ -77,23 +117,57 @@ class RemoteCopydesk:
         return self._read(Pending, response) if response.status_code == 202 else self._read(Run, response)
 
     async def runs(
-        self, status: Status | None = None, match: str | None = None, cursor: str | None = None, limit: int = 100
+        self,
+        status: Status | None = None,
+        match: str | None = None,
+        cursor: str | None = None,
+        limit: int = 100,
+        search: str | None = None,
+        requester: str | None = None,
+        approver: str | None = None,
+        kind: RunKind | None = None,
     ) -> Page[Run]:
-        return self._read(
-            Page[Run], await self._get("/v1/runs", status=status, match=match, cursor=cursor, limit=limit)
-        )
+        wanted = {"status": status, "match": match, "search": search, "kind": kind}
+        people = {"requester": requester, "approver": approver}
+        return self._read(Page[Run], await self._get("/v1/runs", **wanted, **people, cursor=cursor, limit=limit))
 
     async def inbox(self, cursor: str | None = None, limit: int = 100) -> Page[Run]:
         return self._read(Page[Run], await self._get("/v1/inbox", cursor=cursor, limit=limit))
 
-    async def audit(self, run: str | None = None, cursor: str | None = None, limit: int = 100) -> Page[AuditEntry]:
-        return self._read(Page[AuditEntry], await self._get("/v1/audit", run=run, cursor=cursor, limit=limit))
+    async def audit(
+        self,
+        run: str | None = None,
+        cursor: str | None = None,
+        limit: int = 100,
+        newest_first: bool = False,
+        story: bool = False,
+        requester: str | None = None,
+        approver: str | None = None,
+        action: str | None = None,
+        outcome: Outcome | None = None,
+    ) -> Page[AuditEntry]:
+        wanted = {"run": run, "story": story, "action": action, "outcome": outcome}
+        people = {"requester": requester, "approver": approver}
+        paging = {"cursor": cursor, "limit": limit, "newest_first": newest_first}
+        return self._read(Page[AuditEntry], await self._get("/v1/audit", **wanted, **people, **paging))
+
+    async def history(self, run: str, story: bool = True) -> History:
+        return self._read(History, await self._get(f"{_path(run)}/history", story=story))
+
+    async def exchange(self, run: str, call: int) -> Exchange:
+        return self._read(Exchange, await self._get(f"{_path(run)}/calls/{call}"))
+
+    async def file(self, run: str) -> tuple[File, bytes]:
+        receipt, response = await self.receipt(run), await self._get(f"{_path(run)}/file")
+        if not response.is_success:
+            raise self._error_in(response)
+        return receipt.file, response.content
 
     async def receipt(self, run: str) -> Receipt:
         return self._read(Receipt, await self._get(f"{_path(run)}/receipt"))
 
-    async def usage(self, since: date = date.min) -> Page[UsageLine]:
-        return self._read(Page[UsageLine], await self._get("/v1/usage", since=since.isoformat()))
+    async def usage(self, since: date = date.min, requester: str | None = None) -> UsageReport:
+        return self._read(UsageReport, await self._get("/v1/usage", since=since.isoformat(), requester=requester))
 
     async def health(self) -> Health:
         return self._read(Health, await self._get("/healthz"))
@@ -102,8 +176,20 @@ class RemoteCopydesk:
         with self._reaching():
             resume = {"Last-Event-ID": str(after)}
             async with self._http.sse(f"{_path(run)}/events", headers=resume, max_event_size=None) as source:
+                if not source.response.is_success:
+                    await source.response.aread()
+                    raise self._error_in(source.response)
                 async for event in source:
                     yield Event(id=int(event.id), type=event.event, data=json.loads(event.data))
+
+    async def _start(
+        self, path: str, body: BaseModel, key: str | None, patience: httpx2.Timeout = _TIMEOUT
+    ) -> tuple[Run, bool]:
+        """The run, and whether this request made it, or its new turn."""
+        if key and not (key.isascii() and key.isprintable() and key == key.strip()):
+            raise Invalid("invalid_request", "An idempotency key is sent as a header, so it must be printable ASCII.")
+        response = await self._post(path, body, {"Idempotency-Key": key} if key else None, patience)
+        return self._read(Run, response), response.status_code == 201
 
     async def _get(self, path: str, **query: Any) -> httpx2.Response:
         with self._reaching():
@@ -128,16 +214,24 @@ class RemoteCopydesk:
             ) from None
 
     def _read(self, view: type[View], response: httpx2.Response) -> View:
-        try:
-            if response.is_success:
+        if response.is_success:
+            with suppress(ValidationError):
                 return view.model_validate_json(response.content)
+        raise self._error_in(response)
+
+    def _error_in(self, response: httpx2.Response) -> DeskError:
+        try:
             problem = Problem.model_validate_json(response.content)
         except ValidationError:
-            raise Unavailable(
+            return Unavailable(
                 "desk_unreachable",
                 f"{self.url} answered {response.status_code}, and not as copydesk does; check COPYDESK_URL.",
-            ) from None
-        raise _ERRORS.get(response.status_code, DeskError)(problem.code, problem.detail, **problem.params)
+            )
+        return _ERRORS.get(response.status_code, DeskError)(problem.code, problem.detail, **problem.params)
+
+
+def _messages_path(chat: str) -> str:
+    return f"/v1/chats/{quote(chat, safe='')}/messages"
 
 
 def _path(run: str) -> str:

@@ -21,6 +21,11 @@ from copydesk.text import excerpt
 RPC_TIMEOUT = timedelta(seconds=5)
 _CLOUD_DOMAINS = (".tmprl.cloud", ".api.temporal.io")
 _DENIALS = (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED)
+# The server is up, and will say the same again.
+_REFUSALS = (
+    *(RPCStatusCode.INVALID_ARGUMENT, RPCStatusCode.FAILED_PRECONDITION, RPCStatusCode.NOT_FOUND),
+    *(RPCStatusCode.OUT_OF_RANGE, RPCStatusCode.UNIMPLEMENTED),
+)
 
 metrics_address: str | None = None
 
@@ -133,14 +138,26 @@ def _runtime() -> Runtime:
 
 def no_namespace(target: Target) -> Unavailable:
     problem = f'Temporal at {target.address} has no namespace "{target.namespace}"; check TEMPORAL_NAMESPACE.'
-    return Unavailable("temporal_unavailable", problem)
+    return _refused(problem)
+
+
+def _refused(problem: str) -> Unavailable:
+    return Unavailable("temporal_unavailable", problem, why="refused")
+
+
+def is_refusal(error: Unavailable) -> bool:
+    """Unlike an outage, it does not pass by itself."""
+    return error.params.get("why") == "refused"
 
 
 def unreachable(target: Target, error: Exception) -> Unavailable:
     if isinstance(error, RPCError) and error.status in _DENIALS:
         fix = f'check TEMPORAL_API_KEY or the TLS certificate, and that it may write to "{target.namespace}"'
-        return Unavailable("temporal_unavailable", f"Temporal at {target.address} denies this desk access; {fix}.")
+        return _refused(f"Temporal at {target.address} denies this desk access; {fix}.")
     text = str(error)
+    if isinstance(error, RPCError) and error.status in _REFUSALS:
+        fix = f'check its version, and the settings of namespace "{target.namespace}"'
+        return _refused(f"Temporal at {target.address} refuses the request ({excerpt(text, 300)}); {fix}.")
     why = "connection refused" if "refused" in text.lower() else excerpt(text, 160) or "no answer"
     fix = "see .copydesk/logs/temporal.log" if target.embedded else "check TEMPORAL_ADDRESS, and that it is running"
     return Unavailable("temporal_unavailable", f"Cannot reach Temporal at {target.address} ({why}); {fix}.")

@@ -21,6 +21,7 @@ from copydesk.models.views import Finding, Subject
 from copydesk.ordering import Order
 from copydesk.record import gates, runs, selecting, transcript
 from copydesk.record.database import Record
+from copydesk.record.keys import Key
 from copydesk.record.tables import AnyRow
 from copydesk.record.transcript import Route, State
 from copydesk.sources import passages
@@ -84,7 +85,7 @@ class ToolUse:
 
         def place(db: Connection) -> None:
             if runs.get(db, call.run).status in runs.OPEN:
-                job, _ = order.place(db, f"\ncall\n{call.id}", parent=call.run)
+                job, _ = order.place(db, Key(f"\ncall\n{call.id}"), parent=call.run)
                 transcript.update_call(db, call.id, child=job.run)
 
         await self.record.write(place)

@@ -5,23 +5,26 @@ from uuid import uuid4
 from fastapi import Response
 
 from api.web.forms import validated
-from api.web.routing import Visitor, page_router
+from api.web.routing import Visitor, Words, page_router
 from api.web.run_page import show
 from api.web.visit import Visit
 from copydesk.errors import DeskError, Forbidden, NotFound
 from copydesk.models.requests import ChatMessage, ChatRequest
 from copydesk.text import fingerprint
 
+_ROWS = 30
+
 router = page_router()
 
 
 @router.get("/chats")
-async def chats(visit: Visitor) -> Response:
-    return await _listed(visit, None)
+async def chats(visit: Visitor, q: Words = "", cursor: str = "") -> Response:
+    return await _listed(visit, None, q, cursor)
 
 
-async def _listed(visit: Visit, error: DeskError | None) -> Response:
-    return visit.page("chats.html", chats=await visit.client.chats(), once=uuid4().hex, error=error)
+async def _listed(visit: Visit, error: DeskError | None, q: str = "", cursor: str = "") -> Response:
+    own = await visit.client.runs(None, None, cursor or None, _ROWS, q, visit.client.caller.name, kind="chat")
+    return visit.page("chats.html", chats=own, q=q, once=uuid4().hex, error=error)
 
 
 def _once(visit: Visit) -> str:

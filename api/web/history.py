@@ -1,4 +1,4 @@
-"""A run's history: each model call, decision and notice, in the order of time."""
+"""The history of a run's story: each start, model call, decision and notice, in the order of time."""
 
 from fastapi import Response
 
@@ -12,6 +12,7 @@ router = page_router()
 async def history(visit: Visitor, id: str) -> Response:
     snapshot, happened = await visit.client.snapshot(id), await visit.client.history(id)
     timeline = [
+        *((start.at, "start", start) for start in happened.starts),
         *((call.started_at, "call", call) for call in happened.calls),
         *((entry.at, "decision", entry) for entry in happened.decisions),
         *((notice.at, "notice", notice) for notice in happened.notices),

@@ -1,10 +1,9 @@
 """What waits, and the list of all runs."""
 
-from typing import Annotated
+from fastapi import Response
 
-from fastapi import Query, Response
-
-from api.web.routing import Visitor, page_router
+from api.web.resuming import just_resumed
+from api.web.routing import Visitor, Words, page_router
 from api.web.run_page import just_decided
 from copydesk.models.views import Status
 from copydesk.record.tables import now
@@ -29,13 +28,15 @@ async def inbox(visit: Visitor, cursor: str = "", mine: bool = False, seen: str 
         query={name: value for name, value in {"cursor": cursor, "mine": int(mine)}.items() if value},
         version=version,
         decided=await just_decided(visit, after),
+        resumed=await just_resumed(visit),
     )
 
 
 @router.get("/runs")
 async def all_runs(
-    visit: Visitor, q: Annotated[str, Query(max_length=200)] = "", status: str = "", cursor: str = ""
+    visit: Visitor, q: Words = "", status: str = "", requester: Words = "", approver: Words = "", cursor: str = ""
 ) -> Response:
     wanted = next((known for known in Status if known == status), None)
-    found = await visit.client.runs(wanted, None, cursor or None, _ROWS, q)
-    return visit.page("runs.html", found=found, q=q, status=wanted or "")
+    found = await visit.client.runs(wanted, None, cursor or None, _ROWS, q, requester, approver)
+    query = {"status": wanted or "", "q": q, "requester": requester, "approver": approver}
+    return visit.page("runs.html", found=found, query=query)

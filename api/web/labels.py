@@ -49,10 +49,12 @@ ACTIONS = {
     "back": N_("Go back"),
     "reject": N_("Reject"),
     "cancel": N_("Cancel"),
+    "erase": N_("Erase"),
     "expire": N_("Expiry"),
     "not_written": N_("Not written"),
     "unknown": N_("Not understood"),
 }
+VERDICTS = {"counted": N_("Counted"), "refused": N_("Refused")}
 DEEDS = {
     "pick": N_("{name} picked a title."),
     "approve write": N_("{name} approved the file."),
@@ -64,6 +66,7 @@ DEEDS = {
     "back": N_("{name} went back, without the revision."),
     "reject": N_("{name} rejected it."),
     "cancel": N_("{name} cancelled the run."),
+    "erase": N_("{name} erased its texts."),
     "expire": N_("Nobody answered in time, and the gate expired."),
     "not_written": N_("The approved file was not written."),
 }
@@ -131,6 +134,7 @@ WAITS = {
     "provider_down": N_("The model's provider is failing. This goes on by itself when it is back."),
     "unreachable": N_("The model's provider cannot be reached. This goes on by itself when it is back."),
     "model_busy": N_("The model is busy with other work. This goes on in its turn."),
+    "temporal_refused": N_("Temporal refuses to start this. Tell whoever runs the desk. This then goes on by itself."),
     "no_local_model": N_("The local model is not running. This goes on by itself when it is back."),
     "record_unavailable": N_(
         "The desk cannot store anything, and its disk may be full. Tell whoever runs it. This then goes on by itself."

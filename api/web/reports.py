@@ -2,10 +2,11 @@
 
 from collections import Counter
 from datetime import timedelta
+from typing import Literal
 
 from fastapi import Response
 
-from api.web.routing import Visitor, page_router
+from api.web.routing import Visitor, Words, page_router
 from copydesk.record.tables import now
 
 _DAYS = 30
@@ -14,17 +15,28 @@ router = page_router()
 
 
 @router.get("/audit")
-async def audit(visit: Visitor, cursor: str = "") -> Response:
-    entries = await visit.client.audit(None, cursor or None, 50, newest_first=True)
+async def audit(
+    visit: Visitor,
+    requester: Words = "",
+    approver: Words = "",
+    action: Words = "",
+    outcome: Literal["", "counted", "refused"] = "",
+    cursor: str = "",
+) -> Response:
+    query = {"requester": requester, "approver": approver, "action": action, "outcome": outcome}
+    entries = await visit.client.audit(
+        None, cursor or None, 50, True, requester=requester, approver=approver, action=action, outcome=outcome or None
+    )
     titles = await visit.client.titles({entry.run for entry in entries.items})
-    return visit.page("audit.html", entries=entries, titles=titles)
+    return visit.page("audit.html", entries=entries, titles=titles, query=query)
 
 
 @router.get("/usage")
-async def usage(visit: Visitor) -> Response:
+async def usage(visit: Visitor, requester: Words = "") -> Response:
     days = [now().date() - timedelta(days=ago) for ago in reversed(range(_DAYS))]
-    lines, tokens = (await visit.client.usage(days[0])).items, Counter[str]()
-    for line in lines:
+    report, tokens = await visit.client.usage(days[0], requester), Counter[str]()
+    for line in report.items:
         tokens[line.day] += (line.input_tokens or 0) + (line.output_tokens or 0)
     bars = [(day.isoformat(), tokens[day.isoformat()]) for day in days]
-    return visit.page("usage.html", lines=lines[::-1], bars=bars, tallest=max(tokens.values(), default=0))
+    chart = {"bars": bars, "tallest": max(tokens.values(), default=0)}
+    return visit.page("usage.html", lines=report.items[::-1], total=report.total, requester=requester, **chart)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
@@ -84,5 +84,6 @@ async def _signed_in(request: Request) -> Visit:
     return visit
 
 
+Words = Annotated[str, Query(max_length=200)]
 Stranger = Annotated[Visit, Depends(_anyone)]
 Visitor = Annotated[Visit, Depends(_signed_in)]

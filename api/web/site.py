@@ -7,12 +7,12 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from api.web import chatting, deciding, history, inbox, reports, run_page, signing, starting
+from api.web import chatting, deciding, erasing, history, inbox, reports, resuming, run_page, signing, starting
 from api.web.routing import missing_page
 
 
 def add_pages(app: FastAPI) -> None:
-    for part in (inbox, starting, run_page, deciding, chatting, history, reports, signing):
+    for part in (inbox, starting, run_page, deciding, resuming, erasing, chatting, history, reports, signing):
         app.include_router(part.router, include_in_schema=False)
 
     @app.get("/static/htmx.js", include_in_schema=False)

@@ -11,18 +11,21 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
+from api.door import door_of
 from api.guard import discard_the_rest
 from api.web.templating import templates
 from copydesk import limits
 from copydesk.client import Copydesk
-from copydesk.errors import DeskError, Forbidden, Invalid, TooLarge
+from copydesk.errors import DeskError, Forbidden, Invalid, TooLarge, Unauthenticated
+from copydesk.gate import rules
+from copydesk.models.requests import Caller
 from copydesk.people import login_name
 from copydesk.record import sessions
 from copydesk.text import one_line, sha256
 from copydesk.translating import Language
 
 _NAME_COOKIE = "copydesk-name"
-_PAGE = re.compile(r"new|chats|audit|usage|runs(/[a-z0-9-]+(/history|/sources/[0-9]+|/calls/[0-9]+)?)?")
+_PAGE = re.compile(r"new|chats|audit|usage|runs(/[a-z0-9-]+(/history|/erase|/sources/[0-9]+|/calls/[0-9]+)?)?")
 _PREFERENCE = re.compile(r"(?:^|,)\s*(en|zh)\b[^,;]*(?:;\s*q=([01](?:\.\d{0,3})?))?", re.IGNORECASE)
 
 
@@ -41,7 +44,8 @@ def page_at(address: str) -> str:
 class Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.client: Copydesk = request.app.state.copydesk
+        self.door = door_of(request)
+        self._client: Copydesk | None = None
         self.language = language_of(request.headers.get("accept-language", ""))
         self.form = FormData()
         # Tells the script that keeps what is typed whose it is. It is empty until the visitor is known.
@@ -51,6 +55,22 @@ class Visit:
         self.secret = request.cookies.get(self._cookie) or sessions.new_secret()
         # Every link is relative to this, and so holds under any prefix that a proxy adds.
         self.root = "../" * (request.scope["path"].count("/") - 1) or "./"
+
+    @property
+    def client(self) -> Copydesk:
+        """There is none until the visitor is known, so a page that forgets to ask can show and do nothing."""
+        if self._client is None:
+            raise Unauthenticated("signed_out", "This browser is not signed in; sign in with your token.")
+        return self._client
+
+    @property
+    def user(self) -> Caller | None:
+        """Who is signed in, on a desk that has users."""
+        return self._client.caller if self._client and self._client.caller.role else None
+
+    @property
+    def may_erase(self) -> bool:
+        return rules.may_erase(self.client.caller)
 
     @property
     def is_htmx(self) -> bool:
@@ -90,7 +110,7 @@ class Visit:
         return value.replace("\r\n", "\n") if isinstance(value := self.form.get(name), str) else ""
 
     async def identify(self) -> None:
-        self.client = await self.client.in_session(self.secret)
+        self._client = await self.door.in_session(self.secret)
         self.person = sha256(f"person:{self.client.caller.name or ''}".encode())[:16]
 
     async def read_form(self, most_bytes: int) -> None:
@@ -121,7 +141,7 @@ class Visit:
 
     def remember(self, response: Response) -> None:
         cookies = {self._cookie: self.secret}
-        if self.field("approver") and not self.client.caller.role:
+        if self.field("approver") and not self.user:
             cookies[_NAME_COOKIE] = quote(self.name[:200])
         for name, value in cookies.items():
             if value != self.request.cookies.get(name):
@@ -131,7 +151,7 @@ class Visit:
 
     def _is_behind_tls(self) -> bool:
         with suppress(DeskError):
-            public = self.client.desk.settings().public_url or ""
+            public = self.door.desk.settings().public_url or ""
             return public.startswith(f"https://{self.request.url.hostname}")
         return False
 

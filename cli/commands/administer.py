@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from cli.commands.options import Json
+from cli.commands.options import Approver, Json, Reason, RunId
 
 app = Typer()
 user = Typer(help="Add, list and remove users. From the first, every request needs a token.", no_args_is_help=True)
@@ -50,6 +50,25 @@ def prune(
     from cli.session import Session
 
     Session().run(upkeep.prune, days)
+
+
+@app.command()
+def erase(
+    run: RunId,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say which runs would be erased, and change nothing.")] = False,
+    reason: Reason = None,
+    approver: Approver = None,
+    as_json: Json = False,
+) -> None:
+    """Remove the texts of a closed run, and of those linked to it, for good. It is for an admin.
+
+    Titles, paths, reasons and hashes stay. So do backups, output/, sources/ and published copies.
+    """
+    from cli import erasing
+    from cli.session import Session
+
+    Session(as_json, approver, reason).run(erasing.erase, run, yes, dry_run)
 
 
 @user.command("add")

@@ -11,6 +11,12 @@ Reason = Annotated[str | None, Option("--reason", help="Why, for the audit.")]
 Approver = Annotated[
     str | None, Option("--approver", metavar="NAME", help="Your name on a desk with no users. Default: your login.")
 ]
+AskedBy = Annotated[
+    str | None, Option("--requester", "--asked-by", metavar="NAME", help="Only of runs that this person asked for.")
+]
+DecidedBy = Annotated[
+    str | None, Option("--approver", "--decided-by", metavar="NAME", help="Only where this person decided.")
+]
 BudgetTokens = Annotated[int | None, Option("--budget-tokens", help="The most tokens to spend.")]
 BudgetCost = Annotated[float | None, Option("--budget-cost", help="The most money to spend.")]
 BudgetSteps = Annotated[int | None, Option("--budget-steps", help="The most model calls to make.")]

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from cli.commands.options import Approver, Json, Reason, RunId
+from cli.commands.options import Approver, AskedBy, DecidedBy, Json, Reason, RunId, given
 
 app = Typer()
 
@@ -29,13 +29,20 @@ def runs(
         Option(case_sensitive=False, help="Only runs with this status."),
     ] = None,
     limit: Annotated[int, Option(min=1, max=1000, help="How many.")] = 30,
+    search: Annotated[
+        str | None, Option(metavar="WORDS", help="In a title, a brief, a name or your messages in a chat.")
+    ] = None,
+    requester: AskedBy = None,
+    approver: DecidedBy = None,
+    kind: Annotated[Literal["article", "chat"] | None, Option(case_sensitive=False, help="Only these.")] = None,
     as_json: Json = False,
 ) -> None:
     """List runs, newest first."""
     from cli import reading
     from cli.session import Session
 
-    Session(as_json).run(reading.runs, status, limit)
+    wanted = given(status=status, search=search, requester=requester, approver=approver, kind=kind)
+    Session(as_json).run(reading.runs, wanted, limit)
 
 
 @app.command()
@@ -54,13 +61,19 @@ def audit(
     form: Annotated[
         Literal["table", "jsonl", "csv"], Option("--format", case_sensitive=False, help="For reading, or to export.")
     ] = "table",
+    story: Annotated[bool, Option("--story", help="Also those of the runs that reopenings link to RUN.")] = False,
+    requester: AskedBy = None,
+    approver: DecidedBy = None,
+    action: Annotated[str | None, Option(help="Only this, such as approve or reject.")] = None,
+    outcome: Annotated[Literal["counted", "refused"] | None, Option(case_sensitive=False, help="Only these.")] = None,
     as_json: Json = False,
 ) -> None:
     """List or export every decision, counted or refused."""
     from cli import reading
     from cli.session import Session
 
-    Session(as_json).run(reading.audit, run or run_flag, form)
+    wanted = given(story=story, requester=requester, approver=approver, action=action, outcome=outcome)
+    Session(as_json).run(reading.audit, run or run_flag, form, wanted)
 
 
 @app.command()
@@ -78,10 +91,12 @@ def verify(
 
 @app.command()
 def usage(
-    days: Annotated[int, Option(min=1, max=36500, help="How far back, today included.")] = 30, as_json: Json = False
+    days: Annotated[int, Option(min=1, max=36500, help="How far back, today included.")] = 30,
+    requester: AskedBy = None,
+    as_json: Json = False,
 ) -> None:
-    """Report model calls, tokens and cost by day, user and model."""
+    """Report model calls, tokens and cost by day, user and model, and their total."""
     from cli import reading
     from cli.session import Session
 
-    Session(as_json).run(reading.usage, days)
+    Session(as_json).run(reading.usage, days, requester)

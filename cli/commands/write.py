@@ -130,14 +130,26 @@ def batch(
 
 @app.command()
 def resume(
-    run: options.RunId,
+    run: Annotated[
+        str | None, Argument(metavar="[RUN]", help="A run's id, the start of it, or its last six characters.")
+    ] = None,
+    every: Annotated[bool, Option("--all", help="Let every halted run try again, and return.")] = False,
+    code: Annotated[str | None, Option(help="With --all: only those that halted with this code.")] = None,
+    batch: Annotated[str | None, Option(metavar="NAME", help="With --all: only this sheet's, by file name.")] = None,
     yes: Yes = False,
     reason: options.Reason = None,
     approver: options.Approver = None,
     as_json: options.Json = False,
 ) -> None:
     """Go on with a run from where it stands, asking at each gate."""
-    from cli import conversation
+    from cli import conversation, resuming
     from cli.session import Session
 
-    Session(as_json, approver, reason).run(conversation.resume, run, yes)
+    if every == (run is not None):
+        raise BadParameter("name a run, or give --all for every halted run.", param_hint="RUN")
+    if not every and (code or batch):
+        raise BadParameter("they go with --all.", param_hint="--code and --batch")
+    session = Session(as_json, approver, reason)
+    if run is None:
+        session.run(resuming.resume_all, code, batch)
+    session.run(conversation.resume, run, yes)

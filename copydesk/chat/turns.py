@@ -1,26 +1,26 @@
 """A chat's turns. Its words are in the transcript alone, so that the tables which all may read hold none."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from copydesk.errors import Forbidden, NotFound, Refused
 from copydesk.models.messages import ChatJob, EndTurn, TurnRef
 from copydesk.models.requests import Caller, ChatRequest, RunRequest
 from copydesk.models.views import Stage, Status
-from copydesk.record import events, runs, tables, transcript
+from copydesk.record import events, keys, runs, transcript
+from copydesk.record.keys import Key
 from copydesk.record.transcript import MAIN
 from copydesk.text import N_
 
 STOPPED = N_("This turn halted and was not resumed, so it has no reply.")
 
 
-def open_chat(db: Connection, request: ChatRequest, idempotency_key: str | None) -> tuple[ChatJob, bool]:
+def open_chat(db: Connection, request: ChatRequest, key: Key | None) -> tuple[ChatJob, bool]:
     """The job to start, and whether it is new."""
-    earlier = select(tables.runs.c.job).where(tables.runs.c.idempotency_key == idempotency_key)
-    if idempotency_key and (stored := db.scalar(earlier)):
-        return ChatJob.model_validate(stored), False
+    if key and (earlier := keys.run_started_with(db, key)):
+        return ChatJob.model_validate(earlier.job), False
     terms = RunRequest(brief="Chat", format="md", **request.model_dump(exclude={"message"}))
     job = ChatJob(run=runs.unused_id(db, "chat"), expires_in=terms.expires_in, replans=terms.replans)
-    runs.insert(db, "chat", terms, job, idempotency_key=idempotency_key)
+    runs.insert(db, "chat", terms, job, **(key.columns if key else {}))
     _ask(db, job.run, 1, request.message, None)
     return job, True
 
@@ -32,7 +32,7 @@ def add_message(db: Connection, chat: str, text: str, caller: Caller, key: str |
     if caller.role and caller.name != run.requester:
         raise Forbidden("private_chat", "Only who started a chat may write in it; start your own.")
     job, key = ChatJob.model_validate(run.job), key and f"{chat}\n{key}"
-    if key and transcript.has_key(db, key):
+    if key and keys.was_said(db, chat, key, text):
         return job, False
     if run.status not in runs.OPEN:
         raise Refused("run_closed", f"This chat is {run.status}; start another.")

@@ -6,7 +6,8 @@ from sqlalchemy import Connection
 
 from copydesk.fence import Fence
 from copydesk.gate import rules
-from copydesk.gate.judging import Arrival, Refusal, judge, refuse
+from copydesk.gate.judging import Arrival, judge
+from copydesk.gate.refusing import Refusal, refuse
 from copydesk.gate.writing import settle_abandoned
 from copydesk.models.requests import Caller, Cancellation
 from copydesk.models.views import Stage, Status

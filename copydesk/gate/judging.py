@@ -4,7 +4,7 @@
 in the workflow's order alone, so an open gate has one judge, and any race has one winner.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import uuid4
 
@@ -17,6 +17,7 @@ from copydesk.errors import Forbidden, Invalid, TooMany
 from copydesk.fence import Fence
 from copydesk.frame import Frame
 from copydesk.gate import rules
+from copydesk.gate.refusing import Refusal, refuse, refuse_on_arrival
 from copydesk.gate.writing import current_bytes
 from copydesk.models.messages import Answer
 from copydesk.models.requests import Action, Budget, Caller, Decision
@@ -25,6 +26,7 @@ from copydesk.record import audit, blobs, gates, runs, sources, submissions, usa
 from copydesk.record.audit import Act
 from copydesk.record.gates import State
 from copydesk.record.tables import AnyRow
+from copydesk.settings import Settings
 from copydesk.text import excerpt, fingerprint, timestamp
 
 
@@ -34,12 +36,6 @@ class Arrival:
 
     at: datetime
     after_cancel: bool = False
-
-
-@dataclass(frozen=True)
-class Refusal:
-    code: str
-    message: str
 
 
 def submit(
@@ -56,14 +52,13 @@ def submit(
     # The sender of a raw signal is told nothing, so even a repeat of one is recorded.
     if gate and caller.channel != "temporal" and (first := _counted_twin(db, gate, same)):
         return first
-    if refusal := why_closed(db, run, gate):
-        return refuse(db, act, refusal)
+    if not rules.may_manage(caller, run.requester):  # That they tried is recorded, and none of their own words.
+        act = replace(act, gate=gate.id if gate else None, reason=None)
+        same = fingerprint([act.gate, act.action, caller.name])
+    if refusal := _why_forbidden(caller, decision, run, gate, settings) or why_closed(db, run, gate):
+        return refuse_on_arrival(db, act, refusal, same)
     assert gate is not None
     subject = gates.subject_of(gate)
-    try:
-        rules.check_may_decide(caller, decision, subject, run.requester, settings)
-    except Forbidden as error:
-        return refuse(db, act, Refusal(error.code, error.detail))
     rules.check_fits(decision, subject, settings)
 
     if caller.channel != "temporal":
@@ -83,6 +78,18 @@ def submit(
         answer=_answer(db, desk.output, gate, subject, decision).model_dump(mode="json"),
         budget=decision.budget and decision.budget.model_dump(exclude_none=True),
     )
+
+
+def _why_forbidden(
+    caller: Caller, decision: Decision, run: AnyRow, gate: AnyRow | None, settings: Settings
+) -> Refusal | None:
+    try:
+        rules.check_may_manage(caller, run.requester)
+        if gate:
+            rules.check_may_decide(caller, decision, gates.subject_of(gate), run.requester, settings)
+    except Forbidden as error:
+        return Refusal(error.code, error.detail)
+    return None
 
 
 def _answer(db: Connection, fence: Fence, gate: AnyRow, subject: Subject, decision: Decision) -> Answer:
@@ -167,10 +174,6 @@ def _why_late(gate: AnyRow, arrival: Arrival) -> Refusal | None:
 
 def _expired(gate: AnyRow) -> Refusal:
     return Refusal("expired", f"This gate expired at {timestamp(gate.expires_at)}; read the run again.")
-
-
-def refuse(db: Connection, act: Act, refusal: Refusal) -> AuditEntry:
-    return audit.append(db, act, refused=refusal.code, message=refusal.message)
 
 
 def _count(db: Connection, run: AnyRow, gate: AnyRow, submission: AnyRow, act: Act) -> AuditEntry:

@@ -10,16 +10,27 @@ from copydesk.gate import rules
 from copydesk.models.messages import ArticleJob, Draft
 from copydesk.models.requests import Caller, Reopening, RunRequest
 from copydesk.models.views import GateKind
-from copydesk.record import blobs, events, gates, runs, sources
+from copydesk.record import blobs, events, gates, runs, sources, stories
 from copydesk.text import excerpt
 
 
-def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller) -> ArticleJob:
+def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller) -> tuple[ArticleJob, bool]:
+    """The job to start, and whether it is new."""
     old = runs.get(db, run_id)
     rules.check_may_manage(caller, old.requester)
     privacy.check_may_read(db, caller, run_id)
     if old.status in runs.OPEN:
         raise Refused("run_open", f"Run {run_id} is still {old.status}; only a closed run can be reopened.")
+    if latest := stories.went_on_as(db, run_id):
+        if latest.status in runs.OPEN:  # A second click, or a second person, gets the run that the first got.
+            return ArticleJob.model_validate(runs.get(db, latest.id).job), False
+        raise Refused(
+            "already_reopened",
+            f"Run {run_id} was already reopened, and went on as {latest.id}, which is {latest.status}; reopen that.",
+            run=latest.id,
+        )
+    if old.erased_at:
+        raise Refused("erased", f"The draft of run {run_id} was erased; start a new run.")
     if old.draft is None:
         raise Refused("no_draft", f"Run {run_id} ended before it had a draft; start a new one from its brief.")
 
@@ -46,7 +57,7 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
         reopened_from=run_id,
         material=sources.of(db, run_id),
     )
-    events.add(
-        db, job.run, "reopened", source=run_id, by=caller.declaring(reopening.approver).name, reason=reopening.reason
-    )
-    return job
+    by = caller.declaring(reopening.approver).name
+    runs.update(db, job.run, story=stories.begin(db, old), reopened_by=by, reopen_reason=reopening.reason or None)
+    events.add(db, job.run, "reopened", source=run_id, by=by, reason=reopening.reason)
+    return job, True

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from copydesk.errors import Forbidden, Invalid
 from copydesk.models.requests import Action, Caller, Decision, Role
-from copydesk.models.views import GateKind, Subject
+from copydesk.models.views import GateKind, Stage, Subject
 from copydesk.settings import Settings
 
 # Each gate's actions, with the fields that each may carry.
@@ -70,6 +70,10 @@ def may_manage(caller: Caller, requester: str | None) -> bool:
     return caller.role is not Role.WRITER or caller.name == requester
 
 
+def may_erase(caller: Caller) -> bool:
+    return caller.role in (None, Role.ADMIN)
+
+
 def check_may_manage(caller: Caller, requester: str | None) -> None:
     if not may_manage(caller, requester):
         raise Forbidden("forbidden", "A writer may only change their own runs; ask an editor.")
@@ -80,7 +84,9 @@ def check_may_decide(
 ) -> None:
     check_may_manage(caller, requester)
     is_shaping = subject.kind in (GateKind.TITLE, GateKind.OUTLINE) or decision.action in _SHAPING
-    if caller.role is Role.WRITER and not is_shaping:
+    # Trying a chat's turn again, or giving it up, is no more than sending another message.
+    is_a_failed_turn = subject.error is not None and subject.error.stage is Stage.CHAT and decision.budget is None
+    if caller.role is Role.WRITER and not (is_shaping or is_a_failed_turn):
         raise Forbidden("forbidden", f"A writer may not {decision.action} a {subject.kind} gate; ask an editor.")
     if decision.budget and daily_scope(subject) and caller.role not in (None, Role.ADMIN):
         raise Forbidden("forbidden", "Only an admin may raise a daily budget.")

@@ -12,7 +12,8 @@ from sqlalchemy import Connection
 from copydesk import limits
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, describe_invalid
-from copydesk.gate.judging import Arrival, Refusal, judge, refuse, submit
+from copydesk.gate.judging import Arrival, judge, submit
+from copydesk.gate.refusing import Refusal, refuse
 from copydesk.models.messages import DECIDE_SIGNAL, Signal, Verdict
 from copydesk.models.requests import Caller, Decision
 from copydesk.models.views import AuditEntry

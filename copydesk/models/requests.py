@@ -166,6 +166,21 @@ class Reopening(Strict):
     reason: Reason | None = None
 
 
+class Resumption(Strict):
+    """Which halted runs to let try again. With neither filter, all."""
+
+    code: Name | None = Field(None, description="Only those that halted with this `error.code`.")
+    batch: Name | None = Field(None, description="Only those of this batch.")
+    reason: Reason | None = None
+    approver: Name | None = Field(None, description="Needed on a desk with no users; else the token decides.")
+
+
+class Erasure(Strict):
+    reason: Reason | None = Field(None, description="It stays in the audit, so it must not quote what is erased.")
+    approver: Name | None = Field(None, description="Needed on a desk with no users; else the token decides.")
+    dry_run: bool = Field(False, description="Says which runs would be erased, and changes nothing.")
+
+
 class Role(StrEnum):
     WRITER = "writer"
     EDITOR = "editor"

@@ -46,6 +46,9 @@ class GateKind(StrEnum):
 
 
 Risk = Literal["read", "write", "destructive"]
+RunKind = Literal["article", "chat"]
+Outcome = Literal["counted", "refused"]
+Relation = Literal["reopened_from", "reopened_as", "sibling"]
 
 
 class Place(BaseModel):
@@ -143,18 +146,27 @@ class Usage(BaseModel):
     seconds: Annotated[float, AfterValidator(lambda seconds: round(seconds, 3))] = 0
 
 
-class UsageLine(Usage):
+class UsageTotal(Usage):
     """Sums of the figures that are known."""
 
     unreported_calls: int = Field(description="Calls that may have been billed, and gave no token counts.")
+
+
+class UsageLine(UsageTotal):
     day: str
     user: str | None
     model: str
 
 
+class Related(BaseModel):
+    run: str
+    relation: Relation = Field(description="`reopened_from` is an earlier run of the story, `reopened_as` a later.")
+    status: Status
+
+
 class Run(BaseModel):
     id: str
-    kind: Literal["article", "chat"]
+    kind: RunKind
     parent: str | None = Field(description="The chat that started it.")
     status: Status
     stage: Stage
@@ -174,6 +186,10 @@ class Run(BaseModel):
     error: Halt | None
     wait: Wait | None = None
     reopened_from: str | None
+    reopened_by: str | None = None
+    related: list[Related] = Field([], description="The other runs of its story, oldest first.")
+    story_usage: Usage | None = Field(None, description="Of this run and the related ones together, if there are any.")
+    erased_at: datetime | None = None
     turn_event: int = Field(description="Events after this id are those of a chat's latest turn. Else it is 0.")
     created_at: datetime
     closed_at: datetime | None
@@ -183,6 +199,11 @@ class Run(BaseModel):
         """What a list calls it."""
         return self.title or (self.gate and (self.gate.tool or self.gate.path)) or self.brief
 
+    @property
+    def went_on_as(self) -> Related | None:
+        """The latest run that came of reopening this one."""
+        return next((other for other in reversed(self.related) if other.relation == "reopened_as"), None)
+
 
 class AuditEntry(BaseModel):
     seq: int
@@ -190,7 +211,7 @@ class AuditEntry(BaseModel):
     gate: str | None
     digest: str | None
     action: str
-    outcome: Literal["counted", "refused"]
+    outcome: Outcome
     code: str | None
     approver: str | None
     identity: Identity
@@ -200,6 +221,9 @@ class AuditEntry(BaseModel):
     detail: dict[str, Any] = Field(description="What was decided (title, path, sha256), or why not.")
     previous: str = Field(description="The hash of the entry before this one.")
     hash: str
+    requester: str | None = Field(None, description="Who asked for the run. The hash covers no field from here on.")
+    reopened_by: str | None = None
+    withheld: bool = Field(False, description="Its `reason` is left out, since it was given in someone else's chat.")
 
 
 class Pending(BaseModel):
@@ -209,6 +233,18 @@ class Pending(BaseModel):
     gate: str | None
     code: Literal["no_worker"] = "no_worker"
     detail: str
+
+
+class Resumed(BaseModel):
+    items: list[AuditEntry]
+    pending: list[Pending] = []
+
+
+class Erased(BaseModel):
+    runs: list[str] = Field(description="The run and those linked to it, oldest first.")
+    entries: list[AuditEntry] = Field([], description="One for each run that had not been erased before.")
+    shared_with: list[str] = Field([], description="Other runs that hold some of the same texts, which so stay.")
+    remains: list[str] = Field([], description="What erasing does not reach.")
 
 
 class Receipt(AuditEntry):
@@ -232,6 +268,7 @@ class Call(BaseModel):
     """One request to a model."""
 
     id: int
+    run: str | None = None
     stage: Stage
     step: str
     attempt: int = Field(description="From 1, within its step.")
@@ -279,7 +316,18 @@ class Notice(BaseModel):
     at: datetime = Field(description="When it was sent or given up, or is next due.")
 
 
+class Start(BaseModel):
+    """A run was asked for, or reopened. The audit has no entry for that."""
+
+    run: str
+    by: str | None
+    reopened_from: str | None
+    reason: str | None
+    at: datetime
+
+
 class History(BaseModel):
+    starts: list[Start] = []
     calls: list[Call]
     decisions: list[AuditEntry]
     notices: list[Notice]
@@ -299,6 +347,7 @@ class Snapshot(BaseModel):
 class Tally(BaseModel):
     waiting: int
     working: int
+    halted: int = 0
     event: int = Field(description="It changes whenever a run does, except by its text.")
 
 
@@ -332,3 +381,7 @@ Item = TypeVar("Item")
 class Page(BaseModel, Generic[Item]):
     items: list[Item]
     next: str | None = Field(None, description="Pass it as `cursor` for the next page.")
+
+
+class UsageReport(Page[UsageLine]):
+    total: UsageTotal = UsageTotal(unreported_calls=0)

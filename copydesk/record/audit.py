@@ -1,22 +1,29 @@
 """The audit: an append-only list in which each entry's hash covers the one before."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from copydesk.models.requests import Caller
 from copydesk.models.views import AuditEntry, Page
 from copydesk.record import events
 from copydesk.record.paging import page_of, position
-from copydesk.record.tables import AnyRow, audit, chain_head, now
+from copydesk.record.tables import AnyRow, audit, chain_head, given, now, runs
 from copydesk.text import fingerprint
 
 GENESIS = "0" * 64
+ERASE = "erase"
 # Expiry and a failed write have no person behind them.
 NOBODY = Caller(channel="temporal")
 
+_PEOPLE = (runs.c.requester, runs.c.reopened_by)
+# Each entry with who asked for its run and who reopened it, which are shown beside it and are not hashed.
+ENTRIES = select(audit, *_PEOPLE).outerjoin(runs, runs.c.id == audit.c.run)
+
+_PEOPLE_OF_A_RUN = select(*_PEOPLE).where(*given(runs, "id"))
 _NEXT = chain_head.update().values(seq=chain_head.c.seq + 1).returning(chain_head)
 _INSERT, _NEW_HEAD = audit.insert(), chain_head.update()
 
@@ -30,6 +37,7 @@ _HASHED = (
     *("seq", "run", "gate", "digest", "action", "outcome", "code"),
     *("approver", "identity", "channel", "reason", "at", "detail", "previous"),
 )
+STORED = {*_HASHED, "hash"}
 
 
 @dataclass(frozen=True)
@@ -64,9 +72,10 @@ def append(db: Connection, act: Act, refused: str | None = None, **detail: Any) 
         detail={name: value for name, value in detail.items() if value is not None},
         previous=head.hash,
         hash="",
+        **db.execute(_PEOPLE_OF_A_RUN, {"its_id": act.run}).one()._asdict(),
     )
     entry.hash = hash_of(entry)
-    db.execute(_INSERT, entry.model_dump())
+    db.execute(_INSERT, entry.model_dump(include=STORED))
     db.execute(_NEW_HEAD, {"hash": entry.hash})
     shown = {"seq", "gate", "action", "outcome", "code", "approver"}
     events.add(db, act.run, "decision", **entry.model_dump(include=shown))
@@ -78,13 +87,19 @@ def entry_of(row: AnyRow) -> AuditEntry:
 
 
 def get(db: Connection, seq: int) -> AuditEntry:
-    return entry_of(db.execute(select(audit).where(audit.c.seq == seq)).one())
+    return entry_of(db.execute(ENTRIES.where(audit.c.seq == seq)).one())
 
 
 def page(
-    db: Connection, run: str | None, cursor: str | None, limit: int, newest_first: bool = False
+    db: Connection,
+    run: str | None,
+    cursor: str | None,
+    limit: int,
+    newest_first: bool = False,
+    where: Sequence[ColumnElement[bool]] = (),
 ) -> Page[AuditEntry]:
-    query = select(audit).order_by(audit.c.seq.desc() if newest_first else audit.c.seq).limit(limit + 1)
+    """With every reason. What a caller may read of them is in `history.entries`."""
+    query = ENTRIES.where(*where).order_by(audit.c.seq.desc() if newest_first else audit.c.seq).limit(limit + 1)
     if run is not None:
         query = query.where(audit.c.run == run)
     if cursor:

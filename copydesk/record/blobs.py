@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, select, text
 
+from copydesk.errors import NotFound
 from copydesk.record.tables import blobs, given
 from copydesk.text import sha256
 
@@ -15,5 +16,7 @@ def put(db: Connection, content: bytes) -> str:
 
 
 def get(db: Connection, digest: str) -> bytes:
-    content: bytes = db.execute(_GET, {"its_sha256": digest}).scalar_one()
+    content: bytes | None = db.scalar(_GET, {"its_sha256": digest})
+    if content is None:
+        raise NotFound("erased", "That text was erased from the record; the audit says by whom.")
     return content

@@ -22,7 +22,7 @@ from copydesk.record.sqlite import Sqlite
 from copydesk.record.write_failure import WriteFailure
 from copydesk.text import excerpt
 
-SCHEMA_REVISION = "0003"
+SCHEMA_REVISION = "0004"
 _MOST_IN_A_COMMIT = 32
 
 P = ParamSpec("P")
@@ -135,6 +135,10 @@ class Record:
             outcome.set_exception(error)
             db.exec_driver_sql("ROLLBACK TO SAVEPOINT change")
             return None
+
+    def compact(self) -> None:
+        with self._explained():
+            self.backend.compact()
 
     def close(self) -> None:
         self._writer.shutdown()

@@ -1,21 +1,48 @@
-"""What happened in a run: its model calls, decisions and notices."""
+"""What happened in a run, or in a whole story: who started it, and its model calls, decisions and notices."""
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
 from copydesk import limits
+from copydesk.chat import privacy
 from copydesk.errors import NotFound
-from copydesk.models.views import Call, Exchange, History
-from copydesk.record import audit, blobs, notices, runs
-from copydesk.record.tables import usage
+from copydesk.models.requests import Caller
+from copydesk.models.views import AuditEntry, Call, Exchange, History, Page, Start
+from copydesk.record import audit, blobs, notices, runs, stories
+from copydesk.record.filters import EntryFilter
+from copydesk.record.tables import AnyRow, usage
 
 
-def of(db: Connection, run: str) -> History:
-    runs.get(db, run)
-    decisions = audit.page(db, run, None, limits.PAGE_ITEMS).items
-    return History(calls=_calls(db, run), decisions=decisions, notices=notices.of(db, run))
+def of(db: Connection, caller: Caller, run: str, story: bool) -> History:
+    members = stories.members_of(db, runs.get(db, run).id) if story else [runs.get(db, run)]
+    readable = _readable(db, caller, members)
+    return History(
+        starts=[_start_of(member) for member in members],
+        calls=[call for each in readable for call in _calls(db, each)],
+        decisions=entries(db, caller, EntryFilter(run, story), None, limits.PAGE_ITEMS).items,
+        notices=[notice for each in readable for notice in notices.of(db, each)],
+    )
+
+
+def _readable(db: Connection, caller: Caller, members: Sequence[AnyRow]) -> list[str]:
+    """A story may have begun in someone's chat."""
+    private = privacy.unreadable_among(db, caller, {member.id for member in members})
+    return [member.id for member in members if member.id not in private]
+
+
+def _start_of(run: AnyRow) -> Start:
+    by = run.reopened_by if run.reopened_from else run.requester
+    return Start(run=run.id, by=by, reopened_from=run.reopened_from, reason=run.reopen_reason, at=run.created_at)
+
+
+def entries(
+    db: Connection, caller: Caller, wanted: EntryFilter, cursor: str | None, limit: int, newest_first: bool = False
+) -> Page[AuditEntry]:
+    page = audit.page(db, None, cursor, limit, newest_first, wanted.conditions(db))
+    return Page(items=privacy.entries_as_seen_by(db, caller, page.items), next=page.next)
 
 
 def _calls(db: Connection, run: str) -> list[Call]:
@@ -26,9 +53,11 @@ def _calls(db: Connection, run: str) -> list[Call]:
     return calls
 
 
-def exchange(db: Connection, run: str, call: int) -> Exchange:
-    if (found := next((each for each in _calls(db, run) if each.id == call), None)) is None:
+def exchange(db: Connection, caller: Caller, run: str, call: int) -> Exchange:
+    calls = (each for member in _readable(db, caller, stories.members_of(db, run)) for each in _calls(db, member))
+    if (found := next((each for each in calls if each.id == call), None)) is None:
         raise NotFound("call_not_found", "This run has no such model call; its history lists them.")
+    runs.check_not_erased(db, run)
     prompt, reply = db.execute(select(usage.c.prompt, usage.c.reply).where(usage.c.id == call)).one()
     messages = json.loads(blobs.get(db, prompt))
     return Exchange(**found.model_dump(), messages=messages, reply=reply and blobs.get(db, reply).decode())

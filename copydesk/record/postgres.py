@@ -1,6 +1,7 @@
 """The record in PostgreSQL, for a desk on several hosts."""
 
 import secrets
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -8,18 +9,28 @@ from itertools import chain, islice
 
 import psycopg
 from psycopg import sql as compose
-from sqlalchemy import Connection, create_engine, make_url
+from sqlalchemy import Connection, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError
 
 from copydesk.errors import Unavailable
 from copydesk.record import facts
-from copydesk.record.backend import ENGINE_OPTIONS, Found
+from copydesk.record.backend import ENGINE_OPTIONS, Found, shared_audit
+from copydesk.record.tables import metadata
 from copydesk.text import sha256
 
 _MIGRATION_LOCK = 0x636F7079
 # A host that freezes in a transaction loses the lock, so that the others go on.
 _PATIENCE = "SET LOCAL lock_timeout = '30s'; SET LOCAL idle_in_transaction_session_timeout = '20s'"
 _CONNECTING = {"connect_timeout": 10, "client_encoding": "utf8"}
+_READERS_SECONDS = 30
+_OLDER_READERS = text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND xact_start < :since"
+)
+# A role looks first in the schema that has its name, so for the reader this view stands in for the table.
+_SHARE_THE_AUDIT = compose.SQL(
+    "CREATE SCHEMA IF NOT EXISTS {role}; GRANT USAGE ON SCHEMA {role} TO {role}; REVOKE ALL ON audit FROM {role}; "
+    "CREATE OR REPLACE VIEW {role}.audit AS {rows}; GRANT SELECT ON {role}.audit TO {role}"
+)
 
 
 class Postgres:
@@ -54,6 +65,18 @@ class Postgres:
         with self.engine.begin() as db:
             db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
             yield db
+
+    def compact(self) -> None:
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+            # A rewrite keeps the deleted rows that an older transaction can still see.
+            since, deadline = db.scalar(text("SELECT now()")), time.monotonic() + _READERS_SECONDS
+            while db.scalar(_OLDER_READERS, {"since": since}):
+                if time.monotonic() > deadline:
+                    raise Unavailable("erasure_unfinished", f"A long transaction is open in {self.place}; end it.")
+                time.sleep(0.05)
+            for table in metadata.tables:  # One lock at a time, so that it can deadlock with nothing.
+                db.exec_driver_sql(f'VACUUM (FULL, ANALYZE) "{table}"')
+            db.exec_driver_sql("VACUUM FULL pg_statistic")  # It holds samples of each column.
 
     @contextmanager
     def select(self, sql: str, tables: Collection[str], seconds: float) -> Iterator[Found]:
@@ -93,6 +116,7 @@ def _reader(postgres: Postgres, tables: tuple[str, ...]) -> dict[str, str]:
             driver.execute(compose.SQL(verb + " ROLE {} LOGIN PASSWORD {}").format(name, hashed.decode()))
             for table in tables:
                 driver.execute(compose.SQL("GRANT SELECT ON {} TO {}").format(compose.Identifier(table), name))
+            driver.execute(_SHARE_THE_AUDIT.format(role=name, rows=compose.SQL(shared_audit(""))))
     except psycopg.errors.InsufficientPrivilege:
         fix = f"have its admin run: ALTER ROLE {url.username} CREATEROLE"
         raise Unavailable("no_reader", f"run_select needs a role of its own in PostgreSQL; {fix}.") from None

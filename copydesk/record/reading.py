@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, func, literal, or_, select, true, tuple_
+from sqlalchemy import Connection, func, literal, select, true, tuple_
 
 from copydesk.chat import privacy
 from copydesk.checks.titles import TitleRule
@@ -12,15 +12,16 @@ from copydesk.gate.rules import actions_of
 from copydesk.models.messages import SINGLE_STAGES
 from copydesk.models.requests import Budget, Caller, Role
 from copydesk.models.views import File, Finding, Gate, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
-from copydesk.record import events, sources, submissions, transcript, usage, waits
+from copydesk.record import events, sources, stories, submissions, transcript, usage, waits
 from copydesk.record.blobs import get as blob
+from copydesk.record.filters import RunFilter
 from copydesk.record.gates import State, by_id, by_number, last_to_show, latest, owner, subject_of
 from copydesk.record.paging import page_of, position
-from copydesk.record.runs import get, no_such_run, open_children, request_of
+from copydesk.record.runs import check_not_erased, get, no_such_run, open_children, request_of
 from copydesk.record.tables import AnyRow, Moment, blobs, gates, given, now, runs, writes
+from copydesk.sources.material import Source
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MOST_WORDS = 8
 _TICK = timedelta(microseconds=1)
 
 # The concatenation keeps SQLite from looking for a run's gate among all the open ones.
@@ -63,37 +64,13 @@ def snapshot(db: Connection, caller: Caller, run_id: str) -> Snapshot:
     )
 
 
-def all_runs(
-    db: Connection,
-    caller: Caller,
-    status: Status | None,
-    match: str | None,
-    search: str | None,
-    cursor: str | None,
-    limit: int,
-) -> Page[Run]:
-    """Newest first. `match` is the start of an id, or its random end."""
-    query = _RUNS.where(privacy.visible(caller)).order_by(runs.c.seq.desc()).limit(limit + 1)
-    searched = (runs.c.title, runs.c.request["brief"].as_string(), runs.c.requester, runs.c.id)
-    for word in (search or "").split()[:_MOST_WORDS]:
-        query = query.where(or_(*(column.icontains(word, autoescape=True) for column in searched)))
-    if status:
-        query = query.where(runs.c.status == status)
-    if match:
-        starts, ends = (
-            runs.c.id.istartswith(match, autoescape=True),
-            runs.c.id.iendswith(f"-{match}", autoescape=True),
-        )
-        query = query.where(starts | ends)
+def all_runs(db: Connection, caller: Caller, wanted: RunFilter, cursor: str | None, limit: int) -> Page[Run]:
+    """Newest first."""
+    query = _RUNS.where(*wanted.conditions(db, caller)).order_by(runs.c.seq.desc()).limit(limit + 1)
     if cursor:
         query = query.where(runs.c.seq < position(cursor))
     rows, next_cursor = page_of(db.execute(query).all(), limit, lambda row: str(row.seq))
     return Page(items=_views(db, caller, rows), next=next_cursor)
-
-
-def chats(db: Connection, caller: Caller, limit: int) -> list[Run]:
-    own = (runs.c.kind == "chat", runs.c.requester == caller.name if caller.role else true())
-    return _views(db, caller, db.execute(_RUNS.where(*own).order_by(runs.c.seq.desc()).limit(limit)).all())
 
 
 def inbox(db: Connection, caller: Caller, cursor: str | None, limit: int, requester: str | None = None) -> Page[Run]:
@@ -117,21 +94,41 @@ def title_rule(db: Connection, run_id: str) -> TitleRule:
     return TitleRule(**get(db, run_id).job.get("title_rule", {}))
 
 
-def titles_of(db: Connection, run_ids: Collection[str]) -> dict[str, str]:
-    return {row.id: row.title for row in db.execute(select(runs.c.id, runs.c.title).where(runs.c.id.in_(run_ids)))}
+def titles_of(db: Connection, caller: Caller, run_ids: Collection[str]) -> dict[str, str]:
+    """A chat's is its first message, for those who may read it."""
+    named = select(runs.c.id, runs.c.kind, runs.c.title).where(runs.c.id.in_(run_ids), privacy.readable(caller))
+    return {
+        row.id: title
+        for row in db.execute(named).all()
+        if (title := transcript.last_said(db, row.id, 1, "user") if row.kind == "chat" else row.title)
+    }
+
+
+def source(db: Connection, run_id: str, number: int) -> Source:
+    check_not_erased(db, run_id)
+    return sources.numbered(db, run_id, number)
 
 
 def tally(db: Connection) -> Tally:
     return Tally(
         waiting=db.scalar(select(func.count()).where(gates.c.state == State.OPEN)) or 0,
         working=db.scalar(select(func.count()).where(runs.c.status == Status.WORKING)) or 0,
+        halted=db.scalar(select(func.count()).where(gates.c.state == State.OPEN, gates.c.kind == "resume")) or 0,
         event=events.latest_but_text(db),
     )
 
 
 def _views(db: Connection, caller: Caller, rows: Sequence[AnyRow]) -> list[Run]:
-    totals = usage.of_runs(db, [row.id for row in rows])
-    return [privacy.as_seen_by(caller, _view(db, row, totals.get(row.id, Usage()))) for row in rows]
+    totals, in_stories = usage.of_runs(db, [row.id for row in rows]), {row.story for row in rows if row.story}
+    members, story_totals = stories.members_by_story(db, in_stories), usage.of_stories(db, in_stories)
+    views = []
+    for row in rows:
+        view = _view(db, row, totals.get(row.id, Usage()))
+        if row.story:
+            view.related = stories.related_to(row.id, members[row.story])
+            view.story_usage = story_totals.get(row.story, Usage())
+        views.append(privacy.as_seen_by(caller, view))
+    return views
 
 
 def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
@@ -147,7 +144,9 @@ def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
         "budget": Budget(**row.budget),
         "wait": waits.of_run(db, row) if row.status == Status.WORKING else None,
     }
-    return Run.model_validate(row._asdict() | shown | (_of_a_chat(db, row) if row.kind == "chat" else {}))
+    if row.kind == "chat" and not row.erased_at:
+        shown |= _of_a_chat(db, row)
+    return Run.model_validate(row._asdict() | shown)
 
 
 def _findings(db: Connection, row: AnyRow) -> list[Finding] | None:
@@ -170,7 +169,7 @@ def _of_a_chat(db: Connection, row: AnyRow) -> dict[str, object]:
 def gate(db: Connection, run_id: str, gate_id: str) -> Gate | None:
     if (row := by_id(db, owner(db, run_id, gate_id), gate_id)) is None:
         return None
-    shown = subject_of(row).text
+    shown = None if get(db, row.run).erased_at else subject_of(row).text
     return _gate_view(row.run, row.id, row, shown and blob(db, shown).decode())
 
 
@@ -213,10 +212,12 @@ def receipt(db: Connection, run_id: str) -> Receipt:
 
 def approved_file(db: Connection, run_id: str) -> tuple[File, bytes]:
     file = receipt(db, run_id).file
+    check_not_erased(db, run_id)
     return file, blob(db, file.sha256)
 
 
 def replaced_file(db: Connection, run_id: str, gate_id: str) -> bytes:
+    check_not_erased(db, run_id)
     gate = by_id(db, run_id, gate_id)
     if gate is None or (replaced := subject_of(gate).replaces) is None:
         raise NotFound("nothing_replaced", "That gate replaces no file; read the run again.")

@@ -15,7 +15,9 @@ from copydesk.errors import NotFound
 from copydesk.models.messages import ArticleJob, ChatJob, Draft, Job
 from copydesk.models.requests import Budget, RunRequest
 from copydesk.models.views import Stage, Status
-from copydesk.record import events, sources
+from copydesk.record import events, keys, sources
+from copydesk.record.folding import search_form
+from copydesk.record.keys import Key
 from copydesk.record.tables import AnyRow, given, now, runs
 from copydesk.sources.material import Source
 from copydesk.text import excerpt
@@ -55,7 +57,7 @@ def create(
     db: Connection,
     request: RunRequest,
     title_rule: TitleRule,
-    idempotency_key: str | None = None,
+    key: Key | None = None,
     draft: Draft | None = None,
     reopened_from: str | None = None,
     material: Sequence[Source] = (),
@@ -63,8 +65,8 @@ def create(
     parent: str | None = None,
 ) -> tuple[ArticleJob, bool]:
     """The job to start, and whether it is new."""
-    if idempotency_key and (job := db.scalar(select(runs.c.job).where(runs.c.idempotency_key == idempotency_key))):
-        return ArticleJob.model_validate(job), False
+    if key and (earlier := keys.run_started_with(db, key)):
+        return ArticleJob.model_validate(earlier.job), False
     job = ArticleJob(
         run=unused_id(db, request.brief),
         brief=excerpt(request.brief, 300),
@@ -82,18 +84,13 @@ def create(
         replans=request.replans,
         draft=draft,
     )
-    origin = {"idempotency_key": idempotency_key, "reopened_from": reopened_from, "parent": parent}
+    origin = {"reopened_from": reopened_from, "parent": parent} | (key.columns if key else {})
     insert(db, "article", request, job, draft=draft.sha256 if draft else None, **origin)
     if material:
         sources.add(db, job.run, list(material))
     if unread := [finding.model_dump() for source in material for finding in source.findings]:
         events.add(db, job.run, "unread", findings=unread)
     return job, True
-
-
-def with_key(db: Connection, idempotency_key: str) -> str | None:
-    run: str | None = db.scalar(select(runs.c.id).where(runs.c.idempotency_key == idempotency_key))
-    return run
 
 
 def unused_id(db: Connection, brief: str) -> str:
@@ -115,6 +112,8 @@ def insert(db: Connection, kind: str, request: RunRequest, job: Job, **columns: 
         "status": Status.WORKING,
         "stage": Stage.QUEUED,
         "title": request.title,
+        "search_title": request.title and search_form(request.title),
+        "search_request": search_form(f"{request.brief}\n{request.requester or ''}"),
         "created_at": now(),
     }
     db.execute(_INSERT, row | columns)
@@ -129,12 +128,19 @@ def no_such_run(run: str) -> Any:
     raise NotFound("run_not_found", f'There is no run "{excerpt(run, 80)}" on this desk; `copydesk runs` lists them.')
 
 
+def check_not_erased(db: Connection, run: str) -> None:
+    if get(db, run).erased_at:
+        raise NotFound("erased", f"The texts of run {run} were erased; its audit says by whom.")
+
+
 def request_of(db: Connection, run: str) -> RunRequest:
     return RunRequest.model_validate(db.scalar(_REQUEST, {"its_id": run}) or no_such_run(run))
 
 
 def update(db: Connection, run: str, **values: Any) -> None:
     """A closed run stays as it is, even if an activity of its terminated workflow is still going."""
+    if title := values.get("title"):
+        values["search_title"] = search_form(title)
     db.execute(_UPDATE, {"its_id": run, **values})
 
 

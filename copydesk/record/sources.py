@@ -48,6 +48,8 @@ def refresh(db: Connection, run: str, gate_number: int, changed: dict[int, Sourc
     """Whether any source changed while this gate was open. A second call gives the first one's answer."""
     for number, source in changed.items():
         this_one = (sources.c.run == run, sources.c.number == number)
-        db.execute(sources.update().where(*this_one), {**_columns(db, source), "changed_at_gate": gate_number})
+        text, earlier = db.execute(select(sources.c.text, sources.c.earlier_texts).where(*this_one)).one()
+        change = {"changed_at_gate": gate_number, "earlier_texts": [*(earlier or ()), text]}
+        db.execute(sources.update().where(*this_one), _columns(db, source) | change)
     noted = select(sources.c.number).where(sources.c.run == run, sources.c.changed_at_gate == gate_number)
     return db.scalar(noted.limit(1)) is not None

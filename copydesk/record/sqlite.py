@@ -1,16 +1,19 @@
 """The record as a file in the desk."""
 
+import secrets
 import sqlite3
 import time
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event
 
 from copydesk import limits
 from copydesk.desk import Desk
-from copydesk.record.backend import ENGINE_OPTIONS, Found
+from copydesk.errors import Unavailable
+from copydesk.record.backend import ENGINE_OPTIONS, Found, shared_audit
 from copydesk.record.tables import metadata
 
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -48,17 +51,29 @@ class Sqlite:
             self.begin(db, write=False)  # Nearly always it only reads, and must not wait for a busy desk.
             yield db
 
+    def compact(self) -> None:
+        compact(self._desk.record_file)
+
     @contextmanager
     def select(self, sql: str, tables: Collection[str], seconds: float) -> Iterator[Found]:
-        def authorise(action: int, table: str | None, column: str | None, *_: object) -> int:
+        # A query could give a WITH table any name that it knew, and so pass for the view.
+        view = f"audit_{secrets.token_hex(16)}"
+
+        def authorise(
+            action: int, table: str | None, column: str | None, schema: str | None, within: str | None
+        ) -> int:
+            if (schema, table, column) == ("main", "audit", "reason") and within != view:
+                return sqlite3.SQLITE_DENY
             # With no column it is a count, which may be of one of the query's own WITH tables.
-            is_open = table in (*tables, "sqlite_master") or not (column or table in metadata.tables)
+            is_open = table in (*tables, view, "sqlite_master") or not (column or table in metadata.tables)
             allowed = is_open if action == sqlite3.SQLITE_READ else action in _READING
             return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
         deadline = time.monotonic() + seconds
         try:
             with closing(sqlite3.connect(f"{self._desk.record_file.as_uri()}?mode=ro", uri=True)) as db:
+                db.execute(f"CREATE TEMP VIEW {view} AS {shared_audit('main.')}")
+                db.execute(f"CREATE TEMP VIEW audit AS SELECT * FROM {view}")  # It is found before the table.
                 db.set_authorizer(authorise)
                 db.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
                 db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 2 * limits.MIB)
@@ -67,6 +82,22 @@ class Sqlite:
                 yield [column[0] for column in found.description or ()], found
         except sqlite3.Error as error:
             raise ValueError(error) from None
+
+
+def compact(file: Path) -> None:
+    """Leaves no deleted bytes in a database or in its write-ahead log, while other processes go on using it."""
+    try:
+        with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as db:
+            db.execute("PRAGMA fullfsync=ON")
+            db.execute("VACUUM")
+            deadline = time.monotonic() + 30
+            # It does not wait by itself for another process's checkpoint.
+            while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise Unavailable("erasure_unfinished", f"Some program keeps reading {file}; close it.")
+                time.sleep(0.05)
+    except sqlite3.Error as error:
+        raise Unavailable("erasure_unfinished", f"Cannot rewrite {file}: {error}.") from None
 
 
 def _make_durable(connection: sqlite3.Connection, _: object) -> None:

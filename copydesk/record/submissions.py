@@ -18,7 +18,7 @@ CANCEL = "cancel"
 _INSERT = submissions.insert().returning(submissions)
 _GET = select(submissions).where(*given(submissions, "id", "run"))
 _UPDATE = submissions.update().where(*given(submissions, "id"))
-_VERDICT = select(entries).join(submissions, submissions.c.entry == entries.c.seq).where(*given(submissions, "id"))
+_VERDICT = audit.ENTRIES.join(submissions, submissions.c.entry == entries.c.seq).where(*given(submissions, "id"))
 _UNJUDGED = select(submissions).where(submissions.c.entry.is_(None)).order_by(submissions.c.received_at)
 _UNJUDGED_OF_A_RUN = _UNJUDGED.where(*given(submissions, "run"))
 

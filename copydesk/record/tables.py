@@ -82,6 +82,13 @@ runs = Table(
     Column("turns_answered", Integer, nullable=False, default=0),
     Column("created_at", Moment, nullable=False),
     Column("closed_at", Moment),
+    Column("story", Text, index=True),  # The first of the runs that reopenings link, once there are two.
+    Column("reopened_by", Text),
+    Column("reopen_reason", Text),
+    Column("request_sha256", Text),  # Of the request that came with the idempotency key.
+    Column("search_title", Text),
+    Column("search_request", Text),
+    Column("erased_at", Moment),
     Index("runs_by_status", "status", "stage"),
 )
 
@@ -221,6 +228,7 @@ sources = Table(
     Column("pages", Json),
     Column("gaps", Json),
     Column("internal", Boolean, nullable=False, server_default=false()),
+    Column("earlier_texts", Json),  # The hashes of what its file held before it changed.
 )
 
 raised_budgets = Table(
@@ -285,6 +293,7 @@ messages = Table(
     Column("idempotency_key", Text, unique=True),
     Column("at", Moment, nullable=False),
     Column("reasoning_state", Json),
+    Column("search_text", Text),
     Index("messages_by_thread", "run", "thread", "turn", "id"),
 )
 

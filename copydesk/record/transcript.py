@@ -11,6 +11,7 @@ from sqlalchemy import Connection, func, select
 
 from copydesk.models.views import Message, Page, ToolCall
 from copydesk.record import events
+from copydesk.record.folding import search_form
 from copydesk.record.paging import page_of, position
 from copydesk.record.tables import AnyRow, messages, now, tool_calls
 from copydesk.text import without_controls
@@ -39,12 +40,10 @@ class State(StrEnum):
 
 def say(db: Connection, run: str, turn: int, thread: int, role: str, text: str, **more: object) -> int:
     row = {"run": run, "turn": turn, "thread": thread, "role": role, "text": text, "at": now(), **more}
+    if role == "user" and thread == MAIN:
+        row["search_text"] = search_form(text)
     message: int = db.execute(messages.insert().returning(messages.c.id), row).scalar_one()
     return message
-
-
-def has_key(db: Connection, idempotency_key: str) -> bool:
-    return db.scalar(select(messages.c.id).where(messages.c.idempotency_key == idempotency_key)) is not None
 
 
 def of_thread(db: Connection, run: str, thread: int, turns: range) -> Sequence[AnyRow]:

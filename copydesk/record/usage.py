@@ -1,6 +1,6 @@
 """One row for each request to a model. A row holds its share of the budgets from before the request is sent."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -10,9 +10,11 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func,
 from copydesk.budgets import Account, Allowance, Scope, Spend
 from copydesk.models.messages import Step
 from copydesk.models.requests import Budget
-from copydesk.models.views import Usage, UsageLine
+from copydesk.models.views import Usage, UsageLine, UsageReport, UsageTotal
 from copydesk.record import blobs
+from copydesk.record.filters import is_account
 from copydesk.record.tables import AnyRow, given, now, raised_budgets, usage
+from copydesk.record.tables import runs as run_rows
 from copydesk.settings import Settings
 
 
@@ -212,10 +214,21 @@ def of_runs(db: Connection, runs: Sequence[str]) -> dict[str, Usage]:
     return {row.run: Usage.model_validate(row._asdict()) for row in rows}
 
 
-def report(db: Connection, since: str) -> list[UsageLine]:
+def of_stories(db: Connection, stories: Collection[str]) -> dict[str, Usage]:
+    totals = select(run_rows.c.story, *_CALLS_AND_SECONDS, *map(_known_sum, _FIGURES)).join_from(usage, run_rows)
+    rows = db.execute(totals.where(run_rows.c.story.in_(stories)).group_by(run_rows.c.story)) if stories else ()
+    return {row.story: Usage.model_validate(row._asdict()) for row in rows}
+
+
+def report(db: Connection, since: str, requester: str | None = None) -> UsageReport:
     groups = (usage.c.day, usage.c.requester.label("user"), usage.c.model)
     sums = (func.sum(usage.c[name]).label(name) for name in _FIGURES)
     unreported = (usage.c.state != State.RUNNING) & (usage.c.charged_tokens > 0) & usage.c.output_tokens.is_(None)
     totals = (*_CALLS_AND_SECONDS, *sums, func.count(case((unreported, 1))).label("unreported_calls"))
-    query = select(*groups, *totals).where(usage.c.day >= since).group_by(*groups).order_by(*groups)
-    return [UsageLine.model_validate(row._asdict()) for row in db.execute(query)]
+    wanted = [usage.c.day >= since, *([is_account(db, usage.c.requester, requester)] if requester else [])]
+    lines = db.execute(select(*groups, *totals).where(*wanted).group_by(*groups).order_by(*groups)).all()
+    total = db.execute(select(*totals).where(*wanted)).one()
+    return UsageReport(
+        items=[UsageLine.model_validate(line._asdict()) for line in lines],
+        total=UsageTotal.model_validate(total._asdict()),
+    )

@@ -8,7 +8,7 @@ from copydesk.errors import Unavailable
 from copydesk.gate.digest import digest_of
 from copydesk.models.views import AuditEntry
 from copydesk.record import gates
-from copydesk.record.audit import GENESIS, entry_of, hash_of
+from copydesk.record.audit import ENTRIES, ERASE, GENESIS, entry_of, hash_of
 from copydesk.record.tables import audit, chain_head
 
 
@@ -54,10 +54,18 @@ def chain(db: Connection, anchor: str | None = None) -> Chain:
 def approvals_of(db: Connection, sha256: str) -> list[AuditEntry]:
     """The counted approvals of exactly these bytes, newest first, each checked against its gate's digest."""
     counted = (audit.c.action == "approve", audit.c.outcome == "counted", audit.c.gate.startswith("write-"))
-    query = select(audit).where(*counted, audit.c.detail["sha256"].as_string() == sha256)
+    query = ENTRIES.where(*counted, audit.c.detail["sha256"].as_string() == sha256)
     approvals = [entry_of(row) for row in db.execute(query.order_by(audit.c.seq.desc()))]
     for entry in approvals:
         gate = gates.by_id(db, entry.run, entry.gate)
-        if gate is None or digest_of(gate.run, gate.nonce, gates.subject_of(gate)) != entry.digest:
+        digests = (entry.digest, _digest_once_erased(db, entry))
+        if gate is None or digest_of(gate.run, gate.nonce, gates.subject_of(gate)) not in digests:
             raise _broken(entry.seq, "its gate no longer matches the digest that was approved")
     return approvals
+
+
+def _digest_once_erased(db: Connection, approval: AuditEntry) -> str | None:
+    """Erasing takes the findings out of a gate, and its entry in the chain vouches for what is left."""
+    erased = (audit.c.run == approval.run, audit.c.action == ERASE, audit.c.outcome == "counted")
+    digest: str | None = (db.scalar(select(audit.c.detail).where(*erased)) or {}).get("gates", {}).get(approval.gate)
+    return digest

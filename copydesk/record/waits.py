@@ -32,7 +32,17 @@ def begin(db: Connection, step: Step, code: str, message: str) -> None:
     run = runs.get(db, step.run)
     if run.status == Status.WORKING:
         begin_step(db, run, step)
-        events.add(db, run.id, "wait", **Wait(code=code, message=message, since=now()).model_dump(mode="json"))
+        _add(db, run.id, code, message)
+
+
+def begin_in_the_queue(db: Connection, run: str, code: str, message: str) -> None:
+    """For a run that Temporal would not start."""
+    if runs.get(db, run).status == Status.WORKING:
+        _add(db, run, code, message)
+
+
+def _add(db: Connection, run: str, code: str, message: str) -> None:
+    events.add(db, run, "wait", **Wait(code=code, message=message, since=now()).model_dump(mode="json"))
 
 
 def end(db: Connection, run: str) -> None:

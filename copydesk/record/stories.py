@@ -1,0 +1,60 @@
+"""A story is a run with all the runs that reopened it. They have one history, and one cost."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Connection, select
+
+from copydesk.models.views import Related, Relation
+from copydesk.record.tables import AnyRow, runs
+
+_MEMBERS = select(
+    *(runs.c[name] for name in ("id", "story", "status", "requester", "created_at")),
+    *(runs.c[name] for name in ("reopened_from", "reopened_by", "reopen_reason")),
+).order_by(runs.c.seq)
+
+
+def begin(db: Connection, run: AnyRow) -> str:
+    """The story that a reopening of this run joins. It is named after its first run."""
+    if run.story is None:
+        db.execute(runs.update().where(runs.c.id == run.id).values(story=run.id))
+    story: str = run.story or run.id
+    return story
+
+
+def members_of(db: Connection, run: str) -> Sequence[AnyRow]:
+    """The runs of this run's story, oldest first. A run that was never reopened is alone in its own."""
+    story = select(runs.c.story).where(runs.c.id == run).scalar_subquery().correlate(None)
+    return db.execute(_MEMBERS.where((runs.c.id == run) | (runs.c.story == story))).all()
+
+
+def members_by_story(db: Connection, stories: Collection[str]) -> dict[str, list[AnyRow]]:
+    members = defaultdict(list)
+    for row in db.execute(_MEMBERS.where(runs.c.story.in_(stories))) if stories else ():
+        members[row.story].append(row)
+    return members
+
+
+def went_on_as(db: Connection, run: str) -> AnyRow | None:
+    """The latest run that came of reopening this one."""
+    members = members_of(db, run)
+    later = {other.run for other in related_to(run, members) if other.relation == "reopened_as"}
+    return next((member for member in reversed(members) if member.id in later), None)
+
+
+def related_to(run: str, members: Sequence[AnyRow]) -> list[Related]:
+    sources = {member.id: member.reopened_from for member in members}
+
+    def descends_from(later: str | None, earlier: str) -> bool:
+        while later and later != earlier:
+            later = sources.get(later)
+        return later == earlier
+
+    def relation_of(other: str) -> Relation:
+        if descends_from(run, other):
+            return "reopened_from"
+        # The first release let a run be reopened twice.
+        return "reopened_as" if descends_from(other, run) else "sibling"
+
+    others = (member for member in members if member.id != run)
+    return [Related(run=other.id, relation=relation_of(other.id), status=other.status) for other in others]
