@@ -110,6 +110,16 @@ async def send_message(
     return run
 
 
+@router.post("/chats/{id}/stop", response_model=Run | Pending, responses=_PENDING | documented(409))
+async def stop_turn(
+    id: str, client: Client, response: Response, cancellation: Cancellation | None = None
+) -> Run | Pending:
+    """End the chat's turn, and cancel the articles that it began. The chat goes on."""
+    outcome = await client.stop(id, cancellation)
+    response.status_code = 202 if isinstance(outcome, Pending) else 200
+    return outcome
+
+
 @router.get("/chats/{id}/messages")
 async def get_messages(id: str, client: Client, cursor: Cursor = None, limit: Limit = PAGE) -> Page[Message]:
     """The newest messages with their tool calls, oldest first. `next` leads to earlier ones."""

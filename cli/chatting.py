@@ -1,10 +1,11 @@
-"""`chat`: a message, the gates that it leads to, and the reply; and again, until the input ends."""
+"""`chat`: a message, the gates that it leads to, and the reply; and again, until the input ends. And `stop`."""
 
 from cli.conversation import Conversation, say_which_model
 from cli.exits import Exit
 from cli.prompting import Fields
 from cli.session import Session
-from copydesk.models.requests import ChatMessage, ChatRequest
+from copydesk.models.requests import Cancellation, ChatMessage, ChatRequest
+from copydesk.models.views import Pending
 
 
 async def chat(session: Session, message: str | None, earlier: str | None, terms: Fields) -> Exit:
@@ -39,4 +40,18 @@ async def chat(session: Session, message: str | None, earlier: str | None, terms
             break
     if run:
         terminal.say(f"Go on with `copydesk chat --chat {run.id}`")
+    return Exit.DONE
+
+
+async def stop(session: Session, typed: str) -> Exit:
+    session.say_which_desk()
+    run = await session.find(typed)
+    if run.status.is_open:
+        await session.need_desk()
+    outcome = await (await session.client()).stop(run.id, Cancellation(reason=session.reason, approver=session.name))
+    session.terminal.json(outcome)
+    if isinstance(outcome, Pending):
+        session.terminal.warn(outcome.detail)
+        return Exit.WAITING
+    session.terminal.tell(f"The turn is stopped. Go on with `copydesk chat --chat {run.id}`")
     return Exit.DONE

@@ -145,6 +145,8 @@ class Conversation:
     def _show(self, gate: Gate) -> None:
         if not self._yes:
             self._terminal.discard_type_ahead()
+        if gate.run != self._run:
+            self._terminal.tell(f"\nAbout the article {gate.run}:", "bold")
         showing.show_gate(self._session, gate)
 
     def _halted(self, run: Run, gate: Gate) -> Exit:

@@ -10,13 +10,15 @@ from cli.model_report import report_on_models
 from cli.session import Session
 from copydesk import running, temporal
 from copydesk.agents.loading import check_priced, check_prompts
+from copydesk.courier import Courier
 from copydesk.desk import SETTINGS_FILE
 from copydesk.errors import DeskError, Unavailable
 from copydesk.house import House
 from copydesk.models.requests import Budget
 from copydesk.notices import channels
 from copydesk.notices.recipients import THE_DESK, addresses_of
-from copydesk.record import users, verifying
+from copydesk.record import lost, users, verifying
+from copydesk.recovering import RollCall, runs_are_lost
 from worker.embedded import programs
 
 Check = Callable[[Session], Awaitable[str]]
@@ -79,7 +81,15 @@ async def _temporal(session: Session) -> str:
     if temporal.outside_address(desk) or running.first(desk, "temporal", *running.OWN_PARTS):
         target = temporal.target_of(desk)
         await temporal.connect(desk, target)
+        if session.has_record:
+            record = session.record()
+            if missing := await RollCall(record, Courier(desk, record)).call_all():
+                raise runs_are_lost(len(missing))
         return f"{'The embedded server' if target.embedded else 'The cluster'} answers at {target.address}."
+    if session.has_record:
+        has_database = desk.temporal_file.exists() and desk.temporal_file.stat().st_size
+        if missing := await session.record().read(lost.marked if has_database else lost.needing_a_workflow):
+            raise runs_are_lost(len(missing))
     found = programs.find("temporal")
     return f"Embedded, and started when needed, {f'from {found}' if found else 'after a download'}."
 

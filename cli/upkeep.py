@@ -1,17 +1,20 @@
-"""`backup` and `prune`. They act on the record itself, so they need no token."""
+"""`backup`, `prune` and `recover`. They act on the record itself, so they need no token."""
 
 import asyncio
 from datetime import timedelta
 from pathlib import Path
 
 from cli import showing
+from cli.background import ensure_desk
 from cli.exits import Exit
 from cli.session import Session
 from copydesk.backing_up import back_up
+from copydesk.courier import Courier
 from copydesk.errors import NotFound, Unavailable
-from copydesk.record import events
+from copydesk.record import events, waits
 from copydesk.record.database import Record
 from copydesk.record.tables import now
+from copydesk.recovering import RollCall
 
 _EVENTS_AT_ONCE = 2000  # Few enough that a running desk does not notice the lock.
 
@@ -43,4 +46,15 @@ async def prune(session: Session, days: int) -> Exit:
         gone, after = await record.write(events.prune, before, after, _EVENTS_AT_ONCE)
         total += gone
     session.terminal.tell(f"Removed {showing.counted(total, 'event')}. The audit, drafts and usage are as they were.")
+    return Exit.DONE
+
+
+async def recover(session: Session) -> Exit:
+    record, desk = _record_of(session), session.desk
+    await ensure_desk(session, model=await record.read(waits.working_runs) > 0)
+    recovered = await RollCall(record, Courier(desk, record)).recover(desk.output)
+    if recovered:
+        session.terminal.tell(f"Recovered {showing.counted(len(recovered), 'run')}. Each goes on where it stood.")
+    else:
+        session.terminal.tell("Temporal has every open run, so there was nothing to recover.")
     return Exit.DONE

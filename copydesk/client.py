@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from copydesk import limits, running, sharing, temporal
 from copydesk.chat import turns
+from copydesk.chat.stopping import submit_stop
 from copydesk.courier import Courier
 from copydesk.desk import Desk
 from copydesk.erasing import eraser
@@ -46,11 +47,13 @@ from copydesk.record import (
     gates,
     keys,
     reading,
+    runs,
     submissions,
     waits,
 )
 from copydesk.record.keys import Key
 from copydesk.record.tables import AnyRow
+from copydesk.recovering import RollCall
 from copydesk.sources.gathering import SourceGatherer
 from copydesk.sources.material import Source
 
@@ -149,6 +152,16 @@ class Copydesk(Reader):
             raise Refused("run_closed", f"The run is already {closed.status}, so there is nothing to cancel.")
         return closed
 
+    async def stop(self, chat: str, cancellation: Cancellation | None = None) -> Run | Pending:
+        """Ends the chat's turn, and cancels the articles that the turn began. The chat goes on."""
+        submission = await self.record.write(submit_stop, chat, cancellation or Cancellation(), self.caller)
+        if isinstance(verdict := await self._verdict_on(submission), Pending):
+            return verdict
+        for article in await self.record.read(runs.open_children, chat):  # A sweeper would, a second later.
+            for cancel in await self.record.read(submissions.unjudged, article.id):
+                await self._deliver(cancel)
+        return await self.get(chat)
+
     async def resume_all(self, resumption: Resumption | None = None) -> Resumed:
         """Approves each matching `resume` gate that this caller may, and no other kind."""
         stored = await self.record.write(submit_resumption, self.desk, resumption or Resumption(), self.caller)
@@ -187,12 +200,13 @@ class Copydesk(Reader):
         return await self._watcher.until(submission.run, verdict, VERDICT_SECONDS if wait else 0, ["decision"])
 
     async def health(self) -> Health:
-        """Raises if the settings are broken, or the record or Temporal cannot be reached."""
+        """Raises if the settings are broken, the record or Temporal cannot be reached, or runs are lost."""
         self.desk.settings()
         if self.record.write_failure.since:  # A full disk can still be read.
             await self.record.write(facts.put, "probe", token_hex(32 * limits.KIB))
         elsewhere = await self.record.read(sharing.has_a_worker)
         await self.courier.check()
+        await RollCall(self.record, self.courier).check()
         if elsewhere or running.first(self.desk, "desk", "worker"):
             return Health(status="ok", detail="The record, Temporal and a worker are up.")
         return Health(
@@ -218,5 +232,5 @@ def _missing(submission: AnyRow) -> Unavailable:
     return Unavailable(
         "workflow_missing",
         f"This Temporal has no workflow for run {submission.run}; check TEMPORAL_ADDRESS or, if it was "
-        "deleted, cancel the run and reopen it.",
+        "deleted, run `copydesk recover`. What you sent is stored, and is judged then.",
     )

@@ -15,7 +15,7 @@ from copydesk.desk import Desk
 from copydesk.gate.closing import close_run
 from copydesk.models.messages import DECIDE_SIGNAL, MESSAGE_SIGNAL, TASK_TIMEOUT, ArticleJob, ChatJob
 from copydesk.models.views import Status
-from copydesk.record import runs
+from copydesk.record import lost, runs
 from copydesk.record.database import Record
 from copydesk.record.submissions import CANCEL
 from copydesk.record.tables import AnyRow
@@ -99,7 +99,7 @@ class Courier:
                 if error.status != RPCStatusCode.NOT_FOUND:
                     raise
                 await self.close_if_ended(submission.run)
-                if submission.action == CANCEL:  # The way out for a run whose workflow was deleted or lost.
+                if submission.action == CANCEL:  # Even a run whose workflow is lost can be cancelled.
                     await self._record.write(close_run, self._desk.output, submission.run, Status.CANCELLED)
                 return False
         return True
@@ -112,14 +112,21 @@ class Courier:
             return [found.id async for found in client.list_workflows(query, rpc_timeout=RPC_TIMEOUT)]
 
     async def close_if_ended(self, run: str) -> None:
-        """A workflow that is not found is left alone: this may be the wrong cluster."""
+        """A workflow that is not found is only marked as lost: this may be the wrong cluster."""
+        if (status := await self._status_of(run)) is None:
+            await self._record.write(lost.mark, [run])
+        elif status in _ABRUPT_ENDS:
+            why = f"{_ABRUPT_ENDS[status]} in Temporal."
+            await self._record.write(close_run, self._desk.output, run, Status.CANCELLED, why)
+
+    async def has_workflow(self, run: str) -> bool:
+        return await self._status_of(run) is not None
+
+    async def _status_of(self, run: str) -> WorkflowExecutionStatus | None:
         async with self._temporal() as (client, _):
             try:
-                status = (await client.get_workflow_handle(run).describe(rpc_timeout=RPC_TIMEOUT)).status
+                return (await client.get_workflow_handle(run).describe(rpc_timeout=RPC_TIMEOUT)).status
             except RPCError as error:
                 if error.status != RPCStatusCode.NOT_FOUND:
                     raise
-                return
-        if status in _ABRUPT_ENDS:
-            why = f"{_ABRUPT_ENDS[status]} in Temporal."
-            await self._record.write(close_run, self._desk.output, run, Status.CANCELLED, why)
+                return None

@@ -68,6 +68,7 @@ WORDINGS = {
     "format.md_maths": N_("Markdown viewers without maths drop backslashes or other marks from this formula."),
     "format.md_lines": N_("Markdown viewers join this line to the next; end it with two spaces to keep them apart."),
     "format.md_cells": N_("Markdown viewers end the cell at this | and drop the rest of the row; write it as \\|."),
+    "format.md_numbers": N_("Markdown viewers renumber this item; to keep its number, put a \\ before the dot."),
     "format.md_definition": N_("Markdown viewers take this line for a link's definition and hide it."),
     "checks.failed": N_("The draft was not checked, so read it with care. {detail}"),
     "checks.one_failed": N_('The check "{name}" failed, and may have missed something. {detail}'),

@@ -38,12 +38,12 @@ from copydesk.models.views import (
     Wait,
 )
 from copydesk.record import (
+    chat_views,
     events,
     history,
     reading,
     runs,
     sessions,
-    transcript,
     usage,
     users,
 )
@@ -124,7 +124,7 @@ class Reader:
         return found
 
     async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE) -> Page[Message]:
-        return await self._about(chat, lambda db: transcript.page(db, runs.get(db, chat).id, cursor, limit), words=True)
+        return await self._about(chat, lambda db: chat_views.page(db, runs.get(db, chat).id, cursor, limit), words=True)
 
     def may_take(self, run: Run) -> list[Action]:
         """The actions of the run's gate that this caller is allowed."""
@@ -155,6 +155,17 @@ class Reader:
 
     async def inbox(self, cursor: str | None = None, limit: int = PAGE, requester: str | None = None) -> Page[Run]:
         return await self.record.read(reading.inbox, self.caller, cursor, limit, requester)
+
+    async def lately_ended(self, requester: str) -> list[tuple[Run, AuditEntry]]:
+        return await self.record.read(reading.lately_ended, self.caller, requester)
+
+    async def hidden(self, runs: Collection[str | None]) -> set[str]:
+        """Those of the runs that this caller may not see."""
+        return await self.record.read(privacy.hidden_among, self.caller, list(filter(None, runs)))
+
+    async def unreadable(self, runs: Collection[str]) -> set[str]:
+        """Those of the runs whose words this caller may not read."""
+        return await self.record.read(privacy.unreadable_among, self.caller, runs)
 
     async def gate(self, run: str, gate: str) -> Gate | None:
         """As it was shown, whether or not it is still open."""
@@ -191,9 +202,9 @@ class Reader:
     async def exchange(self, run: str, call: int) -> Exchange:
         return await self._about(run, lambda db: history.exchange(db, self.caller, run, call), words=True)
 
-    async def file(self, run: str) -> tuple[File, bytes]:
-        """The bytes that were approved and written. Before that, there are none."""
-        return await self._about(run, lambda db: reading.approved_file(db, run))
+    async def file(self, run: str, call: int | None = None) -> tuple[File, bytes]:
+        """The bytes that were approved and written, by that tool call if one is named. Before that, there are none."""
+        return await self._about(run, lambda db: reading.approved_file(db, run, call))
 
     async def replaced(self, run: str, gate: str) -> bytes:
         return await self._about(run, lambda db: reading.replaced_file(db, run, gate))

@@ -88,10 +88,10 @@ class RemoteCopydesk:
         return await self._start("/v1/chats", request, idempotency_key)
 
     async def say(self, chat: str, message: ChatMessage, idempotency_key: str | None = None) -> tuple[Run, bool]:
-        return await self._start(_messages_path(chat), message, idempotency_key)
+        return await self._start(f"{_chat_path(chat)}/messages", message, idempotency_key)
 
     async def messages(self, chat: str, cursor: str | None = None, limit: int = 100) -> Page[Message]:
-        return self._read(Page[Message], await self._get(_messages_path(chat), cursor=cursor, limit=limit))
+        return self._read(Page[Message], await self._get(f"{_chat_path(chat)}/messages", cursor=cursor, limit=limit))
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
         return (await self.reopen_once(run, reopening))[0]
@@ -114,6 +114,10 @@ class RemoteCopydesk:
 
     async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
         response = await self._post(f"{_path(run)}/cancel", cancellation or Cancellation())
+        return self._read(Pending, response) if response.status_code == 202 else self._read(Run, response)
+
+    async def stop(self, chat: str, cancellation: Cancellation | None = None) -> Run | Pending:
+        response = await self._post(f"{_chat_path(chat)}/stop", cancellation or Cancellation())
         return self._read(Pending, response) if response.status_code == 202 else self._read(Run, response)
 
     async def runs(
@@ -230,8 +234,8 @@ class RemoteCopydesk:
         return _ERRORS.get(response.status_code, DeskError)(problem.code, problem.detail, **problem.params)
 
 
-def _messages_path(chat: str) -> str:
-    return f"/v1/chats/{quote(chat, safe='')}/messages"
+def _chat_path(chat: str) -> str:
+    return f"/v1/chats/{quote(chat, safe='')}"
 
 
 def _path(run: str) -> str:

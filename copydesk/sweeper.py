@@ -1,4 +1,4 @@
-"""Finishes what a killed process left half done, and notices runs that were ended in Temporal itself."""
+"""Finishes what a killed process left half done, and notices runs that Temporal itself has ended or lost."""
 
 import asyncio
 from datetime import datetime, timedelta
@@ -10,6 +10,7 @@ from copydesk.courier import Courier
 from copydesk.record import facts, runs, submissions
 from copydesk.record.database import Record
 from copydesk.record.tables import now
+from copydesk.recovering import RollCall
 from copydesk.repeating import every
 
 _INTERVAL = timedelta(seconds=1)
@@ -28,6 +29,7 @@ class Sweeper:
         self._started: set[tuple[str, int]] = set()
         self._delivered: set[str] = set()
         self._listed_at: datetime | None = None
+        self._roll_call = RollCall(record, courier)
 
     async def keep_sweeping(self) -> NoReturn:
         await every(_INTERVAL.total_seconds(), "The sweep", self.sweep)
@@ -35,7 +37,7 @@ class Sweeper:
     async def sweep(self) -> None:
         settled = now() - _INTERVAL  # Anything newer is still in its sender's hands.
         # Side by side, so that one which keeps failing does not hold up the others.
-        duties = self._start_queued(settled), self._deliver_unjudged(settled), self._close_ended()
+        duties = self._start_queued(settled), self._deliver_unjudged(settled), self._look_in_temporal()
         for outcome in await asyncio.gather(*duties, return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
@@ -55,7 +57,7 @@ class Sweeper:
             if submission.id not in self._delivered and await self._courier.deliver(submission):
                 self._delivered.add(submission.id)
 
-    async def _close_ended(self) -> None:
+    async def _look_in_temporal(self) -> None:
         started_at = now()
         if await self._record.glance(runs.any_open):
             if not await self._is_our_turn_to_list():
@@ -65,6 +67,7 @@ class Sweeper:
             ended = await self._courier.abruptly_ended(since - _LISTING_MARGIN)
             for run in await self._record.read(runs.open_among, ended) if ended else ():
                 await self._courier.close_if_ended(run)
+            await self._roll_call.call_a_few()
         self._listed_at = started_at
 
     async def _is_our_turn_to_list(self) -> bool:

@@ -206,3 +206,17 @@ async def test_the_time_left_counts_down(bench, li):
     await expect(left).to_contain_text("4 hours")
     await li.context.clock.fast_forward("03:30:00")
     await expect(left).to_contain_text(re.compile("(29|30) minutes"))
+
+
+async def test_an_inbox_with_no_rows_to_show_does_not_say_that_nothing_waits(bench, li, monkeypatch):
+    monkeypatch.setattr("api.web.inbox._ROWS", 1)
+    await bench.at_write(title="First", requester="wang")
+    second = await bench.at_write(title="Second", requester="wang")
+    page = await li.opens()
+    await page.get_by_role("link", name="Next page").click()
+    await expect(page.locator(".row .name")).to_have_text(["Second"])
+    await bench.answer(second, "reject")
+    await expect(page.locator(".row .name")).to_have_text(["First"])
+    await page.get_by_role("link", name="Mine").click()
+    await expect(page.get_by_text("Nothing of yours waits for a decision.")).to_be_visible()
+    await expect(page.get_by_role("link", name="1 waits in everyone’s inbox.")).to_be_visible()

@@ -9,6 +9,7 @@ from collections import Counter
 from datetime import timedelta
 from typing import Any, NoReturn
 
+from sqlalchemy import Connection
 from temporalio import activity, workflow
 from temporalio.worker import (
     ActivityInboundInterceptor,
@@ -21,6 +22,7 @@ from temporalio.worker import (
     WorkflowOutboundInterceptor,
 )
 
+from copydesk.chat.stopping import is_being_stopped
 from copydesk.record import runs
 from copydesk.record.database import Record
 from copydesk.repeating import every
@@ -46,9 +48,14 @@ class SparseHeartbeats(Interceptor):
 
         async def look() -> None:
             working = list(self.working_for)
-            self.ended = set(working) - await self._record.read(runs.open_among, working) if working else set()
+            self.ended = await self._record.read(_ended_among, working) if working else set()
 
         await every(1, "Looking for ended runs", look)
+
+
+def _ended_among(db: Connection, working: list[str]) -> set[str]:
+    going_on = runs.open_among(db, working)
+    return {run for run in working if run not in going_on or is_being_stopped(db, run)}
 
 
 class _ActivityInbound(ActivityInboundInterceptor):

@@ -81,7 +81,7 @@ async def built_worker(
                 *(records.begin_run, records.open_gate, records.judge_signal, records.expire_gate),
                 *(records.refresh_sources, records.write_file, records.close_run),
                 *(turns.ask_agent, turns.use_tool, turns.begin_turn, turns.next_moves),
-                *(turns.settle_gate, turns.end_call, turns.end_turn),
+                *(turns.settle_gate, turns.await_article, turns.end_call, turns.end_turn),
             ],
             max_cached_workflows=cached_runs,
             # Few enough that each ends well within its timeout, though all queue for the record's one writer.

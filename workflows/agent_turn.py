@@ -5,7 +5,6 @@ a turn that continues as new has nothing to carry over.
 """
 
 import asyncio
-from contextlib import suppress
 
 from temporalio import workflow
 from temporalio.common import WorkflowIDReusePolicy
@@ -13,6 +12,7 @@ from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedErro
 
 from copydesk.models.messages import (
     ASK_AGENT,
+    AWAIT_ARTICLE,
     END_CALL,
     NEXT_MOVES,
     SETTLE_GATE,
@@ -27,12 +27,13 @@ from copydesk.models.messages import (
     Moves,
     Nothing,
     Question,
+    RunRef,
     Step,
     TurnRef,
 )
 from copydesk.models.views import Halt, Stage
-from workflows.calls import in_record
-from workflows.gated_run import GatedRun
+from workflows.calls import in_record, poll
+from workflows.gated_run import GatedRun, TurnStopped
 
 
 class AgentTurn:
@@ -44,6 +45,13 @@ class AgentTurn:
         self._children: dict[int, asyncio.Task[None]] = {}
 
     async def take(self) -> None:
+        try:
+            await self._make_moves()
+        except TurnStopped:
+            self._job.halt = None
+            await self._make_moves()  # All that is left is to wait for its articles, which were cancelled.
+
+    async def _make_moves(self) -> None:
         while True:
             await self._run.resume_if_halted()
             moves = await in_record(NEXT_MOVES, TurnRef(run=self._job.run, turn=self._turn), "See what is next")
@@ -91,7 +99,7 @@ class AgentTurn:
 
 
 async def _run_article(job: ArticleJob) -> None:
-    with suppress(ChildWorkflowError, WorkflowAlreadyStartedError):  # However it ends, the record says how.
+    try:
         await workflow.execute_child_workflow(
             job.workflow,
             job,
@@ -101,3 +109,9 @@ async def _run_article(job: ArticleJob) -> None:
             static_summary=job.summary,
             parent_close_policy=workflow.ParentClosePolicy.REQUEST_CANCEL,  # So that an approved write still happens.
         )
+    except ChildWorkflowError:
+        pass  # However it ends, the record says how.
+    except WorkflowAlreadyStartedError:
+        # The chat was reset or recovered. The article goes on, though Temporal no longer tells this chat of its end.
+        if workflow.patched("await-a-live-article"):
+            await poll(AWAIT_ARTICLE, RunRef(run=job.run), "Wait for an article")

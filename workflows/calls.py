@@ -54,5 +54,17 @@ def start_step(activity: Activity[Step, Result], step: Step, summary: str) -> as
         summary=summary,
         start_to_close_timeout=timedelta(days=1),  # It may queue for a slot; the call has a deadline of its own.
         heartbeat_timeout=timedelta(seconds=10),
+        cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
         retry_policy=RetryPolicy(initial_interval=timedelta(seconds=1), maximum_interval=timedelta(seconds=4)),
+    )
+
+
+async def poll(activity: Activity[Argument, Result], argument: Argument, summary: str) -> None:
+    """It fails until there is no more to wait for. Retries add no history, and are a fiftieth of the wait apart."""
+    await workflow.execute_activity(
+        activity.name,
+        argument,
+        summary=summary,
+        start_to_close_timeout=timedelta(seconds=10),
+        retry_policy=RetryPolicy(backoff_coefficient=1.02, maximum_interval=timedelta(minutes=1)),
     )

@@ -49,12 +49,20 @@ class RevisionGivenUp(Exception):
     """It halted, and a person chose to go back to what it was to revise."""
 
 
+class TurnStopped(Exception):
+    """A person stopped what a chat was doing. The chat goes on."""
+
+
 class GatedRun:
     def __init__(self, job: Job, stages: list[Stage]) -> None:
         self._job = job
         self._stages = stages
         self.mailbox = Mailbox(job)
         self._display = Display()
+
+    @property
+    def _is_stopped(self) -> bool:
+        return self._job.is_at(self.mailbox.stopped_turn)
 
     async def begin(self) -> None:
         begun = await in_record(BEGIN_RUN, RunRef(run=self._job.run), "Begin the run")
@@ -64,9 +72,12 @@ class GatedRun:
         """One gate. None if it expired."""
         job = self._job
         asked = OpenGate(run=job.run, number=job.gate_number, question=question, expires_in=job.expires_in)
+        asked.job = job.model_dump(mode="json", exclude_defaults=True)
         gate = await self._unless_cancelled(OPEN_GATE, asked, f"Open a {question.kind} gate")
         if gate.withdrawn:
             raise RunEnded(Status.CANCELLED)
+        if gate.stopped:
+            raise TurnStopped
         answer = gate.answer or await self._wait_at(gate, question.kind)
         job.gate_number += 1
         return answer
@@ -114,6 +125,8 @@ class GatedRun:
                     # After a lost workflow task, the record can be a gate ahead. `ask` reads that answer back.
                     if answer and answer.gate_number == self._job.gate_number:
                         return answer
+                    if self._is_stopped:
+                        raise TurnStopped
                 elif timer.done():
                     this_gate = GateRef(run=self._job.run, number=self._job.gate_number)
                     return (await in_record(EXPIRE_GATE, this_gate, f"Expire gate {gate.id}")).answer
@@ -160,7 +173,13 @@ class GatedRun:
         stage, this_round = work[0][1].stage, {"round": self._job.gate_number}
         self._display.show(Status.WORKING, f"Stage `{stage}`: {work[0][2].lower()}.")
         calls = [start_step(activity, step.model_copy(update=this_round), summary) for activity, step, summary in work]
-        await self.wait_for(lambda: all(call.done() for call in calls))
+        await self.wait_for(lambda: self._is_stopped or all(call.done() for call in calls))
+        if self._is_stopped:
+            for call in calls:
+                call.cancel()
+            # Until each has ended, so that none streams its text into the next turn.
+            await self.wait_for(asyncio.gather(*calls, return_exceptions=True).done)
+            raise TurnStopped
         return [_outcome_of(call, stage) for call in calls]
 
     async def wait_for(self, condition: Callable[[], bool], resting: str | None = None) -> None:

@@ -16,6 +16,7 @@ class Mailbox:
         self._job = job
         self._signals: deque[Signal] = deque()
         self._received = 0
+        self.stopped_turn: int | None = None
 
     def __bool__(self) -> bool:
         return bool(self._signals)
@@ -42,6 +43,7 @@ class Mailbox:
         verdict = await in_record(JUDGE_SIGNAL, signal, "Judge a decision")
         if verdict.refused:
             self._job.refused_signals += 1
+        self.stopped_turn = verdict.stopped_turn or self.stopped_turn
         return verdict.answer
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.agents.asking import agent_task
 from activities.model.calls import ModelCalls, heartbeating
@@ -13,7 +14,8 @@ from copydesk.chat import moves, settling, turns
 from copydesk.desk import Desk
 from copydesk.gate.writing import write_approved
 from copydesk.models import messages
-from copydesk.models.messages import Begins, CallEnded, EndTurn, GateRef, Moves, Nothing, Step, TurnRef
+from copydesk.models.messages import Begins, CallEnded, EndTurn, GateRef, Moves, Nothing, RunRef, Step, TurnRef
+from copydesk.record import runs
 from copydesk.record.database import Record
 
 
@@ -50,6 +52,12 @@ class TurnActivities:
         if await self._record.read(settling.is_to_be_written, ref):
             await write_approved(self._record, self._desk.output, ref)
         await self._record.write(settling.settle_gate, ref)
+        return Nothing()
+
+    @activity.defn(name=messages.AWAIT_ARTICLE.name)
+    async def await_article(self, ref: RunRef) -> Nothing:
+        if await self._record.read(runs.open_among, [ref.run]):
+            raise ApplicationError("The article is still open.", category=ApplicationErrorCategory.BENIGN)
         return Nothing()
 
     @activity.defn(name=messages.END_CALL.name)

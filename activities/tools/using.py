@@ -12,7 +12,6 @@ from activities.tools.mcp_names import SEPARATOR
 from activities.tools.mcp_servers import Connection as Server
 from activities.tools.mcp_servers import McpServers
 from activities.web.searching import search
-from copydesk.chat.settling import may_have_run
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, Refused, Unavailable
 from copydesk.findings import finding
@@ -23,14 +22,13 @@ from copydesk.record import gates, runs, selecting, transcript
 from copydesk.record.database import Record
 from copydesk.record.keys import Key
 from copydesk.record.tables import AnyRow
-from copydesk.record.transcript import Route, State
+from copydesk.record.transcript import MAY_HAVE_RUN, Route, State, may_have_run
 from copydesk.sources import passages
 from copydesk.sources.gathering import SourceGatherer
 from copydesk.text import without_controls
 
 _SEARCH_TOKENS = 6000
 _PREVIEW_CHARACTERS = 100_000
-_MAY_HAVE_RUN = "The call may have run: look, before you repeat it."
 _INHERITED = {"profile", "expires_in", "replans", "budget", "requester"}
 
 log = logging.getLogger(__name__)
@@ -99,7 +97,7 @@ class ToolUse:
         except DeskError as error:
             if call.state != State.STARTED:
                 raise
-            raise Unavailable(error.code, f"{error.detail} {_MAY_HAVE_RUN}") from None
+            raise Unavailable(error.code, f"{error.detail} {MAY_HAVE_RUN}") from None
         if call.state == State.APPROVED and preview == call.shown.get("preview"):
             approved = await self.record.write(_start, call.id)
             return (
@@ -157,7 +155,7 @@ async def _call_and_read_back(server: Server, tool: str, arguments: dict[str, An
     try:
         result = await server.call(tool, arguments)
     except Unavailable as error:
-        raise Unavailable(error.code, f"{error.detail} {_MAY_HAVE_RUN}") from None
+        raise Unavailable(error.code, f"{error.detail} {MAY_HAVE_RUN}") from None
     try:
         state = await server.look(server.settings.read_back, tool, arguments)
     except DeskError as error:

@@ -8,8 +8,9 @@ from api.web.forms import validated
 from api.web.routing import Visitor, Words, page_router
 from api.web.run_page import show
 from api.web.visit import Visit
-from copydesk.errors import DeskError, Forbidden, NotFound
-from copydesk.models.requests import ChatMessage, ChatRequest
+from copydesk.errors import DeskError, Forbidden, NotFound, Refused
+from copydesk.models.requests import Cancellation, ChatMessage, ChatRequest
+from copydesk.models.views import Pending
 from copydesk.text import fingerprint
 
 _ROWS = 30
@@ -50,3 +51,14 @@ async def say(visit: Visitor, id: str) -> Response:
     except DeskError as error:
         return await show(visit, await visit.client.snapshot(id), error=error)
     return visit.go(f"runs/{chat.id}#latest")
+
+
+@router.post("/runs/{id}/stop")
+async def stop(visit: Visitor, id: str) -> Response:
+    try:
+        outcome = await visit.client.stop(id, validated(Cancellation, {"approver": visit.name}))
+    except Refused as error:
+        return await show(visit, await visit.client.snapshot(id), error=error)
+    if isinstance(outcome, Pending):
+        return await show(visit, await visit.client.snapshot(id), error=DeskError(outcome.code, outcome.detail))
+    return visit.go(f"runs/{outcome.id}#latest")

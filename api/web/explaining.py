@@ -24,6 +24,7 @@ _COMPLETE = {
     "no_budget": N_("Give a budget of more than {limit}, or the run will halt again."),
     "private_chat": N_("This chat is someone else’s. Only they and an admin may read it."),
     "chat_busy": N_("The last message has no reply yet. Wait for it, or answer what waits."),
+    "no_turn": N_("The reply had already come, so there was nothing to stop."),
     "invalid_field.empty": N_('"{field}" is empty.'),
     "invalid_field.long": N_('"{field}" is too long. Shorten it.'),
     "invalid_field.low": N_('"{field}" must be at least {limit}.'),
@@ -95,7 +96,8 @@ _SUMMARIES = {
     "mcp_unavailable": N_("A tool's server cannot be reached. Pass this on to whoever runs the desk."),
     "record_unavailable": N_("The desk cannot use its database. Pass this on to whoever runs it."),
     **dict.fromkeys(("invalid_request", "invalid_decision", "invalid_action"), N_("The form is not valid.")),
-    **dict.fromkeys(("temporal_unavailable", "workflow_missing"), _TEMPORAL),
+    "temporal_unavailable": _TEMPORAL,
+    "workflow_missing": N_("This run is stuck. What you sent is kept, and is judged once the run is recovered."),
 }
 
 

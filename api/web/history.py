@@ -1,4 +1,4 @@
-"""The history of a run's story: each start, model call, decision and notice, in the order of time."""
+"""The history of a run's story: each start, model call, tool call, decision and notice, in the order of time."""
 
 from fastapi import Response
 
@@ -14,6 +14,7 @@ async def history(visit: Visitor, id: str) -> Response:
     timeline = [
         *((start.at, "start", start) for start in happened.starts),
         *((call.started_at, "call", call) for call in happened.calls),
+        *((call.at, "tool", call) for call in happened.tool_calls if call.at),
         *((entry.at, "decision", entry) for entry in happened.decisions),
         *((notice.at, "notice", notice) for notice in happened.notices),
     ]
@@ -22,6 +23,7 @@ async def history(visit: Visitor, id: str) -> Response:
         snapshot=snapshot,
         run=snapshot.run,
         timeline=sorted(timeline, key=lambda item: item[0]),
+        hidden=await visit.client.hidden([snapshot.run.parent, *(start.run for start in happened.starts)]),
         in_temporal=temporal.page_of(visit.client.desk, snapshot.run.id),
     )
 

@@ -20,10 +20,14 @@ async def inbox(visit: Visitor, cursor: str = "", mine: bool = False, seen: str 
     version = f"{tally.event}-{now():%H%M}"  # The time left changes too.
     if visit.is_htmx and seen == version:
         return Response(status_code=204)
-    waiting = await client.inbox(cursor or None, _ROWS, visit.name if mine else None)
+    requester = visit.name if mine else None
+    waiting = await client.inbox(cursor or None, _ROWS, requester)
+    if cursor and not waiting.items:  # All the rows of a later page have closed.
+        cursor, waiting = "", await client.inbox(None, _ROWS, requester)
     return visit.page(
         "parts/waiting.html" if visit.is_htmx else "inbox.html",
         waiting=waiting,
+        ended=await client.lately_ended(visit.name) if visit.name and not cursor else [],
         tally=tally,
         query={name: value for name, value in {"cursor": cursor, "mine": int(mine)}.items() if value},
         version=version,

@@ -49,6 +49,7 @@ ACTIONS = {
     "back": N_("Go back"),
     "reject": N_("Reject"),
     "cancel": N_("Cancel"),
+    "stop": N_("Stop"),
     "erase": N_("Erase"),
     "expire": N_("Expiry"),
     "not_written": N_("Not written"),
@@ -66,6 +67,7 @@ DEEDS = {
     "back": N_("{name} went back, without the revision."),
     "reject": N_("{name} rejected it."),
     "cancel": N_("{name} cancelled the run."),
+    "stop": N_("{name} stopped this turn."),
     "erase": N_("{name} erased its texts."),
     "expire": N_("Nobody answered in time, and the gate expired."),
     "not_written": N_("The approved file was not written."),
@@ -76,6 +78,8 @@ OUTCOMES = {
     "rejected": N_("Rejected"),
     "revise": N_("Sent back"),
     "expired": N_("Expired"),
+    "cancelled": N_("Cancelled"),
+    "unknown": N_("May have run"),
 }
 KEYS = {"pick": "p", "approve": "a", "revise": "r", "edit": "e", "back": "b", "reject": "x"}
 IDENTITIES = {"verified": N_("verified"), "self-declared": N_("self-declared")}
@@ -99,6 +103,7 @@ REFUSALS = {
     "expired": N_("too late"),
     "stale_gate": N_("the run had moved on"),
     "run_closed": N_("the run had ended"),
+    "no_turn": N_("the reply had already come"),
     "forbidden": N_("the role does not allow it"),
     "four_eyes": N_("whoever asked may not approve"),
     "reason_required": N_("no reason was given"),

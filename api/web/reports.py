@@ -27,8 +27,9 @@ async def audit(
     entries = await visit.client.audit(
         None, cursor or None, 50, True, requester=requester, approver=approver, action=action, outcome=outcome or None
     )
-    titles = await visit.client.titles({entry.run for entry in entries.items})
-    return visit.page("audit.html", entries=entries, titles=titles, query=query)
+    runs = {entry.run for entry in entries.items}
+    titles, private = await visit.client.titles(runs), await visit.client.unreadable(runs)
+    return visit.page("audit.html", entries=entries, titles=titles, private=private, query=query)
 
 
 @router.get("/usage")

@@ -24,7 +24,7 @@ from copydesk.models.views import AuditEntry, GateKind, Run, Snapshot, Status
 _LONG_POLL_SECONDS = 20
 _SHOWN_BYTES = 200_000
 _MOST_SECTIONS = 200
-_EventId = Annotated[int, Query(ge=0, lt=2**62)]
+_Number = Annotated[int, Query(ge=0, lt=2**62)]
 
 router = page_router()
 
@@ -41,7 +41,10 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
         "last": await last_counted(visit, run.gate.run if run.gate else run.id),
     }
     context["may_manage"] = rules.may_manage(client.caller, run.requester)
+    context["may_read"] = privacy.may_read(client.caller, run)
+    context["hidden"] = await client.hidden([run.parent, run.reopened_from])
     context["may_raise_budget"] = _may_raise_budget(visit, run)
+    context["asking"] = await client.get(run.gate.run) if run.gate and run.gate.run != run.id else run
     if run.gate and run.gate.kind is GateKind.TITLE:
         context["rule"] = await client.title_rule(run.gate.run)
     if run.gate and run.gate.kind is GateKind.WRITE:
@@ -80,7 +83,7 @@ async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str,
     said = (
         await visit.client.messages(run.id, cursor or None, 40) if privacy.may_read(visit.client.caller, run) else None
     )
-    return {"snapshot": snapshot, "run": run, "said": said, "once": uuid4().hex}
+    return {"snapshot": snapshot, "run": run, "said": said, "cursor": cursor, "once": uuid4().hex}
 
 
 async def last_counted(visit: Visit, run: str, gate: str | None = None) -> AuditEntry | None:
@@ -99,7 +102,7 @@ async def just_decided(visit: Visit, seq: int) -> tuple[AuditEntry, Run] | None:
 
 @router.get("/runs/{id}/live")
 async def live(
-    visit: Visitor, id: str, event: _EventId = 0, gate: str = "", cause: str = "", wait: bool = True
+    visit: Visitor, id: str, event: _Number = 0, gate: str = "", cause: str = "", wait: bool = True
 ) -> Response:
     """Answers at the run's next event. It keeps no state, so a reload or a lost connection misses nothing."""
     snapshot = await visit.client.snapshot(id, event, _LONG_POLL_SECONDS if wait else 0)
@@ -126,6 +129,6 @@ async def count(visit: Visitor, id: str, title: Annotated[str, Query(max_length=
 
 
 @router.get("/runs/{id}/file")
-async def approved_file(visit: Visitor, id: str) -> Response:
-    file, content = await visit.client.file(id)
+async def approved_file(visit: Visitor, id: str, call: _Number | None = None) -> Response:
+    file, content = await visit.client.file(id, call)
     return download(file.path, content)

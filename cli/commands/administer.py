@@ -53,6 +53,15 @@ def prune(
 
 
 @app.command()
+def recover() -> None:
+    """Take up the open runs that Temporal has lost, each where it stood."""
+    from cli import upkeep
+    from cli.session import Session
+
+    Session().run(upkeep.recover)
+
+
+@app.command()
 def erase(
     run: RunId,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,

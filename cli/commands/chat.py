@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from cli.commands.options import Approver, ExpiresIn, Json, Reason, given
+from cli.commands.options import Approver, ExpiresIn, Json, Reason, RunId, given
 from cli.commands.write import Profile
 
 app = Typer()
@@ -24,3 +24,12 @@ def chat(
 
     terms = given(profile=profile, expires_in=expires_in)
     Session(as_json, approver, reason).run(chatting.chat, message, earlier, terms)
+
+
+@app.command()
+def stop(run: RunId, reason: Reason = None, approver: Approver = None, as_json: Json = False) -> None:
+    """Stop a chat's turn, and cancel the articles that it began. The chat goes on."""
+    from cli import chatting
+    from cli.session import Session
+
+    Session(as_json, approver, reason).run(chatting.stop, run)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from copydesk.models.messages import ArticleJob, Move, Moves, Question, TurnRef
 from copydesk.models.views import GateKind
-from copydesk.record import gates, runs, transcript
+from copydesk.record import gates, runs, submissions, transcript
 from copydesk.record.tables import AnyRow
 from copydesk.record.transcript import MAIN, Route, State
 
@@ -28,11 +28,14 @@ def next_moves(db: Connection, ref: TurnRef) -> Moves:
     done = Counter(call.tool for call in calls if call.outcome == "done")
     asked = next((call for call in to_ask if call.gate_number), None)
     last_gate = gates.latest(db, ref.run)
+    next_gate = last_gate.number + 1 if last_gate else 1
+    if submissions.stop_of(db, ref.run, ref.turn):
+        return Moves(children=children, gate_number=next_gate)
     return Moves(
         steps=[] if asked else [*steps, *_model_calls(db, ref, calls, waiting)],
         question=_question(asked or to_ask[0]) if to_ask and not children else None,
         children=children,
-        gate_number=asked.gate_number if asked else last_gate.number + 1 if last_gate else 1,
+        gate_number=asked.gate_number if asked else next_gate,
         done=[f"{tool} ({times} times)" if times > 1 else tool for tool, times in done.items()],
     )
 

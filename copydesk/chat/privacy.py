@@ -47,16 +47,27 @@ def unreadable_among(db: Connection, caller: Caller, ids: Collection[str]) -> se
     return set(db.scalars(select(runs.c.id).where(runs.c.id.in_(ids), readable(caller).is_not(True))))
 
 
+def hidden_among(db: Connection, caller: Caller, ids: Collection[str]) -> set[str]:
+    if _sees_all(caller):
+        return set()
+    return set(db.scalars(select(runs.c.id).where(runs.c.id.in_(ids), visible(caller).is_not(True))))
+
+
 def entries_as_seen_by(db: Connection, caller: Caller, entries: list[Entry]) -> list[Entry]:
     """A reason that was given in a chat is one of its words, except to whoever gave it."""
-    private = unreadable_among(db, caller, {entry.run for entry in entries})
+    private = unreadable_among(db, caller, {_where_given(entry) for entry in entries})
 
     def is_withheld(entry: Entry) -> bool:
         is_own = entry.identity == "verified" and entry.approver == caller.name
-        return entry.run in private and entry.reason is not None and not is_own
+        return _where_given(entry) in private and entry.reason is not None and not is_own
 
     without_reason = {"reason": None, "withheld": True}
     return [entry.model_copy(update=without_reason) if is_withheld(entry) else entry for entry in entries]
+
+
+def _where_given(entry: AuditEntry) -> str:
+    """An article that is cancelled with its chat has the chat's reason."""
+    return str(entry.detail.get("chat", entry.run))
 
 
 def entry_as_seen_by(db: Connection, caller: Caller, entry: Entry) -> Entry:

@@ -30,7 +30,7 @@ def settle_gate(db: Connection, ref: GateRef) -> None:
     entry = submissions.verdict(db, gate.submission) if gate.submission else None
     effect = (
         "An earlier try may have had its effect; look before anything else."
-        if may_have_run(call)
+        if transcript.may_have_run(call)
         else "Nothing was done."
     )
     if answer is None or entry is None:
@@ -50,10 +50,6 @@ def settle_gate(db: Connection, ref: GateRef) -> None:
     else:
         _tell_of_the_write(db, gate, call)
     refuse_what_is_settled(db, call.run, call.turn)
-
-
-def may_have_run(call: AnyRow) -> bool:
-    return any(found["check"] == "may_have_run" for found in call.shown.get("findings", []))
 
 
 def _said(entry: AuditEntry, deed: str) -> str:
@@ -76,7 +72,8 @@ def refuse_what_is_settled(db: Connection, run: str, turn: int) -> None:
     """Within a turn, nobody is asked twice for what they refused, or again and again for what they do not answer."""
     calls = transcript.calls_of_turn(db, run, turn)
     rejected = {call.fingerprint for call in calls if call.outcome == "rejected"}
-    nobody_answers = sum(call.outcome == "expired" for call in calls) > runs.get(db, run).request["replans"]
+    replans = runs.get(db, run).request["replans"]
+    nobody_answers = sum(call.outcome == "expired" and not call.child for call in calls) > replans
     for call in calls:
         if call.route in (Route.WRITE_GATE, Route.TOOL_GATE) and call.state in (State.NEW, State.TO_ASK):
             if call.fingerprint in rejected:
@@ -93,4 +90,4 @@ def end_call(db: Connection, fence: Fence, ended: CallEnded) -> None:
     told = {"run": child, "status": status, "title": article.title, "file": article.file}
     if status is not Status.DONE and last:
         told |= {"by": last[0].approver, "reason": last[0].reason}
-    return transcript.answer(db, ended.call, json.dumps(told, ensure_ascii=False))
+    return transcript.answer(db, ended.call, json.dumps(told, ensure_ascii=False), status)

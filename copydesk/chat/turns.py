@@ -6,12 +6,13 @@ from copydesk.errors import Forbidden, NotFound, Refused
 from copydesk.models.messages import ChatJob, EndTurn, TurnRef
 from copydesk.models.requests import Caller, ChatRequest, RunRequest
 from copydesk.models.views import Stage, Status
-from copydesk.record import events, keys, runs, transcript
+from copydesk.record import events, keys, runs, submissions, transcript
 from copydesk.record.keys import Key
 from copydesk.record.transcript import MAIN
 from copydesk.text import N_
 
-STOPPED = N_("This turn halted and was not resumed, so it has no reply.")
+NOT_RESUMED = N_("This turn halted and was not resumed, so it has no reply.")
+STOPPED = N_("This turn was stopped.")
 
 
 def open_chat(db: Connection, request: ChatRequest, key: Key | None) -> tuple[ChatJob, bool]:
@@ -59,7 +60,9 @@ def begin(db: Connection, ref: TurnRef) -> bool:
 
 def end(db: Connection, ended: EndTurn) -> None:
     if runs.get(db, ended.run).turns_answered < ended.turn:
-        if ended.stopped:
-            transcript.say(db, ended.run, ended.turn, MAIN, "desk", STOPPED)
+        was_stopped = submissions.stop_of(db, ended.run, ended.turn) is not None
+        if was_stopped or ended.stopped:
+            transcript.give_up_calls(db, ended.run, ended.turn)
+            transcript.say(db, ended.run, ended.turn, MAIN, "desk", STOPPED if was_stopped else NOT_RESUMED)
         runs.update(db, ended.run, status=Status.WAITING, turns_answered=ended.turn)
         events.add(db, ended.run, "reply", turn=ended.turn, text=transcript.last_said(db, ended.run, ended.turn))

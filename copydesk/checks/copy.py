@@ -61,7 +61,8 @@ class Copy:
 
     def finding_at(self, spans: Sequence[Span], code: str, **params: Any) -> Finding:
         """About one thing that stands in all these places. It quotes the first."""
-        params = {"quote": self.around(*spans[0])[:200], "places": len(spans)} | params
+        params.setdefault("quote", self.around(*spans[0])[:200])
+        params.setdefault("places", len(spans))
         return finding(code, **params).model_copy(update={"places": places_at(spans)})
 
     def around(self, start: int, end: int) -> str:

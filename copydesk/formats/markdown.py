@@ -41,6 +41,10 @@ def in_other_renderers(document: Document) -> Iterator[Problem]:
             yield Problem("format.md_lines", line)
         if _MAY_DIFFER.search(passage.source):
             yield from _within_lines(passage)
+    for node in document.parsed.whole.walk():
+        if node.kind == "ordered_list" and node.source:
+            opening = next((passage.source for passage in node.children[0].passages()), "")
+            yield Problem("format.md_numbers", first_line(opening or node.source))
 
 
 def _is_taken_for_a_definition(source: str) -> bool:

@@ -1,5 +1,6 @@
 """Ending a run, in one transaction that leaves no gate open and no submission unanswered."""
 
+from dataclasses import replace
 from uuid import uuid4
 
 from sqlalchemy import Connection
@@ -11,9 +12,9 @@ from copydesk.gate.refusing import Refusal, refuse
 from copydesk.gate.writing import settle_abandoned
 from copydesk.models.requests import Caller, Cancellation
 from copydesk.models.views import Stage, Status
-from copydesk.record import audit, events, gates, notices, runs, submissions, usage
+from copydesk.record import audit, events, gates, lost, notices, runs, submissions, transcript, usage
 from copydesk.record.audit import NOBODY, Act
-from copydesk.record.submissions import CANCEL
+from copydesk.record.submissions import CANCEL, STOP
 from copydesk.record.tables import AnyRow, now
 
 
@@ -37,23 +38,28 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
         run = runs.get(db, run_id)
     if run.file and run.kind == "article":
         status = Status.DONE
-    for child in runs.open_children(db, run_id) if run.kind == "chat" else ():
-        if child.stage == Stage.QUEUED:  # It may never have reached Temporal, which cancels the others.
-            close_run(db, fence, child.id, Status.CANCELLED, "Its chat ended.")
+    waiting = submissions.unjudged(db, run_id)
+    cancel = next((submission for submission in waiting if submission.action == CANCEL), None)
+    if run.kind == "chat":
+        nobodys = Act(run_id, CANCEL, NOBODY, reason="Its chat ended.")
+        cancel_children(db, fence, submissions.act_of(cancel, None) if cancel else nobodys)
+        transcript.give_up_calls(db, run_id, run.turns_asked)
     gate = gates.latest(db, run_id)
     if gate and gate.state == gates.State.OPEN:
         gates.close(db, run, gate, gates.State.WITHDRAWN)
         gates.release_path(db, gate)
     runs.update(db, run_id, status=status, closed_at=now(), error=None)
     usage.mark_interrupted(db, run_id)
+    lost.forget(db, run_id)
 
-    waiting = submissions.unjudged(db, run_id)
-    cancel = next((submission for submission in waiting if submission.action == CANCEL), None)
     if cancel is None and status is Status.CANCELLED:
         audit.append(db, Act(run_id, CANCEL, NOBODY, reason=why or "Cancelled in Temporal."))
     for submission in waiting:
         if submission is cancel:
             _answer_cancel(db, submission, status)
+        elif submission.action == STOP:
+            too_late = Refusal("run_closed", f"The chat was {status} before its turn could be stopped.")
+            submissions.judged(db, submission.id, refuse(db, submissions.act_of(submission, None), too_late))
         else:
             judge(db, submission, Arrival(now()))  # Every gate is closed by now, so this cannot count.
     if run.kind == "article" and run.requester and not run.request.get("only"):
@@ -62,10 +68,20 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
     return status
 
 
+def cancel_children(db: Connection, fence: Fence, in_the_chat: Act) -> None:
+    """A chat's open articles are cancelled in the name of whoever cancelled it, or stopped its turn."""
+    for child in runs.open_children(db, in_the_chat.run):
+        if not any(other.action == CANCEL for other in submissions.unjudged(db, child.id)):
+            act = replace(in_the_chat, run=child.id, action=CANCEL)
+            submissions.add(db, str(uuid4()), act, answer={"chat": in_the_chat.run})
+        if child.stage == Stage.QUEUED:  # It may never reach Temporal, which cancels the others.
+            close_run(db, fence, child.id, Status.CANCELLED)
+
+
 def _answer_cancel(db: Connection, submission: AnyRow, status: Status) -> None:
     act = submissions.act_of(submission, None)
     if status is Status.CANCELLED:
-        entry = audit.append(db, act)
+        entry = audit.append(db, act, **submission.answer or {})
     else:
         entry = refuse(db, act, Refusal("run_closed", f"The run was {status} before it could be cancelled."))
     submissions.judged(db, submission.id, entry)

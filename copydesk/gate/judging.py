@@ -159,6 +159,8 @@ def why_closed(db: Connection, run: AnyRow, gate: AnyRow | None) -> Refusal | No
         )
     if gate.state == State.EXPIRED:
         return _expired(gate)
+    if gate.state in (State.STOPPED, State.REPLACED):
+        return Refusal("stale_gate", "The run has moved on from this gate; read the run again.")
     if gate.state == State.WITHDRAWN:
         return Refusal("run_closed", f"The run is {run.status}, and takes no more decisions.")
     return None

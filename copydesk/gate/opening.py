@@ -16,7 +16,7 @@ from copydesk.gate.writing import current_bytes
 from copydesk.models.messages import Draft, GateRef, GateState, OpenGate, Question
 from copydesk.models.views import File, GateKind, Stage, Status, Subject
 from copydesk.notices.recipients import recipients_of
-from copydesk.record import audit, blobs, events, gates, notices, runs, tables, transcript
+from copydesk.record import audit, blobs, events, gates, jobs, notices, runs, tables, transcript
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.tables import now
 
@@ -68,13 +68,14 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
     )
     if state.withdrawn:
         return state
+    job = jobs.with_latest(run, asked.job)
     if question.error:
         runs.enter_stage(db, run, question.error.stage)
-        runs.update(db, run.id, status=Status.HALTED, error=question.error.model_dump(mode="json"))
+        runs.update(db, run.id, status=Status.HALTED, error=question.error.model_dump(mode="json"), job=job)
     else:
         runs.enter_stage(db, run, Stage(run.stage if question.call else subject.kind))
         draft = question.draft.sha256 if question.draft else run.draft
-        runs.update(db, run.id, status=Status.WAITING, draft=draft, title=prepared.title or run.title)
+        runs.update(db, run.id, status=Status.WAITING, draft=draft, title=prepared.title or run.title, job=job)
     notices.plan(db, run.id, asked.number, recipients_of(db, desk, subject.kind, run.requester), state.expires_at)
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", include={"id", "expires_at"}))
     runs.mirror_in_parent(db, run)

@@ -10,6 +10,7 @@ from pydantic_core import from_json
 from sqlalchemy import Connection
 
 from copydesk import limits
+from copydesk.chat.stopping import judge_stop
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, describe_invalid
 from copydesk.gate.judging import Arrival, judge, submit
@@ -19,7 +20,7 @@ from copydesk.models.requests import Caller, Decision
 from copydesk.models.views import AuditEntry
 from copydesk.record import gates, submissions, users
 from copydesk.record.audit import NOBODY, Act
-from copydesk.record.submissions import CANCEL
+from copydesk.record.submissions import CANCEL, STOP
 from copydesk.record.tables import AnyRow
 from copydesk.text import excerpt
 
@@ -59,7 +60,10 @@ def needs_exact_arrival(db: Connection, signal: Signal) -> bool:
 def judge_signal(db: Connection, desk: Desk, signal: Signal, key: str, arrival: Arrival) -> Verdict:
     """`key` names this signal for good, so that judging it again returns the first verdict."""
     fields = _fields(signal)
-    if stored := _submission(db, signal, fields):
+    stored = _submission(db, signal, fields)
+    if stored and stored.action == STOP:
+        return judge_stop(db, desk.output, stored)
+    if stored:
         entry = judge(db, stored, arrival)
     elif earlier := submissions.verdict(db, key):
         entry = earlier

@@ -7,7 +7,7 @@ renamed. Long text stays in the record, and is named here by its SHA-256.
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
 
@@ -72,12 +72,18 @@ class Job(BaseModel):
         """The gate that asked for the revision that is under way."""
         return None
 
+    def is_at(self, turn: int | None) -> bool:
+        return False
+
 
 class ChatJob(Job):
     turn: int = 1  # The one under way, or the next.
 
     workflow: ClassVar[str] = CHAT_WORKFLOW
     summary: ClassVar[str] = "A chat"
+
+    def is_at(self, turn: int | None) -> bool:
+        return self.turn == turn
 
 
 class ArticleJob(Job):
@@ -148,6 +154,7 @@ class GateRef(RunRef):
 class OpenGate(GateRef):
     question: Question
     expires_in: float
+    job: dict[str, Any] | None = None  # The record keeps it, in case Temporal loses the run.
 
 
 class Answer(BaseModel):
@@ -168,6 +175,7 @@ class GateState(BaseModel):
     expires_at: datetime
     answer: Answer | None = None
     withdrawn: bool = False  # The run was closed in the record before its workflow began.
+    stopped: bool = False  # A person stopped the chat's turn that opened it.
 
 
 class Signal(RunRef):
@@ -181,6 +189,7 @@ class Signal(RunRef):
 class Verdict(BaseModel):
     answer: Answer | None = None
     refused: str | None = None
+    stopped_turn: int | None = None
 
 
 class Step(RunRef):
@@ -304,5 +313,6 @@ USE_TOOL = Activity("use_tool", Step, Nothing)
 BEGIN_TURN = Activity("begin_turn", TurnRef, Begins)
 NEXT_MOVES = Activity("next_moves", TurnRef, Moves)
 SETTLE_GATE = Activity("settle_gate", GateRef, Nothing)
+AWAIT_ARTICLE = Activity("await_article", RunRef, Nothing)
 END_CALL = Activity("end_call", CallEnded, Nothing)
 END_TURN = Activity("end_turn", EndTurn, Nothing)

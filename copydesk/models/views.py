@@ -48,6 +48,7 @@ class GateKind(StrEnum):
 Risk = Literal["read", "write", "destructive"]
 RunKind = Literal["article", "chat"]
 Outcome = Literal["counted", "refused"]
+CallOutcome = Literal["done", "error", "rejected", "revise", "expired", "cancelled", "unknown"]
 Relation = Literal["reopened_from", "reopened_as", "sibling"]
 
 
@@ -190,6 +191,7 @@ class Run(BaseModel):
     related: list[Related] = Field([], description="The other runs of its story, oldest first.")
     story_usage: Usage | None = Field(None, description="Of this run and the related ones together, if there are any.")
     erased_at: datetime | None = None
+    lost: bool = Field(False, description="It is open, and Temporal has no workflow for it. `recover` mends that.")
     turn_event: int = Field(description="Events after this id are those of a chat's latest turn. Else it is 0.")
     created_at: datetime
     closed_at: datetime | None
@@ -292,9 +294,15 @@ class ToolCall(BaseModel):
     id: int
     tool: str
     arguments: str = Field(description="JSON, as the model sent it. A long one is cut, and so is a long result.")
-    outcome: Literal["done", "error", "rejected", "revise", "expired"] | None
+    outcome: CallOutcome | None = Field(description="`unknown` if it was cut short, and so may have had its effect.")
     result: str | None
+    arguments_length: int = Field(0, description="In characters, before any cut. So is `result_length`.")
+    result_length: int = 0
     child: str | None = Field(description="The article's run, for `write_article`.")
+    status: Status | None = Field(None, description="That article's. So is `title`.")
+    title: str | None = None
+    file: File | None = Field(None, description="What it, or its article, wrote.")
+    at: datetime | None = Field(None, description="When the model asked for it.")
     calls: list["ToolCall"] = Field([], description="Those that a sub-agent made in turn.")
 
 
@@ -305,6 +313,7 @@ class Message(BaseModel):
     text: str
     calls: list[ToolCall]
     at: datetime
+    stop: AuditEntry | None = Field(None, description="On the desk's message that ends a turn which a person stopped.")
 
 
 class Notice(BaseModel):
@@ -329,6 +338,7 @@ class Start(BaseModel):
 class History(BaseModel):
     starts: list[Start] = []
     calls: list[Call]
+    tool_calls: list[ToolCall] = []
     decisions: list[AuditEntry]
     notices: list[Notice]
 
@@ -348,6 +358,7 @@ class Tally(BaseModel):
     waiting: int
     working: int
     halted: int = 0
+    lost: int = 0
     event: int = Field(description="It changes whenever a run does, except by its text.")
 
 

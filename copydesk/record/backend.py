@@ -16,7 +16,8 @@ Found = tuple[list[str], Iterator[Any]]  # Columns, and rows.
 
 def shared_audit(schema: str) -> str:
     """The query for the audit as a model's SQL sees it, which is without the reasons that were given in chats."""
-    reason = "CASE WHEN runs.kind = 'chat' THEN NULL ELSE entry.reason END AS reason"
+    in_a_chat = "runs.kind = 'chat' OR (runs.parent IS NOT NULL AND entry.action = 'cancel')"
+    reason = f"CASE WHEN {in_a_chat} THEN NULL ELSE entry.reason END AS reason"
     names = (column.name for column in audit.c)
     columns = ", ".join(reason if name == "reason" else f'entry."{name}"' for name in names)
     return f"SELECT {columns} FROM {schema}audit AS entry JOIN {schema}runs AS runs ON runs.id = entry.run"

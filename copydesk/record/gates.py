@@ -22,6 +22,8 @@ class State(StrEnum):
     DECIDED = "decided"
     EXPIRED = "expired"
     WITHDRAWN = "withdrawn"  # Its run was cancelled.
+    STOPPED = "stopped"  # A person stopped its chat's turn.
+    REPLACED = "replaced"  # Temporal lost its run, which asked again.
 
 
 _BY_NUMBER = select(gates).where(*given(gates, "run", "number"))
@@ -109,7 +111,11 @@ def answer_of(db: Connection, gate: AnyRow) -> Answer | None:
 
 def state_of(db: Connection, gate: AnyRow) -> GateState:
     return GateState(
-        id=gate.id, expires_at=gate.expires_at, answer=answer_of(db, gate), withdrawn=gate.state == State.WITHDRAWN
+        id=gate.id,
+        expires_at=gate.expires_at,
+        answer=answer_of(db, gate),
+        withdrawn=gate.state == State.WITHDRAWN,
+        stopped=gate.state == State.STOPPED,
     )
 
 

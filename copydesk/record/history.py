@@ -11,7 +11,7 @@ from copydesk.chat import privacy
 from copydesk.errors import NotFound
 from copydesk.models.requests import Caller
 from copydesk.models.views import AuditEntry, Call, Exchange, History, Page, Start
-from copydesk.record import audit, blobs, notices, runs, stories
+from copydesk.record import audit, blobs, chat_views, notices, runs, stories
 from copydesk.record.filters import EntryFilter
 from copydesk.record.tables import AnyRow, usage
 
@@ -22,6 +22,7 @@ def of(db: Connection, caller: Caller, run: str, story: bool) -> History:
     return History(
         starts=[_start_of(member) for member in members],
         calls=[call for each in readable for call in _calls(db, each)],
+        tool_calls=[call for each in readable for call in chat_views.all_calls(db, each)],
         decisions=entries(db, caller, EntryFilter(run, story), None, limits.PAGE_ITEMS).items,
         notices=[notice for each in readable for notice in notices.of(db, each)],
     )

@@ -11,23 +11,39 @@ from copydesk.errors import NotFound
 from copydesk.gate.rules import actions_of
 from copydesk.models.messages import SINGLE_STAGES
 from copydesk.models.requests import Budget, Caller, Role
-from copydesk.models.views import File, Finding, Gate, Page, Receipt, Run, Snapshot, Stage, Status, Tally, Usage
-from copydesk.record import events, sources, stories, submissions, transcript, usage, waits
+from copydesk.models.views import (
+    AuditEntry,
+    File,
+    Finding,
+    Gate,
+    Page,
+    Receipt,
+    Run,
+    Snapshot,
+    Stage,
+    Status,
+    Tally,
+    Usage,
+)
+from copydesk.record import audit, chat_views, events, lost, sources, stories, submissions, transcript, usage, waits
 from copydesk.record.blobs import get as blob
 from copydesk.record.filters import RunFilter
 from copydesk.record.gates import State, by_id, by_number, last_to_show, latest, owner, subject_of
 from copydesk.record.paging import page_of, position
-from copydesk.record.runs import check_not_erased, get, no_such_run, open_children, request_of
-from copydesk.record.tables import AnyRow, Moment, blobs, gates, given, now, runs, writes
+from copydesk.record.runs import check_not_erased, get, longest_waiting_child, no_such_run, request_of
+from copydesk.record.tables import AnyRow, Moment, blobs, gates, given, now, runs, tool_calls, writes
+from copydesk.record.tables import audit as entries
 from copydesk.sources.material import Source
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
+_LATELY, _MOST_ENDED = timedelta(days=7), 10
 
 # The concatenation keeps SQLite from looking for a run's gate among all the open ones.
 _RUNS = select(
     runs,
     blobs.c.content,
+    lost.IS_LOST.label("lost"),
     gates.c.id.label("gate"),
     *(gates.c[name] for name in ("digest", "subject", "changes", "opened_at", "expires_at")),
 ).select_from(
@@ -90,6 +106,18 @@ def inbox(db: Connection, caller: Caller, cursor: str | None, limit: int, reques
     return Page(items=_views(db, caller, rows), next=next_cursor)
 
 
+def lately_ended(db: Connection, caller: Caller, requester: str) -> list[tuple[Run, AuditEntry]]:
+    """A person's articles that someone else, or the clock, ended in the last week, with the entry that did it."""
+    hers = (runs.c.requester == requester, runs.c.kind == "article", runs.c.closed_at > now() - _LATELY)
+    latest_first = _RUNS.where(*hers).order_by(runs.c.closed_at.desc()).limit(_MOST_ENDED)
+    ended = []
+    for view in _views(db, caller, db.execute(latest_first).all()):
+        last = audit.page(db, view.id, None, 1, newest_first=True, where=[entries.c.outcome == "counted"]).items
+        if last and last[0].approver != requester and not view.went_on_as and not view.erased_at:
+            ended.append((view, privacy.entry_as_seen_by(db, caller, last[0])))
+    return ended
+
+
 def title_rule(db: Connection, run_id: str) -> TitleRule:
     return TitleRule(**get(db, run_id).job.get("title_rule", {}))
 
@@ -114,6 +142,7 @@ def tally(db: Connection) -> Tally:
         waiting=db.scalar(select(func.count()).where(gates.c.state == State.OPEN)) or 0,
         working=db.scalar(select(func.count()).where(runs.c.status == Status.WORKING)) or 0,
         halted=db.scalar(select(func.count()).where(gates.c.state == State.OPEN, gates.c.kind == "resume")) or 0,
+        lost=lost.count(db),
         event=events.latest_but_text(db),
     )
 
@@ -152,7 +181,9 @@ def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
 def _findings(db: Connection, row: AnyRow) -> list[Finding] | None:
     """A closed run's draft keeps those of its gate."""
     if row.findings is None and row.closed_at and row.draft and row.kind == "article":
-        return subject_of(last).findings if (last := last_to_show(db, row.id, row.draft)) else None
+        last = last_to_show(db, row.id, row.draft)
+        if last and (findings := subject_of(last).findings):
+            return findings
     return None if row.findings is None else [Finding.model_validate(found) for found in row.findings]
 
 
@@ -161,8 +192,9 @@ def _of_a_chat(db: Connection, row: AnyRow) -> dict[str, object]:
     if row.turns_answered == row.turns_asked:
         shown["reply"] = transcript.last_said(db, row.id, row.turns_answered)
     elif not row.gate and row.status in (Status.WAITING, Status.HALTED):
-        waiting = (latest(db, child.id) for child in open_children(db, row.id) if child.status == row.status)
-        shown["gate"] = next((gate(db, found.run, found.id) for found in waiting if found), None)
+        child = longest_waiting_child(db, row.id)
+        if child and (its_gate := latest(db, child.id)):
+            shown["gate"] = gate(db, child.id, its_gate.id)
     return shown
 
 
@@ -210,9 +242,15 @@ def receipt(db: Connection, run_id: str) -> Receipt:
     )
 
 
-def approved_file(db: Connection, run_id: str) -> tuple[File, bytes]:
-    file = receipt(db, run_id).file
+def approved_file(db: Connection, run_id: str, call: int | None = None) -> tuple[File, bytes]:
+    """The run's last or, in a chat, the one that this tool call wrote."""
+    file: File | None = receipt(db, run_id).file
     check_not_erased(db, run_id)
+    if call is not None:
+        row = db.execute(select(tool_calls).where(tool_calls.c.run == run_id, tool_calls.c.id == call)).first()
+        file = chat_views.file_written_by(db, row) if row else None
+    if file is None:
+        raise NotFound("no_receipt", "That tool call wrote no file; the chat's messages show which did.")
     return file, blob(db, file.sha256)
 
 

@@ -18,7 +18,7 @@ from copydesk.models.views import Stage, Status
 from copydesk.record import events, keys, sources
 from copydesk.record.folding import search_form
 from copydesk.record.keys import Key
-from copydesk.record.tables import AnyRow, given, now, runs
+from copydesk.record.tables import AnyRow, gates, given, now, runs
 from copydesk.sources.material import Source
 from copydesk.text import excerpt
 
@@ -160,10 +160,16 @@ def open_children(db: Connection, parent: str) -> Sequence[AnyRow]:
     return db.execute(select(runs).where(runs.c.parent == parent, runs.c.status.in_(OPEN)).order_by(runs.c.seq)).all()
 
 
+def longest_waiting_child(db: Connection, parent: str) -> AnyRow | None:
+    """Its gate is the one that the chat shows, so a gate that opens later does not take its place."""
+    at_a_gate = select(runs).join(gates).where(runs.c.parent == parent, gates.c.state == "open")
+    return db.execute(at_a_gate.order_by(gates.c.opened_at, runs.c.seq).limit(1)).first()
+
+
 def mirror_in_parent(db: Connection, child: AnyRow) -> None:
     """A chat waits, or is halted, for as long as an article that it started is."""
     if child.parent:
-        resting = next((run for run in open_children(db, child.parent) if run.status != Status.WORKING), None)
+        resting = longest_waiting_child(db, child.parent)
         update(db, child.parent, status=resting.status if resting else Status.WORKING, error=resting and resting.error)
         events.add(db, child.parent, "child", run=child.id, status=get(db, child.id).status)
 

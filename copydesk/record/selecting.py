@@ -14,7 +14,7 @@ SECONDS = 5
 TABLES = ("audit", "runs", "usage", "writes", "sources")
 SCHEMA = (
     "audit(seq, run, gate, digest, action, outcome, code, approver, identity, channel, reason, at, detail), where "
-    "action is pick, approve, edit, revise, reject, cancel, expire or erase, and outcome is counted or refused; "
+    "action is pick, approve, edit, revise, reject, cancel, stop, expire or erase, and outcome is counted or refused; "
     "runs(id, kind, title, requester, status, stage, length, request, file, created_at, closed_at); "
     "usage(run, stage, model, requester, day, input_tokens, output_tokens, cost, seconds); sources(run, name, url)."
 )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
+from uuid import NAMESPACE_OID, uuid5
 
 from sqlalchemy import Connection, select
 
@@ -14,6 +15,7 @@ from copydesk.record.tables import AnyRow, given, now, submissions
 from copydesk.record.tables import audit as entries
 
 CANCEL = "cancel"
+STOP = "stop"
 
 _INSERT = submissions.insert().returning(submissions)
 _GET = select(submissions).where(*given(submissions, "id", "run"))
@@ -61,6 +63,16 @@ def judged(db: Connection, submission: str, entry: AuditEntry) -> AuditEntry:
 def verdict(db: Connection, submission: str) -> AuditEntry | None:
     row = db.execute(_VERDICT, {"its_id": submission}).first()
     return None if row is None else audit.entry_of(row)
+
+
+def id_of_stop(chat: str, turn: int) -> str:
+    return str(uuid5(NAMESPACE_OID, f"{STOP} {chat} {turn}"))
+
+
+def stop_of(db: Connection, chat: str, turn: int) -> AuditEntry | None:
+    """Who stopped that turn, and why, if anyone did."""
+    entry = verdict(db, id_of_stop(chat, turn))
+    return entry if entry and entry.code is None else None
 
 
 def unjudged(db: Connection, run: str | None = None, before: datetime | None = None) -> Sequence[AnyRow]:

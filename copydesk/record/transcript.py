@@ -9,15 +9,13 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from copydesk.models.views import Message, Page, ToolCall
 from copydesk.record import events
 from copydesk.record.folding import search_form
-from copydesk.record.paging import page_of, position
 from copydesk.record.tables import AnyRow, messages, now, tool_calls
 from copydesk.text import without_controls
 
 MAIN = 0
-_SHOWN_CHARACTERS = 20_000
+MAY_HAVE_RUN = "The call may have run: look, before you repeat it."
 
 
 class Route(StrEnum):
@@ -81,6 +79,11 @@ def calls_of_turn(db: Connection, run: str, turn: int) -> Sequence[AnyRow]:
     return calls_in(db, run, range(turn, turn + 1), characters=0)
 
 
+def may_have_run(call: AnyRow) -> bool:
+    """Whether its gate said that an earlier try was cut short."""
+    return any(found["check"] == "may_have_run" for found in call.shown.get("findings", []))
+
+
 def update_call(db: Connection, call_id: int, /, **values: Any) -> None:
     unanswered = (tool_calls.c.id == call_id, tool_calls.c.state != State.ANSWERED)
     db.execute(tool_calls.update().where(*unanswered).values(values))
@@ -94,18 +97,10 @@ def answer(db: Connection, call_id: int, result: str, outcome: str = "done") -> 
         events.add(db, asked.run, "tool_result", call=call_id, tool=asked.tool, outcome=outcome)
 
 
-def page(db: Connection, run: str, cursor: str | None, limit: int) -> Page[Message]:
-    """The newest messages, oldest first. `next` leads to earlier ones."""
-    query = select(messages).where(messages.c.run == run, messages.c.thread == MAIN)
-    query = query.where(messages.c.id < position(cursor)) if cursor else query
-    newest = db.execute(query.order_by(messages.c.turn.desc(), messages.c.id.desc()).limit(limit + 1)).all()
-    rows, earlier = page_of(newest, limit, lambda row: str(row.id))
-    calls = calls_in(db, run, range(rows[-1].turn, rows[0].turn + 1), characters=_SHOWN_CHARACTERS) if rows else []
-
-    def shown(row: AnyRow) -> ToolCall:
-        inner = [shown(other) for other in calls if other.thread == row.id]
-        arguments = row.sent["function"]["arguments"][:_SHOWN_CHARACTERS]
-        return ToolCall(**row._asdict() | {"arguments": arguments, "calls": inner})
-
-    items = [Message(**row._asdict(), calls=[shown(c) for c in calls if c.message == row.id]) for row in rows[::-1]]
-    return Page(items=items, next=earlier)
+def give_up_calls(db: Connection, run: str, turn: int) -> None:
+    """Answers those that are left when their turn or their chat is over. An article's is answered when it ends."""
+    for left in calls_of_turn(db, run, turn):
+        if left.state == State.STARTED:
+            answer(db, left.id, f"It was cut short. {MAY_HAVE_RUN}", "error")
+        elif not left.child:
+            answer(db, left.id, "The turn ended before this was done.", "cancelled")

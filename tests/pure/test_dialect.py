@@ -159,6 +159,7 @@ def test_a_passage_too_long_to_parse_at_once_keeps_its_lines():
         ("md", "溪边柳色新，燕子到东邻。\n日暮炊烟起，山村又一春。", "md_lines", "溪边柳色新，燕子到东邻。"),
         ("md", "Date: 1 June\nPlace: the school", "md_lines", "Date: 1 June"),
         ("md", "| A |\n|-|\n| 1 | 2 |", "md_cells", "1 | 2"),
+        ("md", "2019. Planted\n2022. First crop", "md_numbers", "First crop"),
         ("md", "[1]: 账本", "md_definition", "[1]: 账本"),
         ("html", "Old.[^1]", "note_missing", "[^1]"),
         ("docx", "[^1]: Unused", "note_unused", "[^1]:"),

@@ -68,7 +68,9 @@ def routes(client):
         for path, methods in document["paths"].items()
         for method, operation in methods.items()
     }
-    return operations | {name: _schema(schema) for name, schema in document["components"]["schemas"].items()}
+    schemas = {name: _schema(schema) for name, schema in document["components"]["schemas"].items()}
+    # No request or answer holds a schema's name, so a renamed one is compared under its released name.
+    return operations | schemas | {"Page_UsageLine_": schemas["UsageReport"]}
 
 
 def _schema(schema):

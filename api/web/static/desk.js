@@ -57,6 +57,14 @@ function inLocalTime(root) {
 inLocalTime(document);
 on("htmx:load", ({ target }) => inLocalTime(target));
 
+// A chat opens at what needs its reader now, unless the page has something to say at its top.
+addEventListener("load", () => {
+  const hasNews = one("main > [role=alert], main > .kept:not([hidden])");
+  if (!one("#latest") || hasNews || performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
+  (one("#asking") ?? one("#decision") ?? one("#ending") ?? one("#latest")).scrollIntoView();
+  one(".composer textarea")?.focus({ preventScroll: true });
+});
+
 // It counts from the seconds that the desk gave, since this computer's clock may be set wrongly.
 const UNITS = Object.entries({ day: 86400, hour: 3600, minute: 60, second: 1 });
 const deadlines = new WeakMap();
