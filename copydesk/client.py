@@ -157,9 +157,9 @@ class Copydesk(Reader):
         submission = await self.record.write(submit_stop, chat, cancellation or Cancellation(), self.caller)
         if isinstance(verdict := await self._verdict_on(submission), Pending):
             return verdict
-        for article in await self.record.read(runs.open_children, chat):  # A sweeper would, a second later.
+        for article in await self.record.read(runs.open_children, chat):  # Else the answer could show their gates.
             for cancel in await self.record.read(submissions.unjudged, article.id):
-                await self._deliver(cancel)
+                await self._verdict_on(cancel)
         return await self.get(chat)
 
     async def resume_all(self, resumption: Resumption | None = None) -> Resumed:

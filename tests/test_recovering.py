@@ -50,6 +50,7 @@ async def test_a_deleted_database_is_noticed_and_one_command_mends_all(alone, mo
 
     up, desk = await alone.serve("up", "--port", 0)
     assert (await alone("write", "Tea", typed="1\n")).code == 3
+    asked = len(model.requests)
     delete_it()
     await until(is_noticed, 90)
     assert "Recovered 1 run." in (await alone("recover")).out
@@ -58,14 +59,11 @@ async def test_a_deleted_database_is_noticed_and_one_command_mends_all(alone, mo
 
     delete_it()
     doctor = await alone("doctor")
-    assert (doctor.code, "no workflow for 1 open run" in doctor.out, "copydesk recover" in doctor.out) == (
-        1,
-        True,
-        True,
-    )
+    assert (doctor.code, "no workflow for 1 open run" in doctor.out) == (1, True)
+    assert "copydesk recover" in doctor.out
     assert "Recovered 1 run." in (await alone("recover")).out
     assert (await alone("approve", "tea", typed="y\n")).code == 0
-    assert ((alone.home / "output/Leaf-and-water.md").read_text(), len(model.asked("article"))) == (ARTICLE, 1)
+    assert ((alone.home / "output/Leaf-and-water.md").read_text(), len(model.requests)) == (ARTICLE, asked)
 
 
 @pytest.mark.both_databases
@@ -96,8 +94,11 @@ async def test_each_run_goes_on_at_the_same_gate_and_nothing_is_paid_for_twice(b
     assert [(await bench.read(run))["gate"] for run in waiting] == [run["gate"] for run in waiting]
     assert (model.calls[asked:], (await bench.http.get("/healthz")).status_code) == (["article"], 200)
 
-    await bench.sweeper.sweep()
-    await bench.reaches(edited, "done")
+    async def the_kept_yes_is_judged():
+        await bench.sweeper.sweep()
+        return (await bench.read(edited))["status"] == "done"
+
+    await until(the_kept_yes_is_judged)
     assert (bench.output / "Edited.md").read_text() == "# Edited\n\nMine.\n"
     assert (await bench.answer(title, "pick", choice=1))["gate"]["kind"] == "write"
     assert (await bench.answer(halted, "approve"))["gate"]["kind"] == "write"

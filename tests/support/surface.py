@@ -119,6 +119,8 @@ def breaks(old, new, place=""):
             yield f"{place}{name} is gone"
         elif isinstance(was, dict):
             yield from breaks(was, new[name], f"{place}{name} > ")
+        elif isinstance(was, list) and len(was) == len(new[name] or ()):
+            yield from breaks(dict(enumerate(was)), dict(enumerate(new[name])), f"{place}{name} > ")
         elif new[name] != was and not (name == "required" and was):
             yield f"{place}{name} was {was}, and is {new[name]}"
     takes_input = place.endswith("parameters > ")
