@@ -56,11 +56,13 @@ async def test_a_deleted_database_is_noticed_and_one_command_mends_all(alone, mo
     assert "Recovered 1 run." in (await alone("recover")).out
     up.terminate()
     await up.wait()
+    assert len(model.requests) == asked
 
     delete_it()
     doctor = await alone("doctor")
     assert (doctor.code, "no workflow for 1 open run" in doctor.out) == (1, True)
     assert "copydesk recover" in doctor.out
+    asked = len(model.requests)  # `doctor` has tried the model.
     assert "Recovered 1 run." in (await alone("recover")).out
     assert (await alone("approve", "tea", typed="y\n")).code == 0
     assert ((alone.home / "output/Leaf-and-water.md").read_text(), len(model.requests)) == (ARTICLE, asked)
