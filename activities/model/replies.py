@@ -1,5 +1,6 @@
 """Takes what was asked for out of what a model wraps around it."""
 
+import json
 import re
 from contextlib import suppress
 from typing import Any
@@ -35,8 +36,9 @@ _SIGN_OFF = re.compile(
     r"|(?:如果?您?你?需要|如需)[^\n]{0,30}(?:修改|调整|润色)[^\n]{0,30}告诉我[^\n]{0,10})$",
     re.IGNORECASE,
 )
+_BARE_LIST = re.compile(r"(```\w*\s*)?\[")
 _REMARK_CHARACTERS = 300
-_REPAIRABLE_CHARACTERS = 64_000  # Repair is slow on text that is far from JSON.
+_REPAIRABLE_CHARACTERS = 16_000  # Repair takes quadratic time on text that is far from JSON.
 
 
 def without_reasoning(text: str) -> str:
@@ -98,16 +100,24 @@ def json_list(reply: Reply, agent: str, key: str) -> list[Any]:
     text = without_reasoning(reply.text)
     if not text:
         raise Fault.empty(agent, reply)
-    value: Any = None
-    with suppress(ValueError, RecursionError):
-        value = json_repair.loads(text[:_REPAIRABLE_CHARACTERS])
+    value = _json_in(text)
     for candidate in reversed(value) if isinstance(value, list) else [value]:
         if isinstance(candidate, dict) and isinstance(candidate.get(key), list):
             return list(candidate[key])
-    if isinstance(value, list) and re.match(r"(```\w*\s*)?\[", text):
+    if isinstance(value, list) and _BARE_LIST.match(text):
         return value
     raise Fault(
         "bad_reply",
         f'The {agent} model keeps answering without the JSON list "{key}"; use a stronger model, '
         f"or check agents.{agent}.instruction.",
     )
+
+
+def _json_in(text: str) -> Any:
+    """Sound JSON is read whole, at any size. Anything else is repaired, up to a limit."""
+    opening, closing = "[]" if _BARE_LIST.match(text) else "{}"
+    with suppress(ValueError, RecursionError):
+        return json.loads(text[text.index(opening) : text.rindex(closing) + 1])
+    with suppress(ValueError, RecursionError):
+        return json_repair.loads(text[:_REPAIRABLE_CHARACTERS])
+    return None

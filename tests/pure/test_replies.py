@@ -1,3 +1,4 @@
+import json
 from contextlib import suppress
 
 import pytest
@@ -68,3 +69,10 @@ def test_any_reply_gives_clean_text_or_a_fault(text):
     assert not CONTROL.search(article_body(text, "Tea").encode().decode())
     with suppress(Fault):
         assert isinstance(json_list(Reply([text]), "title", "titles"), list)
+
+
+@pytest.mark.parametrize("around", ["{}", "Here it is:\n```json\n{}\n```\nEnjoy."])
+def test_a_long_list_is_read_to_its_end(around):
+    findings = [f"Finding {number} " * 20 for number in range(500)]
+    reply = Reply([around.format(json.dumps({"findings": findings}))])
+    assert json_list(reply, "facts", "findings") == findings
