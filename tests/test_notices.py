@@ -124,7 +124,7 @@ async def test_nobody_is_asked_for_a_decision_that_has_been_made(bench):
 async def test_a_writer_is_told_how_her_draft_ended_unless_she_ended_it(bench, hook):
     wang, li = await bench.user("Wang", "writer"), await bench.user("li", "editor")
     bench.configure(f'[users.wang]\nnotify = ["{hook.address("wang")}"]')
-    await bench.answer(await bench.at_write(title="Good", headers=wang), "approve", li)
+    good = await bench.answer(await bench.at_write(title="Good", headers=wang), "approve", li)
     await bench.answer(await bench.at_write(title="Thin", headers=wang), "reject", li, reason="No figures")
     await bench.reaches(await bench.start(title="Late", headers=wang, expires_in=0.1, replans=0), "expired")
     own = await bench.at_write(title="Dropped", headers=wang)
@@ -136,6 +136,8 @@ async def test_a_writer_is_told_how_her_draft_ended_unless_she_ended_it(bench, h
         "Rejected: Thin": ["Decided by li.", "Reason: No figures"],
         "Expired: Late": [],
     }
+    history = (await bench.http.get(f"/v1/runs/{good['id']}/history", headers=wang)).json()
+    assert [(notice["occasion"], notice["state"]) for notice in history["notices"]] == [("ended", "sent")]
 
 
 async def test_the_ends_of_a_batch_are_one_digest_in_the_writers_language(bench):

@@ -147,7 +147,11 @@ WAITS = {
 }
 WAIT_FOR_SETTINGS = N_("The desk's settings have a mistake. Tell whoever runs it. This then goes on by itself.")
 _OTHER_CAUSE = N_("another cause")
-NOTICES = {"opened": N_("Notice to {name}"), "reminder": N_("Reminder to {name}")}
+NOTICES = {
+    "opened": N_("Notice to {name}"),
+    "reminder": N_("Reminder to {name}"),
+    "ended": N_("Notice of the end to {name}"),
+}
 NOTICE_STATES = {
     "due": N_("To be tried again"),
     "sent": N_("Sent"),

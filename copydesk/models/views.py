@@ -317,7 +317,7 @@ class Message(BaseModel):
 
 
 class Notice(BaseModel):
-    occasion: Literal["opened", "reminder"]
+    occasion: Literal["opened", "reminder", "ended"]
     recipient: str | None = Field(description="Null for the desk's own addresses.")
     state: Literal["due", "sent", "failed", "dropped"]
     tries: int
