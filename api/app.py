@@ -9,7 +9,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
-from api.door import Door
+from api.authentication import Door
 from api.guard import Guard
 from api.mcp_route import McpRoute
 from api.metrics import Metrics

@@ -8,8 +8,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.problems import problem_of
-from copydesk import limits
-from copydesk.addresses import is_loopback
+from copydesk.common import limits
+from copydesk.common.addresses import is_loopback
 from copydesk.errors import DeskError, Forbidden, TooLarge
 from copydesk.record import users
 from copydesk.record.database import Record

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from api.door import Door
+from api.authentication import Door
 from api.problems import problem_of
-from copydesk import running
+from copydesk.common.login import login_name
+from copydesk.config import pid_files
 from copydesk.errors import DeskError
-from copydesk.people import login_name
 
 if TYPE_CHECKING:  # The library takes a second to import, so that waits for the first request.
     from mcp.server import MCPServer
@@ -44,4 +44,4 @@ class McpRoute:
     async def _admit(self, request: Request, _: bool) -> "Access":
         from api.mcp_server import Access
 
-        return Access(request.state.client, login_name(), running.inbox_address(self._door.desk))
+        return Access(request.state.client, login_name(), pid_files.inbox_address(self._door.desk))

@@ -13,11 +13,11 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field, ValidationError
 
 from copydesk.client import Copydesk
+from copydesk.common.text import excerpt
 from copydesk.errors import DeskError, describe_invalid
 from copydesk.models.requests import Action, Cancellation, Decision, Format, RunRequest, SourceEntry
 from copydesk.models.views import GateKind, Pending, Run, Status
 from copydesk.remote import RemoteCopydesk
-from copydesk.text import excerpt
 
 LONGEST_WAIT_SECONDS = 25  # Clients give up on a call after 60.
 

@@ -12,11 +12,11 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
-from copydesk import temporal
 from copydesk.models.views import GateKind
+from copydesk.queries.metrics import SECONDS_TO_DECIDE, Totals
 from copydesk.record.database import Record
 from copydesk.record.runs import OPEN
-from copydesk.record.totals import SECONDS_TO_DECIDE, Totals
+from copydesk.temporal import connection
 
 _COUNTERS = {
     "decisions": ("Decisions that counted.", ["kind", "action"]),
@@ -36,9 +36,9 @@ class Metrics:
         async with self._reading:
             ours = generate_latest(_Figures(await self._record.read(self._totals.read)))
         with suppress(httpx2.HTTPError):
-            if temporal.metrics_address:
+            if connection.metrics_address:
                 async with httpx2.AsyncClient(trust_env=False, verify=False) as http:
-                    return ours + (await http.get(f"http://{temporal.metrics_address}/metrics")).content
+                    return ours + (await http.get(f"http://{connection.metrics_address}/metrics")).content
         return ours
 
 

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from api.door import door_of
+from api.authentication import door_of
 from api.downloads import BYTES, download
 from api.problems import documented
-from copydesk import limits
 from copydesk.client import Copydesk
+from copydesk.common import limits
 from copydesk.errors import NotFound
 from copydesk.models.requests import (
     Cancellation,
@@ -40,7 +40,7 @@ from copydesk.models.views import (
     Status,
     UsageReport,
 )
-from copydesk.reader import PAGE
+from copydesk.queries.reader import PAGE
 
 _BEARER = HTTPBearer(auto_error=False, description="From `copydesk user add`. A desk with no users needs none.")
 

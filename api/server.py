@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import uvicorn
 
 from api.app import create_app
-from copydesk.addresses import is_loopback
 from copydesk.client import Copydesk
+from copydesk.common.addresses import is_loopback
 from copydesk.errors import Unavailable
 from copydesk.record import users
 

@@ -7,10 +7,10 @@ import time
 from benchmarks.harness import report, scratch_desk
 from copydesk.checks.copy import Copy
 from copydesk.checks.draft import check_draft
-from copydesk.house import House, profile_named
+from copydesk.config.house_style import House, profile_named
+from copydesk.editorial.sources.source import Source
 from copydesk.models.requests import RunRequest
-from copydesk.settings import Settings, Style
-from copydesk.sources.material import Source
+from copydesk.models.settings import Settings, Style
 from tests.support.prose import prose
 
 ROWS = 1000

@@ -5,7 +5,7 @@ import sys
 import time
 
 from benchmarks.harness import scratch_desk
-from copydesk.agents.local_models import FALLBACK
+from copydesk.config.local_models import FALLBACK
 
 BRIEFS = [
     "Why city gardens are good for bees",

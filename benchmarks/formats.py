@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from copydesk.formats.rendering import EXTENSIONS, render
+from copydesk.editorial.formats.render import EXTENSIONS, render
 from tests.support import hugo, visible
 from tests.support.drafts import generated
 

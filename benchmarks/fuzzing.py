@@ -4,7 +4,7 @@ import sys
 import time
 from functools import partial
 
-from copydesk import confinement
+from copydesk.common import child_process
 from tests.support.fuzzing import PARSERS, troubling_text
 
 SIZE = 100_000
@@ -26,8 +26,8 @@ def main(count, names):
         times, failures = {}, {}
         for seed in range(count):
             try:
-                times[seed] = confinement.run(partial(seconds_for, parser, seed), GIVE_UP_SECONDS)
-            except confinement.Failed as failure:
+                times[seed] = child_process.run(partial(seconds_for, parser, seed), GIVE_UP_SECONDS)
+            except child_process.Failed as failure:
                 failures[seed] = str(failure)
         slow = {seed: round(seconds, 1) for seed, seconds in times.items() if seconds > 1}
         print(f"{parser.__name__}: slowest {max(times.values()):.2f} s; over 1 s {slow}; failed {failures}", flush=True)

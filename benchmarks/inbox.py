@@ -5,15 +5,15 @@ import sys
 import time
 from contextlib import AsyncExitStack
 
+from activities.gates.open_gate import open_gate
+from activities.gates.prepare import Prepared
 from benchmarks.harness import http_client, report, rested, scratch_desk, start
-from copydesk import temporal
-from copydesk.checks.titles import TitleRule
-from copydesk.gate.opening import open_gate
-from copydesk.gate.preparing import Prepared
-from copydesk.models.messages import Draft, OpenGate, Question
+from copydesk.models.payloads import Draft, OpenGate, Question
 from copydesk.models.requests import RunRequest
+from copydesk.models.titles import TitleRule
 from copydesk.record import blobs, runs
 from copydesk.record.database import Record
+from copydesk.temporal import connection
 from tests.support.mock_model import Held
 from tests.support.prose import prose
 
@@ -64,7 +64,7 @@ async def history_length(commands, model, http, viewers):
         held.release.set()
         await rested(http, run)
         await asyncio.sleep(1)  # The workflow's task ends just after its gate is in the record.
-        client = await temporal.connect(commands.desk, temporal.target_of(commands.desk))
+        client = await connection.connect(commands.desk, connection.target_of(commands.desk))
         return len((await client.get_workflow_handle(run["id"]).fetch_history()).events)
 
 

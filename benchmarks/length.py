@@ -15,8 +15,8 @@ from pathlib import Path
 import openai
 
 from benchmarks.harness import scratch_desk
-from copydesk import running
-from copydesk.agents.local_models import FALLBACK
+from copydesk.config import pid_files
+from copydesk.config.local_models import FALLBACK
 
 VARIABLES = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "COPYDESK_MODEL")
 SHINGLE = 8
@@ -48,7 +48,7 @@ async def with_copydesk(commands, row):
 
 
 async def with_one_call(commands, row):
-    local = running.first(commands.desk, "ollama")
+    local = pid_files.first(commands.desk, "ollama")
     url = f"http://{local.address}/v1" if local else commands.variables["OPENAI_BASE_URL"]
     async with openai.AsyncOpenAI(base_url=url, api_key=commands.variables["OPENAI_API_KEY"] or "none") as client:
         reply = await client.chat.completions.create(

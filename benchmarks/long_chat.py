@@ -6,7 +6,7 @@ import sys
 import time
 
 from benchmarks.harness import http_client, rested, scratch_desk
-from copydesk import temporal
+from copydesk.temporal import connection
 from tests.support.mock_model import calls, says
 from tests.support.prose import prose
 
@@ -22,7 +22,7 @@ async def main():
     async with scratch_desk() as (commands, model):
         model.usual["coordinator"] = coordinator
         _, desk = await commands.serve("up", "--port", 0)
-        client = await temporal.connect(commands.desk, temporal.target_of(commands.desk))
+        client = await connection.connect(commands.desk, connection.target_of(commands.desk))
         async with http_client(desk.address) as http:
             chat = await rested(http, (await http.post("/v1/chats", json={"message": "Hello"})).json())
             medians = []

@@ -18,8 +18,8 @@ import rattler
 from activities.model.probe import probe
 from activities.model.provider import Provider
 from cli.terminal import Terminal
-from copydesk.agents.loading import load_agent
-from copydesk.agents.local_models import CATALOGUE, DEFAULT
+from copydesk.config.agent import load_agent
+from copydesk.config.local_models import CATALOGUE, DEFAULT
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
 from tests.support.tiny_qwen3 import write_tiny_qwen3

@@ -11,7 +11,7 @@ from contextlib import suppress
 import psutil
 
 from benchmarks.harness import decide, http_client, rested, scratch_desk, start
-from copydesk.formats.rendering import EXTENSIONS
+from copydesk.editorial.formats.render import EXTENSIONS
 
 DRAFTS = {
     "list items": (2_440, lambda count: "1. One more item in a very long list, too\n" * count),

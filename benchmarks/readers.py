@@ -15,8 +15,8 @@ from pathlib import Path
 
 from lxml import etree
 
+from copydesk.editorial.sources.gather import read_bytes, read_file
 from copydesk.errors import Invalid
-from copydesk.sources.gathering import read_bytes, read_file
 from tests.support.documents import pdf_file, rezipped, run, word_file
 from tests.support.prose import prose
 

@@ -8,7 +8,7 @@ import time
 import psutil
 
 from benchmarks.harness import decide, http_client, rested, scratch_desk, start
-from copydesk import running
+from copydesk.config import pid_files
 
 IDLE_SECONDS = 30
 
@@ -44,7 +44,7 @@ async def idle_percent(processes):
 async def main():
     async with scratch_desk() as (commands, model):
         (_, api), (worker, _) = await commands.serve("api", "--port", 0), await commands.serve("worker")
-        processes = [psutil.Process(worker.pid), running.first(commands.desk, "temporal").process()]
+        processes = [psutil.Process(worker.pid), pid_files.first(commands.desk, "temporal").process()]
         runs, times = [], []
         async with http_client(api.address) as http:
             for total in (1000, 10_000):

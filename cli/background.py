@@ -11,12 +11,13 @@ from filelock import AsyncFileLock
 
 from cli.exits import Exit
 from cli.session import Session
-from copydesk import running, temporal
-from copydesk.agents.loading import needs_embedded_model
+from copydesk.common.text import fingerprint
+from copydesk.config import pid_files
+from copydesk.config.agent import needs_embedded_model
+from copydesk.config.pid_files import Announcement
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
-from copydesk.running import Announcement
-from copydesk.text import fingerprint
+from copydesk.temporal import connection
 from worker.embedded import processes, servers
 
 _PACKAGES = ("activities", "api", "cli", "copydesk", "worker", "workflows")
@@ -45,7 +46,7 @@ def fingerprint_of(desk: Desk) -> str:
 
 
 def background_desk(desk: Desk) -> Announcement | None:
-    return next((part for part in running.alive(desk, "desk") if part.background), None)
+    return next((part for part in pid_files.alive(desk, "desk") if part.background), None)
 
 
 async def retire(desk: Desk, part: Announcement) -> None:
@@ -61,7 +62,7 @@ async def ensure_desk(session: Session, *, model: bool) -> None:
     async with start_lock(desk):
         await servers.restart_if_astray(desk, terminal)
         current = background_desk(desk)
-        if current is None and running.first(desk, *running.OWN_PARTS):
+        if current is None and pid_files.first(desk, *pid_files.OWN_PARTS):
             return  # Someone runs this desk by hand.
         local_model = needs_embedded_model(desk) if model else _has_no_endpoint(desk)
         # A shell with no keys in it may approve a draft without taking the keys from a desk that has them.
@@ -72,7 +73,7 @@ async def ensure_desk(session: Session, *, model: bool) -> None:
         try:
             if current is None:
                 await servers.ensure_temporal(desk, terminal)
-                await temporal.connect(desk, temporal.target_of(desk))
+                await connection.connect(desk, connection.target_of(desk))
             if local_model and (model or (current is None and await servers.has_model(desk))):
                 await servers.ensure_model(desk, terminal)
             if current is None:
@@ -125,7 +126,7 @@ def say_addresses(session: Session, part: Announcement) -> None:
     if part.address:
         url = session.desk.settings().public_url or part.address
         session.terminal.say(f"Inbox: {url}, API docs {url}/docs")
-    server = running.first(session.desk, "temporal")
+    server = pid_files.first(session.desk, "temporal")
     ui = f", Web UI {server.ui}" if server and server.address == part.temporal else ""
     session.terminal.say(f"Temporal: {part.temporal}{ui}")
 
@@ -133,13 +134,13 @@ def say_addresses(session: Session, part: Announcement) -> None:
 async def down(session: Session) -> Exit:
     desk = session.desk
     session.say_which_desk(local=True)
-    was_running = running.alive(desk, *running.OWN_PARTS, *running.SERVERS)
+    was_running = pid_files.alive(desk, *pid_files.OWN_PARTS, *pid_files.SERVERS)
     if was_running:
         async with start_lock(desk):
             if part := background_desk(desk):
                 await retire(desk, part)
             await servers.stop_if_unused(desk)
-    if by_hand := running.first(desk, *running.OWN_PARTS):
+    if by_hand := pid_files.first(desk, *pid_files.OWN_PARTS):
         session.terminal.tell(f"Process {by_hand.pid} runs this desk in the foreground; stop it where it was started.")
     else:
         session.terminal.tell("Stopped. Open runs wait for the next start." if was_running else "Nothing is running.")
@@ -149,7 +150,7 @@ async def down(session: Session) -> Exit:
 async def open_in_browser(session: Session) -> Exit:
     session.say_which_desk()
     await session.need_desk()
-    serving = running.first(session.desk, "desk", "api")
+    serving = pid_files.first(session.desk, "desk", "api")
     if not (url := session.remote_url or session.desk.settings().public_url or (serving and serving.address)):
         raise Unavailable("no_api", "Only a worker is running; start the API with `copydesk api`.")
     session.terminal.tell(url)

@@ -16,14 +16,14 @@ from cli.prompting import Fields
 from cli.session import Session
 from cli.sheets import Row, Sheet, read_sheet
 from cli.sources import as_the_shell_meant
-from copydesk.checks.length import figures_passed_over, length_in_a_cell, length_wanted
+from copydesk.common.text import excerpt, fingerprint
+from copydesk.config.house_style import PROFILE_ALIASES, profile_named
+from copydesk.editorial.length.wanted import figures_passed_over, length_in_a_cell, length_wanted
+from copydesk.editorial.sources.gather import SourceGatherer, refuse_if_missing
+from copydesk.editorial.sources.readers.result import ranges
 from copydesk.errors import Invalid, describe_invalid
-from copydesk.house import PROFILE_ALIASES, profile_named
 from copydesk.models.requests import RunRequest, SourceEntry
 from copydesk.models.views import Page, Run
-from copydesk.sources.gathering import SourceGatherer, refuse_if_missing
-from copydesk.sources.readers.reading import ranges
-from copydesk.text import excerpt, fingerprint
 
 _AT_ONCE = 8
 _PROBLEMS_SHOWN = 30

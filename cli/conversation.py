@@ -11,14 +11,15 @@ from cli.following import Follower
 from cli.prompting import Fields
 from cli.session import Session
 from cli.sources import as_the_shell_meant
-from copydesk import limits, running
-from copydesk.agents.local_models import CATALOGUE
-from copydesk.checks.length import figures_passed_over, length_wanted
+from copydesk.common import limits
+from copydesk.common.text import excerpt
+from copydesk.config import pid_files
+from copydesk.config.local_models import CATALOGUE
+from copydesk.editorial.length.wanted import figures_passed_over, length_wanted
+from copydesk.editorial.sources.gather import read_file, refuse_if_missing
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Gate, GateKind, Page, Pending, Run, Status
-from copydesk.sources.gathering import read_file, refuse_if_missing
-from copydesk.text import excerpt
 
 _UNSEEN = "Answered by --yes, without being read."
 
@@ -91,7 +92,7 @@ async def review(session: Session) -> Exit:
 
 
 def say_which_model(session: Session) -> None:
-    if session.remote_url or (server := running.first(session.desk, "ollama")) is None or server.model is None:
+    if session.remote_url or (server := pid_files.first(session.desk, "ollama")) is None or server.model is None:
         return
     if CATALOGUE[server.model].demonstration:
         session.terminal.warn(

@@ -8,18 +8,20 @@ from activities.tools.mcp_servers import McpServers
 from cli.exits import Exit
 from cli.model_report import report_on_models
 from cli.session import Session
-from copydesk import running, temporal
-from copydesk.agents.loading import check_priced, check_prompts
-from copydesk.courier import Courier
+from copydesk.config import pid_files
+from copydesk.config.agent import check_priced, check_prompts
+from copydesk.config.house_style import House
 from copydesk.desk import SETTINGS_FILE
 from copydesk.errors import DeskError, Unavailable
-from copydesk.house import House
+from copydesk.gate.recipients import THE_DESK, addresses_of
 from copydesk.models.requests import Budget
-from copydesk.notices import channels
-from copydesk.notices.recipients import THE_DESK, addresses_of
-from copydesk.record import lost, users, verifying
-from copydesk.recovering import RollCall, runs_are_lost
+from copydesk.operations import verify
+from copydesk.operations.recover import RollCall, runs_are_lost
+from copydesk.record import lost_runs, users
+from copydesk.temporal import connection
+from copydesk.temporal.dispatcher import Courier
 from worker.embedded import programs
+from worker.notices import channels
 
 Check = Callable[[Session], Awaitable[str]]
 
@@ -73,14 +75,14 @@ async def _output(session: Session) -> str:
 async def _record(session: Session) -> str:
     if not session.has_record:
         return "None yet; the first run makes it."
-    return f"The audit is whole, up to entry {(await session.record().read(verifying.chain)).entries:,}."
+    return f"The audit is whole, up to entry {(await session.record().read(verify.chain)).entries:,}."
 
 
 async def _temporal(session: Session) -> str:
     desk = session.desk
-    if temporal.outside_address(desk) or running.first(desk, "temporal", *running.OWN_PARTS):
-        target = temporal.target_of(desk)
-        await temporal.connect(desk, target)
+    if connection.outside_address(desk) or pid_files.first(desk, "temporal", *pid_files.OWN_PARTS):
+        target = connection.target_of(desk)
+        await connection.connect(desk, target)
         if session.has_record:
             record = session.record()
             if missing := await RollCall(record, Courier(desk, record)).call_all():
@@ -88,7 +90,7 @@ async def _temporal(session: Session) -> str:
         return f"{'The embedded server' if target.embedded else 'The cluster'} answers at {target.address}."
     if session.has_record:
         has_database = desk.temporal_file.exists() and desk.temporal_file.stat().st_size
-        if missing := await session.record().read(lost.marked if has_database else lost.needing_a_workflow):
+        if missing := await session.record().read(lost_runs.marked if has_database else lost_runs.needing_a_workflow):
             raise runs_are_lost(len(missing))
     found = programs.find("temporal")
     return f"Embedded, and started when needed, {f'from {found}' if found else 'after a download'}."
@@ -130,6 +132,6 @@ async def _mcp_servers(session: Session) -> str:
 
 
 async def _running(session: Session) -> str:
-    parts = running.alive(session.desk, *running.OWN_PARTS)
+    parts = pid_files.alive(session.desk, *pid_files.OWN_PARTS)
     described = (f"{part.part} (process {part.pid}{f', {part.address}' if part.address else ''})" for part in parts)
     return f"{', '.join(described)}." if parts else "Nothing; a command that needs a desk starts one."

@@ -14,10 +14,10 @@ from rich.text import Text
 from cli.session import Session
 from cli.showing import waiting
 from cli.terminal import Terminal
-from copydesk import running
+from copydesk.common.text import without_controls
+from copydesk.config import pid_files
 from copydesk.errors import DeskError, Unavailable
 from copydesk.models.views import Event, Run, Status, Wait
-from copydesk.text import without_controls
 
 _DOING = {
     "queued": "Waiting for a worker",
@@ -133,7 +133,7 @@ class Follower:
                     progress.take_wait(run.wait)
                     if run.status is Status.WORKING:
                         health = await self._say_if_changed(health)
-                    if self._session.remote_url or running.first(self._session.desk, *running.OWN_PARTS):
+                    if self._session.remote_url or pid_files.first(self._session.desk, *pid_files.OWN_PARTS):
                         last_seen = time.monotonic()
                 except Unavailable:
                     if time.monotonic() - last_seen > _PATIENCE_SECONDS:

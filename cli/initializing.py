@@ -15,12 +15,12 @@ from cli.exits import Exit
 from cli.model_report import shutdown_warning, what_works
 from cli.session import Session
 from cli.terminal import Terminal
-from copydesk.agents.endpoints import Endpoint, outside_endpoint
-from copydesk.agents.loading import Agent
-from copydesk.agents.presets import PRESETS, Preset, preset_named
+from copydesk.config.agent import Agent
+from copydesk.config.endpoints import Endpoint, outside_endpoint
+from copydesk.config.presets import PRESETS, Preset, preset_named
 from copydesk.desk import Desk, read_text
 from copydesk.errors import Invalid, Unavailable
-from copydesk.settings import AgentSettings
+from copydesk.models.settings import AgentSettings
 
 _MOST_SHOWN = 30
 # A run's advice names settings, and none of them is saved yet.

@@ -5,8 +5,8 @@ import asyncio
 from api.mcp_server import Access, build_server
 from cli.exits import Exit
 from cli.session import Session
-from copydesk import running
-from copydesk.addresses import public_form
+from copydesk.common.addresses import public_form
+from copydesk.config import pid_files
 
 
 async def serve(session: Session) -> Exit:
@@ -18,7 +18,7 @@ async def serve(session: Session) -> Exit:
         async with one_start:
             client = await session.client_as_of_now()
             await session.need_desk(model=works)  # A link must lead to a page, so a read needs the desk too.
-        address = public_form(session.remote_url) if session.remote_url else running.inbox_address(session.desk)
+        address = public_form(session.remote_url) if session.remote_url else pid_files.inbox_address(session.desk)
         return Access(client, session.name, address)
 
     await build_server(admit).run_stdio_async()

@@ -8,13 +8,13 @@ from activities.model import model_list
 from activities.model.model_list import ListedModel
 from activities.model.probe import Abilities, probe
 from activities.model.provider import Provider
-from copydesk import running
-from copydesk.addresses import public_form
-from copydesk.agents.endpoints import Endpoint
-from copydesk.agents.loading import PIPELINE, Agent, load_agent, needs_embedded_model, outside_endpoints, tools_of
+from copydesk.common.addresses import public_form
+from copydesk.config import pid_files
+from copydesk.config.agent import PIPELINE, Agent, load_agent, needs_embedded_model, outside_endpoints, tools_of
+from copydesk.config.endpoints import Endpoint
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
-from copydesk.settings import SHIPPED_AGENTS, Settings
+from copydesk.models.settings import SHIPPED_AGENTS, Settings
 from worker.embedded import programs, servers
 
 
@@ -59,7 +59,7 @@ def _agents_by_model(desk: Desk) -> list[list[Agent]]:
     settings, pipeline = desk.settings(), outside_endpoints(desk)
     groups: defaultdict[tuple[Endpoint, str], list[Agent]] = defaultdict(list)
     for name in (*SHIPPED_AGENTS, *settings.own_agents):
-        if name in PIPELINE and pipeline[name] is None and not running.first(desk, "ollama"):
+        if name in PIPELINE and pipeline[name] is None and not pid_files.first(desk, "ollama"):
             continue
         try:
             agent = load_agent(desk, name)

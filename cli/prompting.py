@@ -5,8 +5,8 @@ import click
 from cli import answers
 from cli.session import Session
 from cli.terminal import Terminal
+from copydesk.editorial.frame import Frame
 from copydesk.errors import Unavailable
-from copydesk.frame import Frame
 from copydesk.models.views import Gate, GateKind
 
 Fields = dict[str, object]

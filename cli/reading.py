@@ -10,10 +10,11 @@ from cli import exporting, showing
 from cli.exits import Exit
 from cli.session import Session
 from cli.terminal import COMMAND, visible
-from copydesk import limits, running
+from copydesk.common import limits
+from copydesk.common.text import excerpt
+from copydesk.config import pid_files
 from copydesk.errors import DeskError
 from copydesk.models.views import AuditEntry, Item, Page, Run, UsageReport, UsageTotal
-from copydesk.text import excerpt
 
 
 async def _begin(session: Session) -> bool:
@@ -25,10 +26,10 @@ async def _begin(session: Session) -> bool:
     if not session.has_record:
         return False
     from copydesk.client import Copydesk
-    from copydesk.record.reading import needs_a_worker
+    from copydesk.queries.run_views import needs_a_worker
 
     client = await session.client()
-    idle = not running.first(session.desk, *running.OWN_PARTS)
+    idle = not pid_files.first(session.desk, *pid_files.OWN_PARTS)
     if idle and isinstance(client, Copydesk) and await client.record.read(needs_a_worker):
         try:
             await session.need_desk()

@@ -14,13 +14,15 @@ from cli.exits import Exit
 from cli.idleness import Idleness
 from cli.logs import set_up_logging
 from cli.session import Session
-from copydesk import running, sharing, temporal
-from copydesk.agents.loading import needs_embedded_model
 from copydesk.client import Copydesk
+from copydesk.common.periodic import every
+from copydesk.config import pid_files
+from copydesk.config.agent import needs_embedded_model
 from copydesk.errors import DeskError
-from copydesk.repeating import every
-from copydesk.sweeper import Sweeper
+from copydesk.record import hosts
+from copydesk.temporal import connection
 from worker.embedded import ports, servers
+from worker.sweeper import Sweeper
 
 
 async def serve(
@@ -35,7 +37,7 @@ async def serve(
     set_up_logging(session)
     session.say_which_desk(local=True)
     if metrics or part != "worker":
-        temporal.serve_metrics_at(metrics or f"127.0.0.1:{ports.any_free()}")
+        connection.serve_metrics_at(metrics or f"127.0.0.1:{ports.any_free()}")
     desk.settings()  # Broken ones are said before anything starts.
     copydesk = Copydesk(desk)
     stack.push_async_callback(copydesk.aclose)
@@ -43,7 +45,7 @@ async def serve(
 
     if desk.database_url:
         for fence in (desk.output, desk.sources):
-            await copydesk.record.write(sharing.claim_folder, fence)
+            await copydesk.record.write(hosts.claim_folder, fence)
     if not in_background:
         async with background.start_lock(desk):
             if current := background.background_desk(desk):
@@ -55,8 +57,8 @@ async def serve(
 
     # Announced before the servers are needed, so that a part which is leaving does not stop them.
     stack.push_async_callback(servers.stop_if_unused, desk)
-    own = running.announce(desk, part, background=in_background)
-    stack.callback(running.withdraw, desk, own)
+    own = pid_files.announce(desk, part, background=in_background)
+    stack.callback(pid_files.withdraw, desk, own)
     await servers.ensure_temporal(desk, session.terminal)
     _, target = await copydesk.courier.connect()
     if part != "api" and not in_background and needs_embedded_model(desk):
@@ -76,7 +78,7 @@ async def serve(
         gc.freeze()  # What has been imported stays, so the collector need not walk it again and again.
         # Few young passes, but many of them full: a run that leaves the worker's cache is an old cycle of 50 kB.
         gc.set_threshold(20_000, 1, 1)
-        announcement = running.announce(
+        announcement = pid_files.announce(
             desk,
             part,
             ready=True,
@@ -131,7 +133,7 @@ class _Parts:
 async def _listen(copydesk: Copydesk, host: str, port: int | None) -> socket.socket:
     from api.server import listen
 
-    chosen = ports.kept_port(copydesk.desk, "api", prefer=running.DEFAULT_PORT) if port is None else port
+    chosen = ports.kept_port(copydesk.desk, "api", prefer=pid_files.DEFAULT_PORT) if port is None else port
     try:
         listener = await listen(copydesk, host, chosen)
     except DeskError as error:
@@ -157,11 +159,11 @@ async def _start_api(copydesk: Copydesk, listener: socket.socket, parts: _Parts,
 
 
 async def _start_worker(copydesk: Copydesk, parts: _Parts, shutdown: AsyncExitStack) -> None:
-    from worker.notifier import Notifier
+    from worker.notices.notifier import Notifier
     from worker.wiring import built_worker
 
     if copydesk.desk.database_url:  # On one host, the process itself can be seen.
-        parts.add(every(sharing.BEAT_SECONDS, "The beat", lambda: copydesk.record.write(sharing.note_a_worker)))
+        parts.add(every(hosts.BEAT_SECONDS, "The beat", lambda: copydesk.record.write(hosts.note_a_worker)))
     parts.add(Notifier(copydesk.desk, copydesk.record).keep_sending())
     worker = await shutdown.enter_async_context(built_worker(copydesk))
     working = parts.add(worker.run())

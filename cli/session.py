@@ -13,13 +13,13 @@ from pydantic import ValidationError
 
 from cli.exits import Exit, exit_for_error
 from cli.terminal import Terminal
-from copydesk.addresses import public_form
+from copydesk.common.addresses import public_form
+from copydesk.common.login import login_name
+from copydesk.common.text import excerpt
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, NotFound, describe_invalid
 from copydesk.models.requests import Channel
 from copydesk.models.views import Problem, Run
-from copydesk.people import login_name
-from copydesk.text import excerpt
 
 if TYPE_CHECKING:
     from copydesk.client import Copydesk

@@ -12,13 +12,13 @@ import regex
 
 from cli import workbooks
 from cli.workbooks import Grid, Place
-from copydesk import limits
+from copydesk.common import limits
+from copydesk.common.text import excerpt
 from copydesk.desk import read_text
+from copydesk.editorial.sources.gather import KINDS
+from copydesk.editorial.sources.readers.garbled_text import damaged_place
 from copydesk.errors import Invalid
 from copydesk.models.fields import is_address
-from copydesk.sources.gathering import KINDS
-from copydesk.sources.readers.garbling import damaged_place
-from copydesk.text import excerpt
 
 COLUMNS = {
     "brief": ("topic", "prompt", "主题", "选题", "简介", "需求", "要求", "写作要求"),

@@ -12,11 +12,11 @@ from rich.text import Text
 
 from cli.session import Session
 from cli.terminal import Terminal, visible
-from copydesk import running
-from copydesk.checks import counting
-from copydesk.checks.length import Length
+from copydesk.common.text import one_line
+from copydesk.config import pid_files
+from copydesk.editorial import word_count
+from copydesk.editorial.length.wanted import Length
 from copydesk.models.views import AuditEntry, Gate, GateKind, Run, Status, Usage, Wait
-from copydesk.text import one_line
 
 _CHANGES_SHOWN = 20
 
@@ -109,7 +109,7 @@ def _show_write(session: Session, gate: Gate) -> None:
     terminal, content = session.terminal, gate.content or ""
     show_source(terminal, content, "The text that the file is made from" if gate.source else "The exact text")
     _show_changes(terminal, gate)
-    count, in_characters = counting.counted(gate)
+    count, in_characters = word_count.counted(gate)
     length = counted(count, "character" if in_characters else "word")
     size = length if gate.source else f"{length}, {len(content.encode()):,} bytes"
     terminal.tell(f"Path: {file_place(session, gate.path or '')} ({size})", "bold")
@@ -188,7 +188,7 @@ def temporal_command(session: Session, run: Run, gate: Gate) -> str:
     if not session.remote_url:
         found = programs.find("temporal")
         words[0] = "temporal" if found is None or programs.on_path("temporal") else found
-        part = running.first(session.desk, *running.OWN_PARTS)
+        part = pid_files.first(session.desk, *pid_files.OWN_PARTS)
         if part and part.temporal:
             words += ["--address", part.temporal]
         if part and part.namespace not in (None, "default"):

@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 from cli.session import Session
+from copydesk.editorial.sources.gather import bytes_of
 from copydesk.errors import Invalid
 from copydesk.models.fields import is_address
 from copydesk.models.requests import SourceEntry
-from copydesk.sources.gathering import bytes_of
 
 
 def as_the_shell_meant(session: Session, typed: str, beside: Path | None = None) -> str | SourceEntry:

@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from cli import answers, type_ahead
-from copydesk.text import CONTROL, one_line
+from copydesk.common.text import CONTROL, one_line
 
 # `./run` sets this, since a clone has no `copydesk` on PATH.
 COMMAND = os.environ.get("COPYDESK_COMMAND", "copydesk")

@@ -8,13 +8,13 @@ from cli import showing
 from cli.background import ensure_desk
 from cli.exits import Exit
 from cli.session import Session
-from copydesk.backing_up import back_up
-from copydesk.courier import Courier
 from copydesk.errors import NotFound, Unavailable
+from copydesk.operations.backup import back_up
+from copydesk.operations.recover import RollCall
 from copydesk.record import events, waits
 from copydesk.record.database import Record
 from copydesk.record.tables import now
-from copydesk.recovering import RollCall
+from copydesk.temporal.dispatcher import Courier
 
 _EVENTS_AT_ONCE = 2000  # Few enough that a running desk does not notice the lock.
 

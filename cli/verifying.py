@@ -10,7 +10,7 @@ from cli.exits import Exit
 from cli.session import Session
 from copydesk.errors import NotFound
 from copydesk.models.views import AuditEntry
-from copydesk.record import verifying
+from copydesk.operations import verify as verifying
 from copydesk.record.audit import GENESIS
 
 

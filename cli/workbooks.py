@@ -15,9 +15,9 @@ from lxml import etree
 from openpyxl.utils.datetime import MAC_EPOCH, to_excel
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+from copydesk.common.text import excerpt
+from copydesk.editorial.sources.readers.number_formats import Formatted, built_in, shown
 from copydesk.errors import Unavailable
-from copydesk.sources.readers.number_formats import Formatted, built_in, shown
-from copydesk.text import excerpt
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"

@@ -7,20 +7,17 @@ from secrets import token_hex
 
 from sqlalchemy import Connection
 
-from copydesk import limits, running, sharing, temporal
-from copydesk.chat import turns
-from copydesk.chat.stopping import submit_stop
-from copydesk.courier import Courier
+from copydesk.common import limits
+from copydesk.config import pid_files
+from copydesk.config.house_style import House
 from copydesk.desk import Desk
-from copydesk.erasing import eraser
+from copydesk.editorial.sources.gather import SourceGatherer
+from copydesk.editorial.sources.source import Source
 from copydesk.errors import Invalid, Refused, Unavailable
-from copydesk.gate.closing import submit_cancel
-from copydesk.gate.judging import read_ahead, submit
-from copydesk.gate.refusing import Refusal
-from copydesk.gate.reopening import reopen_run
-from copydesk.gate.resuming import submit_resumption
-from copydesk.house import House
-from copydesk.models.messages import ArticleJob, ChatJob
+from copydesk.gate.close_run import submit_cancel
+from copydesk.gate.judge import read_ahead, submit
+from copydesk.gate.refusals import Refusal
+from copydesk.models.payloads import ArticleJob, ChatJob
 from copydesk.models.requests import (
     Cancellation,
     ChatMessage,
@@ -40,22 +37,20 @@ from copydesk.models.views import (
     Run,
     Status,
 )
-from copydesk.ordering import Order
-from copydesk.reader import Reader
-from copydesk.record import (
-    facts,
-    gates,
-    keys,
-    reading,
-    runs,
-    submissions,
-    waits,
-)
-from copydesk.record.keys import Key
+from copydesk.operations import chat as turns
+from copydesk.operations.erase import eraser
+from copydesk.operations.recover import RollCall
+from copydesk.operations.reopen import reopen_run
+from copydesk.operations.resume import submit_resumption
+from copydesk.operations.start import Order
+from copydesk.operations.stop_turn import submit_stop
+from copydesk.queries import run_views
+from copydesk.queries.reader import Reader
+from copydesk.record import facts, gates, hosts, idempotency, runs, submissions, waits
+from copydesk.record.idempotency import Key
 from copydesk.record.tables import AnyRow
-from copydesk.recovering import RollCall
-from copydesk.sources.gathering import SourceGatherer
-from copydesk.sources.material import Source
+from copydesk.temporal import connection
+from copydesk.temporal.dispatcher import Courier
 
 VERDICT_SECONDS = 5
 
@@ -81,7 +76,7 @@ class Copydesk(Reader):
         """The run, and whether this call made it."""
         key = Key.of(self.caller, idempotency_key, request, *(upload.text for upload in uploads))
         request = request.model_copy(update={"requester": self._requester(request.requester)})
-        if key and (earlier := await self.record.glance(keys.run_started_with, key)):
+        if key and (earlier := await self.record.glance(idempotency.run_started_with, key)):
             return await self.get(earlier.id), False  # Its sources are stored, so none is read or fetched again.
         by_a_model = self.caller.channel == "mcp"
         order = await Order.checked(self.desk, request, self.gatherer, uploads, by_a_model=by_a_model)
@@ -90,7 +85,7 @@ class Copydesk(Reader):
 
     async def started_with(self, idempotency_key: str) -> Run | None:
         """The article that this caller started with that key, if there is one."""
-        run = await self.record.glance(keys.run_named, keys.own(self.caller, idempotency_key))
+        run = await self.record.glance(idempotency.run_named, idempotency.own(self.caller, idempotency_key))
         return await self.get(run.id) if run else None
 
     async def start_chat(self, request: ChatRequest, idempotency_key: str | None = None) -> tuple[Run, bool]:
@@ -125,7 +120,7 @@ class Copydesk(Reader):
             try:
                 await self.courier.start(job)
             except Unavailable as error:  # The run is recorded, and a sweeper starts it once Temporal will.
-                if temporal.is_refusal(error):
+                if connection.is_refusal(error):
                     await self.record.write(waits.begin_in_the_queue, job.run, "temporal_refused", error.detail)
                     stored = f"Run {job.run} is stored, and goes on by itself once that is mended."
                     raise Unavailable(error.code, f"{error.detail} {stored}", **error.params, run=job.run) from None
@@ -147,7 +142,7 @@ class Copydesk(Reader):
         submission = await self.record.write(submit_cancel, run, cancellation or Cancellation(), self.caller)
         if submission is not None and isinstance(verdict := await self._verdict_on(submission), Pending):
             return verdict
-        closed = await self.record.read(reading.run, self.caller, run)
+        closed = await self.record.read(run_views.run, self.caller, run)
         if closed.status is not Status.CANCELLED:
             raise Refused("run_closed", f"The run is already {closed.status}, so there is nothing to cancel.")
         return closed
@@ -191,7 +186,7 @@ class Copydesk(Reader):
         try:
             return await self.courier.deliver(submission)
         except Unavailable as error:
-            when = "once that is mended" if temporal.is_refusal(error) else "when Temporal is back"
+            when = "once that is mended" if connection.is_refusal(error) else "when Temporal is back"
             stored = f"The decision is stored, and will be delivered and judged {when}."
             raise Unavailable(error.code, f"{error.detail} {stored}", **error.params) from None
 
@@ -204,10 +199,10 @@ class Copydesk(Reader):
         self.desk.settings()
         if self.record.write_failure.since:  # A full disk can still be read.
             await self.record.write(facts.put, "probe", token_hex(32 * limits.KIB))
-        elsewhere = await self.record.read(sharing.has_a_worker)
+        elsewhere = await self.record.read(hosts.has_a_worker)
         await self.courier.check()
         await RollCall(self.record, self.courier).check()
-        if elsewhere or running.first(self.desk, "desk", "worker"):
+        if elsewhere or pid_files.first(self.desk, "desk", "worker"):
             return Health(status="ok", detail="The record, Temporal and a worker are up.")
         return Health(
             status="no_worker", detail="No worker is running, so runs wait; start one with `copydesk worker`."

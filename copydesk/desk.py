@@ -9,11 +9,11 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from copydesk.decoding import decoded
+from copydesk.common.decoding import decoded
+from copydesk.common.fence import Fence
+from copydesk.common.folder_identity import FollowedPath
 from copydesk.errors import Unavailable
-from copydesk.fence import Fence
-from copydesk.folders import FollowedPath
-from copydesk.settings import Settings, parse_settings
+from copydesk.models.settings import Settings, parse_settings
 
 SETTINGS_FILE = "copydesk.toml"
 STATE_FOLDER = ".copydesk"

@@ -10,8 +10,8 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from copydesk import limits
-from copydesk.addresses import is_loopback, public_form, web_address
+from copydesk.common import limits
+from copydesk.common.addresses import is_loopback, public_form, web_address
 from copydesk.errors import DeskError, Invalid, Unauthenticated, Unavailable
 from copydesk.models.requests import (
     Cancellation,

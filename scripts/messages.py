@@ -7,12 +7,12 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
 ROOT = Path(__file__).resolve().parents[1]
-CATALOGUE = ROOT / "copydesk/locale/zh.po"
+CATALOGUE = ROOT / "copydesk/common/locale/zh.po"
 
 
 def in_the_source() -> list[str | tuple[str, ...]]:
     methods = [("**.py", "python"), ("**/templates/**.html", "jinja2.ext:babel_extract")]
-    found = (extract_from_dir(ROOT / package, methods) for package in ("api", "copydesk"))
+    found = (extract_from_dir(ROOT / package, methods) for package in ("api", "copydesk", "worker"))
     return list(dict.fromkeys(message for package in found for _, _, message, _, _ in package))
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from cli.terminal import Terminal
-from copydesk import running
+from copydesk.config import pid_files
 from copydesk.desk import Desk
 from tests.support.bench import KEY, Bench
 from tests.support.browser import CHROMIUM, Person, chromium
@@ -14,6 +14,8 @@ from tests.support.commands import Commands
 from tests.support.mock_model import MockModel
 from tests.support.postgres import PROGRAMS, running_postgres
 from worker.embedded import servers
+
+_SLOW_FIXTURES = {"alone", "browser", "postgres", "temporal_address"}
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -29,7 +31,7 @@ async def temporal_address(tmp_path_factory):
     """One real dev server for the whole test run, started as the product starts it."""
     desk = Desk(tmp_path_factory.mktemp("temporal"), {})
     await servers.ensure_temporal(desk, Terminal(as_json=False))
-    server = running.first(desk, "temporal")
+    server = pid_files.first(desk, "temporal")
     yield server.address
     await asyncio.to_thread(server.stop, 0)
 
@@ -42,6 +44,12 @@ def model():
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Run on PostgreSQL every test that has a bench.")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not (_SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("slow")):
+            item.add_marker("quick")
 
 
 def pytest_generate_tests(metafunc):
@@ -78,7 +86,7 @@ async def bench(tmp_path, temporal_address, model, database):
 @pytest.fixture
 async def copydesk(bench):
     """The command, on the bench's desk, whose worker it finds announced."""
-    running.announce(bench.desk, "worker", ready=True, temporal=bench.variables["TEMPORAL_ADDRESS"])
+    pid_files.announce(bench.desk, "worker", ready=True, temporal=bench.variables["TEMPORAL_ADDRESS"])
     async with aclosing(Commands(bench.home, **bench.variables)) as commands:
         yield commands
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import docx
 import httpx2
 
-from copydesk import limits
+from copydesk.common import limits
 from tests.support.mock_model import calls, fails
 from tests.support.stored_desk import SHELF_VARIABLES, OverHttp
 from tests.support.surface import surface

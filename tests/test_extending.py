@@ -5,7 +5,7 @@ from types import MethodType, SimpleNamespace
 from temporalio import activity, workflow
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from copydesk.models.messages import Activity, Draft
+from copydesk.models.payloads import Activity, Draft
 from copydesk.record import blobs
 from tests.support.mock_model import says
 from workflows.article import Article

@@ -22,10 +22,10 @@ from temporalio.worker import (
     WorkflowOutboundInterceptor,
 )
 
-from copydesk.chat.stopping import is_being_stopped
+from copydesk.common.periodic import every
+from copydesk.operations.stop_turn import is_being_stopped
 from copydesk.record import runs
 from copydesk.record.database import Record
-from copydesk.repeating import every
 
 # This is also how long a call waits to be made again after its worker is killed.
 HEARTBEAT_TIMEOUT = timedelta(seconds=60)

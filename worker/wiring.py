@@ -13,18 +13,18 @@ from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import Interceptor, Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
-from activities.agents.turns import TurnActivities
+from activities.agents.activities import TurnActivities
+from activities.article.activities import WritingActivities
+from activities.article.search import SearchActivities
+from activities.gates.activities import RecordActivities
 from activities.model.calls import REMOTE_CALLS, ModelCalls
 from activities.model.provider import Provider
-from activities.records import RecordActivities
 from activities.tools.mcp_servers import McpServers
-from activities.web.searching import SearchActivities
-from activities.writing import WritingActivities
-from copydesk import temporal
 from copydesk.client import Copydesk
-from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
-from copydesk.settings import Settings
-from copydesk.temporal import RPC_TIMEOUT, Target
+from copydesk.models.payloads import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
+from copydesk.models.settings import Settings
+from copydesk.temporal import connection
+from copydesk.temporal.connection import RPC_TIMEOUT, Target
 from worker.heartbeats import SparseHeartbeats
 from worker.settings_wait import WaitForSettings
 from workflows.article import Article
@@ -56,8 +56,8 @@ async def built_worker(
         searchable = await register_search_attributes(client)
     except RPCError as error:
         if error.status == RPCStatusCode.NOT_FOUND:
-            raise temporal.no_namespace(target) from None
-        raise temporal.unreachable(target, error) from None
+            raise connection.no_namespace(target) from None
+        raise connection.unreachable(target, error) from None
 
     async with aclosing(Provider()) as provider, aclosing(McpServers(desk)) as servers, AsyncExitStack() as stack:
         interceptors: list[Interceptor] = [WaitForSettings(desk, record)]

@@ -10,7 +10,7 @@ from temporalio import workflow
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import ChildWorkflowError, WorkflowAlreadyStartedError
 
-from copydesk.models.messages import (
+from copydesk.models.payloads import (
     ASK_AGENT,
     AWAIT_ARTICLE,
     END_CALL,

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from temporalio import workflow
 
-from copydesk.models.messages import ARTICLE_WORKFLOW, DISK_FULL, Answer, ArticleJob, Draft, Question, Revision
+from copydesk.models.payloads import ARTICLE_WORKFLOW, DISK_FULL, Answer, ArticleJob, Draft, Question, Revision
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Halt, Stage, Status
 from workflows.agent_turn import AgentTurn

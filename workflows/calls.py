@@ -8,7 +8,7 @@ from datetime import timedelta
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 
-from copydesk.models.messages import Activity, Argument, Result, Step
+from copydesk.models.payloads import Activity, Argument, Result, Step
 
 
 def cancel_requested() -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from temporalio import workflow
 from temporalio.common import RawValue
 
-from copydesk.models.messages import BEGIN_TURN, CHAT_WORKFLOW, END_TURN, MESSAGE_SIGNAL, ChatJob, EndTurn, TurnRef
+from copydesk.models.payloads import BEGIN_TURN, CHAT_WORKFLOW, END_TURN, MESSAGE_SIGNAL, ChatJob, EndTurn, TurnRef
 from copydesk.models.views import Stage, Status
 from workflows.agent_turn import AgentTurn
 from workflows.calls import cancel_requested, in_record

@@ -3,7 +3,7 @@
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey
 
-from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
+from copydesk.models.payloads import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
 from copydesk.models.views import GateKind, Status
 
 _STATUS = SearchAttributeKey.for_keyword(STATUS_ATTRIBUTE)

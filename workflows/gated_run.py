@@ -10,7 +10,8 @@ from datetime import timedelta
 from temporalio import workflow
 from temporalio.exceptions import ActivityError, ApplicationError
 
-from copydesk.models.messages import (
+from copydesk.common.text import timestamp
+from copydesk.models.payloads import (
     BEGIN_RUN,
     CLOSE_RUN,
     EXPIRE_GATE,
@@ -34,7 +35,6 @@ from copydesk.models.messages import (
 )
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Halt, Stage, Status
-from copydesk.text import timestamp
 from workflows.calls import cancel_requested, in_record, start_in_record, start_step, until
 from workflows.display import Display
 from workflows.mailbox import Mailbox

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from temporalio import workflow
 from temporalio.common import RawValue
 
-from copydesk import limits
-from copydesk.models.messages import JUDGE_SIGNAL, Answer, Job, Signal
+from copydesk.common import limits
+from copydesk.models.payloads import JUDGE_SIGNAL, Answer, Job, Signal
 from workflows.calls import in_record
 
 

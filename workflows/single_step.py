@@ -2,7 +2,7 @@
 
 from temporalio import workflow
 
-from copydesk.models.messages import SINGLE_STAGES, SINGLE_STEP_WORKFLOW, ArticleJob, Reply, Revision
+from copydesk.models.payloads import SINGLE_STAGES, SINGLE_STEP_WORKFLOW, ArticleJob, Reply, Revision
 from copydesk.models.views import Status
 from workflows.gated_run import RunEnded
 from workflows.steps import Steps

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from temporalio import workflow
 from temporalio.common import RawValue
 
-from copydesk.checks.titles import TITLES_OFFERED, Offer
-from copydesk.findings import finding
-from copydesk.models.messages import (
+from copydesk.editorial.titles import offer_of
+from copydesk.models.findings import finding
+from copydesk.models.payloads import (
     PLAN_OUTLINE,
     PROPOSE_TITLES,
     REVIEW_DRAFT,
@@ -17,6 +17,7 @@ from copydesk.models.messages import (
     Draft,
     Step,
 )
+from copydesk.models.titles import TITLES_OFFERED, Offer
 from copydesk.models.views import Finding, Halt, Stage
 from workflows.gated_run import GatedRun
 
@@ -61,7 +62,7 @@ class Steps:
     @property
     def _offer(self) -> Offer:
         """Histories of release 0.1.0 hold only the candidates."""
-        return self._job.offer or Offer.of(self._job.candidates, self._job.title_rule)
+        return self._job.offer or offer_of(self._job.candidates, self._job.title_rule)
 
     async def _plan_outline(self) -> str:
         return (await self._run.step(PLAN_OUTLINE, self._step(Stage.OUTLINE), "Plan the outline")).sha256

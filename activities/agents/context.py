@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 
 from activities.model import reasoning
 from activities.model.task import Messages
-from copydesk.agents.endpoints import Endpoint
-from copydesk.budgets import estimate_tokens
+from copydesk.config.budgets import estimate_tokens
+from copydesk.config.endpoints import Endpoint
 from copydesk.record import transcript
 from copydesk.record.tables import AnyRow
 

@@ -12,31 +12,30 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic
 
-from activities.model import ledger
+from activities.model import ledger, passages
 from activities.model.call_log import log_call
 from activities.model.diagnosis import place_of
+from activities.model.endpoint_queue import Line, Ticket
 from activities.model.faults import REFUSALS, Fault
-from activities.model.line import Line, Ticket
 from activities.model.live_text import LiveText
-from activities.model.patience import Patience
 from activities.model.provider import Provider, build_request
 from activities.model.request import Prompt, Request
+from activities.model.retry_limits import Patience
 from activities.model.spans import observed
 from activities.model.task import Kept, Messages, Reply, Task
-from copydesk.agents.loading import Agent
-from copydesk.agents.presets import preset_at
-from copydesk.agents.prices import Pricing, pricing_of
-from copydesk.budgets import Allowance, Spend, TokenCounts, estimate_tokens
+from copydesk.common.text import without_controls
+from copydesk.config.agent import Agent
+from copydesk.config.budgets import Allowance, Spend, TokenCounts, estimate_tokens
+from copydesk.config.presets import preset_at
+from copydesk.config.prices import Pricing, pricing_of
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
-from copydesk.models.messages import Result
+from copydesk.models.payloads import Result
+from copydesk.models.settings import Settings
 from copydesk.record import waits
 from copydesk.record.database import Record
 from copydesk.record.tables import now
 from copydesk.record.usage import Outcome, State
-from copydesk.settings import Settings
-from copydesk.sources import passages
-from copydesk.text import without_controls
 
 _BUDGET_POLL_SECONDS = 0.2
 _REMINDER = "\n\nAnswer with the json object alone, with no other text."

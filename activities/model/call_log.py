@@ -6,10 +6,10 @@ from activities.model.diagnosis import redact
 from activities.model.faults import Fault
 from activities.model.request import Request
 from activities.model.task import Reply
-from copydesk.addresses import public_form
-from copydesk.agents.loading import Agent
+from copydesk.common.addresses import public_form
+from copydesk.config.agent import Agent
 from copydesk.desk import Desk
-from copydesk.models.messages import Step
+from copydesk.models.payloads import Step
 from copydesk.record.tables import now
 
 

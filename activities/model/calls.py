@@ -16,21 +16,28 @@ from temporalio.exceptions import ApplicationError
 from activities.model import ledger, quirks
 from activities.model.attempt import Attempt, alongside
 from activities.model.diagnosis import place_of
+from activities.model.endpoint_queue import Line, Ticket
 from activities.model.faults import QUIRK, REFUSALS, Fault
-from activities.model.line import Line, Ticket
 from activities.model.live_text import LiveText
-from activities.model.patience import Patience
 from activities.model.provider import Provider
+from activities.model.retry_limits import Patience
+from activities.model.running_calls import CallsUnderWay
 from activities.model.task import Task
-from activities.model.under_way import CallsUnderWay
-from activities.waiting import NO_LOCAL_MODEL, SETTINGS_FAULTS, come_back_later, seconds_in_step, show_wait, step_error
-from copydesk.addresses import public_form
-from copydesk.agents.endpoints import Endpoint
-from copydesk.agents.loading import Agent, load_agent
+from activities.model.waits import (
+    NO_LOCAL_MODEL,
+    SETTINGS_FAULTS,
+    come_back_later,
+    seconds_in_step,
+    show_wait,
+    step_error,
+)
+from copydesk.common.addresses import public_form
+from copydesk.config.agent import Agent, load_agent
+from copydesk.config.endpoints import Endpoint
+from copydesk.config.house_style import House
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
-from copydesk.house import House
-from copydesk.models.messages import Result, Step
+from copydesk.models.payloads import Result, Step
 from copydesk.models.views import Halt
 from copydesk.record import events, facts, runs, usage
 from copydesk.record.database import Record

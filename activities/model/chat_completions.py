@@ -4,12 +4,12 @@ import json
 from collections.abc import Collection
 from typing import Any
 
-from activities.model import endings, quirks, reasoning
+from activities.model import finish_reasons, quirks, reasoning
 from activities.model.provider_error import IN_STREAM, ProviderError
 from activities.model.request import Prompt
 from activities.model.task import Messages, Reply
 from activities.model.token_counts import take_usage
-from copydesk.agents.loading import Agent
+from copydesk.config.agent import Agent
 
 _NO_REASONING = " "  # Kimi takes an empty text for a missing one.
 _NO_RESULT = "(empty)"
@@ -74,7 +74,7 @@ class Reader:
         if delta.get("refusal"):
             self._reply.end("refusal")
         # OpenRouter turns a reason that it does not know into "stop", and gives the original beside it.
-        if endings.is_known_to_be_bad(native := str(choice.get("native_finish_reason")).lower()):
+        if finish_reasons.is_known_to_be_bad(native := str(choice.get("native_finish_reason")).lower()):
             self._reply.end(native)
         if (reason := choice.get("finish_reason")) and reason != "null":  # DashScope spells it out until the end.
             self._reply.end(str(reason))

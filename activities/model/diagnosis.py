@@ -5,15 +5,15 @@ import re
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from activities.model import endings
+from activities.model import finish_reasons
 from activities.model.faults import PROVIDER_DOWN, QUIRK, RATE_LIMITED, Fault
 from activities.model.provider_error import IN_STREAM, ProviderError
 from activities.model.quirks import quirk_in
 from activities.model.request import Api, Request
 from activities.model.task import Reply
-from copydesk.addresses import is_loopback, public_form
-from copydesk.agents.loading import Agent
-from copydesk.text import excerpt
+from copydesk.common.addresses import is_loopback, public_form
+from copydesk.common.text import excerpt
+from copydesk.config.agent import Agent
 
 _NO_CREDIT = re.compile(
     r"insufficient.(balance|credit|funds)|arrearage|credit balance|credits are depleted|billing.(hard|not)"
@@ -163,12 +163,12 @@ def fault_in_ending(agent: Agent, reply: Reply) -> Fault | None:
     """Only an ending that is known to be good passes: a fragment must never be taken for a whole reply."""
     if reply.finish_reason is None:
         return broken(agent, "ended its reply early" if reply.size else "answered 200 with no reply in it")
-    if reply.finish_reason in endings.WHOLE or reply.truncated:
+    if reply.finish_reason in finish_reasons.WHOLE or reply.truncated:
         return None
     said = f'the reply ended with "{excerpt(redact(reply.finish_reason, agent), 80)}"'
-    if reply.finish_reason.startswith(endings.FILTERED):
+    if reply.finish_reason.startswith(finish_reasons.FILTERED):
         return _content_refused(agent, f"the model or its filter declined, and {said}")
-    if reply.finish_reason in endings.OUT_OF_CONTEXT:
+    if reply.finish_reason in finish_reasons.OUT_OF_CONTEXT:
         return _too_long(agent, said)
     return Fault("broken_stream", f"{place_of(agent)} did not finish ({said}); try again later.")
 

@@ -4,9 +4,9 @@ import random
 from typing import Any, Self
 
 from activities.model.task import Reply
-from copydesk import limits
-from copydesk.agents.loading import Agent
-from copydesk.budgets import Stop
+from copydesk.common import limits
+from copydesk.config.agent import Agent
+from copydesk.config.budgets import Stop
 from copydesk.models.views import Halt, Stage
 
 RATE_LIMITED = "rate_limited"

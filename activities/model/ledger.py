@@ -8,16 +8,16 @@ from sqlalchemy import Connection
 from activities.model import live_text
 from activities.model.faults import Fault
 from activities.model.task import Kept, Task
-from copydesk import budgets
-from copydesk.agents.loading import has_money_budget
-from copydesk.agents.prices import no_price
-from copydesk.budgets import Allowance, Stop
-from copydesk.models.messages import Step
+from copydesk.config import budgets
+from copydesk.config.agent import has_money_budget
+from copydesk.config.budgets import Allowance, Stop
+from copydesk.config.prices import no_price
+from copydesk.models.payloads import Step
 from copydesk.models.requests import Budget
+from copydesk.models.settings import Settings
 from copydesk.models.views import Stage
 from copydesk.record import blobs, runs, usage, waits
 from copydesk.record.usage import Outcome, State
-from copydesk.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from copydesk.agents.presets import PRESETS, Preset
+from copydesk.config.presets import PRESETS, Preset
 
 _NOT_FOR_WRITING = re.compile(
     r"embed|rerank|moderation|guard|whisper|transcribe|audio|speech|realtime|image|dall-e|video|davinci|babbage"

@@ -13,7 +13,7 @@ from activities.model.provider import Provider, build_request
 from activities.model.replies import without_reasoning
 from activities.model.request import Api, Prompt
 from activities.model.task import Messages, Reply
-from copydesk.agents.loading import Agent
+from copydesk.config.agent import Agent
 from copydesk.errors import Unavailable
 
 _SECONDS = 60

@@ -14,10 +14,10 @@ from activities.model.model_list import ListedModel
 from activities.model.provider_error import IN_STREAM, ProviderError
 from activities.model.request import Api, Prompt, Request
 from activities.model.task import Reply
-from copydesk import limits
-from copydesk.addresses import is_loopback
-from copydesk.agents.endpoints import Endpoint
-from copydesk.agents.loading import Agent
+from copydesk.common import limits
+from copydesk.common.addresses import is_loopback
+from copydesk.config.agent import Agent
+from copydesk.config.endpoints import Endpoint
 
 _LIST_SECONDS = 10
 

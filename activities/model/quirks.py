@@ -7,7 +7,7 @@ import re
 
 from activities.model.provider_error import ProviderError
 from activities.model.request import Api, Request
-from copydesk.agents.loading import Agent
+from copydesk.config.agent import Agent
 
 REASONING_WITH_TOOLS = "reasoning_with_tools"  # A request with tools sets reasoning_effort to "none".
 TOOLS_IN_CHAT = "tools_in_chat"  # A request with tools goes to the Responses API.

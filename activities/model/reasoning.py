@@ -8,9 +8,9 @@ import json
 from typing import Any
 
 from activities.model.task import Reply
-from copydesk.addresses import public_form
-from copydesk.agents.endpoints import Endpoint
-from copydesk.text import without_controls
+from copydesk.common.addresses import public_form
+from copydesk.common.text import without_controls
+from copydesk.config.endpoints import Endpoint
 
 TEXT = "reasoning_content"
 CHAT_FIELDS = ("reasoning", "reasoning_details")

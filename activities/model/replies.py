@@ -9,8 +9,8 @@ import json_repair
 
 from activities.model.faults import Fault
 from activities.model.task import Reply
-from copydesk.checks.titles import tidy
-from copydesk.text import without_controls
+from copydesk.common.text import without_controls
+from copydesk.editorial.titles import tidy
 
 _OPENING = re.compile(r"\s*<(think|thinking|reasoning)>")
 _CLOSING = re.compile(r"</(?:think|thinking|reasoning)>")

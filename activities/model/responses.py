@@ -8,7 +8,7 @@ from activities.model.provider_error import IN_STREAM, ProviderError
 from activities.model.request import Prompt
 from activities.model.task import Reply
 from activities.model.token_counts import take_usage
-from copydesk.agents.loading import Agent
+from copydesk.config.agent import Agent
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 

@@ -10,8 +10,8 @@ from opentelemetry import trace
 
 from activities.model.faults import Fault
 from activities.model.task import Reply
-from copydesk.agents.loading import Agent
-from copydesk.models.messages import Step
+from copydesk.config.agent import Agent
+from copydesk.models.payloads import Step
 
 log = logging.getLogger(__name__)
 _TRACER = trace.get_tracer("copydesk")

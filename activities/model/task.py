@@ -6,10 +6,10 @@ from typing import Any, Generic
 
 from sqlalchemy import Connection
 
-from activities.model import endings
-from copydesk.agents.loading import Agent
-from copydesk.models.messages import Result, Step
-from copydesk.sources.material import Source
+from activities.model import finish_reasons
+from copydesk.config.agent import Agent
+from copydesk.editorial.sources.source import Source
+from copydesk.models.payloads import Result, Step
 
 Messages = list[dict[str, Any]]
 
@@ -41,7 +41,7 @@ class Reply:
 
     @property
     def truncated(self) -> bool:
-        return self.finish_reason in endings.AT_THE_CAP
+        return self.finish_reason in finish_reasons.AT_THE_CAP
 
     def add_text(self, text: str) -> None:
         self.count(text)
@@ -52,7 +52,7 @@ class Reply:
 
     def end(self, reason: str) -> None:
         """A good ending does not undo a bad one that came before it."""
-        if self.finish_reason is None or self.finish_reason in endings.WHOLE:
+        if self.finish_reason is None or self.finish_reason in finish_reasons.WHOLE:
             self.finish_reason = reason.lower()
 
 

@@ -2,11 +2,11 @@
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from activities.tools import run_select
 from activities.tools.tool import Tool
-from copydesk import limits
+from copydesk.common import limits
 from copydesk.models.fields import Brief, Content, Name, PathText, SourceName, Title
 from copydesk.models.requests import Format
-from copydesk.record import selecting
 from copydesk.record.transcript import Route
 
 
@@ -75,8 +75,8 @@ def built_in_tools(dialect: str) -> list[Tool]:
         ),
         Tool(
             "run_select",
-            f"Runs one {dialect} SELECT on the desk's record, which it cannot change. It gives {selecting.ROWS} rows "
-            f"at most. Times are UTC. Tables: {selecting.SCHEMA}",
+            f"Runs one {dialect} SELECT on the desk's record, which it cannot change. It gives {run_select.ROWS} rows "
+            f"at most. Times are UTC. Tables: {run_select.SCHEMA}",
             RunSelect,
             Route.READ,
         ),

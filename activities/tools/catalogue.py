@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from activities.tools.built_in import agent_tool, built_in_tools
 from activities.tools.mcp_names import SEPARATOR
 from activities.tools.tool import Tool, find_tool
-from copydesk.agents.loading import tools_of
+from copydesk.common.text import excerpt
+from copydesk.config.agent import tools_of
 from copydesk.desk import Desk
 from copydesk.errors import Invalid
 from copydesk.models.views import Stage
-from copydesk.text import excerpt
 
 _CHAT_ONLY = ("write_file", "write_article")  # An article has one file, and it is the pipeline's to write.
 

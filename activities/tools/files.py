@@ -3,12 +3,12 @@
 import asyncio
 from pathlib import Path
 
-from copydesk import limits
+from activities.model.passages import with_page_marks
+from copydesk.common import limits
+from copydesk.common.text import excerpt
 from copydesk.desk import Desk, read_text
+from copydesk.editorial.sources import gather
 from copydesk.errors import Invalid
-from copydesk.sources import gathering
-from copydesk.sources.passages import with_page_marks
-from copydesk.text import excerpt
 
 _CUT = "\n[Truncated: only the first 1 MiB of this file's text is shown.]"
 
@@ -17,7 +17,7 @@ async def read_file(desk: Desk, path: str) -> str:
     found = await asyncio.to_thread(_text_or_document, desk, path)
     if isinstance(found, str):
         return found
-    source = await gathering.read_file(found, found.name)
+    source = await gather.read_file(found, found.name)
     unread = [f"\n[{finding.message}]" for finding in source.findings if finding.code != "source"]
     return with_page_marks(source.by_page()) + "".join(unread) + (_CUT if source.cut else "")
 
@@ -27,7 +27,7 @@ def _text_or_document(desk: Desk, path: str) -> str | Path:
     first, _, rest = path.strip().replace("\\", "/").removeprefix("./").partition("/")
     fences = [fence for fence in (desk.output, desk.sources) if fence.root.name == first] or [desk.output, desk.sources]
     if not rest and (first in ("", ".") or len(fences) == 1):
-        names = (f"{fence.root.name}/{name}" for fence in fences for name in gathering.names_in(fence))
+        names = (f"{fence.root.name}/{name}" for fence in fences for name in gather.names_in(fence))
         return "\n".join(names) or "No files."
     refusals = []
     for fence in fences:
@@ -37,7 +37,7 @@ def _text_or_document(desk: Desk, path: str) -> str | Path:
             refusals.append(refusal)
             continue
         if (file := fence.locate(name)).exists():
-            is_text = gathering.KINDS.get(file.suffix.lower()) not in ("pdf", "office")
+            is_text = gather.KINDS.get(file.suffix.lower()) not in ("pdf", "office")
             if not (is_text and fence.root.name == "output" and file.stat().st_size <= limits.SOURCE_FILE_BYTES):
                 return file
             text = read_text(file)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from anyascii import anyascii
 
-from copydesk.text import sha256
+from copydesk.common.text import sha256
 
 SEPARATOR = "__"
 _LONGEST = 64

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from activities.tools import mcp_names, mcp_results
 from activities.tools.mcp_transport import Endpoint, open_client
 from activities.tools.tool import Tool, find_tool
-from copydesk import limits
+from copydesk.common import limits
+from copydesk.common.text import excerpt
+from copydesk.config.redaction import redact
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, Unavailable
+from copydesk.models.settings import McpServer
 from copydesk.models.views import Risk
 from copydesk.record.transcript import Route
-from copydesk.redaction import redact
-from copydesk.settings import McpServer
-from copydesk.text import excerpt
 
 if TYPE_CHECKING:  # The library takes a second to import, and most desks name no server.
     from mcp import Client, types

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import httpx2
 
-from copydesk.addresses import is_loopback
+from copydesk.common.addresses import is_loopback
+from copydesk.config.redaction import secrets_in
+from copydesk.config.url_variables import readings_of, values_in
 from copydesk.desk import Desk
-from copydesk.redaction import secrets_in
-from copydesk.settings import McpServer
-from copydesk.url_variables import readings_of, values_in
+from copydesk.models.settings import McpServer
 
 if TYPE_CHECKING:  # The library takes a second to import, and most desks name no server.
     from mcp import Client

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from copydesk.common.text import excerpt
 from copydesk.errors import Invalid, describe_invalid
 from copydesk.models.views import Risk
 from copydesk.record.transcript import Route
-from copydesk.text import excerpt
 
 
 @dataclass(frozen=True)

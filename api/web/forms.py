@@ -5,15 +5,15 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from api.web.explaining import budget_to_exceed
+from api.web.explanations import budget_to_exceed
 from api.web.labels import FIELDS
 from api.web.visit import Visit
-from copydesk.budgets import MEASURES
+from copydesk.common.text import N_
+from copydesk.common.translation import translations
+from copydesk.config.budgets import MEASURES
 from copydesk.errors import Invalid, describe_invalid
 from copydesk.models.requests import Action, Budget, Decision, RunRequest
 from copydesk.models.views import Gate, Halt
-from copydesk.text import N_
-from copydesk.translating import translations
 
 Model = TypeVar("Model", bound=BaseModel)
 

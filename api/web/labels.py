@@ -1,7 +1,7 @@
 """What the pages call things."""
 
+from copydesk.common.text import N_
 from copydesk.models.views import AuditEntry
-from copydesk.text import N_
 
 GATES = {
     "title": N_("Title"),

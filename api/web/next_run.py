@@ -3,7 +3,7 @@
 from api.web.visit import Visit
 from copydesk.models.requests import Action, Role
 from copydesk.models.views import AuditEntry, Gate, GateKind, Run, Status
-from copydesk.record.paging import inbox_cursor
+from copydesk.record.cursors import inbox_cursor
 
 _SECONDS_TO_TAKE_EFFECT = 5
 _RUNS_AT_A_TIME = 25

@@ -7,12 +7,12 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from api.web import chatting, deciding, erasing, history, inbox, reports, resuming, run_page, signing, starting
-from api.web.routing import missing_page
+from api.web.page_route import missing_page
+from api.web.routes import chat, decide, erase, history, inbox, new_article, reports, resume, run, sign_in
 
 
 def add_pages(app: FastAPI) -> None:
-    for part in (inbox, starting, run_page, deciding, resuming, erasing, chatting, history, reports, signing):
+    for part in (inbox, new_article, run, decide, resume, erase, chat, history, reports, sign_in):
         app.include_router(part.router, include_in_schema=False)
 
     @app.get("/static/htmx.js", include_in_schema=False)

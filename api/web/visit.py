@@ -11,18 +11,18 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
-from api.door import door_of
+from api.authentication import door_of
 from api.guard import discard_the_rest
-from api.web.templating import templates
-from copydesk import limits
+from api.web.jinja import templates
 from copydesk.client import Copydesk
+from copydesk.common import limits
+from copydesk.common.login import login_name
+from copydesk.common.text import one_line, sha256
+from copydesk.common.translation import Language
 from copydesk.errors import DeskError, Forbidden, Invalid, TooLarge, Unauthenticated
-from copydesk.gate import rules
+from copydesk.gate import actions
 from copydesk.models.requests import Caller
-from copydesk.people import login_name
 from copydesk.record import sessions
-from copydesk.text import one_line, sha256
-from copydesk.translating import Language
 
 _NAME_COOKIE = "copydesk-name"
 _PAGE = re.compile(r"new|chats|audit|usage|runs(/[a-z0-9-]+(/history|/erase|/sources/[0-9]+|/calls/[0-9]+)?)?")
@@ -70,7 +70,7 @@ class Visit:
 
     @property
     def may_erase(self) -> bool:
-        return rules.may_erase(self.client.caller)
+        return actions.may_erase(self.client.caller)
 
     @property
     def is_htmx(self) -> bool:

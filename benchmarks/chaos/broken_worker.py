@@ -1,7 +1,7 @@
 """The command, with a gate that takes a rejected write for an approved one. Only the checker's own test runs it."""
 
 from cli.main import main
-from copydesk.gate import writing
+from copydesk.gate import write_file
 from copydesk.models.requests import Action
 from copydesk.record import blobs, gates
 
@@ -16,5 +16,5 @@ def careless_answer(db, gate):
 
 
 gates.answer_of = careless_answer
-writing._approved_bytes = lambda db, gate, subject: blobs.get(db, subject.sha256)
+write_file._approved_bytes = lambda db, gate, subject: blobs.get(db, subject.sha256)
 main()

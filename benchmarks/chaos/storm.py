@@ -19,8 +19,8 @@ from benchmarks.chaos.people import People
 from benchmarks.chaos.provider import TroubledProvider
 from benchmarks.chaos.witness import Witness
 from benchmarks.harness import ROOT, http_client, scratch_desk
-from copydesk import running
-from copydesk.temporal import connect, target_of
+from copydesk.config import pid_files
+from copydesk.temporal.connection import connect, target_of
 from tests.support.waiting import until
 from worker.embedded.ports import any_free
 
@@ -70,7 +70,7 @@ class Parts:
                 await until(is_healthy, _SECONDS_WITHOUT_PROGRESS)
 
     async def pause(self, part, copy, seconds):
-        paused = running.first(self._commands.desk, part) if part == "temporal" else self._processes[part, copy]
+        paused = pid_files.first(self._commands.desk, part) if part == "temporal" else self._processes[part, copy]
         process = psutil.Process(paused.pid)
         process.suspend()
         try:
@@ -80,7 +80,7 @@ class Parts:
 
     async def kill(self, part, copy):
         if part == "temporal":
-            server = running.first(self._commands.desk, "temporal")
+            server = pid_files.first(self._commands.desk, "temporal")
             server.process().kill()
             await until(lambda: server.process() is None)
         else:

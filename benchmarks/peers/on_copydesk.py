@@ -1,7 +1,7 @@
 from contextlib import aclosing, asynccontextmanager
 
 from benchmarks.harness import ROOT, decide, http_client, rested, start
-from copydesk import temporal
+from copydesk.temporal import connection
 from tests.support.commands import Commands
 
 
@@ -20,7 +20,7 @@ class Contender:
         return self._desk.output.root / (await rested(self._http, run))["file"]["path"]
 
     async def history_events(self):
-        client = await temporal.connect(self._desk, temporal.target_of(self._desk))
+        client = await connection.connect(self._desk, connection.target_of(self._desk))
         handle = client.get_workflow_handle(self._last["id"])
         await handle.result()
         return (await handle.describe()).history_length

@@ -12,7 +12,7 @@ app = Typer()
 def length_fields(typed: str | None) -> dict[str, object]:
     if typed is None:
         return {}
-    from copydesk.checks.length import length_in_a_cell
+    from copydesk.editorial.length.wanted import length_in_a_cell
 
     if length := length_in_a_cell(typed):
         return {"length": length[0], "length_side": length[1]}

@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from copydesk.checks.places import Span, places_at, uses_of
-from copydesk.findings import finding
-from copydesk.frame import Frame
-from copydesk.house import House
+from copydesk.config.house_style import House
+from copydesk.editorial.frame import Frame
+from copydesk.editorial.places import Span, places_at, uses_of
+from copydesk.editorial.sources.citations import CODE
+from copydesk.editorial.sources.source import Source
+from copydesk.models.findings import finding
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Finding
-from copydesk.sources.citations import CODE
-from copydesk.sources.material import Source
 
 _IN_URL = r"[!#-&*-;=?-Z^_a-~]"
 URL = re.compile(rf"https?://(?:{_IN_URL}|\({_IN_URL}*+\))++")

@@ -4,17 +4,18 @@ import logging
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from copydesk.checks import support, titles
+from copydesk.checks import support
 from copydesk.checks.copy import Copy
-from copydesk.checks.emphasis import unrendered_emphasis
-from copydesk.checks.language import is_cjk, is_language_in_doubt, is_written_in, language_wanted, length_of
-from copydesk.checks.length import figures_passed_over, length_wanted
-from copydesk.checks.places import placed, places_at, uses_of
-from copydesk.checks.repetition import repeats
-from copydesk.checks.sections import split_heading
-from copydesk.confinement import cause_of
-from copydesk.findings import finding
-from copydesk.front_matter import front_matter_of
+from copydesk.common.child_process import cause_of
+from copydesk.common.language import is_cjk, is_language_in_doubt, is_written_in, language_wanted, length_of
+from copydesk.editorial import titles
+from copydesk.editorial.length.wanted import figures_passed_over, length_wanted
+from copydesk.editorial.markdown.emphasis import unrendered_emphasis
+from copydesk.editorial.markdown.front_matter import front_matter_of
+from copydesk.editorial.markdown.sections import split_heading
+from copydesk.editorial.places import placed, places_at, uses_of
+from copydesk.editorial.repetition import repeats
+from copydesk.models.findings import finding
 from copydesk.models.views import Finding
 
 _MOST_OF_A_KIND = 25

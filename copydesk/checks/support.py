@@ -9,12 +9,12 @@ from itertools import filterfalse
 from urllib.parse import unquote
 
 from copydesk.checks.copy import URL, Copy, blanked
-from copydesk.checks.language import is_cjk, length_of
-from copydesk.checks.places import Span
-from copydesk.front_matter import front_matter_of
+from copydesk.common.language import is_cjk, length_of
+from copydesk.common.text import excerpt
+from copydesk.editorial.markdown.front_matter import front_matter_of
+from copydesk.editorial.places import Span
+from copydesk.editorial.sources.citations import CITATION, CODE
 from copydesk.models.views import Finding
-from copydesk.sources.citations import CITATION, CODE
-from copydesk.text import excerpt
 
 _NUMBER = re.compile(r"\d+(?:[,，]\d{3}(?!\d))*(?:[.．]\d+)?")
 _LIST_NUMBER = re.compile(r"^[ \t#>]*\d+[.)、](?!\d)", re.MULTILINE)

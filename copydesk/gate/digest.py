@@ -1,7 +1,7 @@
 """A gate's identity. Golden tests pin it: a change would orphan the digests in every audit."""
 
+from copydesk.common.text import fingerprint
 from copydesk.models.views import GateKind, Subject
-from copydesk.text import fingerprint
 
 
 def digest_of(run: str, nonce: str, subject: Subject) -> str:

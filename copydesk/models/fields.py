@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from copydesk import limits
-from copydesk.text import one_line, without_controls
+from copydesk.common import limits
+from copydesk.common.text import one_line, without_controls
 
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
-from copydesk import limits
+from copydesk.common import limits
 from copydesk.models.fields import (
     Brief,
     Content,

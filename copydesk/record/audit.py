@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from copydesk.common.text import fingerprint
 from copydesk.models.requests import Caller
 from copydesk.models.views import AuditEntry, Page
 from copydesk.record import events
-from copydesk.record.paging import page_of, position
+from copydesk.record.cursors import page_of, position
 from copydesk.record.tables import AnyRow, audit, chain_head, given, now, runs
-from copydesk.text import fingerprint
 
 GENESIS = "0" * 64
 ERASE = "erase"

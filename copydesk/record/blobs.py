@@ -2,9 +2,9 @@
 
 from sqlalchemy import Connection, select, text
 
+from copydesk.common.text import sha256
 from copydesk.errors import NotFound
 from copydesk.record.tables import blobs, given
-from copydesk.text import sha256
 
 _PUT = text("INSERT INTO blobs (sha256, content) VALUES (:sha256, :content) ON CONFLICT DO NOTHING")
 _GET = select(blobs.c.content).where(*given(blobs, "sha256"))

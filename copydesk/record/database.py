@@ -14,13 +14,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
+from copydesk.common.extras import from_extra
+from copydesk.common.text import excerpt
 from copydesk.desk import Desk
 from copydesk.errors import Invalid, Unavailable
-from copydesk.extras import from_extra
 from copydesk.record.backend import Backend
 from copydesk.record.sqlite import Sqlite
 from copydesk.record.write_failure import WriteFailure
-from copydesk.text import excerpt
 
 SCHEMA_REVISION = "0004"
 _MOST_IN_A_COMMIT = 32

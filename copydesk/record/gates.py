@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from copydesk import limits
-from copydesk.fence import folded
-from copydesk.models.messages import Answer, GateState, Question
+from copydesk.common import limits
+from copydesk.common.fence import folded
+from copydesk.models.payloads import Answer, GateState, Question
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Status, Subject
 from copydesk.record import runs

@@ -5,7 +5,7 @@ A job is all that continue-as-new carries over, so the one that is stored with a
 
 from typing import Any
 
-from copydesk.models.messages import ArticleJob, ChatJob
+from copydesk.models.payloads import ArticleJob, ChatJob
 from copydesk.record.tables import AnyRow
 
 _AT_ITS_LAST_GATE = "at_its_last_gate"

@@ -12,11 +12,11 @@ from psycopg import sql as compose
 from sqlalchemy import Connection, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError
 
+from copydesk.common.text import sha256
 from copydesk.errors import Unavailable
 from copydesk.record import facts
 from copydesk.record.backend import ENGINE_OPTIONS, Found, shared_audit
 from copydesk.record.tables import metadata
-from copydesk.text import sha256
 
 _MIGRATION_LOCK = 0x636F7079
 # A host that freezes in a transaction loses the lock, so that the others go on.

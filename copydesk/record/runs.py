@@ -9,18 +9,18 @@ from typing import Any
 from anyascii import anyascii
 from sqlalchemy import Connection, bindparam, func, or_, select
 
-from copydesk.checks.length import length_wanted
-from copydesk.checks.titles import TitleRule
+from copydesk.common.text import excerpt
+from copydesk.editorial.length.wanted import length_wanted
+from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
-from copydesk.models.messages import ArticleJob, ChatJob, Draft, Job
+from copydesk.models.payloads import ArticleJob, ChatJob, Draft, Job
 from copydesk.models.requests import Budget, RunRequest
+from copydesk.models.titles import TitleRule
 from copydesk.models.views import Stage, Status
-from copydesk.record import events, keys, sources
-from copydesk.record.folding import search_form
-from copydesk.record.keys import Key
+from copydesk.record import events, idempotency, sources
+from copydesk.record.idempotency import Key
+from copydesk.record.search import search_form
 from copydesk.record.tables import AnyRow, gates, given, now, runs
-from copydesk.sources.material import Source
-from copydesk.text import excerpt
 
 OPEN = [status for status in Status if status.is_open]
 _SLUG_CHARACTERS = 32
@@ -65,7 +65,7 @@ def create(
     parent: str | None = None,
 ) -> tuple[ArticleJob, bool]:
     """The job to start, and whether it is new."""
-    if key and (earlier := keys.run_started_with(db, key)):
+    if key and (earlier := idempotency.run_started_with(db, key)):
         return ArticleJob.model_validate(earlier.job), False
     job = ArticleJob(
         run=unused_id(db, request.brief),

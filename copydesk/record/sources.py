@@ -4,11 +4,11 @@ from dataclasses import asdict, fields, replace
 
 from sqlalchemy import Connection, func, select
 
+from copydesk.editorial.sources.readers.result import Gap
+from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
 from copydesk.record import blobs
 from copydesk.record.tables import AnyRow, given, sources
-from copydesk.sources.material import Source
-from copydesk.sources.readers.reading import Gap
 
 _OF_A_RUN = select(sources).where(*given(sources, "run")).order_by(sources.c.number)
 

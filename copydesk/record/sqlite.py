@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event
 
-from copydesk import limits
+from copydesk.common import limits
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.record.backend import ENGINE_OPTIONS, Found, shared_audit

@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from copydesk.common.text import without_controls
 from copydesk.record import events
-from copydesk.record.folding import search_form
+from copydesk.record.search import search_form
 from copydesk.record.tables import AnyRow, messages, now, tool_calls
-from copydesk.text import without_controls
 
 MAIN = 0
 MAY_HAVE_RUN = "The call may have run: look, before you repeat it."

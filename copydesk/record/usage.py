@@ -7,15 +7,15 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, select
 
-from copydesk.budgets import Account, Allowance, Scope, Spend
-from copydesk.models.messages import Step
+from copydesk.config.budgets import Account, Allowance, Scope, Spend
+from copydesk.models.payloads import Step
 from copydesk.models.requests import Budget
+from copydesk.models.settings import Settings
 from copydesk.models.views import Usage, UsageLine, UsageReport, UsageTotal
 from copydesk.record import blobs
-from copydesk.record.filters import is_account
+from copydesk.record.search import is_account
 from copydesk.record.tables import AnyRow, given, now, raised_budgets, usage
 from copydesk.record.tables import runs as run_rows
-from copydesk.settings import Settings
 
 
 class State(StrEnum):

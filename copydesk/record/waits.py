@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, func, select
 
-from copydesk.models.messages import Step
+from copydesk.models.payloads import Step
 from copydesk.models.views import Stage, Status, Wait
 from copydesk.record import events, runs, tables
 from copydesk.record.tables import AnyRow, given, now

@@ -12,10 +12,10 @@ from api.server import Server, address_of, listen
 from copydesk.client import Copydesk
 from copydesk.desk import Desk
 from copydesk.record import users
-from copydesk.sweeper import Sweeper
 from tests.support.mock_model import calls
 from tests.support.waiting import until
-from worker.notifier import Notifier
+from worker.notices.notifier import Notifier
+from worker.sweeper import Sweeper
 from worker.wiring import STRICT_SANDBOX, built_worker
 
 KEY = "sk-test-0123456789abcdef"

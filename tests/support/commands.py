@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from subprocess import PIPE
 
-from copydesk import running
+from copydesk.config import pid_files
 from copydesk.desk import Desk
 from tests.support.waiting import until
 from worker.embedded.processes import plain_environment
@@ -93,7 +93,7 @@ class Commands:
 
         def ready():
             assert process.returncode is None, (self.home / "parts.log").read_text()
-            parts = running.alive(self.desk, *running.OWN_PARTS)
+            parts = pid_files.alive(self.desk, *pid_files.OWN_PARTS)
             return next((part for part in parts if part.pid == process.pid and part.ready), None)
 
         return process, await until(ready, 90)
@@ -104,6 +104,6 @@ class Commands:
             if process.returncode is None:
                 process.kill()
             await process.wait()
-        for part in running.alive(self.desk, *running.OWN_PARTS, *running.SERVERS):
+        for part in pid_files.alive(self.desk, *pid_files.OWN_PARTS, *pid_files.SERVERS):
             if part.pid != os.getpid():
                 part.stop(0)

@@ -7,26 +7,26 @@ from datetime import UTC, datetime
 
 from pydantic import ValidationError
 
+from activities.article.activities import keep_outline, keep_titles
+from activities.gates.signals import _fields
 from activities.model import replies
 from activities.model.faults import Fault
 from activities.model.task import Reply
-from activities.writing import keep_outline, keep_titles
-from copydesk.checks import titles
 from copydesk.checks.copy import Copy
 from copydesk.checks.draft import CHECKS
-from copydesk.checks.emphasis import with_emphasis_mended
-from copydesk.checks.language import language_wanted
-from copydesk.checks.length import length_in_a_cell, length_wanted
-from copydesk.checks.places import passage_meant
-from copydesk.checks.sections import section_in, sections_of
-from copydesk.frame import Frame
-from copydesk.gate.signals import _fields
-from copydesk.house import House
-from copydesk.models.messages import Signal
+from copydesk.common.language import language_wanted
+from copydesk.config.house_style import House
+from copydesk.editorial import titles
+from copydesk.editorial.frame import Frame
+from copydesk.editorial.length.wanted import length_in_a_cell, length_wanted
+from copydesk.editorial.markdown.emphasis import with_emphasis_mended
+from copydesk.editorial.markdown.sections import section_in, sections_of
+from copydesk.editorial.places import passage_meant
+from copydesk.editorial.sources.citations import cited
+from copydesk.editorial.sources.source import Source
+from copydesk.models.payloads import Signal
 from copydesk.models.requests import Decision, RunRequest
-from copydesk.settings import Profile, Style
-from copydesk.sources.citations import cited
-from copydesk.sources.material import Source
+from copydesk.models.settings import Profile, Style
 
 PIECES = [
     *"*_~`#>-+=|\\[](){}<>\"'“”「」《》.,:;!?…，。、：$%&^/ \t\n\r019aZ茶字🍵\u0301\u200b\ufeff",
@@ -83,7 +83,7 @@ def quotes(text):
 
 def title_replies(text):
     with suppress(Fault):
-        titles.Offer.of(keep_titles(Reply([json.dumps({"titles": [text, "Tea"]})])).result.titles, titles.TitleRule())
+        titles.offer_of(keep_titles(Reply([json.dumps({"titles": [text, "Tea"]})])).result.titles, titles.TitleRule())
 
 
 def typed_titles(text):

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from api.app import create_app
 from api.mcp_server import build_server
 from cli.main import app
-from copydesk.settings import Settings
+from copydesk.models.settings import Settings
 
 MODULES_PUBLIC_IN_WHOLE = ("copydesk.errors", "copydesk.models.requests", "copydesk.models.views")
 PUBLIC_NAMES = {

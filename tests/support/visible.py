@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from lxml import etree, html
 
-from api.web import marking
+from api.web import draft_html
 
 _BLOCKS = {
     "p",
@@ -90,7 +90,7 @@ def in_html(markup):
 
 
 def at_the_gate(draft):
-    return in_html(str(marking.article(draft)))
+    return in_html(str(draft_html.article(draft)))
 
 
 def in_a_page(content):

@@ -13,11 +13,11 @@ from filelock import AsyncFileLock, Timeout
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from copydesk.addresses import public_form
-from copydesk.agents.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
+from copydesk.common.addresses import public_form
+from copydesk.common.text import excerpt
+from copydesk.config.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
-from copydesk.text import excerpt
 from worker.embedded import ollama, programs
 from worker.embedded.cache import cache_folder
 from worker.embedded.narrator import Narrator

@@ -9,9 +9,9 @@ from typing import Any
 
 import httpx2
 
-from copydesk.agents.local_models import CATALOGUE, CONTEXT_TOKENS, LocalModel
+from copydesk.common.text import excerpt
+from copydesk.config.local_models import CATALOGUE, CONTEXT_TOKENS, LocalModel
 from copydesk.errors import Unavailable
-from copydesk.text import excerpt
 from worker.embedded import ports, processes
 from worker.embedded.cache import cache_folder
 

@@ -11,8 +11,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from copydesk.common.text import excerpt
 from copydesk.errors import Unavailable
-from copydesk.text import excerpt
 
 _START_SECONDS = 90
 _LOG_BYTES = 10_000_000

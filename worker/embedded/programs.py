@@ -6,10 +6,10 @@ from pathlib import Path
 
 from filelock import AsyncFileLock
 
-from copydesk.addresses import public_form
+from copydesk.common.addresses import public_form
+from copydesk.common.text import excerpt
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
-from copydesk.text import excerpt
 from worker.embedded import ollama_versions
 from worker.embedded.cache import cache_folder
 from worker.embedded.narrator import Narrator

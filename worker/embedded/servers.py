@@ -8,10 +8,11 @@ from typing import NoReturn
 
 from filelock import AsyncFileLock
 
-from copydesk import running, temporal, tracing
-from copydesk.agents.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
+from copydesk.config import pid_files
+from copydesk.config.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
+from copydesk.temporal import connection, tracing
 from worker.embedded import ollama, ports, processes, programs, temporal_server
 from worker.embedded.cache import cache_folder
 from worker.embedded.narrator import Narrator
@@ -25,13 +26,13 @@ def _lock(desk: Desk) -> AsyncFileLock:
 
 async def ensure_temporal(desk: Desk, narrator: Narrator) -> None:
     tracing.interceptors(desk)  # A missing extra is said now, and not taken for a server that is slow to answer.
-    if temporal.outside_address(desk) is None:
+    if connection.outside_address(desk) is None:
         async with _lock(desk):
             await temporal_server.ensure(desk, narrator)
 
 
 async def restart_if_astray(desk: Desk, narrator: Narrator) -> None:
-    if (server := running.first(desk, "temporal")) and temporal_server.is_astray(desk, server):
+    if (server := pid_files.first(desk, "temporal")) and temporal_server.is_astray(desk, server):
         narrator.say("Temporal's database was moved or deleted, so Temporal is restarting.")
         await ensure_temporal(desk, narrator)
 
@@ -53,7 +54,7 @@ async def _stored_models() -> set[LocalModel]:
 
 async def ensure_model(desk: Desk, narrator: Narrator) -> None:
     wanted = desk.variables().get("COPYDESK_MODEL")
-    if (server := running.first(desk, "ollama")) and wanted in (None, server.model):
+    if (server := pid_files.first(desk, "ollama")) and wanted in (None, server.model):
         return
     from worker.embedded.model_download import ready_model  # The hub's library is slow to import.
 
@@ -65,31 +66,31 @@ async def ensure_model(desk: Desk, narrator: Narrator) -> None:
 async def _serve_model(desk: Desk, model: LocalModel, narrator: Narrator) -> None:
     program, log_file = await programs.find_or_install("ollama", desk, narrator), desk.folder("logs") / "ollama.log"
     async with _lock(desk):
-        server = running.first(desk, "ollama")
+        server = pid_files.first(desk, "ollama")
         if server is None or server.model != model.name:
             if server:
                 await asyncio.to_thread(server.stop, 10)
             port = ports.kept_port(desk, "ollama")
             process = ollama.serve(program, f"127.0.0.1:{port}", log_file, context_tokens=model.context_tokens)
-            server = running.announce(desk, "ollama", process.pid, address=f"127.0.0.1:{port}", model=model.name)
+            server = pid_files.announce(desk, "ollama", process.pid, address=f"127.0.0.1:{port}", model=model.name)
         address = server.address or ""
         await processes.wait_until_ready("Ollama", log_file, server.process, lambda: ollama.answers(address))
 
 
 async def supervise(
-    desk: Desk, narrator: Narrator, target: temporal.Target, own: running.Announcement, cleanup: AsyncExitStack
+    desk: Desk, narrator: Narrator, target: connection.Target, own: pid_files.Announcement, cleanup: AsyncExitStack
 ) -> NoReturn:
     """Starts again any server that was running and has died. It raises once this process can no longer serve."""
-    seen = {server.part: server for server in running.alive(desk, *running.SERVERS)}
+    seen = {server.part: server for server in pid_files.alive(desk, *pid_files.SERVERS)}
     while True:
         await asyncio.sleep(1)
-        if not (running.is_of(desk, own) and desk.has_record):
+        if not (pid_files.is_of(desk, own) and desk.has_record):
             cleanup.push_async_callback(stop, list(seen.values()))  # Their announcements may have gone too.
             problem = f"The desk at {desk.home} was deleted, or moved to another disk; start it where it is now."
             raise Unavailable("desk_gone", problem)
         if not Path(__file__).exists():  # noqa: ASYNC240
             raise Unavailable("desk_gone", "copydesk's own files were moved or deleted; start it again.")
-        alive = {server.part: server for server in running.alive(desk, *running.SERVERS)}
+        alive = {server.part: server for server in pid_files.alive(desk, *pid_files.SERVERS)}
         seen |= alive
         if target.embedded and "temporal" in alive and alive["temporal"].address != target.address:
             problem = f"Another program took {target.address} while Temporal was down; start this process again."
@@ -108,12 +109,12 @@ async def supervise(
 
 
 async def stop_if_unused(desk: Desk) -> None:
-    if running.alive(desk, *running.SERVERS):
+    if pid_files.alive(desk, *pid_files.SERVERS):
         async with _lock(desk):
-            if not running.alive(desk, *running.OWN_PARTS):
-                await stop(running.alive(desk, *running.SERVERS))
+            if not pid_files.alive(desk, *pid_files.OWN_PARTS):
+                await stop(pid_files.alive(desk, *pid_files.SERVERS))
 
 
-async def stop(servers: list[running.Announcement]) -> None:
+async def stop(servers: list[pid_files.Announcement]) -> None:
     # Every commit is on disk already, so a server that lingers over idle connections is safe to kill.
     await asyncio.gather(*(asyncio.to_thread(server.stop, 3) for server in servers))

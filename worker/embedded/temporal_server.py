@@ -10,13 +10,14 @@ from temporalio.api.namespace.v1 import NamespaceConfig
 from temporalio.api.workflowservice.v1 import UpdateNamespaceRequest
 from temporalio.service import RPCError
 
-from copydesk import running, temporal
+from copydesk.common.folder_identity import identity_of
+from copydesk.config import pid_files
+from copydesk.config.pid_files import Announcement
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
-from copydesk.folders import identity_of
-from copydesk.models.messages import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
-from copydesk.running import Announcement
-from copydesk.temporal import RPC_TIMEOUT, Target
+from copydesk.models.payloads import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
+from copydesk.temporal import connection
+from copydesk.temporal.connection import RPC_TIMEOUT, Target
 from worker.embedded import ports, processes, programs
 from worker.embedded.narrator import Narrator
 
@@ -47,19 +48,19 @@ def command(program: str, database: Path, port: int, ui_port: int) -> list[str]:
 async def ensure(desk: Desk, narrator: Narrator) -> Announcement:
     """The desk's server, started if need be. The caller holds the servers' lock."""
     log = desk.folder("logs") / "temporal.log"
-    if (server := running.first(desk, "temporal")) and is_astray(desk, server):
+    if (server := pid_files.first(desk, "temporal")) and is_astray(desk, server):
         await asyncio.to_thread(server.stop, 3)
         server = None
     if server is None:
         program = await programs.find_or_install("temporal", desk, narrator)
-        for address in {part.temporal for part in running.alive(desk, *running.OWN_PARTS) if part.temporal}:
+        for address in {part.temporal for part in pid_files.alive(desk, *pid_files.OWN_PARTS) if part.temporal}:
             await ports.wait_until_free(int(address.rpartition(":")[2]), 10)  # They will call it nowhere else.
         port, ui_port = ports.kept_port(desk, "temporal"), ports.kept_port(desk, "temporal_ui")
         environment, database = processes.plain_environment() | {"GOGC": "400"}, desk.temporal_file
         await asyncio.to_thread(_forget_other_servers, database)
         process = processes.spawn(command(program, database, port, ui_port), log, environment)
         addresses = {"address": f"127.0.0.1:{port}", "ui": f"http://127.0.0.1:{ui_port}"}
-        server = running.announce(desk, "temporal", process.pid, database=str(database), **addresses)
+        server = pid_files.announce(desk, "temporal", process.pid, database=str(database), **addresses)
     address = server.address or ""
     await processes.wait_until_ready("Temporal", log, server.process, lambda: _set_retention(desk, address))
     return server
@@ -83,7 +84,7 @@ async def _set_retention(desk: Desk, address: str) -> bool:
     config = NamespaceConfig()
     config.workflow_execution_retention_ttl.FromTimedelta(RETENTION)
     try:
-        client = await temporal.connect(desk, Target(address, "default", task_queue="", embedded=True))
+        client = await connection.connect(desk, Target(address, "default", task_queue="", embedded=True))
         request = UpdateNamespaceRequest(namespace="default", config=config)
         await client.workflow_service.update_namespace(request, timeout=RPC_TIMEOUT)
         # The server answers before its caches know the namespace and its search attributes.

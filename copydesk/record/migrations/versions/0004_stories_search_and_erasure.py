@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from copydesk.record.folding import search_form
+from copydesk.record.search import search_form
 
 revision = "0004"
 down_revision = "0003"

@@ -1,0 +1,96 @@
+"""The paid steps: what each asks of its agent, and what it keeps of the reply."""
+
+from sqlalchemy import Connection
+from temporalio import activity
+
+from activities.article.draft import article_task
+from activities.article.prompt_variables import variables_for
+from activities.article.review import review_task
+from activities.model import replies, schemas
+from activities.model.calls import ModelCalls
+from activities.model.faults import Fault
+from activities.model.task import Kept, Reply, Task
+from copydesk.common.text import excerpt, one_line, sha256
+from copydesk.config.house_style import House
+from copydesk.editorial import titles
+from copydesk.models import payloads
+from copydesk.models.payloads import Findings, Progress, Step, Stored, Titles
+from copydesk.queries import run_views
+from copydesk.record import sources
+
+# Titles travel through Temporal's history, so a runaway reply is cut down.
+_MOST_TITLES = 40
+_LONGEST_TITLE = 300
+
+
+class WritingActivities:
+    def __init__(self, calls: ModelCalls) -> None:
+        self._calls = calls
+
+    @activity.defn(name=payloads.PROPOSE_TITLES.name)
+    async def propose_titles(self, step: Step) -> Titles:
+        return await self._calls.run(step, _titles_task)
+
+    @activity.defn(name=payloads.PLAN_OUTLINE.name)
+    async def plan_outline(self, step: Step) -> Stored:
+        return await self._calls.run(step, _outline_task)
+
+    @activity.defn(name=payloads.WRITE_ARTICLE.name)
+    async def write_article(self, step: Step) -> Progress:
+        return await self._calls.run(step, article_task)
+
+    @activity.defn(name=payloads.REVIEW_DRAFT.name)
+    async def review_draft(self, step: Step) -> Findings:
+        return await self._calls.run(step, review_task)
+
+
+def _titles_task(db: Connection, house: House, step: Step) -> Task[Titles]:
+    rule = run_views.title_rule(db, step.run)
+
+    def keep(reply: Reply) -> Kept[Titles]:
+        """Counted here and not in the workflow, whose replay would then depend on the version of Unicode."""
+        found = keep_titles(reply).result.titles
+        return Kept(Titles(titles=found, offer=titles.offer_of([*step.earlier_titles, *found], rule)))
+
+    return Task(step, "title", variables_for(db, house, step), Titles, keep, schemas.TITLES, sources.of(db, step.run))
+
+
+def _outline_task(db: Connection, house: House, step: Step) -> Task[Stored]:
+    return Task(
+        step,
+        "outline",
+        variables_for(db, house, step),
+        Stored,
+        keep_outline,
+        schemas.OUTLINE,
+        sources.of(db, step.run),
+    )
+
+
+def keep_titles(reply: Reply) -> Kept[Titles]:
+    items = replies.json_list(reply, "title", "titles")
+    texts = [item.get("title") if isinstance(item, dict) else item for item in items]
+    found = [excerpt(text, _LONGEST_TITLE) for text in texts if isinstance(text, str)][:_MOST_TITLES]
+    if reply.truncated:
+        found = found[:-1]  # The last may end in the middle of a word.
+    if not (found := titles.distinct(titles.without_stray_asterisks(titles.tidy(each)) for each in found)):
+        raise Fault.empty("title", reply)
+    return Kept(Titles(titles=found))
+
+
+def keep_outline(reply: Reply) -> Kept[Stored]:
+    """As Markdown, which is what a person reads and edits at the outline gate."""
+    sections = [
+        (one_line(str(item["heading"])), _points(item.get("points")))
+        for item in replies.json_list(reply, "outline", "sections")
+        if isinstance(item, dict) and item.get("heading") is not None
+    ]
+    if not any(heading or points for heading, points in sections):
+        raise Fault.empty("outline", reply)
+    content = "\n".join(f"## {heading}\n{points}" for heading, points in sections).encode()
+    return Kept(Stored(sha256=sha256(content)), blobs=[content])
+
+
+def _points(points: object) -> str:
+    listed = points if isinstance(points, list) else [points]
+    return "".join(f"- {one_line(str(point))}\n" for point in listed if point)

@@ -1,0 +1,83 @@
+"""All that a step's prompt may use. docs/settings.md lists it."""
+
+from typing import Any
+
+from sqlalchemy import Connection
+
+from activities.article import revision_notes
+from activities.article.manuscript import Part
+from activities.article.revision_notes import Note
+from copydesk.common.language import CJK_LANGUAGES, language_wanted
+from copydesk.common.text import excerpt
+from copydesk.config.house_style import House
+from copydesk.editorial import titles
+from copydesk.editorial.length.wanted import length_wanted
+from copydesk.editorial.markdown.sections import Section, main_sections, sections_of
+from copydesk.models.payloads import Step
+from copydesk.models.requests import RunRequest
+from copydesk.models.views import GateKind
+from copydesk.record import blobs, gates, runs, sources
+
+_SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer agrees with them.", None)
+
+
+def variables_for(db: Connection, house: House, step: Step, brief: str | None = None) -> dict[str, Any]:
+    """`brief` is what another agent asked of this one, in place of the run's request."""
+    request, rule = (
+        RunRequest.model_construct(brief=brief) if brief else runs.request_of(db, step.run),
+        house.profile.title,
+    )
+    language = language_wanted(request.brief, request.language, request.text)
+    length = length_wanted(request)
+    same = f"the language of the {'draft' if request.text else 'brief'}"
+    earlier = titles.distinct(step.earlier_titles)
+    outline = blobs.get(db, step.outline).decode() if step.outline else ""
+    previous, given = _to_revise(db, step, request)
+    revised = step.revision.section if step.revision else None
+    section = None if revised is None else _section_named(previous, revised, given[-1].section if given else None)
+    return {
+        "brief": request.brief,
+        "language": request.language or f"{language or same} unless the brief asks for another",
+        "length": length and length.middle,
+        "unit": "characters" if language in CJK_LANGUAGES else "words",
+        "title": step.title,
+        # A little under the limits, since models count badly.
+        "cjk_title_length": min(rule.cjk_limit - 2, 30),
+        "title_length": min(rule.other_limit * (2 if rule.counting == "weighted" else 1) - 5, 80),
+        "outline": outline.strip(),
+        "sections": _planned(outline),
+        "kept": [title for title in earlier if rule.fits(title)],
+        "too_long": [title for title in earlier if not rule.fits(title)],
+        "notes": given,
+        "has_sources": bool(request.search or request.sources or sources.names(db, step.run)),
+        "previous": previous,
+        "section": section,
+        # Filled in for each call of a draft that has a length to meet.
+        **dict.fromkeys(("move", "part", "part_length", "before", "is_last")),
+    }
+
+
+def _to_revise(db: Connection, step: Step, request: RunRequest) -> tuple[str, list[Note]]:
+    """What the person was looking at, and what is to change in it."""
+    if step.revision is None:
+        return "", []
+    if (gate := gates.by_number(db, step.run, step.revision.gate_number)) is None:
+        return request.text or "", [Note(request.brief, None)]
+    subject, given = gates.subject_of(gate), revision_notes.given_at(db, step.run, GateKind(gate.kind))
+    shown = blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
+    return shown, [*given, _SOURCES_CHANGED] if gate.state == gates.State.EXPIRED else given
+
+
+def _section_named(text: str, index: int, heading: str | None) -> Section | None:
+    """The release that took the note may have told the sections apart in another way, so its heading is checked."""
+    sections = sections_of(text)
+    candidates = [*sections[index : index + 1], *sections]
+    return next((each for each in candidates if heading in (None, excerpt(each.heading, 200))), None)
+
+
+def _planned(outline: str) -> list[Part]:
+    planned = []
+    for section in main_sections(sections_of(outline)):
+        lines = outline[section.body_start : section.end].splitlines()
+        planned.append(Part(heading=section.heading, points=[line.lstrip("-* ") for line in lines if line.strip()]))
+    return planned

@@ -1,0 +1,50 @@
+"""A reviewer's step. Models quote loosely, so code finds the passage that was meant, or says that there is none."""
+
+from typing import Any
+
+from sqlalchemy import Connection
+
+from activities.article.prompt_variables import variables_for
+from activities.model import replies, schemas
+from activities.model.task import Kept, Reply, Task
+from copydesk.common.text import excerpt
+from copydesk.config.house_style import House
+from copydesk.editorial.places import passage_meant
+from copydesk.models.findings import finding
+from copydesk.models.payloads import Findings, Step
+from copydesk.models.views import Finding
+from copydesk.record import blobs, sources
+
+_MOST_FINDINGS = 10
+_LONGEST_TEXT = 400
+
+
+def review_task(db: Connection, house: House, step: Step) -> Task[Findings]:
+    assert step.draft is not None, "a review is of a draft"
+    assert step.reviewer is not None, "a review has a reviewer"
+    agent, draft = f"reviewer-{step.reviewer}", blobs.get(db, step.draft).decode()
+
+    def keep(reply: Reply) -> Kept[Findings]:
+        said = [item for item in replies.json_list(reply, agent, "findings") if _names_a_problem(item)]
+        found = [_finding(agent, item, draft) for item in said[:_MOST_FINDINGS]]
+        return Kept(Findings(findings=found + [finding("more", check=agent)] * (len(said) > _MOST_FINDINGS)))
+
+    variables = variables_for(db, house, step) | {"previous": draft}
+    material = sources.of(db, step.run) if step.reviewer == "facts" else []
+    return Task(step, agent, variables, Findings, keep, schema=schemas.FINDINGS, sources=material, about=draft)
+
+
+def _names_a_problem(item: object) -> bool:
+    return isinstance(item, dict) and bool(item.get("problem"))
+
+
+def _finding(agent: str, item: dict[str, Any], draft: str) -> Finding:
+    problem, suggestion = (excerpt(str(item.get(key) or ""), _LONGEST_TEXT) for key in ("problem", "suggestion"))
+    message = f"{problem} → {suggestion}" if suggestion else problem
+    params = {"problem": problem, "suggestion": suggestion}
+    if not (quoted := str(item.get("quote") or "").strip()[:_LONGEST_TEXT]):
+        return Finding(check=agent, message=message, params=params)
+    if passage := passage_meant(quoted, draft):
+        return Finding(check=agent, message=message, quote=passage[:_LONGEST_TEXT], params=params)
+    unplaced = {"said": message, "quoted": excerpt(quoted, _LONGEST_TEXT)}
+    return finding("review.unplaced", check=agent, **params, **unplaced)

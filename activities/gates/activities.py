@@ -1,0 +1,140 @@
+"""The local activities: each is one transaction on the record, and gives the same answer if it runs again."""
+
+import logging
+
+from sqlalchemy import Connection
+from temporalio import activity
+from temporalio.api.enums.v1 import EventType
+
+from activities.gates import open_gate as opening
+from activities.gates import prepare, rounds, signals
+from activities.gates.changed_sources import changed_sources
+from copydesk.common.fence import Fence
+from copydesk.desk import Desk
+from copydesk.editorial.places import placed
+from copydesk.gate import close_run as closing
+from copydesk.gate import write_file as writing
+from copydesk.gate.judge import Arrival
+from copydesk.models import payloads
+from copydesk.models.payloads import (
+    SINGLE_STAGES,
+    ArticleJob,
+    Begun,
+    CloseRun,
+    GateRef,
+    GateState,
+    OpenGate,
+    Refreshed,
+    Reply,
+    RunRef,
+    Signal,
+    Verdict,
+    WriteResult,
+)
+from copydesk.models.views import Finding, Stage, Status
+from copydesk.record import blobs, runs, sources
+from copydesk.record.database import Record
+from copydesk.temporal.connection import RPC_TIMEOUT
+
+log = logging.getLogger(__name__)
+
+
+class RecordActivities:
+    def __init__(self, desk: Desk, record: Record, *, searchable: bool) -> None:
+        self._desk = desk
+        self._record = record
+        self._searchable = searchable
+
+    @activity.defn(name=payloads.BEGIN_RUN.name)
+    async def begin_run(self, ref: RunRef) -> Begun:
+        await self._record.write(_leave_the_queue, ref.run)
+        return Begun(searchable=self._searchable)
+
+    @activity.defn(name=payloads.OPEN_GATE.name)
+    async def open_gate(self, asked: OpenGate) -> GateState:
+        prepared = await prepare.prepare(self._record, self._desk, asked)
+        gate = await self._record.write(opening.open_gate, self._desk, asked, prepared)
+        log.info("Gate %s is open.", gate.id)
+        return gate
+
+    @activity.defn(name=payloads.JUDGE_SIGNAL.name)
+    async def judge_signal(self, signal: Signal) -> Verdict:
+        key = f"signal:{activity.info().workflow_run_id}:{signal.ordinal}"
+
+        def if_its_time_is_beyond_doubt(db: Connection) -> Verdict | None:
+            if signals.needs_exact_arrival(db, signal):
+                return None
+            return signals.judge_signal(db, self._desk, signal, key, Arrival(signal.handled_at))
+
+        if (verdict := await self._record.write(if_its_time_is_beyond_doubt)) is None:
+            arrival = await _arrival_in_history(signal)
+            verdict = await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
+        log.info("A decision was judged: %s.", verdict.answer.action if verdict.answer else verdict.refused)
+        return verdict
+
+    @activity.defn(name=payloads.EXPIRE_GATE.name)
+    async def expire_gate(self, ref: GateRef) -> GateState:
+        return await self._record.write(opening.expire_gate, ref)
+
+    @activity.defn(name=payloads.REFRESH_SOURCES.name)
+    async def refresh_sources(self, ref: GateRef) -> Refreshed:
+        stored, run = await self._record.read(sources.of, ref.run), await self._record.read(runs.get, ref.run)
+        changed = await changed_sources(self._desk.sources, stored, since=run.created_at)
+        return Refreshed(changed=await self._record.write(sources.refresh, ref.run, ref.number, changed))
+
+    @activity.defn(name=payloads.WRITE_FILE.name)
+    async def write_file(self, ref: GateRef) -> WriteResult:
+        return await writing.write_approved(self._record, self._desk.output, ref)
+
+    @activity.defn(name=payloads.CLOSE_RUN.name)
+    async def close_run(self, asked: CloseRun) -> CloseRun:
+        if asked.reply:
+            asked.reply.findings = await self._about_a_single_step(asked.run, asked.reply)
+        status = await self._record.write(_close, self._desk.output, asked)
+        log.info("The run is %s.", status)
+        return CloseRun(run=asked.run, status=status)
+
+    async def _about_a_single_step(self, run: str, reply: Reply) -> list[Finding]:
+        if reply.text is None or (await self._record.read(runs.request_of, run)).only != "rewrite":
+            material = await self._record.read(sources.of, run)
+            return [*reply.findings, *(finding for source in material for finding in source.findings)]
+        text = (await self._record.read(blobs.get, reply.text)).decode()
+        copy, about_the_settings = await self._record.read(rounds.copy_of, self._desk, run, text)
+        return [*(placed(found, text) for found in reply.findings), *about_the_settings, *await prepare.check(copy)]
+
+
+def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:
+    if reply := asked.reply:
+        text = blobs.get(db, reply.text).decode() if reply.text else "".join(f"{title}\n" for title in reply.titles)
+        runs.update(db, asked.run, reply=text, findings=[finding.model_dump() for finding in reply.findings])
+    return closing.close_run(db, fence, asked.run, asked.status)
+
+
+def _leave_the_queue(db: Connection, run_id: str) -> None:
+    run = runs.get(db, run_id)
+    if run.stage == Stage.QUEUED and run.kind == "article":
+        runs.enter_stage(db, run, _first_stage(ArticleJob.model_validate(run.job)))
+
+
+def _first_stage(job: ArticleJob) -> Stage:
+    if job.draft or job.search:
+        return Stage.WRITE if job.draft else Stage.SEARCH
+    if job.research:
+        return Stage.RESEARCH
+    if job.only:
+        return SINGLE_STAGES[job.only]
+    return Stage.OUTLINE if job.title else Stage.TITLE
+
+
+async def _arrival_in_history(signal: Signal) -> Arrival:
+    """A handler sees the time at which a worker took the signal. Only history has the time it was received."""
+    handle = activity.client().get_workflow_handle(signal.run, run_id=activity.info().workflow_run_id)
+    seen, after_cancel = 0, False
+    async for event in handle.fetch_history_events(rpc_timeout=RPC_TIMEOUT):
+        if event.event_type == EventType.EVENT_TYPE_WORKFLOW_EXECUTION_CANCEL_REQUESTED:
+            after_cancel = True
+        elif event.event_type == EventType.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED:
+            seen += 1
+            if seen == signal.ordinal:
+                return Arrival(event.event_time.ToDatetime(signal.handled_at.tzinfo), after_cancel)
+    raise LookupError(f"Signal {signal.ordinal} is not in the history of {signal.run} yet.")

@@ -1,0 +1,142 @@
+"""Opening a gate, and letting it expire. Both are insert-or-read: a second run returns what the first stored."""
+
+import secrets
+from datetime import timedelta
+from pathlib import PurePosixPath
+
+from sqlalchemy import Connection
+
+from activities.gates.prepare import Prepared
+from copydesk.common.fence import Fence, name_for
+from copydesk.desk import Desk
+from copydesk.errors import Invalid
+from copydesk.gate.digest import digest_of, gate_id
+from copydesk.gate.recipients import recipients_of
+from copydesk.gate.write_file import current_bytes
+from copydesk.models.findings import finding
+from copydesk.models.payloads import Draft, GateRef, GateState, OpenGate, Question
+from copydesk.models.views import File, GateKind, Stage, Status, Subject
+from copydesk.record import audit, blobs, events, gates, jobs, notices, runs, tables, transcript
+from copydesk.record.audit import NOBODY, Act
+from copydesk.record.tables import now
+
+_INSERT = tables.gates.insert()
+_KIND_OF_FILE = {
+    ".html": ".html",
+    ".htm": ".html",
+    ".docx": ".docx",
+    ".doc": ".doc",
+    ".pdf": ".pdf",
+}  # Else it is text.
+
+
+def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -> GateState:
+    if gate := gates.by_number(db, asked.run, asked.number):
+        return gates.state_of(db, gate)
+
+    run, question = runs.get(db, asked.run), asked.question
+    subject = _subject(db, desk.output, question, prepared)
+    if question.kind is not GateKind.RESUME and (before := gates.before(db, run.id, asked.number, question)):
+        subject.follows = before[-1].id if gates.led_on_by(db, before[-1]) else None
+    if question.call:
+        transcript.update_call(db, question.call, gate_number=asked.number)
+    nonce, opened_at = secrets.token_hex(16), now()
+    digest = digest_of(run.id, nonce, subject)
+    state = GateState(
+        id=gate_id(subject.kind, digest),
+        expires_at=opened_at + timedelta(seconds=asked.expires_in),
+        withdrawn=run.status not in runs.OPEN,
+    )
+    db.execute(
+        _INSERT,
+        {
+            "run": run.id,
+            "number": asked.number,
+            "id": state.id,
+            "kind": subject.kind,
+            "digest": digest,
+            "nonce": nonce,
+            "question": question.model_dump(mode="json", exclude_defaults=True),
+            "subject": subject.model_dump(mode="json", exclude_defaults=True),
+            "changes": [change.model_dump() for change in prepared.changes] or None,
+            "path": subject.path,
+            "stem": gates.stem_of(subject.path) if subject.path and not state.withdrawn else None,
+            "state": gates.State.WITHDRAWN if state.withdrawn else gates.State.OPEN,
+            "opened_at": opened_at,
+            "expires_at": state.expires_at,
+        },
+    )
+    if state.withdrawn:
+        return state
+    job = jobs.with_latest(run, asked.job)
+    if question.error:
+        runs.enter_stage(db, run, question.error.stage)
+        runs.update(db, run.id, status=Status.HALTED, error=question.error.model_dump(mode="json"), job=job)
+    else:
+        runs.enter_stage(db, run, Stage(run.stage if question.call else subject.kind))
+        draft = question.draft.sha256 if question.draft else run.draft
+        runs.update(db, run.id, status=Status.WAITING, draft=draft, title=prepared.title or run.title, job=job)
+    notices.plan(db, run.id, asked.number, recipients_of(db, desk, subject.kind, run.requester), state.expires_at)
+    events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", include={"id", "expires_at"}))
+    runs.mirror_in_parent(db, run)
+    return state
+
+
+def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepared) -> Subject:
+    if question.call and question.kind is GateKind.TOOL:
+        call = transcript.call(db, question.call)
+        return Subject(kind=question.kind, tool=call.tool, arguments=call.arguments, **call.shown)
+    if question.outline:
+        return Subject(kind=question.kind, sha256=question.outline, findings=prepared.findings)
+    if question.draft is None:
+        return Subject(**question.model_dump(include={"kind", "titles", "error", "findings", "back_to"}))
+    draft = question.draft
+    findings = list(prepared.findings)
+    default_path = name_for(prepared.title or question.title or "", prepared.extension)
+    try:
+        path, replaces = _target(db, fence, draft, default_path, prepared.replaced)
+    except Invalid as refusal:
+        findings.append(finding("path", detail=refusal.detail, **refusal.params))
+        path, replaces = _unused(db, fence, default_path), None
+    if not question.call and _KIND_OF_FILE.get(PurePosixPath(path).suffix.lower(), ".md") != prepared.extension:
+        findings.append(finding("path.extension", path=path, extension=prepared.extension))
+    file = blobs.put(db, prepared.file)
+    return Subject(
+        kind=GateKind.WRITE,
+        path=path,
+        sha256=file,
+        source=None if file == draft.sha256 else draft.sha256,
+        replaces=replaces,
+        findings=findings,
+        length=prepared.length,
+        changes_from="file" if prepared.changes_are_from_the_file else "last_round",
+    )
+
+
+def _target(
+    db: Connection, fence: Fence, draft: Draft, default_path: str, old: bytes | None
+) -> tuple[str, File | None]:
+    """`old` is the file as the changes were taken from it. If it is another by now, the write is refused."""
+    if draft.path is None:
+        return _unused(db, fence, default_path), None
+    target = fence.locate(draft.path)
+    if old is not None:
+        # Kept now, so that the bytes a person agrees to replace are in the record before they can be lost.
+        return draft.path, File(path=draft.path, bytes=len(old), sha256=blobs.put(db, old))
+    if draft.replace:
+        current_bytes(target)  # It says why a file that is there could not be read.
+    return fence.free_name(draft.path), None
+
+
+def _unused(db: Connection, fence: Fence, path: str) -> str:
+    return fence.free_name(path, gates.reserved_paths(db, path))
+
+
+def expire_gate(db: Connection, ref: GateRef) -> GateState:
+    gate = gates.by_number(db, ref.run, ref.number)
+    assert gate is not None, "the workflow opens a gate before it waits at it"
+    if gate.state == gates.State.OPEN:
+        gates.close(db, runs.get(db, ref.run), gate, gates.State.EXPIRED)
+        gates.release_path(db, gate)
+        audit.append(db, Act(ref.run, "expire", NOBODY, gate.id, gate.digest, at=gate.expires_at))
+    return gates.state_of(db, gate)

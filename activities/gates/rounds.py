@@ -1,0 +1,92 @@
+"""What the record says about a text that is about to be shown: what it follows, and what was said of it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from copydesk.checks.copy import Copy
+from copydesk.config.house_style import House
+from copydesk.desk import Desk
+from copydesk.errors import DeskError
+from copydesk.gate.write_file import current_bytes
+from copydesk.models.findings import finding, is_a_remark
+from copydesk.models.payloads import Draft, OpenGate, Question
+from copydesk.models.requests import Action
+from copydesk.models.settings import Profile, Style
+from copydesk.models.views import Finding, GateKind
+from copydesk.record import blobs, gates, runs, sources
+from copydesk.record.tables import AnyRow
+
+_OF_A_WHOLE_VERSION = ("truncated", "cut", "repetition.removed", "review.missing")
+
+
+@dataclass(frozen=True)
+class Round:
+    text: str
+    earlier: str | None  # What a person last decided on.
+    findings: list[Finding]
+    copy: Copy | None = None  # An outline is not checked.
+    replaced: bytes | None = None
+    is_a_chats: bool = False
+
+
+def round_for(db: Connection, desk: Desk, asked: OpenGate) -> Round:
+    question = asked.question
+    version = question.draft.sha256 if question.draft else question.outline or ""
+    text, before = blobs.get(db, version).decode(), gates.before(db, asked.run, asked.number, question)
+    decided = next((gate for gate in before if gate.state == gates.State.DECIDED), None)
+    # If nobody has decided yet, a text may still have changed with its sources while its gate was open.
+    shown = gates.subject_of(decided or before[-1]).text if before else version
+    earlier = None if shown in (None, version) else blobs.get(db, shown or "").decode()
+    in_vain = decided is not None and shown == version and gates.led_on_by(db, decided) is Action.REVISE
+    findings = [finding("unchanged")] * in_vain
+    if question.draft is None:
+        return Round(text, earlier, findings)
+    copy, about_the_settings = copy_of(db, desk, asked.run, text)
+    findings += [*_remarks(db, asked.run, question, question.draft, text), *about_the_settings]
+    is_a_chats = runs.get(db, asked.run).kind == "chat"
+    return Round(text, earlier, findings, copy, _file_to_replace(desk, question.draft), is_a_chats)
+
+
+def copy_of(db: Connection, desk: Desk, run: str, text: str) -> tuple[Copy, list[Finding]]:
+    request = runs.request_of(db, run)
+    try:
+        house, findings = House.of(desk, request.profile), []
+    except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
+        house, findings = House(Profile(), Style()), [finding("settings", detail=error.detail)]
+    return Copy(text, request, house, sources.of(db, run)), findings
+
+
+def _remarks(db: Connection, run_id: str, question: Question, draft: Draft, text: str) -> list[Finding]:
+    """They belong to a text, so they go with it through a reopening, and come back with it after an edit is undone."""
+    run = runs.get(db, run_id)
+    remarks = [*question.findings, *draft.findings]
+    if same := gates.last_to_show(db, run_id, draft.sha256):
+        remarks += [found for found in gates.subject_of(same).findings if found.code in _OF_A_WHOLE_VERSION]
+    if run.reopened_from and not gates.has_revised(db, run_id, GateKind.WRITE):
+        remarks += _left_by(db, runs.get(db, run.reopened_from), draft.sha256)
+    remarks.sort(key=lambda found: found.code in _OF_A_WHOLE_VERSION)  # One order, whichever way they came.
+    # What a reviewer said of a passage goes when a person edits that passage away.
+    standing = (found.model_copy(update={"places": []}) for found in remarks if (found.quote or "") in text)
+    return list({found.model_dump_json(): found for found in standing}.values())
+
+
+def _left_by(db: Connection, closed: AnyRow, version: str) -> list[Finding]:
+    last = gates.latest(db, closed.id, GateKind.WRITE)
+    if last is None and closed.reopened_from:
+        return _left_by(db, runs.get(db, closed.reopened_from), version)
+    if closed.findings is not None:  # A rewrite has no gate.
+        findings = [Finding.model_validate(found) for found in closed.findings]
+    elif last and closed.draft in (gates.subject_of(last).text, gates.edited_to(db, last)):
+        findings = gates.subject_of(last).findings
+    else:
+        findings = [finding("review.missing")] * bool(closed.request.get("review"))
+    is_edited = version != closed.draft
+    return [each for each in findings if is_a_remark(each) and not (is_edited and each.code in _OF_A_WHOLE_VERSION)]
+
+
+def _file_to_replace(desk: Desk, draft: Draft) -> bytes | None:
+    with suppress(DeskError):  # Opening the gate meets the same refusal, and says so.
+        return current_bytes(desk.output.locate(draft.path)) if draft.path and draft.replace else None
+    return None

@@ -1,0 +1,54 @@
+"""Showing that a step waits, and handing it back to Temporal, where waiting needs no worker and adds no history."""
+
+import random
+from datetime import timedelta
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from copydesk.models.payloads import Step
+from copydesk.models.views import Halt, Wait
+from copydesk.record import waits
+from copydesk.record.database import Record
+from copydesk.record.tables import now
+
+# What a typo in the settings can cause. A step raises these as they are, and the worker decides whether it waits.
+SETTINGS_FAULTS = ("bad_settings", "unreadable", "unknown_profile", "no_key", "no_endpoint", "no_model")
+NO_LOCAL_MODEL = "no_local_model"
+
+_RETURNS_A_SECOND = 6  # Of all the desk's steps that were handed back, however many they are.
+_SHORTEST_SPREAD_SECONDS = 4
+
+
+async def show_wait(record: Record, step: Step, code: str, message: str) -> Wait | None:
+    """Gives the wait if it was shown already. Only a new cause adds an event, so a long wait adds no more."""
+    shown = await record.glance(waits.current, step.run)
+    if shown and shown.code == code:
+        return shown
+    await record.write(waits.begin, step, code, message)
+    return None
+
+
+async def come_back_later(record: Record, why: Halt, *, may_be_brief: bool) -> ApplicationError:
+    """A wait that may be brief is not made much longer than it has been, or a burst would end on an idle worker."""
+    spread = 2 * await record.glance(waits.working_runs) / _RETURNS_A_SECOND
+    if may_be_brief:
+        spread = min(spread, max(seconds_in_step(), _SHORTEST_SPREAD_SECONDS))
+    return step_error(why, retry_in=1 + random.uniform(0, spread))
+
+
+def seconds_in_step() -> float:
+    """Since the step was begun or resumed, over all its attempts."""
+    return (now() - activity.info().scheduled_time).total_seconds()
+
+
+def step_error(why: Halt, retry_in: float | None = None) -> ApplicationError:
+    """With no time to retry in, the run halts."""
+    return ApplicationError(
+        why.message,
+        why,
+        type=why.code,
+        non_retryable=retry_in is None,
+        next_retry_delay=None if retry_in is None else timedelta(seconds=retry_in),
+        category=ApplicationErrorCategory.BENIGN,  # It is recorded and shown, and needs no traceback in the log.
+    )

@@ -1,0 +1,67 @@
+"""The templates, with what they may call, once for each language."""
+
+import json
+from datetime import datetime, timedelta
+from functools import cache, partial
+from pathlib import Path
+
+from babel.dates import format_timedelta
+from jinja2 import Environment, FileSystemLoader
+from markupsafe import Markup
+
+from api.web import draft_html, labels
+from api.web.explanations import amount, budget_to_exceed, explained, finding_explained
+from copydesk.common.text import excerpt, sha256, timestamp
+from copydesk.common.translation import Language, translations
+from copydesk.editorial.word_count import counted
+from copydesk.models import findings
+from copydesk.record.tables import now
+
+_HERE = Path(__file__).parent
+
+
+@cache
+def templates(language: Language) -> Environment:
+    catalogue = translations(language)
+    _ = catalogue.gettext
+    loader = FileSystemLoader(_HERE / "templates")
+    environment = Environment(loader=loader, autoescape=True, auto_reload=False, trim_blocks=True, lstrip_blocks=True)
+    environment.globals |= {"_": _, "ngettext": catalogue.ngettext, "labels": labels, "now": now}
+    environment.globals["assets"] = sha256(b"".join(map(Path.read_bytes, sorted(_HERE.glob("static/*")))))[:8]
+    environment.filters |= {
+        "article": draft_html.article,
+        "in_reading_order": draft_html.in_reading_order,
+        "with_changes": draft_html.with_changes,
+        "visible": draft_html.visible,
+        "language_tag": draft_html.language_tag,
+        "said": partial(findings.said, translate=_),
+        "finding_explained": partial(finding_explained, translate=_, in_english=language == "en"),
+        "explained": partial(explained, translate=_),
+        "label": lambda key, table: _(table[key]) if key in table else key,
+        "cause": lambda code, table: _(labels.cause_of(code, table)),
+        "deed": lambda entry: _(labels.deed_of(entry)).format(name=entry.approver or "Temporal"),
+        "is_the_desks": lambda entry: entry.channel == "temporal" and not entry.approver,
+        "pretty": lambda value: json.dumps(value, ensure_ascii=False, indent=2),
+        "duration": partial(_duration, language),
+        "moment": _moment,
+        "figure": _figure,
+        "amount": amount,
+        "budget_to_exceed": budget_to_exceed,
+        "zip": zip,
+        "excerpt": excerpt,
+        "counted": counted,
+    }
+    return environment
+
+
+def _duration(language: Language, span: timedelta) -> str:
+    return format_timedelta(max(span, timedelta(seconds=1)), threshold=1.9, locale=language)
+
+
+def _moment(at: datetime) -> Markup:
+    """In UTC, until the page's script puts it in the reader's own time."""
+    return Markup('<time datetime="{}">{}</time>').format(timestamp(at), f"{at:%Y-%m-%d %H:%M} UTC")
+
+
+def _figure(number: float | None, places: int = 0) -> str:
+    return "–" if number is None else f"{number:,.{places}f}"

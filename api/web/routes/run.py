@@ -1,0 +1,134 @@
+"""A run's page, and how it keeps up. A gate that is being read is never swapped for another."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated, Any
+from uuid import uuid4
+
+from fastapi import Query, Response
+
+from api.downloads import download
+from api.web.layout import within_limits
+from api.web.page_route import Visitor, page_router
+from api.web.visit import Visit
+from copydesk.common.decoding import decoded
+from copydesk.editorial.formats.html import wechat_body_of
+from copydesk.editorial.frame import Frame
+from copydesk.editorial.markdown.sections import Section
+from copydesk.errors import Forbidden
+from copydesk.gate import actions
+from copydesk.models.requests import Action, Budget, Decision
+from copydesk.models.views import AuditEntry, GateKind, Run, Snapshot, Status
+from copydesk.record import privacy
+
+_LONG_POLL_SECONDS = 20
+_SHOWN_BYTES = 200_000
+_MOST_SECTIONS = 200
+_Number = Annotated[int, Query(ge=0, lt=2**62)]
+
+router = page_router()
+
+
+@router.get("/runs/{id}")
+async def run_page(visit: Visitor, id: str, after: int = 0, cursor: str = "") -> Response:
+    return await show(visit, await visit.client.snapshot(id), cursor, decided=await just_decided(visit, after))
+
+
+async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: Any) -> Response:
+    client, run = visit.client, snapshot.run
+    context |= {
+        "actions": client.may_take(run),
+        "last": await last_counted(visit, run.gate.run if run.gate else run.id),
+    }
+    context["may_manage"] = actions.may_manage(client.caller, run.requester)
+    context["may_read"] = privacy.may_read(client.caller, run)
+    context["hidden"] = await client.hidden([run.parent, run.reopened_from])
+    context["may_raise_budget"] = _may_raise_budget(visit, run)
+    context["asking"] = await client.get(run.gate.run) if run.gate and run.gate.run != run.id else run
+    if run.gate and run.gate.kind is GateKind.TITLE:
+        context["rule"] = await client.title_rule(run.gate.run)
+    if run.gate and run.gate.kind is GateKind.WRITE:
+        has_sources = bool((snapshot if run.gate.run == run.id else await client.snapshot(run.gate.run)).sources)
+        context["sections"] = await asyncio.to_thread(within_limits, _sections, run.gate.content or "", has_sources)
+        if run.gate.replaces and not run.gate.replaces.path.endswith(".docx"):
+            file = await client.replaced(run.gate.run, run.gate.id)
+            context["replaced"] = await asyncio.to_thread(decoded, file[:_SHOWN_BYTES])
+    if run.gate and run.gate.follows:
+        context["last_round"] = await last_counted(visit, run.gate.run, run.gate.follows)
+    if run.kind == "chat":
+        return await asyncio.to_thread(visit.page, "chat.html", **context, **await _chat(visit, snapshot, cursor))
+    if run.file:
+        context["receipt"] = await client.receipt(run.id)
+        context["rich_text"] = await asyncio.to_thread(within_limits, wechat_body_of, run.draft or "")
+    return await asyncio.to_thread(visit.page, "run.html", snapshot=snapshot, run=run, **context)
+
+
+def _sections(content: str, has_sources: bool) -> list[Section]:
+    return Frame(content, has_sources=has_sources).offered_sections[:_MOST_SECTIONS]
+
+
+def _may_raise_budget(visit: Visit, run: Run) -> bool:
+    if not (run.gate and run.gate.error and run.gate.error.code == "budget"):
+        return False
+    raising = Decision(gate=run.gate.id, action=Action.APPROVE, budget=Budget())
+    try:
+        actions.check_may_decide(visit.client.caller, raising, run.gate, run.requester, visit.client.desk.settings())
+    except Forbidden:
+        return False
+    return True
+
+
+async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str, Any]:
+    run = snapshot.run
+    said = (
+        await visit.client.messages(run.id, cursor or None, 40) if privacy.may_read(visit.client.caller, run) else None
+    )
+    return {"snapshot": snapshot, "run": run, "said": said, "cursor": cursor, "once": uuid4().hex}
+
+
+async def last_counted(visit: Visit, run: str, gate: str | None = None) -> AuditEntry | None:
+    """What closed that gate or, if it names none, the run's last. A cancel closes whichever is open."""
+    counted = [entry for entry in (await visit.client.audit(run, newest_first=True)).items if entry.code is None]
+    return next((entry for entry in counted if entry.gate == gate), counted[0] if counted else None)
+
+
+async def just_decided(visit: Visit, seq: int) -> tuple[AuditEntry, Run] | None:
+    """The address holds only a number, so a link cannot make the page say what did not happen."""
+    entries = (await visit.client.audit(cursor=str(seq - 1), limit=1)).items if 0 < seq < 10**15 else []
+    with suppress(Forbidden):
+        return (entries[0], await visit.client.get(entries[0].run)) if entries and entries[0].code is None else None
+    return None
+
+
+@router.get("/runs/{id}/live")
+async def live(
+    visit: Visitor, id: str, event: _Number = 0, gate: str = "", cause: str = "", wait: bool = True
+) -> Response:
+    """Answers at the run's next event. It keeps no state, so a reload or a lost connection misses nothing."""
+    snapshot = await visit.client.snapshot(id, event, _LONG_POLL_SECONDS if wait else 0)
+    run = snapshot.run
+    # Not every wait is an event of this run: a full record can store none.
+    if snapshot.event == event and run.status.is_open and cause == (run.wait.code if run.wait else ""):
+        return Response(status_code=204)
+    if gate:
+        is_open = run.gate is not None and run.gate.id == gate
+        shown = None if is_open else await visit.client.gate(id, gate)
+        overtaken = shown and await last_counted(visit, shown.run, gate)
+        return visit.page("parts/watch.html", snapshot=snapshot, run=run, overtaken=overtaken, is_stale=not is_open)
+    if run.status is not Status.WORKING:
+        # The number makes it another address, which a browser loads even though it ends in the same fragment.
+        return visit.go(f"runs/{run.id}" + f"?at={snapshot.event}#latest" * (run.kind == "chat"))
+    if run.kind == "chat":
+        return await asyncio.to_thread(visit.page, "parts/transcript.html", **await _chat(visit, snapshot))
+    return await asyncio.to_thread(visit.page, "parts/progress.html", snapshot=snapshot, run=run)
+
+
+@router.get("/runs/{id}/count")
+async def count(visit: Visitor, id: str, title: Annotated[str, Query(max_length=2000)] = "") -> Response:
+    return visit.page("parts/count.html", rule=await visit.client.title_rule(id), title=title.strip())
+
+
+@router.get("/runs/{id}/file")
+async def approved_file(visit: Visitor, id: str, call: _Number | None = None) -> Response:
+    file, content = await visit.client.file(id, call)
+    return download(file.path, content)

@@ -1,0 +1,97 @@
+"""Which script a text is in, and how long it is by an editor's count."""
+
+import regex
+
+from copydesk.common.text import N_
+
+CJK_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
+CJK = regex.compile(f"[{CJK_SCRIPTS}]")
+_LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{CJK_SCRIPTS}]]+"
+_WORD = regex.compile(rf"{_LETTERS}(?:['’.,-]{_LETTERS})*", regex.V1)
+_ADDRESS = regex.compile(r"https?://[!-~]++|\[\d{1,3}]")
+_GRAPHEME = regex.compile(r"\X")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_HANGUL = regex.compile(r"\p{Hangul}")
+_HAN = regex.compile(r"\p{Han}")
+
+CJK_LANGUAGES = (N_("Chinese"), N_("Japanese"), N_("Korean"))
+_CODES = {
+    "Chinese": r"zh(?![a-z])|.*(?:chinese|mandarin|cantonese)|.*[中汉漢]|[简繁]",
+    "Japanese": r"ja(?![a-z])|japanese|日",
+    "Korean": r"ko(?![a-z])|korean|[韩韓한]",
+    N_("English"): r"en(?![a-z])|.*english|英",
+}
+_ASKING = {
+    name: regex.compile(
+        rf"(?:\b(?:write|draft|compose|translate|rewrite|answer)\b(?:(?!how |why )[^.\n]){{0,100}} |, |\()"
+        rf"(?:in|into) (?:simplified |traditional )?{name}\b(?= *(?:$|[^\w ]|(?:about|on|for|of|the|please)\b))"
+        rf"|(?<!如何|怎[么样])(?:用|以){chinese}[文语]来?(?:写|撰写|回答|输出|创作|介绍)|(?:[译写改]成|翻译为){chinese}[文语]"
+        rf"|写(?:(?!关于)[^，。]){{0,12}}{chinese}[文语](?:作文|文章|博客|邮件|短文|新闻|[信稿诗])",
+        regex.IGNORECASE,
+    )
+    for name, chinese in (("Chinese", "[中汉]"), ("Japanese", "日"), ("Korean", "韩"), ("English", "英"))
+}
+_NAMES_A_LANGUAGE = regex.compile(
+    r"[中汉英日韩法德俄西][文语]|\b(?:chinese|english|japanese|korean)\b", regex.IGNORECASE
+)
+_BEGINS_IN_ENGLISH = regex.compile(r"(?:explain|write|describe|what|why|how|the|an?|is) ", regex.IGNORECASE)
+
+
+def is_cjk(text: str) -> bool:
+    """Characters are weighed against words, so `写一篇关于 Kubernetes 的文章` is Chinese."""
+    characters = len(CJK.findall(text))
+    return characters > 0 and characters >= len(_WORD.findall(text))
+
+
+def cjk_language(text: str) -> str | None:
+    """Chinese, Japanese or Korean. Other languages share their scripts, and are left to the model."""
+    return _which_cjk(text) if is_cjk(text) else None
+
+
+def _which_cjk(text: str) -> str:
+    han = len(_HAN.findall(text))
+    if len(_HANGUL.findall(text)) > han:
+        return "Korean"
+    # A Chinese brief may quote a word of kana; Japanese prose is full of it.
+    return "Japanese" if len(_KANA.findall(text)) * 3 > han else "Chinese"
+
+
+def language_wanted(brief: str, stated: str | None, text: str | None = None) -> str | None:
+    """The one that is asked for; else that of the text to rewrite, or of the brief. None if that is not CJK."""
+    if asked := _asked_for(brief, stated):
+        return asked
+    if text:
+        return cjk_language(text)
+    # A brief is short, so a few borrowed terms outweigh the words that hold them together. Those come first.
+    if CJK.match(brief) and len(CJK.findall(brief)) * 4 >= len(_WORD.findall(brief)):
+        return _which_cjk(brief)
+    return None if _BEGINS_IN_ENGLISH.match(brief) else cjk_language(brief)
+
+
+def is_language_in_doubt(brief: str, stated: str | None) -> bool:
+    """The brief names one in a way that may ask for it, or may be about it. The model is left to tell."""
+    return not _asked_for(brief, stated) and bool(_NAMES_A_LANGUAGE.search(brief))
+
+
+def _asked_for(brief: str, stated: str | None) -> str | None:
+    if stated:
+        return next((name for name, codes in _CODES.items() if regex.match(codes, stated, regex.IGNORECASE)), stated)
+    asked = [name for name, asking in _ASKING.items() if asking.search(brief)]
+    return asked[0] if len(asked) == 1 else None
+
+
+def is_written_in(text: str, language: str | None) -> bool:
+    """By script alone, so it cannot tell English from French. Code is not prose, and is left out."""
+    prose = _ADDRESS.sub(" ", "".join(text.split("```")[::2]))
+    return not length_of(prose) or cjk_language(prose) == (language if language in CJK_LANGUAGES else None)
+
+
+def length_of(text: str) -> int:
+    """Words, with each Chinese, Japanese or Korean character as one, and without addresses and citations."""
+    text = _ADDRESS.sub(" ", text)
+    return len(CJK.findall(text)) + len(_WORD.findall(text))
+
+
+def graphemes(text: str) -> list[str]:
+    # In pieces longer than any title, since the pattern takes quadratic time on a run of flags.
+    return [found for at in range(0, len(text), 500) for found in _GRAPHEME.findall(text[at : at + 500])]

@@ -1,0 +1,100 @@
+"""What stands around a draft's body: front matter, the title, the list of sources and the disclosure.
+
+Code adds these, and a person may reword them. A model is never asked for them, so no revision can lose them.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from copydesk.editorial.markdown.sections import (
+    Section,
+    main_sections,
+    sections_of,
+    split_heading,
+    with_section_replaced,
+)
+from copydesk.editorial.sources import source_list
+from copydesk.editorial.sources.source import Source
+
+_EMPTY_LINES = re.compile(r"(?:[ \t]*\r?\n)*+")
+
+
+@dataclass(frozen=True)
+class Frame:
+    content: str
+    disclosure: str = ""
+    has_sources: bool = False  # If it has none, a list of references is the writer's own text.
+
+    @cached_property
+    def head(self) -> str:
+        """The front matter and the title, with the empty lines after them."""
+        rest = split_heading(self.content)[1]
+        return self.content[: len(self.content) - len(rest.removeprefix(_opening_space(rest)))]
+
+    @cached_property
+    def body(self) -> str:
+        """What the model writes, and what is counted."""
+        return self._without_disclosure(self._without_list()[len(self.head) :]).rstrip()
+
+    @cached_property
+    def _list(self) -> slice | None:
+        return source_list.located(self.content) if self.has_sources else None
+
+    @property
+    def _listed(self) -> str:
+        return self.content[self._list] if self._list else ""
+
+    def is_revisable(self, section: Section) -> bool:
+        return self._list is None or section.start != self._list.start
+
+    @property
+    def offered_sections(self) -> list[Section]:
+        """Those that a person may have revised by their number."""
+        return main_sections(list(filter(self.is_revisable, sections_of(self.content))))
+
+    def around(self, reply: str, sources: Sequence[Source], title: str = "") -> str:
+        """The draft with a new body. `title` serves if it has lost its own."""
+        if (body := self._bare(reply)) == self.body:
+            return self.content
+        head = self.head or (f"# {title}\n\n" if title else "")
+        listed = source_list.updated(self._listed, self.body if self._list else "", body, sources)
+        disclosure = "" if self.disclosure in head else self.disclosure
+        return _paragraphs(head, body, listed, disclosure) + "\n"
+
+    def with_section(self, section: Section, reply: str, sources: Sequence[Source]) -> str:
+        """All else stays byte for byte, but for the entries of sources that are newly cited, or no longer."""
+        own = self.content[section.start : section.end]
+        kept = _paragraphs(*(part for part in (self._listed, self.disclosure) if part in own))
+        content = with_section_replaced(self.content, section, self._bare(reply), ending=kept)
+        new = Frame(content, self.disclosure, self.has_sources)
+        listed = source_list.updated(self._listed, self.body, new.body, sources)
+        if self._listed:
+            before, _, after = content.rpartition(self._listed)
+            return before + listed + after if listed else _paragraphs(before, after.lstrip("\r\n")) + "\n"
+        return new._with_new_list(listed) if listed else content
+
+    def _bare(self, reply: str) -> str:
+        """Models echo the disclosure, and write a list of sources of their own."""
+        reply = self._without_disclosure(reply)
+        return (source_list.without_a_models(reply) if self.has_sources else reply).strip()
+
+    def _without_list(self) -> str:
+        return self.content[: self._list.start] + self.content[self._list.stop :] if self._list else self.content
+
+    def _with_new_list(self, listed: str) -> str:
+        text = self.content.rstrip()
+        closing = self.disclosure if text.endswith(self.disclosure) else ""
+        return _paragraphs(text.removesuffix(closing), listed, closing) + "\n"
+
+    def _without_disclosure(self, text: str) -> str:
+        return text.replace(self.disclosure, "") if self.disclosure else text
+
+
+def _opening_space(text: str) -> str:
+    return found[0] if (found := _EMPTY_LINES.match(text)) else ""
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(text.rstrip() for text in texts if text.strip())

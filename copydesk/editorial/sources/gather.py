@@ -1,0 +1,184 @@
+"""From what a request names to sources: a file in `sources/`, an address, pasted text or a file's bytes."""
+
+import asyncio
+import base64
+import binascii
+import difflib
+import re
+from collections.abc import MutableMapping, Sequence
+from dataclasses import fields, replace
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+from typing import BinaryIO
+
+from cachetools import TTLCache
+
+from copydesk.common import limits
+from copydesk.common.addresses import public_form
+from copydesk.common.fence import Fence
+from copydesk.common.text import excerpt
+from copydesk.desk import Desk
+from copydesk.editorial.sources.reader_process import Document, read_apart
+from copydesk.editorial.sources.readers.result import Gap, Kind, Reading, Unreadable
+from copydesk.editorial.sources.source import Source
+from copydesk.errors import Invalid
+from copydesk.models.requests import SourceEntry
+
+KINDS: dict[str, Kind] = {
+    **dict.fromkeys((".md", ".markdown", ".txt", ".text", ".csv", ".tsv"), "text"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".docx", ".docm", ".xlsx", ".xlsm", ".pptx"), "office"),
+    ".pdf": "pdf",
+}
+_SIGNATURES: dict[bytes, Kind] = {b"%PDF-": "pdf", b"PK\x03\x04": "office", b"\xd0\xcf\x11\xe0": "office"}
+_HTML_START = re.compile(rb"\W*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
+_AT_ONCE = 4
+_PAGES_KEPT_FOR_BATCHES = 200
+
+
+class SourceGatherer:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._fetched: MutableMapping[tuple[str, str], Source] = TTLCache(_PAGES_KEPT_FOR_BATCHES, ttl=600)
+
+    async def gather(self, entries: Sequence[str | SourceEntry], batch: str | None = None) -> list[Source]:
+        """Each once, in the order given, which is the order that citations count in."""
+        at_once = asyncio.Semaphore(_AT_ONCE)
+
+        async def read(entry: SourceEntry) -> Source:
+            async with at_once:
+                source = await self._read(entry, batch)
+            return replace(source, label=entry.label, url=entry.url or source.url, internal=entry.internal)
+
+        distinct = dict.fromkeys(map(SourceEntry.of, entries))
+        sources: list[Source] = []
+        for outcome in await asyncio.gather(*map(read, distinct), return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome  # The first in the request's order, and not the quickest to fail.
+            if outcome not in sources:  # One file can be named in two ways.
+                sources.append(outcome)
+        return sources
+
+    async def _read(self, entry: SourceEntry, batch: str | None) -> Source:
+        name = entry.name or "Pasted text"
+        if entry.text is not None:
+            pasted = Document(entry.text.encode("utf-8-sig"), "text")  # The mark leaves the encoding in no doubt.
+            return await _source_of(name, pasted, uploaded=True)
+        if entry.base64 is not None:
+            return await read_bytes(name, _decoded(name, entry.base64))
+        if (address := entry.address) is None:
+            return await read_from_folder(self._desk.sources, name)
+        if batch is None:
+            return await read_address(self._desk, address)
+        if (shared := self._fetched.get((batch, address))) is None:  # A site is not asked again for each row.
+            shared = self._fetched[batch, address] = await read_address(self._desk, address)
+        return shared
+
+
+async def read_from_folder(fence: Fence, typed: str) -> Source:
+    name, file = await asyncio.to_thread(_found_in, fence, typed)
+    return await read_file(file, name)
+
+
+def refuse_if_missing(fence: Fence, entry: str | SourceEntry, also_sought_in: Path) -> None:
+    """It reads nothing, so a command can ask before it does anything slow."""
+    if isinstance(entry, str) and not SourceEntry.of(entry).address:
+        _found_in(fence, entry, f" or in {also_sought_in}")
+
+
+def _found_in(fence: Fence, typed: str, elsewhere: str = "") -> tuple[str, Path]:
+    name = fence.admit(typed)
+    if not (file := fence.locate(name)).exists():
+        hint = "".join(f' (the nearest is "{near}")' for near in difflib.get_close_matches(name, names_in(fence), n=1))
+        problem = f'There is no "{name}" in {fence.root}{hint}{elsewhere}; put it there.'
+        raise Invalid("missing_source", problem, source=name)
+    return name, file
+
+
+async def read_file(file: Path, name: str) -> Source:
+    """`name` is what the source, and an error, call the file."""
+    return await _source_of(name, _document_named(name, await asyncio.to_thread(bytes_of, file, name)))
+
+
+def bytes_of(file: Path, name: str) -> bytes:
+    try:
+        with file.open("rb") as opened:
+            return _within_limit(name, opened)
+    except OSError as error:
+        problem = f'"{excerpt(name, 200)}" cannot be opened ({error.strerror}); check its name and its rights.'
+        raise Invalid("bad_source", problem, source=name, why="closed") from None
+
+
+async def read_upload(sent_name: str, content: BinaryIO) -> Source:
+    return await read_bytes(sent_name, await asyncio.to_thread(_within_limit, sent_name, content))
+
+
+async def read_bytes(sent_name: str, content: bytes) -> Source:
+    name = excerpt(PureWindowsPath(sent_name).name, 200)
+    return await _source_of(name, _document_named(sent_name, content), uploaded=True)
+
+
+async def read_address(desk: Desk, address: str) -> Source:
+    from copydesk.editorial.sources.fetch import NotFetched, fetch
+
+    shown = excerpt(public_form(address), 200)
+    try:
+        page = await fetch(desk, address)
+    except NotFetched as failure:
+        problem = f"{shown} was not read: {failure}; {failure.fix}."
+        raise Invalid("bad_source", problem, source=shown, why="fetch", cause=str(failure)) from None
+    kind = _kind_shown_by(page.content) or page.kind
+    if kind is None:
+        raise _refusal(shown, Unreadable("kind"))
+    source = await _source_of(shown, Document(page.content, kind, page.charset, page.final_url), uploaded=True)
+    gaps = [*source.gaps, Gap("download")] if page.is_cut else source.gaps
+    return replace(source, name=source.title or shown, url=page.url, gaps=gaps)
+
+
+def _within_limit(name: str, file: BinaryIO) -> bytes:
+    if len(content := file.read(limits.SOURCE_FILE_BYTES + 1)) > limits.SOURCE_FILE_BYTES:
+        raise _refusal(name, Unreadable("size"))
+    return content
+
+
+def _decoded(name: str, encoded: str) -> bytes:
+    try:
+        return base64.b64decode(encoded)
+    except (binascii.Error, ValueError):
+        raise Invalid("invalid_request", f'The "base64" of "{excerpt(name, 200)}" is not Base64.') from None
+
+
+def _kind_shown_by(content: bytes) -> Kind | None:
+    return next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), None)
+
+
+def _document_named(name: str, content: bytes) -> Document:
+    """What the bytes are counts before what the name says: sites hand out web pages that end in `.doc`."""
+    suffix = PureWindowsPath(name).suffix.lower()
+    kind = _kind_shown_by(content) or KINDS.get(suffix)
+    if kind is None and _HTML_START.match(content[:1000]):
+        kind = "html"
+    if kind is None and suffix:
+        raise _refusal(name, Unreadable("kind"))
+    return Document(content, kind or "text")
+
+
+async def _source_of(name: str, document: Document, *, uploaded: bool = False) -> Source:
+    try:
+        reading, digest = await read_apart(document)
+    except Unreadable as refusal:
+        raise _refusal(name, refusal) from None
+    read = {field.name: getattr(reading, field.name) for field in fields(Reading)}
+    return Source(name=name, uploaded=uploaded, file_sha256=None if uploaded else digest, **read)
+
+
+def _refusal(name: str, refusal: Unreadable) -> Invalid:
+    return Invalid(
+        "bad_source", f'"{excerpt(name, 200)}" {refusal}.', source=name, why=refusal.why, cause=f"it {refusal}"
+    )
+
+
+def names_in(fence: Fence) -> list[str]:
+    """What a person may choose from."""
+    visible = (file for file in fence.root.glob("**/[!.]*.*") if file.is_file())
+    return sorted(file.relative_to(fence.root).as_posix() for file in islice(visible, 1000))

@@ -1,0 +1,56 @@
+"""The list of sources at a draft's end. Code writes it, and keeps it true to the citations. A person may reword it."""
+
+import re
+from collections.abc import Sequence
+
+from copydesk.common.language import is_cjk
+from copydesk.editorial.sources.citations import cited
+from copydesk.editorial.sources.source import Source
+
+_NAMES = "Sources|References|参考资料|参考文献|资料来源|来源"
+_NUMBER = r"[ \t]*+(?:[-*+] ++)?\\?\[(\d{1,3})\\?](?!\()"
+_ITEM = r"[ \t]*+(?:[-*+]|\d{1,3}[.)]) "
+_GAP = r"(?:[ \t]*+\r?\n)*+"
+_LINE = r"[^\r\n]*+"
+_MORE = rf"(?:\r?\n(?:{_GAP}(?:{_NUMBER}|{_ITEM})|[ \t]++\S){_LINE})*+"
+_NUMBERED = re.compile(rf"^(?:#++ |\*\*){_LINE}\r?\n{_GAP}{_NUMBER}{_LINE}{_MORE}", re.MULTILINE)
+_REWORDED = re.compile(rf"^#++ (?:{_NAMES})[ \t]*+\r?\n{_GAP}{_ITEM}{_LINE}{_MORE}", re.MULTILINE | re.IGNORECASE)
+_A_MODELS = re.compile(
+    rf"^(?:#++ |\*\*)(?:{_NAMES})[*:： ]*+\n{_GAP}{_NUMBER}{_LINE}{_MORE}", re.MULTILINE | re.IGNORECASE
+)
+_ENTRY = re.compile(rf"{_NUMBER}|[ \t]*+(\d{{1,3}})[.)] ")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>]")
+
+
+def located(content: str) -> slice | None:
+    """From its heading to the end of its last entry. Without numbers it is known by its name, in a draft that cites."""
+    found = list(_NUMBERED.finditer(content)) or (list(_REWORDED.finditer(content)) if cited(content) else [])
+    return slice(*found[-1].span()) if found else None
+
+
+def without_a_models(reply: str) -> str:
+    return _A_MODELS.sub("", reply)
+
+
+def updated(listed: str, old_body: str, body: str, sources: Sequence[Source]) -> str:
+    """Entries come and go with their citations. The others stay as they are worded."""
+    heading, unnamed = ("参考资料", "内部资料") if is_cjk(body) else ("Sources", "Internal material")
+    before, now = ({number for number in cited(text) if 1 <= number <= len(sources)} for text in (old_body, body))
+    lines = listed.split("\n") if listed else [f"## {heading}", ""]
+    present = set(filter(None, map(_number_of, lines))) or (before if listed or before >= now else set())
+    lines = [line for line in lines if _number_of(line) not in before - now]
+    for number in sorted(now - present):
+        place = next((at for at, line in enumerate(lines) if (_number_of(line) or 0) > number), len(lines))
+        lines.insert(place, _entry(number, sources[number - 1], unnamed))
+    return "\n".join(lines).rstrip() if any(line.strip() for line in lines[1:]) else ""
+
+
+def _number_of(line: str) -> int | None:
+    return int(found[1] or found[2]) if (found := _ENTRY.match(line)) else None
+
+
+def _entry(number: int, source: Source, unnamed: str) -> str:
+    if source.internal:
+        return f"- \\[{number}\\] {unnamed}"
+    name = _MARKDOWN.sub(r"\\\g<0>", source.label or source.name)
+    return f"- \\[{number}\\] {name}" + (f", <{source.url}>" if source.url else "")

@@ -1,0 +1,114 @@
+"""What each finding says. A finding keeps its code and parameters, so that it can be said again in any language."""
+
+from collections.abc import Callable
+from typing import Any
+
+from copydesk.common.text import N_
+from copydesk.models.views import Finding
+
+WORDINGS = {
+    "title.long": N_("The title counts as {length} characters, and the limit is {limit}."),
+    "title.short": N_("The title counts as {length} characters, and it needs {limit}."),
+    "length.words": N_("The draft has {length:,} words, and {target:,} were asked for."),
+    "length.characters": N_("The draft has {length:,} characters, and {target:,} were asked for."),
+    "body_limit": N_("The body has {length:,} characters, and {profile} takes {limit:,}."),
+    "language": N_("The draft is not in {language}."),
+    "language.brief": N_("The draft is not in the language of the brief."),
+    "repetition": N_("A sentence is said twice."),
+    "repetition.several": N_("A sentence is said twice, and {more:,} more follow."),
+    "repetition.removed": N_(
+        'The model repeated itself, and {removed:,} such sentences were removed. The first: "{first}"'
+    ),
+    "cut": N_("The model would not shorten its text, so its last sentences were left out; check the endings."),
+    "truncated": N_(
+        "The model reached its token cap, so the text is cut off; finish it by hand, or raise "
+        "agents.article.max_tokens."
+    ),
+    "unchanged": N_("The revision changed nothing; reword the note, or edit by hand."),
+    "banned": N_('"{word}" is banned at this desk.'),
+    "flagged": N_('"{word}" may need care on {profile}.'),
+    "glossary": N_('"{word}" is "{right}" at this desk.'),
+    "emphasis": N_("These asterisks will show; put a space outside them."),
+    "disclosure": N_('The disclosure that {profile} requires is missing: "{disclosure}"'),
+    "citation": N_("{citation} cites no source: the run has {sources}."),
+    "link": N_("The link {url} is not from the supplied material."),
+    "number": N_("The number {number} is in no source."),
+    "quotation": N_("This quotation is in no source."),
+    "source": N_('Only the first 1 MiB of the text of "{source}" was read.'),
+    "source.scan": N_('In "{source}", these pages are pictures and were not read: {where}. Run OCR on it.'),
+    "source.garbled": N_('In "{source}", the text of these pages is garbled and was left out: {where}. Run OCR on it.'),
+    "source.characters": N_('"{source}" has garbled characters, as in: {where}'),
+    "source.hidden_text": N_('"{source}" has hidden text, which was left out.'),
+    "source.hidden_cells": N_('In "{source}", these sheets, rows or columns are hidden and were left out: {where}.'),
+    "source.hidden_slides": N_('In "{source}", these slides are hidden and were left out: {where}.'),
+    "source.comments": N_('"{source}" has reviewers’ comments, which were left out.'),
+    "source.pictures": N_('"{source}" is mostly pictures, which were not read.'),
+    "source.objects": N_('"{source}" has embedded files or drawings, which were not read.'),
+    "source.formulas": N_('In "{source}", these cells have a formula and no saved value: {where}. Save it again.'),
+    "source.download": N_('Only the first 5 MiB of the page "{source}" were fetched.'),
+    "length.unclear": N_('No length was enforced, since "{figure}" in the brief may not be for the whole article.'),
+    "search.failed": N_("The web search failed ({why}), so none of it was used; check search.searxng_url."),
+    "search.empty": N_("The web search found nothing."),
+    "search.page": N_("The page {url} was not read: {why}."),
+    "format.failed": N_("The draft could not be made into {format}, so it is Markdown. {detail}"),
+    "format.unchecked": N_("How Markdown viewers show this draft was not checked. {detail}"),
+    "format.front_matter": N_("This format has no front matter, so the file leaves it out."),
+    "format.front_matter_broken": N_("Hugo could not read this front matter, so the file leaves it out."),
+    "format.wechat": N_("With its styles the body has {length:,} characters, and WeChat takes {limit:,}."),
+    "format.nesting": N_("This is nested too deeply, so its markers show as text."),
+    "format.note_missing": N_("This mark has no footnote, or is in a title, link or note, so it shows as typed."),
+    "format.note_unused": N_("Nothing in the text refers to this footnote, so it stays where it is, as typed."),
+    "format.title": N_("In this format the title is plain text, so it loses its link, image or strikethrough."),
+    "format.break": N_("Hugo cannot break a line in a cell or a heading, so these lines are joined by a space."),
+    "format.emphasis": N_("Hugo cannot nest emphasis so, and this passage has no bold, italics or strikethrough."),
+    "format.docx_image": N_("The Word file has a link in place of this image."),
+    "format.wechat_image": N_("WeChat removes images from other sites; upload this one in its editor."),
+    "format.md_marks": N_("Markdown viewers may take *, _ or ~ here for emphasis and drop it; put a \\ before each."),
+    "format.md_tag": N_("Markdown viewers take these angle brackets for HTML and hide them; put them in backticks."),
+    "format.md_maths": N_("Markdown viewers without maths drop backslashes or other marks from this formula."),
+    "format.md_lines": N_("Markdown viewers join this line to the next; end it with two spaces to keep them apart."),
+    "format.md_cells": N_("Markdown viewers end the cell at this | and drop the rest of the row; write it as \\|."),
+    "format.md_numbers": N_("Markdown viewers renumber this item; to keep its number, put a \\ before the dot."),
+    "format.md_definition": N_("Markdown viewers take this line for a link's definition and hide it."),
+    "checks.failed": N_("The draft was not checked, so read it with care. {detail}"),
+    "checks.one_failed": N_('The check "{name}" failed, and may have missed something. {detail}'),
+    "review.unplaced": N_('{said} (It quotes "{quoted}", which is not in the draft.)'),
+    "review.missing": N_("The run ended before the reviewers had read this version."),
+    "settings": N_("The desk's own rules were not checked. {detail}"),
+    "path": N_("The file has another name than was chosen. {detail}"),
+    "path.extension": N_("The file is named {path}, but what it holds would usually end in {extension}."),
+    "not_written": N_("The approved file was not written. {detail}"),
+    "not_written.target_changed": N_("{path} appeared or changed after it was shown, so it was left alone."),
+    "may_have_run": N_(
+        "This call was approved, and a worker died while it ran. Check its effect before it runs again."
+    ),
+    "preview_changed": N_("What this call would affect changed after it was approved, so it has not run."),
+    "preview_failed": N_("There is no preview. {detail}"),
+    "failed": N_("The {step} step failed: {detail}"),
+    "more": N_("There are more of this kind."),
+}
+_PLACES = N_("It is in {places:,} places.")
+
+# What a reviewer, a search or the writing itself gave rise to. No check could find these again from the text.
+_REMARKS = ("review", "search", "truncated", "cut", "repetition.removed")
+
+
+def is_a_remark(found: Finding) -> bool:
+    return found.check.startswith(_REMARKS) or found.code in _REMARKS
+
+
+def finding(code: str, *, check: str | None = None, quote: str | None = None, **params: Any) -> Finding:
+    message = _filled(code, params, N_)
+    return Finding(check=check or code.partition(".")[0], code=code, message=message, quote=quote, params=params)
+
+
+def said(found: Finding, translate: Callable[[str], str]) -> str:
+    """A reviewer's finding has no code, and is in the language of the draft already."""
+    return _filled(found.code, found.params, translate) if found.code in WORDINGS else found.message
+
+
+def _filled(code: str, params: dict[str, Any], translate: Callable[[str], str]) -> str:
+    params = {"detail": ""} | params  # An earlier release gave some findings none.
+    named = params | {"language": translate(params["language"])} if code == "language" else params
+    wordings = [WORDINGS[code], *[_PLACES] * (params.get("places", 1) > 1)]
+    return " ".join(translate(wording).format(**named) for wording in wordings).rstrip()

@@ -1,0 +1,220 @@
+"""The half of the client that reads. It needs only the record, so it works with no worker and no Temporal."""
+
+import copy
+from collections.abc import AsyncIterator, Callable, Collection
+from datetime import date
+from functools import partial
+from typing import Self, TypeVar
+
+from sqlalchemy import Connection
+
+from copydesk.common import limits
+from copydesk.desk import Desk
+from copydesk.editorial.sources.source import Source
+from copydesk.gate import actions
+from copydesk.models.requests import (
+    Action,
+    Caller,
+    Channel,
+)
+from copydesk.models.titles import TitleRule
+from copydesk.models.views import (
+    AuditEntry,
+    Event,
+    Exchange,
+    File,
+    Gate,
+    History,
+    Message,
+    Outcome,
+    Page,
+    Receipt,
+    Run,
+    RunKind,
+    Snapshot,
+    Status,
+    Tally,
+    UsageReport,
+    Wait,
+)
+from copydesk.queries import chat_views, history, run_views
+from copydesk.queries.filters import EntryFilter, RunFilter
+from copydesk.queries.watcher import Watcher
+from copydesk.record import events, privacy, runs, sessions, usage, users
+from copydesk.record.database import Record
+
+PAGE = 100
+_COMES_TO_REST = ("gate", "child", "reply", "end")
+
+T = TypeVar("T")
+
+
+class Reader:
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.caller = Caller(channel="api")
+        self.record = Record.open(desk)
+        self._watcher = Watcher(self.record)
+
+    async def signed_in(self, token: str | None, channel: Channel = "api") -> Self:
+        """This client, acting as the token's owner. A desk with no users needs no token."""
+        client = copy.copy(self)
+        client.caller = await self.record.glance(users.authenticate, token, channel)
+        return client
+
+    async def in_session(self, secret: str) -> Self:
+        """This client, acting as whoever signed in with the browser that holds this secret."""
+        client = copy.copy(self)
+        client.caller = await self.record.read(sessions.caller_of, secret)
+        return client
+
+    async def aclose(self) -> None:
+        self.record.close()
+
+    async def _about(
+        self, run: str, query: Callable[[Connection], T], *, words: bool = False, small: bool = False
+    ) -> T:
+        """A read of one run, if this caller may see it or, with `words`, may read what was said in it."""
+
+        def if_allowed(db: Connection) -> T:
+            (privacy.check_may_read if words else privacy.check_may_see)(db, self.caller, run)
+            return query(db)
+
+        return await (self.record.glance if small else self.record.read)(if_allowed)
+
+    async def get(self, run: str, wait: float = 0) -> Run:
+        """With `wait`, answers once the run is no longer working, or after that many seconds."""
+
+        def at_rest(db: Connection) -> Run | None:
+            return None if run_views.status(db, run) is Status.WORKING else run_views.run(db, self.caller, run)
+
+        seconds, check = min(wait, limits.WAIT_SECONDS), partial(self._about, run, at_rest, small=True)
+        rested = await self._watcher.until(run, check, seconds, _COMES_TO_REST) if wait else None
+        found = rested or await self._about(run, lambda db: run_views.run(db, self.caller, run), small=True)
+        self._show_if_held_by_the_record(found)
+        return found
+
+    def _show_if_held_by_the_record(self, *found: Run) -> None:
+        """A record that takes no writes holds up every run, and cannot store that it does."""
+        if since := self.record.write_failure.since:
+            problem = f"Nothing can be stored in the record at {self.record.backend.place}; its disk may be full."
+            for run in found:
+                if run.status is Status.WORKING:
+                    run.wait = Wait(code="record_unavailable", message=problem, since=since)
+
+    async def snapshot(self, run: str, after: int = 0, wait: float = 0) -> Snapshot:
+        """With `wait`, answers once the run has an event after that one, or after that many seconds."""
+
+        def has_news(db: Connection) -> bool | None:
+            return bool(events.after(db, run, after, 1)) or not run_views.status(db, run).is_open or None
+
+        if wait:
+            await self._watcher.until(run, partial(self._about, run, has_news), min(wait, limits.WAIT_SECONDS))
+        found = await self._about(run, lambda db: run_views.snapshot(db, self.caller, run))
+        self._show_if_held_by_the_record(found.run)
+        return found
+
+    async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE) -> Page[Message]:
+        return await self._about(chat, lambda db: chat_views.page(db, runs.get(db, chat).id, cursor, limit), words=True)
+
+    def may_take(self, run: Run) -> list[Action]:
+        """The actions of the run's gate that this caller is allowed."""
+        return actions.allowed(self.caller, run.gate, run.requester, self.desk.settings()) if run.gate else []
+
+    async def runs(
+        self,
+        status: Status | None = None,
+        match: str | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE,
+        search: str | None = None,
+        requester: str | None = None,
+        approver: str | None = None,
+        kind: RunKind | None = None,
+    ) -> Page[Run]:
+        wanted = RunFilter(status, match, search, requester, approver, kind)
+        page = await self.record.read(run_views.all_runs, self.caller, wanted, cursor, limit)
+        self._show_if_held_by_the_record(*page.items)
+        return page
+
+    async def chats(self, limit: int = 30) -> list[Run]:
+        """This caller's latest."""
+        return (await self.runs(limit=limit, kind="chat", requester=self.caller.name)).items
+
+    async def source(self, run: str, number: int) -> Source:
+        return await self._about(run, lambda db: run_views.source(db, run, number))
+
+    async def inbox(self, cursor: str | None = None, limit: int = PAGE, requester: str | None = None) -> Page[Run]:
+        return await self.record.read(run_views.inbox, self.caller, cursor, limit, requester)
+
+    async def lately_ended(self, requester: str) -> list[tuple[Run, AuditEntry]]:
+        return await self.record.read(run_views.lately_ended, self.caller, requester)
+
+    async def hidden(self, runs: Collection[str | None]) -> set[str]:
+        """Those of the runs that this caller may not see."""
+        return await self.record.read(privacy.hidden_among, self.caller, list(filter(None, runs)))
+
+    async def unreadable(self, runs: Collection[str]) -> set[str]:
+        """Those of the runs whose words this caller may not read."""
+        return await self.record.read(privacy.unreadable_among, self.caller, runs)
+
+    async def gate(self, run: str, gate: str) -> Gate | None:
+        """As it was shown, whether or not it is still open."""
+        return await self._about(run, lambda db: run_views.gate(db, run, gate))
+
+    async def title_rule(self, run: str) -> TitleRule:
+        return await self.record.read(run_views.title_rule, run)
+
+    async def titles(self, runs: Collection[str]) -> dict[str, str]:
+        return await self.record.read(run_views.titles_of, self.caller, runs)
+
+    async def tally(self) -> Tally:
+        return await self.record.read(run_views.tally)
+
+    async def audit(
+        self,
+        run: str | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE,
+        newest_first: bool = False,
+        story: bool = False,
+        requester: str | None = None,
+        approver: str | None = None,
+        action: str | None = None,
+        outcome: Outcome | None = None,
+    ) -> Page[AuditEntry]:
+        """With `story`, also the entries of the runs that are related to `run`."""
+        wanted = EntryFilter(run, story, requester, approver, action, outcome)
+        return await self.record.read(history.entries, self.caller, wanted, cursor, limit, newest_first)
+
+    async def history(self, run: str, story: bool = True) -> History:
+        return await self._about(run, lambda db: history.of(db, self.caller, run, story), words=True)
+
+    async def exchange(self, run: str, call: int) -> Exchange:
+        return await self._about(run, lambda db: history.exchange(db, self.caller, run, call), words=True)
+
+    async def file(self, run: str, call: int | None = None) -> tuple[File, bytes]:
+        """The bytes that were approved and written, by that tool call if one is named. Before that, there are none."""
+        return await self._about(run, lambda db: run_views.approved_file(db, run, call))
+
+    async def replaced(self, run: str, gate: str) -> bytes:
+        return await self._about(run, lambda db: run_views.replaced_file(db, run, gate))
+
+    async def receipt(self, run: str) -> Receipt:
+        return await self._about(run, lambda db: privacy.entry_as_seen_by(db, self.caller, run_views.receipt(db, run)))
+
+    async def usage(self, since: date = date.min, requester: str | None = None) -> UsageReport:
+        return await self.record.read(usage.report, since.isoformat(), requester)
+
+    async def events(self, run: str, after: int = 0) -> AsyncIterator[Event]:
+        """Every event after the given id, and then each new one, until the run is closed."""
+
+        def news(db: Connection) -> list[Event] | None:
+            is_open = run_views.status(db, run).is_open
+            return events.after(db, run, after, limits.PAGE_ITEMS) or (None if is_open else [])
+
+        read = partial(self._about, run, news, words=True)
+        while (batch := await self._watcher.until(run, read, limits.WAIT_SECONDS)) != []:
+            for event in batch or []:
+                after = event.id
+                yield event

@@ -1,0 +1,269 @@
+"""Runs as the surfaces show them. These read the record alone, so they work with no worker and no Temporal."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Connection, func, literal, select, true, tuple_
+
+from copydesk.editorial.sources.source import Source
+from copydesk.errors import NotFound
+from copydesk.gate.actions import actions_of
+from copydesk.models.payloads import SINGLE_STAGES
+from copydesk.models.requests import Budget, Caller, Role
+from copydesk.models.titles import TitleRule
+from copydesk.models.views import (
+    AuditEntry,
+    File,
+    Finding,
+    Gate,
+    Page,
+    Receipt,
+    Run,
+    Snapshot,
+    Stage,
+    Status,
+    Tally,
+    Usage,
+)
+from copydesk.queries import chat_views
+from copydesk.queries.filters import RunFilter
+from copydesk.record import audit, events, lost_runs, privacy, sources, stories, submissions, transcript, usage, waits
+from copydesk.record.blobs import get as blob
+from copydesk.record.cursors import page_of, position
+from copydesk.record.gates import State, by_id, by_number, last_to_show, latest, owner, subject_of
+from copydesk.record.runs import check_not_erased, get, longest_waiting_child, no_such_run, request_of
+from copydesk.record.tables import AnyRow, Moment, blobs, gates, given, now, runs, tool_calls, writes
+from copydesk.record.tables import audit as entries
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+_LATELY, _MOST_ENDED = timedelta(days=7), 10
+
+# The concatenation keeps SQLite from looking for a run's gate among all the open ones.
+_RUNS = select(
+    runs,
+    blobs.c.content,
+    lost_runs.IS_LOST.label("lost"),
+    gates.c.id.label("gate"),
+    *(gates.c[name] for name in ("digest", "subject", "changes", "opened_at", "expires_at")),
+).select_from(
+    runs.outerjoin(gates, (gates.c.run == runs.c.id) & (gates.c.state.concat("") == State.OPEN)).outerjoin(
+        blobs, blobs.c.sha256 == runs.c.draft
+    )
+)
+
+_RUN = _RUNS.where(*given(runs, "id"))
+_STATUS = select(runs.c.status).where(*given(runs, "id"))
+
+
+def run(db: Connection, caller: Caller, run_id: str) -> Run:
+    rows = db.execute(_RUN, {"its_id": run_id}).all() or no_such_run(run_id)
+    return _views(db, caller, rows)[0]
+
+
+def status(db: Connection, run_id: str) -> Status:
+    return Status(db.scalar(_STATUS, {"its_id": run_id}) or no_such_run(run_id))
+
+
+def snapshot(db: Connection, caller: Caller, run_id: str) -> Snapshot:
+    view, request, last = run(db, caller, run_id), request_of(db, run_id), events.last_of(db, run_id)
+    route = [Stage.SEARCH] * request.search + [Stage.RESEARCH] * get(db, run_id).job.get("research", False)
+    route += [Stage.TITLE] * (request.title is None)
+    route += [Stage.OUTLINE, Stage.ARTICLE, *[Stage.REVIEW] * request.review, Stage.WRITE]
+    return Snapshot(
+        run=view,
+        event=last.id,
+        text=events.text_so_far(db, run_id) if view.status is Status.WORKING and privacy.may_read(caller, view) else "",
+        retrying=last.data["code"] if last.type == "retry" else None,
+        stages=[SINGLE_STAGES[request.only]] if request.only else [Stage.WRITE] if view.reopened_from else route,
+        sources=sources.names(db, run_id),
+    )
+
+
+def all_runs(db: Connection, caller: Caller, wanted: RunFilter, cursor: str | None, limit: int) -> Page[Run]:
+    """Newest first."""
+    query = _RUNS.where(*wanted.conditions(db, caller)).order_by(runs.c.seq.desc()).limit(limit + 1)
+    if cursor:
+        query = query.where(runs.c.seq < position(cursor))
+    rows, next_cursor = page_of(db.execute(query).all(), limit, lambda row: str(row.seq))
+    return Page(items=_views(db, caller, rows), next=next_cursor)
+
+
+def inbox(db: Connection, caller: Caller, cursor: str | None, limit: int, requester: str | None = None) -> Page[Run]:
+    order = (gates.c.expires_at, gates.c.run)
+    query = select(*order).where(gates.c.state == State.OPEN).order_by(*order).limit(limit + 1)
+    if requester or caller.role is Role.WRITER:
+        query = query.join(runs).where(runs.c.requester == requester if requester else true(), privacy.visible(caller))
+    if cursor:
+        ticks, _, last_run = cursor.partition(".")
+        query = query.where(
+            tuple_(*order) > tuple_(literal(_EPOCH + position(ticks) * _TICK, Moment), literal(last_run))
+        )
+    waiting, next_cursor = page_of(
+        db.execute(query).all(), limit, lambda row: f"{(row.expires_at - _EPOCH) // _TICK}.{row.run}"
+    )
+    rows = db.execute(_RUNS.where(runs.c.id.in_([row.run for row in waiting])).order_by(*order)).all()
+    return Page(items=_views(db, caller, rows), next=next_cursor)
+
+
+def lately_ended(db: Connection, caller: Caller, requester: str) -> list[tuple[Run, AuditEntry]]:
+    """A person's articles that someone else, or the clock, ended in the last week, with the entry that did it."""
+    hers = (runs.c.requester == requester, runs.c.kind == "article", runs.c.closed_at > now() - _LATELY)
+    latest_first = _RUNS.where(*hers).order_by(runs.c.closed_at.desc()).limit(_MOST_ENDED)
+    ended = []
+    for view in _views(db, caller, db.execute(latest_first).all()):
+        last = audit.page(db, view.id, None, 1, newest_first=True, where=[entries.c.outcome == "counted"]).items
+        if last and last[0].approver != requester and not view.went_on_as and not view.erased_at:
+            ended.append((view, privacy.entry_as_seen_by(db, caller, last[0])))
+    return ended
+
+
+def title_rule(db: Connection, run_id: str) -> TitleRule:
+    return TitleRule(**get(db, run_id).job.get("title_rule", {}))
+
+
+def titles_of(db: Connection, caller: Caller, run_ids: Collection[str]) -> dict[str, str]:
+    """A chat's is its first message, for those who may read it."""
+    named = select(runs.c.id, runs.c.kind, runs.c.title).where(runs.c.id.in_(run_ids), privacy.readable(caller))
+    return {
+        row.id: title
+        for row in db.execute(named).all()
+        if (title := transcript.last_said(db, row.id, 1, "user") if row.kind == "chat" else row.title)
+    }
+
+
+def source(db: Connection, run_id: str, number: int) -> Source:
+    check_not_erased(db, run_id)
+    return sources.numbered(db, run_id, number)
+
+
+def tally(db: Connection) -> Tally:
+    return Tally(
+        waiting=db.scalar(select(func.count()).where(gates.c.state == State.OPEN)) or 0,
+        working=db.scalar(select(func.count()).where(runs.c.status == Status.WORKING)) or 0,
+        halted=db.scalar(select(func.count()).where(gates.c.state == State.OPEN, gates.c.kind == "resume")) or 0,
+        lost=lost_runs.count(db),
+        event=events.latest_but_text(db),
+    )
+
+
+def _views(db: Connection, caller: Caller, rows: Sequence[AnyRow]) -> list[Run]:
+    totals, in_stories = usage.of_runs(db, [row.id for row in rows]), {row.story for row in rows if row.story}
+    members, story_totals = stories.members_by_story(db, in_stories), usage.of_stories(db, in_stories)
+    views = []
+    for row in rows:
+        view = _view(db, row, totals.get(row.id, Usage()))
+        if row.story:
+            view.related = stories.related_to(row.id, members[row.story])
+            view.story_usage = story_totals.get(row.story, Usage())
+        views.append(privacy.as_seen_by(caller, view))
+    return views
+
+
+def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
+    draft = None if row.content is None else row.content.decode()
+    shown = {
+        "brief": row.request["brief"],
+        "profile": row.request["profile"],
+        "format": row.request["format"] or "md",
+        "draft": draft,
+        "gate": row.gate and _gate_view(row.id, row.gate, row, _content(db, row, draft)),
+        "findings": _findings(db, row),
+        "usage": spent,
+        "budget": Budget(**row.budget),
+        "wait": waits.of_run(db, row) if row.status == Status.WORKING else None,
+    }
+    if row.kind == "chat" and not row.erased_at:
+        shown |= _of_a_chat(db, row)
+    return Run.model_validate(row._asdict() | shown)
+
+
+def _findings(db: Connection, row: AnyRow) -> list[Finding] | None:
+    """A closed run's draft keeps those of its gate."""
+    if row.findings is None and row.closed_at and row.draft and row.kind == "article":
+        last = last_to_show(db, row.id, row.draft)
+        if last and (findings := subject_of(last).findings):
+            return findings
+    return None if row.findings is None else [Finding.model_validate(found) for found in row.findings]
+
+
+def _of_a_chat(db: Connection, row: AnyRow) -> dict[str, object]:
+    shown: dict[str, object] = {"brief": transcript.last_said(db, row.id, 1, "user")}
+    if row.turns_answered == row.turns_asked:
+        shown["reply"] = transcript.last_said(db, row.id, row.turns_answered)
+    elif not row.gate and row.status in (Status.WAITING, Status.HALTED):
+        child = longest_waiting_child(db, row.id)
+        if child and (its_gate := latest(db, child.id)):
+            shown["gate"] = gate(db, child.id, its_gate.id)
+    return shown
+
+
+def gate(db: Connection, run_id: str, gate_id: str) -> Gate | None:
+    if (row := by_id(db, owner(db, run_id, gate_id), gate_id)) is None:
+        return None
+    shown = None if get(db, row.run).erased_at else subject_of(row).text
+    return _gate_view(row.run, row.id, row, shown and blob(db, shown).decode())
+
+
+def _gate_view(run_id: str, gate_id: str, row: AnyRow, content: str | None) -> Gate:
+    return Gate(
+        **row.subject,
+        id=gate_id,
+        run=run_id,
+        digest=row.digest,
+        actions=list(actions_of(subject_of(row))),
+        opened_at=row.opened_at,
+        expires_at=row.expires_at,
+        content=content,
+        changes=row.changes or [],
+    )
+
+
+def _content(db: Connection, row: AnyRow, draft: str | None) -> str | None:
+    if (shown := subject_of(row).text) is None:
+        return None
+    return draft if shown == row.draft else blob(db, shown).decode()
+
+
+def receipt(db: Connection, run_id: str) -> Receipt:
+    """Of a chat that wrote several files, the last one's."""
+    written, done = get(db, run_id).file, select(writes).where(writes.c.run == run_id, writes.c.not_written.is_(None))
+    write = db.execute(done.order_by(writes.c.gate_number.desc())).first()
+    if written is None or write is None or (gate := by_number(db, run_id, write.gate_number)) is None:
+        raise NotFound("no_receipt", f"Run {run_id} has written no file, so it has no receipt.")
+    approval = submissions.verdict(db, gate.submission)
+    assert approval is not None, "a file is written only after its approval is in the audit"
+    return Receipt(
+        **approval.model_dump(),
+        **written,
+        file=File(**written),
+        replaced=subject_of(gate).replaces,
+        written_at=write.at,
+    )
+
+
+def approved_file(db: Connection, run_id: str, call: int | None = None) -> tuple[File, bytes]:
+    """The run's last or, in a chat, the one that this tool call wrote."""
+    file: File | None = receipt(db, run_id).file
+    check_not_erased(db, run_id)
+    if call is not None:
+        row = db.execute(select(tool_calls).where(tool_calls.c.run == run_id, tool_calls.c.id == call)).first()
+        file = chat_views.file_written_by(db, row) if row else None
+    if file is None:
+        raise NotFound("no_receipt", "That tool call wrote no file; the chat's messages show which did.")
+    return file, blob(db, file.sha256)
+
+
+def replaced_file(db: Connection, run_id: str, gate_id: str) -> bytes:
+    check_not_erased(db, run_id)
+    gate = by_id(db, run_id, gate_id)
+    if gate is None or (replaced := subject_of(gate).replaces) is None:
+        raise NotFound("nothing_replaced", "That gate replaces no file; read the run again.")
+    return blob(db, replaced.sha256)
+
+
+def needs_a_worker(db: Connection) -> bool:
+    """Whether some run would move on, if only a worker were running."""
+    working = select(runs.c.seq).where(runs.c.status == Status.WORKING)
+    overdue = select(gates.c.number).where(gates.c.state == State.OPEN, gates.c.expires_at < now())
+    return bool(db.scalar(working.limit(1)) or db.scalar(overdue.limit(1)) or submissions.unjudged(db))
