@@ -9,7 +9,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
-from api.authentication import Door
+from api.authentication import Authenticator
 from api.guard import Guard
 from api.mcp_route import McpRoute
 from api.metrics import Metrics
@@ -37,7 +37,7 @@ def create_app(copydesk: Copydesk) -> FastAPI:
         # Only changes and the API's reads are traced: the pages and the probes ask again every few seconds.
         telemetry={"metrics": False, "logs": False, "operation_spans": False, "exclude": _is_routine},
     )
-    app.state.door = door = Door(copydesk)
+    app.state.door = door = Authenticator(copydesk)
     app.add_middleware(Guard, record=copydesk.record)
     render_errors(app)
     app.include_router(router)

@@ -20,7 +20,7 @@ LONGEST_HOLD_SECONDS = 5
 log = logging.getLogger(__name__)
 
 
-class Door:
+class Authenticator:
     def __init__(self, copydesk: Copydesk) -> None:
         self.desk = copydesk.desk
         self._copydesk = copydesk
@@ -48,8 +48,8 @@ class Door:
         return await self._copydesk.record.read(users.exist)
 
 
-def door_of(request: Request) -> Door:
-    door: Door = request.app.state.door
+def door_of(request: Request) -> Authenticator:
+    door: Authenticator = request.app.state.door
     return door
 
 

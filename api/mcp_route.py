@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from api.authentication import Door
+from api.authentication import Authenticator
 from api.problems import problem_of
 from copydesk.common.login import login_name
 from copydesk.config import pid_files
@@ -18,7 +18,7 @@ if TYPE_CHECKING:  # The library takes a second to import, so that waits for the
 
 
 class McpRoute:
-    def __init__(self, door: Door) -> None:
+    def __init__(self, door: Authenticator) -> None:
         self._door = door
         self._server: MCPServer | None = None
 

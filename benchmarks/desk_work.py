@@ -7,7 +7,7 @@ import time
 from benchmarks.harness import report, scratch_desk
 from copydesk.checks.copy import Copy
 from copydesk.checks.draft import check_draft
-from copydesk.config.house_style import House, profile_named
+from copydesk.config.house_style import HouseStyle, profile_named
 from copydesk.editorial.sources.source import Source
 from copydesk.models.requests import RunRequest
 from copydesk.models.settings import Settings, Style
@@ -24,7 +24,7 @@ def time_checks(words, source_words):
     )
     style = Style(banned=[f"word{n}" for n in range(50)], glossary={f"term{n}": f"Term{n}" for n in range(50)})
     sources = [Source(f"{n}.md", prose(source_words)) for n in range(10)]
-    house = House(profile_named(Settings(), "wechat"), style)
+    house = HouseStyle(profile_named(Settings(), "wechat"), style)
     copy = Copy("# Tea\n\n" + "\n\n".join(marked), RunRequest(brief="Tea", length=words), house, sources)
     began = time.perf_counter()
     check_draft(copy)

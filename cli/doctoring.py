@@ -10,16 +10,16 @@ from cli.model_report import report_on_models
 from cli.session import Session
 from copydesk.config import pid_files
 from copydesk.config.agent import check_priced, check_prompts
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.desk import SETTINGS_FILE
 from copydesk.errors import DeskError, Unavailable
 from copydesk.gate.recipients import THE_DESK, addresses_of
 from copydesk.models.requests import Budget
 from copydesk.operations import verify
-from copydesk.operations.recover import RollCall, runs_are_lost
+from copydesk.operations.recover import LostRuns, runs_are_lost
 from copydesk.record import lost_runs, users
 from copydesk.temporal import connection
-from copydesk.temporal.dispatcher import Courier
+from copydesk.temporal.dispatcher import Dispatcher
 from worker.embedded import programs
 from worker.notices import channels
 
@@ -57,7 +57,7 @@ async def _remote(session: Session) -> str:
 
 async def _settings(session: Session) -> str:
     check_prompts(session.desk.settings())
-    House.of(session.desk, "default")
+    HouseStyle.of(session.desk, "default")
     check_priced(session.desk, Budget())
     return f"{SETTINGS_FILE} is valid." if (session.desk.home / SETTINGS_FILE).exists() else "All defaults."
 
@@ -85,7 +85,7 @@ async def _temporal(session: Session) -> str:
         await connection.connect(desk, target)
         if session.has_record:
             record = session.record()
-            if missing := await RollCall(record, Courier(desk, record)).call_all():
+            if missing := await LostRuns(record, Dispatcher(desk, record)).call_all():
                 raise runs_are_lost(len(missing))
         return f"{'The embedded server' if target.embedded else 'The cluster'} answers at {target.address}."
     if session.has_record:

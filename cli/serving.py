@@ -60,7 +60,7 @@ async def serve(
     own = pid_files.announce(desk, part, background=in_background)
     stack.callback(pid_files.withdraw, desk, own)
     await servers.ensure_temporal(desk, session.terminal)
-    _, target = await copydesk.courier.connect()
+    _, target = await copydesk.dispatcher.connect()
     if part != "api" and not in_background and needs_embedded_model(desk):
         await servers.ensure_model(desk, session.terminal)
 
@@ -70,7 +70,7 @@ async def serve(
         address = await _start_api(copydesk, listener, parts, shutdown) if listener else None
         if part != "api":
             await _start_worker(copydesk, parts, shutdown)
-        parts.add(Sweeper(copydesk.record, copydesk.courier).keep_sweeping())
+        parts.add(Sweeper(copydesk.record, copydesk.dispatcher).keep_sweeping())
         parts.add(servers.supervise(desk, session.terminal, target, own, stack))
         if in_background:
             parts.add(idle.wait())

@@ -10,11 +10,11 @@ from cli.exits import Exit
 from cli.session import Session
 from copydesk.errors import NotFound, Unavailable
 from copydesk.operations.backup import back_up
-from copydesk.operations.recover import RollCall
+from copydesk.operations.recover import LostRuns
 from copydesk.record import events, waits
 from copydesk.record.database import Record
 from copydesk.record.tables import now
-from copydesk.temporal.dispatcher import Courier
+from copydesk.temporal.dispatcher import Dispatcher
 
 _EVENTS_AT_ONCE = 2000  # Few enough that a running desk does not notice the lock.
 
@@ -52,7 +52,7 @@ async def prune(session: Session, days: int) -> Exit:
 async def recover(session: Session) -> Exit:
     record, desk = _record_of(session), session.desk
     await ensure_desk(session, model=await record.read(waits.working_runs) > 0)
-    recovered = await RollCall(record, Courier(desk, record)).recover(desk.output)
+    recovered = await LostRuns(record, Dispatcher(desk, record)).recover(desk.output)
     if recovered:
         session.terminal.tell(f"Recovered {showing.counted(len(recovered), 'run')}. Each goes on where it stood.")
     else:

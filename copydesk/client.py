@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from copydesk.common import limits
 from copydesk.config import pid_files
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
@@ -39,10 +39,10 @@ from copydesk.models.views import (
 )
 from copydesk.operations import chat as turns
 from copydesk.operations.erase import eraser
-from copydesk.operations.recover import RollCall
+from copydesk.operations.recover import LostRuns
 from copydesk.operations.reopen import reopen_run
 from copydesk.operations.resume import submit_resumption
-from copydesk.operations.start import Order
+from copydesk.operations.start import CheckedRequest
 from copydesk.operations.stop_turn import submit_stop
 from copydesk.queries import run_views
 from copydesk.queries.reader import Reader
@@ -50,7 +50,7 @@ from copydesk.record import facts, gates, hosts, idempotency, runs, submissions,
 from copydesk.record.idempotency import Key
 from copydesk.record.tables import AnyRow
 from copydesk.temporal import connection
-from copydesk.temporal.dispatcher import Courier
+from copydesk.temporal.dispatcher import Dispatcher
 
 VERDICT_SECONDS = 5
 
@@ -63,7 +63,7 @@ class Copydesk(Reader):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.courier = Courier(desk, self.record)
+        self.dispatcher = Dispatcher(desk, self.record)
         self.gatherer = SourceGatherer(desk)
 
     async def start(self, request: RunRequest) -> Run:
@@ -76,28 +76,28 @@ class Copydesk(Reader):
         """The run, and whether this call made it."""
         key = Key.of(self.caller, idempotency_key, request, *(upload.text for upload in uploads))
         request = request.model_copy(update={"requester": self._requester(request.requester)})
-        if key and (earlier := await self.record.glance(idempotency.run_started_with, key)):
+        if key and (earlier := await self.record.lookup(idempotency.run_started_with, key)):
             return await self.get(earlier.id), False  # Its sources are stored, so none is read or fetched again.
         by_a_model = self.caller.channel == "mcp"
-        order = await Order.checked(self.desk, request, self.gatherer, uploads, by_a_model=by_a_model)
-        await self.courier.connect()
+        order = await CheckedRequest.checked(self.desk, request, self.gatherer, uploads, by_a_model=by_a_model)
+        await self.dispatcher.connect()
         return await self._launch(*await self.record.write(order.place, key))
 
     async def started_with(self, idempotency_key: str) -> Run | None:
         """The article that this caller started with that key, if there is one."""
-        run = await self.record.glance(idempotency.run_named, idempotency.own(self.caller, idempotency_key))
+        run = await self.record.lookup(idempotency.run_named, idempotency.own(self.caller, idempotency_key))
         return await self.get(run.id) if run else None
 
     async def start_chat(self, request: ChatRequest, idempotency_key: str | None = None) -> tuple[Run, bool]:
         key = Key.of(self.caller, idempotency_key, request)
         request = request.model_copy(update={"requester": self._requester(request.requester)})
-        House.of(self.desk, request.profile)
-        await self.courier.connect()
+        HouseStyle.of(self.desk, request.profile)
+        await self.dispatcher.connect()
         return await self._launch(*await self.record.write(turns.open_chat, request, key))
 
     async def say(self, chat: str, message: ChatMessage, idempotency_key: str | None = None) -> tuple[Run, bool]:
         """The chat's next message. It is refused while the last one has no reply."""
-        await self.courier.connect()
+        await self.dispatcher.connect()
         job, is_new = await self.record.write(turns.add_message, chat, message.message, self.caller, idempotency_key)
         return await self._launch(job, is_new)
 
@@ -111,14 +111,14 @@ class Copydesk(Reader):
 
     async def reopen_once(self, run: str, reopening: Reopening | None = None) -> tuple[Run, bool]:
         """The run that the story goes on in, and whether this call made it."""
-        await self.courier.connect()
+        await self.dispatcher.connect()
         return await self._launch(*await self.record.write(reopen_run, run, reopening or Reopening(), self.caller))
 
     async def _launch(self, job: ArticleJob | ChatJob, is_new: bool) -> tuple[Run, bool]:
         if is_new:
             log.info("The run is queued.", extra={"run": job.run})
             try:
-                await self.courier.start(job)
+                await self.dispatcher.start(job)
             except Unavailable as error:  # The run is recorded, and a sweeper starts it once Temporal will.
                 if connection.is_refusal(error):
                     await self.record.write(waits.begin_in_the_queue, job.run, "temporal_refused", error.detail)
@@ -172,7 +172,7 @@ class Copydesk(Reader):
 
     async def erase(self, run: str, erasure: Erasure | None = None) -> Erased:
         """Removes the texts of a closed run, and of those linked to it, for good. Only an admin may."""
-        return await eraser.erase(self.desk, self.record, self.courier, run, erasure or Erasure(), self.caller)
+        return await eraser.erase(self.desk, self.record, self.dispatcher, run, erasure or Erasure(), self.caller)
 
     async def _verdict_on(self, submission: AnyRow) -> AuditEntry | Pending:
         delivered = await self._deliver(submission)
@@ -184,14 +184,14 @@ class Copydesk(Reader):
 
     async def _deliver(self, submission: AnyRow) -> bool:
         try:
-            return await self.courier.deliver(submission)
+            return await self.dispatcher.deliver(submission)
         except Unavailable as error:
             when = "once that is mended" if connection.is_refusal(error) else "when Temporal is back"
             stored = f"The decision is stored, and will be delivered and judged {when}."
             raise Unavailable(error.code, f"{error.detail} {stored}", **error.params) from None
 
     async def _verdict(self, submission: AnyRow, *, wait: bool) -> AuditEntry | None:
-        verdict = partial(self.record.glance, submissions.verdict, submission.id)
+        verdict = partial(self.record.lookup, submissions.verdict, submission.id)
         return await self._watcher.until(submission.run, verdict, VERDICT_SECONDS if wait else 0, ["decision"])
 
     async def health(self) -> Health:
@@ -200,8 +200,8 @@ class Copydesk(Reader):
         if self.record.write_failure.since:  # A full disk can still be read.
             await self.record.write(facts.put, "probe", token_hex(32 * limits.KIB))
         elsewhere = await self.record.read(hosts.has_a_worker)
-        await self.courier.check()
-        await RollCall(self.record, self.courier).check()
+        await self.dispatcher.check()
+        await LostRuns(self.record, self.dispatcher).check()
         if elsewhere or pid_files.first(self.desk, "desk", "worker"):
             return Health(status="ok", detail="The record, Temporal and a worker are up.")
         return Health(

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from copydesk.checks import draft
 from copydesk.checks.copy import Copy
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.models.requests import RunRequest
 from copydesk.models.settings import Profile, Style, parse_settings
 
@@ -33,5 +33,5 @@ def test_the_example_of_a_new_check_works(monkeypatch):
     monkeypatch.setattr(draft, "CHECKS", [])
     example, _ = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "CONTRIBUTING.md"], re.DOTALL)
     exec(example, dict(vars(draft)))
-    copy = Copy("# Tea\n\nIt costs TODO yuan.\n", RunRequest(brief="Tea"), House(Profile(), Style()))
+    copy = Copy("# Tea\n\nIt costs TODO yuan.\n", RunRequest(brief="Tea"), HouseStyle(Profile(), Style()))
     assert [(finding.check, finding.quote) for finding in draft.check_draft(copy)] == [("todo", "It costs TODO yuan.")]

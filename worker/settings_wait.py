@@ -60,7 +60,7 @@ class _ActivityInbound(ActivityInboundInterceptor):
             settings = self._desk.settings()
         except DeskError:
             return math.inf  # Nobody could resume a halted run either.
-        if self._last_change() > (await self._record.glance(runs.get, step.run)).created_at.timestamp():
+        if self._last_change() > (await self._record.lookup(runs.get, step.run)).created_at.timestamp():
             return settings.max_wait_seconds
         # The run began with these settings, so nobody is in the middle of changing them.
         return _LOCAL_MODEL_RESTART_SECONDS if error.code == NO_LOCAL_MODEL else 0

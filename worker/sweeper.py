@@ -7,11 +7,11 @@ from typing import NoReturn
 from sqlalchemy import Connection
 
 from copydesk.common.periodic import every
-from copydesk.operations.recover import RollCall
+from copydesk.operations.recover import LostRuns
 from copydesk.record import facts, runs, submissions
 from copydesk.record.database import Record
 from copydesk.record.tables import now
-from copydesk.temporal.dispatcher import Courier
+from copydesk.temporal.dispatcher import Dispatcher
 
 _INTERVAL = timedelta(seconds=1)
 # A cluster limits the rate of lists for a whole namespace, so a desk's processes take turns, this far apart.
@@ -22,14 +22,14 @@ _LISTING_MARGIN = timedelta(minutes=5)
 
 
 class Sweeper:
-    def __init__(self, record: Record, courier: Courier) -> None:
+    def __init__(self, record: Record, dispatcher: Dispatcher) -> None:
         self._record = record
-        self._courier = courier
+        self._dispatcher = dispatcher
         # With no worker, what was delivered stays unjudged. Sending it again each second would fill the history.
         self._started: set[tuple[str, int]] = set()
         self._delivered: set[str] = set()
         self._listed_at: datetime | None = None
-        self._roll_call = RollCall(record, courier)
+        self._lost = LostRuns(record, dispatcher)
 
     async def keep_sweeping(self) -> NoReturn:
         await every(_INTERVAL.total_seconds(), "The sweep", self.sweep)
@@ -43,38 +43,38 @@ class Sweeper:
                 raise outcome
 
     async def _start_queued(self, before: datetime) -> None:
-        jobs = await self._record.glance(runs.queued_before, before)
+        jobs = await self._record.lookup(runs.queued_before, before)
         self._started &= jobs.keys()
         for turn, job in jobs.items():
             if turn not in self._started:
-                await self._courier.start(job)
+                await self._dispatcher.start(job)
                 self._started.add(turn)
 
     async def _deliver_unjudged(self, before: datetime) -> None:
-        waiting = await self._record.glance(submissions.unjudged, before=before)
+        waiting = await self._record.lookup(submissions.unjudged, before=before)
         self._delivered &= {submission.id for submission in waiting}
         for submission in waiting:
-            if submission.id not in self._delivered and await self._courier.deliver(submission):
+            if submission.id not in self._delivered and await self._dispatcher.deliver(submission):
                 self._delivered.add(submission.id)
 
     async def _look_in_temporal(self) -> None:
         started_at = now()
-        if await self._record.glance(runs.any_open):
+        if await self._record.lookup(runs.any_open):
             if not await self._is_our_turn_to_list():
                 return
             # From this process's own last list, since another may have died before it acted on a later one.
             since = self._listed_at or await self._record.read(runs.oldest_open) or started_at
-            ended = await self._courier.abruptly_ended(since - _LISTING_MARGIN)
+            ended = await self._dispatcher.abruptly_ended(since - _LISTING_MARGIN)
             for run in await self._record.read(runs.open_among, ended) if ended else ():
-                await self._courier.close_if_ended(run)
-            await self._roll_call.call_a_few()
+                await self._dispatcher.close_if_ended(run)
+            await self._lost.call_a_few()
         self._listed_at = started_at
 
     async def _is_our_turn_to_list(self) -> bool:
-        _, target = await self._courier.connect()
+        _, target = await self._dispatcher.connect()
         if not target.is_remote:
             return True
-        return await self._record.glance(_is_listing_due) and await self._record.write(_claim_listing)
+        return await self._record.lookup(_is_listing_due) and await self._record.write(_claim_listing)
 
 
 def _is_listing_due(db: Connection) -> bool:

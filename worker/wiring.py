@@ -13,10 +13,10 @@ from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import Interceptor, Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
-from activities.agents.activities import TurnActivities
-from activities.article.activities import WritingActivities
+from activities.agents.activities import AgentActivities
+from activities.article.activities import ArticleActivities
 from activities.article.search import SearchActivities
-from activities.gates.activities import RecordActivities
+from activities.gates.activities import GateActivities
 from activities.model.calls import REMOTE_CALLS, ModelCalls
 from activities.model.provider import Provider
 from activities.tools.mcp_servers import McpServers
@@ -50,7 +50,7 @@ async def built_worker(
     copydesk: Copydesk, *, cached_runs: int = 1000, sandbox: SandboxedWorkflowRunner = SANDBOX
 ) -> AsyncIterator[Worker]:
     """Not yet polling. On shutdown it lets model calls finish, for `drain_seconds` at most."""
-    client, target = await copydesk.courier.connect()
+    client, target = await copydesk.dispatcher.connect()
     desk, record = copydesk.desk, copydesk.record
     try:
         searchable = await register_search_attributes(client)
@@ -65,10 +65,10 @@ async def built_worker(
             heartbeats = SparseHeartbeats(record)
             stack.callback(asyncio.create_task(heartbeats.watch_for_ended_runs()).cancel)
             interceptors.append(heartbeats)
-        records = RecordActivities(desk, record, searchable=searchable)
+        records = GateActivities(desk, record, searchable=searchable)
         calls, drain_seconds = ModelCalls(desk, record, provider), desk.settings().drain_seconds
         stack.push_async_callback(calls.under_way.drain, drain_seconds)
-        writing, turns = WritingActivities(calls), TurnActivities(desk, record, calls, servers)
+        writing, turns = ArticleActivities(calls), AgentActivities(desk, record, calls, servers)
         yield Worker(
             client,
             task_queue=target.task_queue,

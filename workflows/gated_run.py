@@ -23,8 +23,8 @@ from copydesk.models.payloads import (
     Argument,
     CloseRun,
     GateRef,
-    GateState,
     Job,
+    OpenedGate,
     OpenGate,
     Question,
     Reply,
@@ -110,7 +110,7 @@ class GatedRun:
         await until(work.done)
         return work.result()
 
-    async def _wait_at(self, gate: GateState, kind: GateKind) -> Answer | None:
+    async def _wait_at(self, gate: OpenedGate, kind: GateKind) -> Answer | None:
         status = Status.HALTED if kind is GateKind.RESUME else Status.WAITING
         self._display.show(status, f"Waiting at gate `{gate.id}` until {timestamp(gate.expires_at)}.", kind)
         # A real timer even if the deadline has passed: only its firing proves that no signal is still on its way.

@@ -21,7 +21,7 @@ from copydesk.record import runs
 from copydesk.record.database import Record
 
 
-class TurnActivities:
+class AgentActivities:
     def __init__(self, desk: Desk, record: Record, calls: ModelCalls, servers: McpServers) -> None:
         self._desk = desk
         self._record = record

@@ -6,14 +6,14 @@ from sqlalchemy import Connection
 
 from activities.agents import tool_calls
 from activities.agents.context import Context
-from activities.article.activities import keep_outline, keep_titles
+from activities.article.activities import parse_outline, parse_titles
 from activities.article.prompt_variables import variables_for
 from activities.model import reasoning, replies, schemas
 from activities.model.faults import Fault
-from activities.model.task import Kept, Messages, Reply, Task
+from activities.model.task import Messages, ParsedReply, Reply, Task
 from activities.tools.catalogue import Catalogue
 from copydesk.config.agent import Agent
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.editorial import titles
 from copydesk.editorial.sources.source import Source
 from copydesk.models.payloads import Nothing, Step
@@ -26,7 +26,7 @@ _SCHEMAS = {"title": schemas.TITLES, "outline": schemas.OUTLINE}
 _CUT_OFF = "\n\n[The reply reached its token cap here.]"
 
 
-def agent_task(everything: Catalogue, db: Connection, house: House, step: Step) -> Task[Nothing]:
+def agent_task(everything: Catalogue, db: Connection, house: HouseStyle, step: Step) -> Task[Nothing]:
     assert step.turn is not None, "an agent's step belongs to a turn"
     chain = [transcript.call(db, step.call)] if step.call else []  # The calls that led here, the nearest first.
     while chain and chain[-1].thread != MAIN:
@@ -60,20 +60,20 @@ class _Asking:
     step: Step
     turn: int
     agent: str
-    house: House
+    house: HouseStyle
     tools: Catalogue
 
-    def keep(self, reply: Reply) -> Kept[Nothing]:
+    def keep(self, reply: Reply) -> ParsedReply[Nothing]:
         if not (text := self._text_of(reply)) and not reply.tool_calls:
             raise Fault.empty(self.agent, reply)
         shown = text if self.agent == "coordinator" else ""
-        return Kept(Nothing(), shown=shown, store=lambda db: self._store(db, reply, text))
+        return ParsedReply(Nothing(), shown=shown, store=lambda db: self._store(db, reply, text))
 
     def _text_of(self, reply: Reply) -> str:
         if self.agent == "title":
-            return "\n".join(titles.offer(keep_titles(reply).result.titles, self.house.profile.title))
+            return "\n".join(titles.offer(parse_titles(reply).result.titles, self.house.profile.title))
         if self.agent == "outline":
-            return keep_outline(reply).blobs[0].decode()
+            return parse_outline(reply).blobs[0].decode()
         text = replies.without_reasoning(reply.text)
         return text + _CUT_OFF if text and reply.truncated else text
 

@@ -9,20 +9,20 @@ from copydesk.models.payloads import ArticleJob, Move, Moves, Question, TurnRef
 from copydesk.models.views import GateKind
 from copydesk.record import gates, runs, submissions, transcript
 from copydesk.record.tables import AnyRow
-from copydesk.record.transcript import MAIN, Route, State
+from copydesk.record.transcript import MAIN, Route, ToolCallState
 
 
 def next_moves(db: Connection, ref: TurnRef) -> Moves:
     calls = transcript.calls_of_turn(db, ref.run, ref.turn)
-    waiting = [call for call in calls if call.state != State.ANSWERED]
-    to_ask = [call for call in waiting if call.state == State.TO_ASK]
+    waiting = [call for call in calls if call.state != ToolCallState.ANSWERED]
+    to_ask = [call for call in waiting if call.state == ToolCallState.TO_ASK]
     children = {call.id: ArticleJob(**runs.get(db, call.child).job) for call in waiting if call.child}
     # An article's gates show in its chat, so it starts once the chat's own are answered.
     has_gates_ahead = any(call.route in (Route.WRITE_GATE, Route.TOOL_GATE) for call in waiting)
     steps = [
         Move(name=call.tool, call=call.id)
         for call in waiting
-        if call.state != State.TO_ASK and call.route != Route.AGENT and not call.child
+        if call.state != ToolCallState.TO_ASK and call.route != Route.AGENT and not call.child
         if not (call.route == Route.CHILD and has_gates_ahead)
     ]
     done = Counter(call.tool for call in calls if call.outcome == "done")

@@ -12,7 +12,7 @@ from copydesk.models.requests import Action
 from copydesk.models.views import AuditEntry, GateKind, Status
 from copydesk.record import audit, gates, runs, submissions, transcript
 from copydesk.record.tables import AnyRow
-from copydesk.record.transcript import Route, State
+from copydesk.record.transcript import Route, ToolCallState
 
 
 def is_to_be_written(db: Connection, ref: GateRef) -> bool:
@@ -25,7 +25,7 @@ def settle_gate(db: Connection, ref: GateRef) -> None:
     gate = gates.by_number(db, ref.run, ref.number)
     assert gate is not None, "the workflow opens a gate before it settles it"
     call, answer = transcript.call(db, gate.question["call"]), gates.answer_of(db, gate)
-    if (call.state, call.gate_number) != (State.TO_ASK, ref.number):
+    if (call.state, call.gate_number) != (ToolCallState.TO_ASK, ref.number):
         return
     entry = submissions.verdict(db, gate.submission) if gate.submission else None
     effect = (
@@ -46,7 +46,7 @@ def settle_gate(db: Connection, ref: GateRef) -> None:
         draft = Draft(**call.shown["draft"]).edited(answer)
         transcript.update_call(db, call.id, gate_number=None, shown={"draft": draft.model_dump()})
     elif gate.kind == GateKind.TOOL:
-        transcript.update_call(db, call.id, state=State.APPROVED)
+        transcript.update_call(db, call.id, state=ToolCallState.APPROVED)
     else:
         _tell_of_the_write(db, gate, call)
     refuse_what_is_settled(db, call.run, call.turn)
@@ -75,7 +75,10 @@ def refuse_what_is_settled(db: Connection, run: str, turn: int) -> None:
     replans = runs.get(db, run).request["replans"]
     nobody_answers = sum(call.outcome == "expired" and not call.child for call in calls) > replans
     for call in calls:
-        if call.route in (Route.WRITE_GATE, Route.TOOL_GATE) and call.state in (State.NEW, State.TO_ASK):
+        if call.route in (Route.WRITE_GATE, Route.TOOL_GATE) and call.state in (
+            ToolCallState.NEW,
+            ToolCallState.TO_ASK,
+        ):
             if call.fingerprint in rejected:
                 transcript.answer(db, call.id, "A person already rejected this very call. Tell the user.", "error")
             elif nobody_answers:

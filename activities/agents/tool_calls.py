@@ -16,7 +16,7 @@ from copydesk.errors import DeskError, Invalid, ascii_if_broken
 from copydesk.gate.write_file import current_bytes
 from copydesk.models.payloads import Draft
 from copydesk.record import blobs, transcript
-from copydesk.record.transcript import Route, State
+from copydesk.record.transcript import Route, ToolCallState
 
 _MOST_AT_ONCE = 16
 _MOST_KEPT = 64
@@ -75,7 +75,7 @@ def _work_for(
     draft = Draft(sha256=blobs.put(db, arguments["content"].encode()), path=path, replace=exists)
     return {
         "route": tool.route,
-        "state": State.TO_ASK,
+        "state": ToolCallState.TO_ASK,
         "arguments": {"path": path, "sha256": draft.sha256},
         "fingerprint": fingerprint([name, path, draft.sha256]),  # However the path was spelled.
         "shown": {"draft": draft.model_dump()},

@@ -9,9 +9,9 @@ from activities.article.review import review_task
 from activities.model import replies, schemas
 from activities.model.calls import ModelCalls
 from activities.model.faults import Fault
-from activities.model.task import Kept, Reply, Task
+from activities.model.task import ParsedReply, Reply, Task
 from copydesk.common.text import excerpt, one_line, sha256
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.editorial import titles
 from copydesk.models import payloads
 from copydesk.models.payloads import Findings, Progress, Step, Stored, Titles
@@ -23,7 +23,7 @@ _MOST_TITLES = 40
 _LONGEST_TITLE = 300
 
 
-class WritingActivities:
+class ArticleActivities:
     def __init__(self, calls: ModelCalls) -> None:
         self._calls = calls
 
@@ -44,30 +44,30 @@ class WritingActivities:
         return await self._calls.run(step, review_task)
 
 
-def _titles_task(db: Connection, house: House, step: Step) -> Task[Titles]:
+def _titles_task(db: Connection, house: HouseStyle, step: Step) -> Task[Titles]:
     rule = run_views.title_rule(db, step.run)
 
-    def keep(reply: Reply) -> Kept[Titles]:
+    def keep(reply: Reply) -> ParsedReply[Titles]:
         """Counted here and not in the workflow, whose replay would then depend on the version of Unicode."""
-        found = keep_titles(reply).result.titles
-        return Kept(Titles(titles=found, offer=titles.offer_of([*step.earlier_titles, *found], rule)))
+        found = parse_titles(reply).result.titles
+        return ParsedReply(Titles(titles=found, offer=titles.offer_of([*step.earlier_titles, *found], rule)))
 
     return Task(step, "title", variables_for(db, house, step), Titles, keep, schemas.TITLES, sources.of(db, step.run))
 
 
-def _outline_task(db: Connection, house: House, step: Step) -> Task[Stored]:
+def _outline_task(db: Connection, house: HouseStyle, step: Step) -> Task[Stored]:
     return Task(
         step,
         "outline",
         variables_for(db, house, step),
         Stored,
-        keep_outline,
+        parse_outline,
         schemas.OUTLINE,
         sources.of(db, step.run),
     )
 
 
-def keep_titles(reply: Reply) -> Kept[Titles]:
+def parse_titles(reply: Reply) -> ParsedReply[Titles]:
     items = replies.json_list(reply, "title", "titles")
     texts = [item.get("title") if isinstance(item, dict) else item for item in items]
     found = [excerpt(text, _LONGEST_TITLE) for text in texts if isinstance(text, str)][:_MOST_TITLES]
@@ -75,10 +75,10 @@ def keep_titles(reply: Reply) -> Kept[Titles]:
         found = found[:-1]  # The last may end in the middle of a word.
     if not (found := titles.distinct(titles.without_stray_asterisks(titles.tidy(each)) for each in found)):
         raise Fault.empty("title", reply)
-    return Kept(Titles(titles=found))
+    return ParsedReply(Titles(titles=found))
 
 
-def keep_outline(reply: Reply) -> Kept[Stored]:
+def parse_outline(reply: Reply) -> ParsedReply[Stored]:
     """As Markdown, which is what a person reads and edits at the outline gate."""
     sections = [
         (one_line(str(item["heading"])), _points(item.get("points")))
@@ -88,7 +88,7 @@ def keep_outline(reply: Reply) -> Kept[Stored]:
     if not any(heading or points for heading, points in sections):
         raise Fault.empty("outline", reply)
     content = "\n".join(f"## {heading}\n{points}" for heading, points in sections).encode()
-    return Kept(Stored(sha256=sha256(content)), blobs=[content])
+    return ParsedReply(Stored(sha256=sha256(content)), blobs=[content])
 
 
 def _points(points: object) -> str:

@@ -10,10 +10,10 @@ from activities.article.manuscript import Manuscript
 from activities.article.prompt_variables import variables_for
 from activities.model import replies
 from activities.model.faults import Fault
-from activities.model.task import Kept, Reply, Task
+from activities.model.task import ParsedReply, Reply, Task
 from copydesk.common.language import length_of
 from copydesk.common.text import sha256
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.length.wanted import length_wanted
 from copydesk.editorial.markdown.emphasis import with_emphasis_mended
@@ -28,7 +28,7 @@ _CONTEXT_CHARACTERS = 12_000  # Of the sections before. The outline stands for t
 _TRUNCATED = finding("truncated")
 
 
-def article_task(db: Connection, house: House, step: Step) -> Task[Progress]:
+def article_task(db: Connection, house: HouseStyle, step: Step) -> Task[Progress]:
     variables = variables_for(db, house, step)
     material, previous = sources.of(db, step.run), variables["previous"]
     frame = Frame(previous, house.profile.disclosure, bool(material))
@@ -54,7 +54,7 @@ class _Drafting:
     def in_one_call(self) -> Task[Progress]:
         previous, section = self.frame.content, self.variables["section"]
 
-        def keep(reply: Reply) -> Kept[Progress]:
+        def keep(reply: Reply) -> ParsedReply[Progress]:
             body = _body_of(reply, self.title, required=True)
             content = self.frame.with_section(section, body, self.sources) if section else self._whole(body)
             kept = _as_draft(content, body, [_TRUNCATED] if reply.truncated else [])
@@ -65,7 +65,7 @@ class _Drafting:
         return self._task(keep, about, lambda text: replies.article_so_far(text, self.title))
 
     def next_move(self, manuscript: Manuscript) -> Task[Progress]:
-        def keep(reply: Reply) -> Kept[Progress]:
+        def keep(reply: Reply) -> ParsedReply[Progress]:
             text = _body_of(reply, self.title, required=manuscript.move == "write")
             new = manuscript.after(text, truncated=reply.truncated)
             if not new.body:
@@ -91,7 +91,7 @@ class _Drafting:
         return replace(task, variables=self.variables | move, shown_before=manuscript.body, enough_tokens=enough)
 
     def _task(
-        self, keep: Callable[[Reply], Kept[Progress]], about: str, preview: Callable[[str], str]
+        self, keep: Callable[[Reply], ParsedReply[Progress]], about: str, preview: Callable[[str], str]
     ) -> Task[Progress]:
         return Task(self.step, "article", self.variables, Progress, keep, None, self.sources, about, preview)
 
@@ -106,6 +106,6 @@ def _body_of(reply: Reply, title: str, *, required: bool) -> str:
     return body
 
 
-def _as_draft(content: str, shown: str, findings: list[Finding]) -> Kept[Progress]:
+def _as_draft(content: str, shown: str, findings: list[Finding]) -> ParsedReply[Progress]:
     draft = Draft(sha256=sha256(content.encode()), findings=findings)
-    return Kept(Progress(draft=draft), blobs=[content.encode()], draft=draft.sha256, shown=shown)
+    return ParsedReply(Progress(draft=draft), blobs=[content.encode()], draft=draft.sha256, shown=shown)

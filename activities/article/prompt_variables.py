@@ -9,7 +9,7 @@ from activities.article.manuscript import Part
 from activities.article.revision_notes import Note
 from copydesk.common.language import CJK_LANGUAGES, language_wanted
 from copydesk.common.text import excerpt
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.editorial import titles
 from copydesk.editorial.length.wanted import length_wanted
 from copydesk.editorial.markdown.sections import Section, main_sections, sections_of
@@ -21,7 +21,7 @@ from copydesk.record import blobs, gates, runs, sources
 _SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer agrees with them.", None)
 
 
-def variables_for(db: Connection, house: House, step: Step, brief: str | None = None) -> dict[str, Any]:
+def variables_for(db: Connection, house: HouseStyle, step: Step, brief: str | None = None) -> dict[str, Any]:
     """`brief` is what another agent asked of this one, in place of the run's request."""
     request, rule = (
         RunRequest.model_construct(brief=brief) if brief else runs.request_of(db, step.run),
@@ -65,7 +65,7 @@ def _to_revise(db: Connection, step: Step, request: RunRequest) -> tuple[str, li
         return request.text or "", [Note(request.brief, None)]
     subject, given = gates.subject_of(gate), revision_notes.given_at(db, step.run, GateKind(gate.kind))
     shown = blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
-    return shown, [*given, _SOURCES_CHANGED] if gate.state == gates.State.EXPIRED else given
+    return shown, [*given, _SOURCES_CHANGED] if gate.state == gates.GateState.EXPIRED else given
 
 
 def _section_named(text: str, index: int, heading: str | None) -> Section | None:

@@ -6,9 +6,9 @@ from sqlalchemy import Connection
 
 from activities.article.prompt_variables import variables_for
 from activities.model import replies, schemas
-from activities.model.task import Kept, Reply, Task
+from activities.model.task import ParsedReply, Reply, Task
 from copydesk.common.text import excerpt
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.editorial.places import passage_meant
 from copydesk.models.findings import finding
 from copydesk.models.payloads import Findings, Step
@@ -19,15 +19,15 @@ _MOST_FINDINGS = 10
 _LONGEST_TEXT = 400
 
 
-def review_task(db: Connection, house: House, step: Step) -> Task[Findings]:
+def review_task(db: Connection, house: HouseStyle, step: Step) -> Task[Findings]:
     assert step.draft is not None, "a review is of a draft"
     assert step.reviewer is not None, "a review has a reviewer"
     agent, draft = f"reviewer-{step.reviewer}", blobs.get(db, step.draft).decode()
 
-    def keep(reply: Reply) -> Kept[Findings]:
+    def keep(reply: Reply) -> ParsedReply[Findings]:
         said = [item for item in replies.json_list(reply, agent, "findings") if _names_a_problem(item)]
         found = [_finding(agent, item, draft) for item in said[:_MOST_FINDINGS]]
-        return Kept(Findings(findings=found + [finding("more", check=agent)] * (len(said) > _MOST_FINDINGS)))
+        return ParsedReply(Findings(findings=found + [finding("more", check=agent)] * (len(said) > _MOST_FINDINGS)))
 
     variables = variables_for(db, house, step) | {"previous": draft}
     material = sources.of(db, step.run) if step.reviewer == "facts" else []

@@ -22,7 +22,7 @@ from copydesk.models.payloads import (
     Begun,
     CloseRun,
     GateRef,
-    GateState,
+    OpenedGate,
     OpenGate,
     Refreshed,
     Reply,
@@ -39,7 +39,7 @@ from copydesk.temporal.connection import RPC_TIMEOUT
 log = logging.getLogger(__name__)
 
 
-class RecordActivities:
+class GateActivities:
     def __init__(self, desk: Desk, record: Record, *, searchable: bool) -> None:
         self._desk = desk
         self._record = record
@@ -51,7 +51,7 @@ class RecordActivities:
         return Begun(searchable=self._searchable)
 
     @activity.defn(name=payloads.OPEN_GATE.name)
-    async def open_gate(self, asked: OpenGate) -> GateState:
+    async def open_gate(self, asked: OpenGate) -> OpenedGate:
         prepared = await prepare.prepare(self._record, self._desk, asked)
         gate = await self._record.write(opening.open_gate, self._desk, asked, prepared)
         log.info("Gate %s is open.", gate.id)
@@ -73,7 +73,7 @@ class RecordActivities:
         return verdict
 
     @activity.defn(name=payloads.EXPIRE_GATE.name)
-    async def expire_gate(self, ref: GateRef) -> GateState:
+    async def expire_gate(self, ref: GateRef) -> OpenedGate:
         return await self._record.write(opening.expire_gate, ref)
 
     @activity.defn(name=payloads.REFRESH_SOURCES.name)

@@ -14,7 +14,7 @@ from copydesk.gate.digest import digest_of, gate_id
 from copydesk.gate.recipients import recipients_of
 from copydesk.gate.write_file import current_bytes
 from copydesk.models.findings import finding
-from copydesk.models.payloads import Draft, GateRef, GateState, OpenGate, Question
+from copydesk.models.payloads import Draft, GateRef, OpenedGate, OpenGate, Question
 from copydesk.models.views import File, GateKind, Stage, Status, Subject
 from copydesk.record import audit, blobs, events, gates, jobs, notices, runs, tables, transcript
 from copydesk.record.audit import NOBODY, Act
@@ -30,7 +30,7 @@ _KIND_OF_FILE = {
 }  # Else it is text.
 
 
-def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -> GateState:
+def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -> OpenedGate:
     if gate := gates.by_number(db, asked.run, asked.number):
         return gates.state_of(db, gate)
 
@@ -42,7 +42,7 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
         transcript.update_call(db, question.call, gate_number=asked.number)
     nonce, opened_at = secrets.token_hex(16), now()
     digest = digest_of(run.id, nonce, subject)
-    state = GateState(
+    state = OpenedGate(
         id=gate_id(subject.kind, digest),
         expires_at=opened_at + timedelta(seconds=asked.expires_in),
         withdrawn=run.status not in runs.OPEN,
@@ -61,7 +61,7 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
             "changes": [change.model_dump() for change in prepared.changes] or None,
             "path": subject.path,
             "stem": gates.stem_of(subject.path) if subject.path and not state.withdrawn else None,
-            "state": gates.State.WITHDRAWN if state.withdrawn else gates.State.OPEN,
+            "state": gates.GateState.WITHDRAWN if state.withdrawn else gates.GateState.OPEN,
             "opened_at": opened_at,
             "expires_at": state.expires_at,
         },
@@ -132,11 +132,11 @@ def _unused(db: Connection, fence: Fence, path: str) -> str:
     return fence.free_name(path, gates.reserved_paths(db, path))
 
 
-def expire_gate(db: Connection, ref: GateRef) -> GateState:
+def expire_gate(db: Connection, ref: GateRef) -> OpenedGate:
     gate = gates.by_number(db, ref.run, ref.number)
     assert gate is not None, "the workflow opens a gate before it waits at it"
-    if gate.state == gates.State.OPEN:
-        gates.close(db, runs.get(db, ref.run), gate, gates.State.EXPIRED)
+    if gate.state == gates.GateState.OPEN:
+        gates.close(db, runs.get(db, ref.run), gate, gates.GateState.EXPIRED)
         gates.release_path(db, gate)
         audit.append(db, Act(ref.run, "expire", NOBODY, gate.id, gate.digest, at=gate.expires_at))
     return gates.state_of(db, gate)

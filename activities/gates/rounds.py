@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from copydesk.checks.copy import Copy
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
 from copydesk.gate.write_file import current_bytes
@@ -35,7 +35,7 @@ def round_for(db: Connection, desk: Desk, asked: OpenGate) -> Round:
     question = asked.question
     version = question.draft.sha256 if question.draft else question.outline or ""
     text, before = blobs.get(db, version).decode(), gates.before(db, asked.run, asked.number, question)
-    decided = next((gate for gate in before if gate.state == gates.State.DECIDED), None)
+    decided = next((gate for gate in before if gate.state == gates.GateState.DECIDED), None)
     # If nobody has decided yet, a text may still have changed with its sources while its gate was open.
     shown = gates.subject_of(decided or before[-1]).text if before else version
     earlier = None if shown in (None, version) else blobs.get(db, shown or "").decode()
@@ -52,9 +52,9 @@ def round_for(db: Connection, desk: Desk, asked: OpenGate) -> Round:
 def copy_of(db: Connection, desk: Desk, run: str, text: str) -> tuple[Copy, list[Finding]]:
     request = runs.request_of(db, run)
     try:
-        house, findings = House.of(desk, request.profile), []
+        house, findings = HouseStyle.of(desk, request.profile), []
     except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
-        house, findings = House(Profile(), Style()), [finding("settings", detail=error.detail)]
+        house, findings = HouseStyle(Profile(), Style()), [finding("settings", detail=error.detail)]
     return Copy(text, request, house, sources.of(db, run)), findings
 
 

@@ -48,7 +48,7 @@ def needs_exact_arrival(db: Connection, signal: Signal) -> bool:
     """A signal handled before the deadline arrived before it. Else only Temporal's history can tell."""
     fields = _fields(signal)
     stored, gate = _submission(db, signal, fields), gates.latest(db, signal.run)
-    if gate is None or gate.state != gates.State.OPEN or gate.id != (stored.gate if stored else fields.get("gate")):
+    if gate is None or gate.state != gates.GateState.OPEN or gate.id != (stored.gate if stored else fields.get("gate")):
         return False
     if stored is None or signal.handled_at >= gate.expires_at:  # A raw signal has no time of its own for the audit.
         return True

@@ -15,14 +15,14 @@ from typing import Any, Generic
 from activities.model import ledger, passages
 from activities.model.call_log import log_call
 from activities.model.diagnosis import place_of
-from activities.model.endpoint_queue import Line, Ticket
+from activities.model.endpoint_queue import EndpointQueue, Ticket
 from activities.model.faults import REFUSALS, Fault
 from activities.model.live_text import LiveText
 from activities.model.provider import Provider, build_request
 from activities.model.request import Prompt, Request
-from activities.model.retry_limits import Patience
+from activities.model.retry_limits import RetryLimits
 from activities.model.spans import observed
-from activities.model.task import Kept, Messages, Reply, Task
+from activities.model.task import Messages, ParsedReply, Reply, Task
 from copydesk.common.text import without_controls
 from copydesk.config.agent import Agent
 from copydesk.config.budgets import Allowance, Spend, TokenCounts, estimate_tokens
@@ -35,7 +35,7 @@ from copydesk.models.settings import Settings
 from copydesk.record import waits
 from copydesk.record.database import Record
 from copydesk.record.tables import now
-from copydesk.record.usage import Outcome, State
+from copydesk.record.usage import CallState, Outcome
 
 _BUDGET_POLL_SECONDS = 0.2
 _REMINDER = "\n\nAnswer with the json object alone, with no other text."
@@ -61,9 +61,9 @@ class Attempt(Generic[Result]):
     live_text: LiveText
     task: Task[Result]
     agent: Agent
-    line: Line
+    line: EndpointQueue
     ticket: Ticket
-    patience: Patience
+    patience: RetryLimits
     refused_parameters: Collection[str]
     reply: Reply = field(default_factory=Reply)
     _pricing: Pricing | None = field(default=None, init=False)
@@ -88,12 +88,14 @@ class Attempt(Generic[Result]):
         except BaseException as error:
             fault = error if isinstance(error, Fault) else None
             # A worker that is stopping must not wait for room in the record.
-            store = self.record.insist if fault else self.record.write
+            store = self.record.write_until_stored if fault else self.record.write
             await store(ledger.settle_failed, self.task, reservation.call, self._failure(allowance, began, fault))
             raise
         else:
             outcome = self._outcome(allowance, began, None)
-            return await self.record.insist(ledger.settle_kept, self.task, reservation.call, outcome, kept)
+            return await self.record.write_until_stored(
+                ledger.settle_success, self.task, reservation.call, outcome, kept
+            )
         finally:
             if self.settings.log_model_calls:
                 self._log(request, fault)
@@ -146,7 +148,7 @@ class Attempt(Generic[Result]):
     async def _end_wait_once_accepted(self) -> None:
         if self._may_be_refused_again:
             await self._accepted.wait()
-            await self.record.insist(waits.end, self.task.step.run)
+            await self.record.write_until_stored(waits.end, self.task.step.run)
 
     def _on_chunk(self) -> None:
         self._accepted.set()
@@ -179,7 +181,7 @@ class Attempt(Generic[Result]):
                 f"raise agents.{self.agent.name}.timeout, or use a faster model.",
             ) from None
 
-    def _keep(self, allowance: Allowance) -> Kept[Result]:
+    def _keep(self, allowance: Allowance) -> ParsedReply[Result]:
         if self.reply.truncated and allowance.tokens_cut_by:
             raise Fault.over_budget(allowance.tokens_cut_by, during_a_call=True)
         try:
@@ -220,7 +222,7 @@ class Attempt(Generic[Result]):
         else:
             cost = price.of(input_tokens, output_tokens) if price else 0
         return Outcome(
-            State.FAILED if fault else State.INTERRUPTED,
+            CallState.FAILED if fault else CallState.INTERRUPTED,
             Spend(1, input_tokens + output_tokens, cost, seconds),
             seconds=seconds,
             reply=without_controls(reply.text) or None,

@@ -16,12 +16,12 @@ from temporalio.exceptions import ApplicationError
 from activities.model import ledger, quirks
 from activities.model.attempt import Attempt, alongside
 from activities.model.diagnosis import place_of
-from activities.model.endpoint_queue import Line, Ticket
+from activities.model.endpoint_queue import EndpointQueue, Ticket
 from activities.model.faults import QUIRK, REFUSALS, Fault
 from activities.model.live_text import LiveText
 from activities.model.provider import Provider
-from activities.model.retry_limits import Patience
-from activities.model.running_calls import CallsUnderWay
+from activities.model.retry_limits import RetryLimits
+from activities.model.running_calls import RunningCalls
 from activities.model.task import Task
 from activities.model.waits import (
     NO_LOCAL_MODEL,
@@ -34,7 +34,7 @@ from activities.model.waits import (
 from copydesk.common.addresses import public_form
 from copydesk.config.agent import Agent, load_agent
 from copydesk.config.endpoints import Endpoint
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
 from copydesk.models.payloads import Result, Step
@@ -48,7 +48,7 @@ _LOOK_SECONDS = 1  # A call in the line looks this often at its settings, and at
 _LOCAL_CALLS = 1
 REMOTE_CALLS = 200
 
-Plan = Callable[[Connection, House, Step], Task[Result]]
+Plan = Callable[[Connection, HouseStyle, Step], Task[Result]]
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +59,9 @@ class ModelCalls:
         self._record = record
         self._provider = provider
         self._live_text = LiveText(record)
-        self._lines: defaultdict[tuple[str, str | None], Line] = defaultdict(Line)
+        self._lines: defaultdict[tuple[str, str | None], EndpointQueue] = defaultdict(EndpointQueue)
         self._quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        self.under_way = CallsUnderWay(record)
+        self.under_way = RunningCalls(record)
 
     async def run(self, step: Step, plan: Plan[Result]) -> Result:
         async with heartbeating():
@@ -98,7 +98,7 @@ class ModelCalls:
         self, db: Connection, step: Step, plan: Plan[Result]
     ) -> tuple[Task[Result], usage.Attempts, tuple[bool, int]]:
         run = runs.get(db, step.run)
-        house = House.of(self._desk, run.request["profile"])
+        house = HouseStyle.of(self._desk, run.request["profile"])
         task = plan(db, house, step)
         task = replace(task, briefing=task.briefing + house.briefing)
         return task, usage.earlier_attempts(db, step), (run.batch is not None, run.seq)
@@ -124,12 +124,12 @@ class ModelCalls:
                 call = self.under_way.start(task.step, self._call(task, agent, line, ticket))
                 call.add_done_callback(lambda _: held.close())
 
-    def _line_for(self, endpoint: Endpoint) -> Line:
+    def _line_for(self, endpoint: Endpoint) -> EndpointQueue:
         line = self._lines[endpoint.base_url, endpoint.key]
         line.set_limit(self._desk.settings().max_concurrent_calls or (_LOCAL_CALLS if endpoint.local else REMOTE_CALLS))
         return line
 
-    async def _go_on_waiting(self, step: Step, agent: Agent, line: Line, ticket: Ticket) -> None:
+    async def _go_on_waiting(self, step: Step, agent: Agent, line: EndpointQueue, ticket: Ticket) -> None:
         """Shows why the call waits. Raises if it has waited too long, or is to wait in Temporal."""
         why = line.pace.cause or Fault("model_busy", f"Other calls to {place_of(agent)} go first.")
         if _seconds_unserved(line) > self._desk.settings().max_wait_seconds:
@@ -138,15 +138,15 @@ class ModelCalls:
         if ticket.admitted_at is None and (ticket.called.is_set() or activity.is_worker_shutdown()):
             raise await come_back_later(self._record, why.as_halt(step.stage), may_be_brief=not line.pace.cause)
 
-    async def _call(self, task: Task[Result], agent: Agent, line: Line, ticket: Ticket) -> Result:
+    async def _call(self, task: Task[Result], agent: Agent, line: EndpointQueue, ticket: Ticket) -> Result:
         step, settings, endpoint = task.step, self._desk.settings(), agent.endpoint
         # Another attempt may have ended while this one waited.
-        attempts, has_answered = await self._record.glance(_before_a_call, step, endpoint)
+        attempts, has_answered = await self._record.lookup(_before_a_call, step, endpoint)
         if (result := _settled(task, attempts)) is not None:
             return result
         known = self._quirks[endpoint.base_url, endpoint.model]
         refused = known | {code.removeprefix(QUIRK) for code in attempts.faults if code.startswith(QUIRK)}
-        patience = Patience(attempts.faults, settings.max_wait_seconds, _seconds_unserved(line), has_answered)
+        patience = RetryLimits(attempts.faults, settings.max_wait_seconds, _seconds_unserved(line), has_answered)
         services = (self._desk, settings, self._record, self._provider, self._live_text)
         attempt = Attempt(*services, task, agent, line, ticket, patience, refused)
         try:
@@ -160,7 +160,7 @@ class ModelCalls:
         known |= refused - quirks.NOT_REMEMBERED
         return task.result_type.model_validate(kept)
 
-    async def _verdict_on(self, fault: Fault, step: Step, patience: Patience) -> ApplicationError:
+    async def _verdict_on(self, fault: Fault, step: Step, patience: RetryLimits) -> ApplicationError:
         if patience.ends_with(fault):
             return step_error(fault.as_halt(step.stage))
         if patience.waits_out(fault):
@@ -179,7 +179,7 @@ def _settled(task: Task[Result], attempts: usage.Attempts) -> Result | None:
     return None
 
 
-def _seconds_unserved(line: Line) -> float:
+def _seconds_unserved(line: EndpointQueue) -> float:
     """Since the endpoint last took a request or, if that is later, since this step was begun or resumed."""
     if line.pace.paused_since is None:
         return 0

@@ -28,7 +28,7 @@ class Ticket:
     reported: bool = False
 
 
-class Line:
+class EndpointQueue:
     def __init__(self) -> None:
         self.pace = Pace()
         self.limit = 1  # Of calls under way. The setting can change while calls wait.

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from activities.model import live_text
 from activities.model.faults import Fault
-from activities.model.task import Kept, Task
+from activities.model.task import ParsedReply, Task
 from copydesk.config import budgets
 from copydesk.config.agent import has_money_budget
 from copydesk.config.budgets import Allowance, Stop
@@ -17,7 +17,7 @@ from copydesk.models.requests import Budget
 from copydesk.models.settings import Settings
 from copydesk.models.views import Stage
 from copydesk.record import blobs, runs, usage, waits
-from copydesk.record.usage import Outcome, State
+from copydesk.record.usage import CallState, Outcome
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,16 @@ def reserve(
     return Reservation(usage.reserve(db, run, step, model, prompt, allowance), allowance)
 
 
-def settle_kept(db: Connection, task: Task[Any], call: int, outcome: Outcome, kept: Kept[Any]) -> dict[str, Any]:
+def settle_success(
+    db: Connection, task: Task[Any], call: int, outcome: Outcome, kept: ParsedReply[Any]
+) -> dict[str, Any]:
     """The step's result: this one, unless an attempt that was thought dead got there first."""
     step = task.step
     if (first := usage.result_of(db, step)) is not None:
-        usage.settle(db, call, replace(outcome, state=State.SURPLUS))
+        usage.settle(db, call, replace(outcome, state=CallState.SURPLUS))
         return first
     result: dict[str, Any] = kept.result.model_dump(mode="json")
-    usage.settle(db, call, replace(outcome, state=State.DONE, result=result))
+    usage.settle(db, call, replace(outcome, state=CallState.DONE, result=result))
     waits.end(db, step.run)
     for blob in kept.blobs:
         blobs.put(db, blob)

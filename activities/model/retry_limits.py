@@ -6,7 +6,7 @@ from activities.model.faults import REFUSALS, UNREACHABLE, Fault, backoff_after
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryLimits:
     earlier: list[str]  # The faults that the step has met.
     seconds: float
     waited: float  # For how long of the step's life the endpoint has served nobody.

@@ -17,7 +17,7 @@ _Call = asyncio.Task[Any]
 _LOOK_SECONDS = 1
 
 
-class CallsUnderWay:
+class RunningCalls:
     def __init__(self, record: Record) -> None:
         self._record = record
         self._calls: dict[tuple[str, str], _Call] = {}

@@ -57,7 +57,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Kept(Generic[Result]):
+class ParsedReply(Generic[Result]):
     result: Result
     blobs: list[bytes] = field(default_factory=list)  # What the result names by hash.
     draft: str | None = None  # The hash of the run's new draft.
@@ -72,7 +72,7 @@ class Task(Generic[Result]):
     agent: str
     variables: dict[str, Any]
     result_type: type[Result]
-    keep: Callable[[Reply], Kept[Result]]  # Raises a Fault if the reply is of no use.
+    keep: Callable[[Reply], ParsedReply[Result]]  # Raises a Fault if the reply is of no use.
     schema: dict[str, Any] | None = None
     sources: list[Source] = field(default_factory=list)
     about: str = ""  # With the brief, what passages are chosen by if the sources do not fit.

@@ -22,7 +22,7 @@ _SHORTEST_SPREAD_SECONDS = 4
 
 async def show_wait(record: Record, step: Step, code: str, message: str) -> Wait | None:
     """Gives the wait if it was shown already. Only a new cause adds an event, so a long wait adds no more."""
-    shown = await record.glance(waits.current, step.run)
+    shown = await record.lookup(waits.current, step.run)
     if shown and shown.code == code:
         return shown
     await record.write(waits.begin, step, code, message)
@@ -31,7 +31,7 @@ async def show_wait(record: Record, step: Step, code: str, message: str) -> Wait
 
 async def come_back_later(record: Record, why: Halt, *, may_be_brief: bool) -> ApplicationError:
     """A wait that may be brief is not made much longer than it has been, or a burst would end on an idle worker."""
-    spread = 2 * await record.glance(waits.working_runs) / _RETURNS_A_SECOND
+    spread = 2 * await record.lookup(waits.working_runs) / _RETURNS_A_SECOND
     if may_be_brief:
         spread = min(spread, max(seconds_in_step(), _SHORTEST_SPREAD_SECONDS))
     return step_error(why, retry_in=1 + random.uniform(0, spread))

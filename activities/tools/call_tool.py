@@ -21,12 +21,12 @@ from copydesk.errors import DeskError, Invalid, Refused, Unavailable
 from copydesk.gate.write_file import is_approved
 from copydesk.models.findings import finding
 from copydesk.models.views import Finding, Subject
-from copydesk.operations.start import Order
+from copydesk.operations.start import CheckedRequest
 from copydesk.record import gates, runs, transcript
 from copydesk.record.database import Record
 from copydesk.record.idempotency import Key
 from copydesk.record.tables import AnyRow
-from copydesk.record.transcript import MAY_HAVE_RUN, Route, State, may_have_run
+from copydesk.record.transcript import MAY_HAVE_RUN, Route, ToolCallState, may_have_run
 
 _SEARCH_TOKENS = 6000
 _PREVIEW_CHARACTERS = 100_000
@@ -43,7 +43,7 @@ class ToolUse:
 
     async def carry_out(self, call_id: int) -> None:
         call = await self.record.read(transcript.call, call_id)
-        if call.state in (State.ANSWERED, State.TO_ASK) or call.child:
+        if call.state in (ToolCallState.ANSWERED, ToolCallState.TO_ASK) or call.child:
             return
         try:
             if call.route == Route.CHILD:
@@ -58,7 +58,7 @@ class ToolUse:
             log.exception("The tool %s failed in run %s", call.tool, call.run)
             result, outcome = f"copydesk itself failed ({type(error).__name__}); tell the user.", "error"
         if result is not None:
-            await self.record.insist(transcript.answer, call.id, result, outcome)
+            await self.record.write_until_stored(transcript.answer, call.id, result, outcome)
 
     async def _read(self, call: AnyRow) -> str | None:
         arguments = call.arguments
@@ -80,7 +80,7 @@ class ToolUse:
     async def _order_article(self, call: AnyRow) -> None:
         chat = await self.record.read(runs.request_of, call.run)
         request = chat.model_validate(chat.model_dump(include=_INHERITED) | call.arguments)
-        order = await Order.checked(self.desk, request, SourceGatherer(self.desk), by_a_model=True)
+        order = await CheckedRequest.checked(self.desk, request, SourceGatherer(self.desk), by_a_model=True)
 
         def place(db: Connection) -> None:
             if runs.get(db, call.run).status in runs.OPEN:
@@ -96,18 +96,20 @@ class ToolUse:
             _check_is_the_tool_shown(server, call)
             preview, findings = await _preview(server, call)
         except DeskError as error:
-            if call.state != State.STARTED:
+            if call.state != ToolCallState.STARTED:
                 raise
             raise Unavailable(error.code, f"{error.detail} {MAY_HAVE_RUN}") from None
-        if call.state == State.APPROVED and preview == call.shown.get("preview"):
+        if call.state == ToolCallState.APPROVED and preview == call.shown.get("preview"):
             approved = await self.record.write(_start, call.id)
             return (
                 await _call_and_read_back(server, approved.tool or "", approved.arguments or {}) if approved else None
             )
         same_turn = await self.record.read(transcript.calls_of_turn, call.run, call.turn)
-        if call.state == State.STARTED or any(may_have_run(c) for c in same_turn if c.fingerprint == call.fingerprint):
+        if call.state == ToolCallState.STARTED or any(
+            may_have_run(c) for c in same_turn if c.fingerprint == call.fingerprint
+        ):
             findings.append(finding("may_have_run"))
-        await self._ask(call, preview, findings + [finding("preview_changed")] * (call.state == State.APPROVED))
+        await self._ask(call, preview, findings + [finding("preview_changed")] * (call.state == ToolCallState.APPROVED))
         return None
 
     async def _ask(self, call: AnyRow, preview: str | None, findings: list[Finding]) -> None:
@@ -115,7 +117,7 @@ class ToolUse:
 
         def unless_overtaken(db: Connection) -> None:
             if transcript.call(db, call.id).state == call.state:
-                transcript.update_call(db, call.id, state=State.TO_ASK, gate_number=None, shown=shown)
+                transcript.update_call(db, call.id, state=ToolCallState.TO_ASK, gate_number=None, shown=shown)
 
         await self.record.write(unless_overtaken)
 
@@ -143,12 +145,12 @@ async def _preview(server: Server, call: AnyRow) -> tuple[str | None, list[Findi
 def _start(db: Connection, call_id: int) -> Subject | None:
     """What was approved, once. The arguments that run are the gate's own, which its digest covers."""
     call = transcript.call(db, call_id)
-    if call.state != State.APPROVED:
+    if call.state != ToolCallState.APPROVED:
         return None
     gate = gates.by_number(db, call.run, call.gate_number)
     if gate is None or gate.question["call"] != call.id or not is_approved(db, gate):
         raise Refused("not_approved", "The record holds no approval of this call, so it was not made.")
-    transcript.update_call(db, call.id, state=State.STARTED)
+    transcript.update_call(db, call.id, state=ToolCallState.STARTED)
     return gates.subject_of(gate)
 
 

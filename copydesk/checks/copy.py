@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.places import Span, places_at, uses_of
 from copydesk.editorial.sources.citations import CODE
@@ -33,7 +33,7 @@ class Copy:
 
     content: str
     request: RunRequest
-    house: House
+    house: HouseStyle
     sources: Sequence[Source] = ()
 
     @property

@@ -40,13 +40,13 @@ def profile_named(settings: Settings, name: str) -> Profile:
 
 
 @dataclass(frozen=True)
-class House:
+class HouseStyle:
     profile: Profile
     style: Style
     guide: str = ""
 
     @classmethod
-    def of(cls, desk: Desk, profile: str) -> "House":
+    def of(cls, desk: Desk, profile: str) -> "HouseStyle":
         settings = desk.settings()
         filed = read_text(desk.home / settings.style.guide_file) if settings.style.guide_file else ""
         return cls(profile_named(settings, profile), settings.style, f"{settings.style.guide}\n{filed}".strip())

@@ -45,8 +45,8 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
         cancel_children(db, fence, submissions.act_of(cancel, None) if cancel else nobodys)
         transcript.give_up_calls(db, run_id, run.turns_asked)
     gate = gates.latest(db, run_id)
-    if gate and gate.state == gates.State.OPEN:
-        gates.close(db, run, gate, gates.State.WITHDRAWN)
+    if gate and gate.state == gates.GateState.OPEN:
+        gates.close(db, run, gate, gates.GateState.WITHDRAWN)
         gates.release_path(db, gate)
     runs.update(db, run_id, status=status, closed_at=now(), error=None)
     usage.mark_interrupted(db, run_id)

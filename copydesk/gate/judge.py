@@ -26,7 +26,7 @@ from copydesk.models.settings import Settings
 from copydesk.models.views import AuditEntry, GateKind, Subject
 from copydesk.record import audit, blobs, gates, runs, sources, submissions, usage
 from copydesk.record.audit import Act
-from copydesk.record.gates import State
+from copydesk.record.gates import GateState
 from copydesk.record.tables import AnyRow
 
 
@@ -150,18 +150,18 @@ def _counted_twin(db: Connection, gate: AnyRow, same: str) -> AuditEntry | None:
 def why_closed(db: Connection, run: AnyRow, gate: AnyRow | None) -> Refusal | None:
     if gate is None:
         return Refusal("stale_gate", "This run has no such gate; read the run again, and answer the gate it shows.")
-    if gate.state == State.DECIDED:
+    if gate.state == GateState.DECIDED:
         won = submissions.verdict(db, gate.submission)
         assert won is not None
         return Refusal(
             "already_decided",
             f"{won.approver} already decided this gate: {won.action}, at {timestamp(won.at)}.",
         )
-    if gate.state == State.EXPIRED:
+    if gate.state == GateState.EXPIRED:
         return _expired(gate)
-    if gate.state in (State.STOPPED, State.REPLACED):
+    if gate.state in (GateState.STOPPED, GateState.REPLACED):
         return Refusal("stale_gate", "The run has moved on from this gate; read the run again.")
-    if gate.state == State.WITHDRAWN:
+    if gate.state == GateState.WITHDRAWN:
         return Refusal("run_closed", f"The run is {run.status}, and takes no more decisions.")
     return None
 
@@ -182,7 +182,7 @@ def _count(db: Connection, run: AnyRow, gate: AnyRow, submission: AnyRow, act: A
     answer, subject = Answer.model_validate(submission.answer), gates.subject_of(gate)
     new_draft = answer.sha256 if subject.kind is GateKind.WRITE else None
     gates.close(
-        db, run, gate, State.DECIDED, submission.id, title=answer.title or run.title, draft=new_draft or run.draft
+        db, run, gate, GateState.DECIDED, submission.id, title=answer.title or run.title, draft=new_draft or run.draft
     )
     if answer.action is not Action.APPROVE:
         gates.release_path(db, gate)

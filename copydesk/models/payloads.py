@@ -170,7 +170,7 @@ class Answer(BaseModel):
     heading: str | None = None
 
 
-class GateState(BaseModel):
+class OpenedGate(BaseModel):
     id: str
     expires_at: datetime
     answer: Answer | None = None
@@ -303,9 +303,9 @@ WRITE_ARTICLE = Activity("write_article", Step, Progress)
 REVIEW_DRAFT = Activity("review_draft", Step, Findings)
 SEARCH_WEB = Activity("search_web", Step, Findings)
 REFRESH_SOURCES = Activity("refresh_sources", GateRef, Refreshed)
-OPEN_GATE = Activity("open_gate", OpenGate, GateState)
+OPEN_GATE = Activity("open_gate", OpenGate, OpenedGate)
 JUDGE_SIGNAL = Activity("judge_signal", Signal, Verdict)
-EXPIRE_GATE = Activity("expire_gate", GateRef, GateState)
+EXPIRE_GATE = Activity("expire_gate", GateRef, OpenedGate)
 WRITE_FILE = Activity("write_file", GateRef, WriteResult)
 CLOSE_RUN = Activity("close_run", CloseRun, CloseRun)
 ASK_AGENT = Activity("ask_agent", Step, Nothing)

@@ -15,7 +15,7 @@ from copydesk.models.views import GateKind
 from copydesk.record import gates, jobs, lost_runs, runs
 from copydesk.record.database import Record
 from copydesk.record.tables import AnyRow, now
-from copydesk.temporal.dispatcher import Courier
+from copydesk.temporal.dispatcher import Dispatcher
 
 _ASKED_AT_ONCE = 16
 
@@ -29,19 +29,19 @@ def runs_are_lost(count: int | None = None) -> Unavailable:
     )
 
 
-class RollCall:
-    def __init__(self, record: Record, courier: Courier) -> None:
+class LostRuns:
+    def __init__(self, record: Record, dispatcher: Dispatcher) -> None:
         self._record = record
-        self._courier = courier
+        self._dispatcher = dispatcher
         self._last_called = 0
 
     async def check(self) -> None:
         """A database that was deleted took the oldest run with it, so this need not wait for a sweep."""
         if count := await self._record.read(lost_runs.count):
             raise runs_are_lost(count)
-        _, target = await self._courier.connect()
+        _, target = await self._dispatcher.connect()
         oldest = None if target.is_remote else await self._record.read(lost_runs.next_needing_one)
-        if oldest and not await self._courier.has_workflow(oldest[1]):
+        if oldest and not await self._dispatcher.has_workflow(oldest[1]):
             raise runs_are_lost()
 
     async def call_a_few(self) -> None:
@@ -51,17 +51,17 @@ class RollCall:
         in_turn = await self._record.read(lost_runs.next_needing_one, self._last_called)
         self._last_called = in_turn[0] if in_turn else 0
         for run in {*(found[1] for found in (oldest, in_turn) if found), *marked[:1]}:
-            if await self._courier.has_workflow(run) == (run in marked):
+            if await self._dispatcher.has_workflow(run) == (run in marked):
                 await self.call_all()
                 return
 
     async def call_all(self) -> list[str]:
         """Those that are lost, the oldest first."""
-        await self._courier.check()  # A namespace that does not exist has no workflows either.
+        await self._dispatcher.check()  # A namespace that does not exist has no workflows either.
         expected, missing = await self._record.read(lost_runs.needing_a_workflow), []
         for start in range(0, len(expected), _ASKED_AT_ONCE):
             some = expected[start : start + _ASKED_AT_ONCE]
-            answers = await asyncio.gather(*map(self._courier.has_workflow, some))
+            answers = await asyncio.gather(*map(self._dispatcher.has_workflow, some))
             missing += [run for run, is_there in zip(some, answers, strict=True) if not is_there]
         await self._record.write(_mark_only, missing)
         return missing
@@ -70,10 +70,10 @@ class RollCall:
         """It can be cut short, and run again."""
         missing = await self.call_all()
         for run in reversed(missing):  # An article before its chat, which would start it from the beginning.
-            await self._courier.start(await self._record.write(_job_to_go_on_from, fence, run))
+            await self._dispatcher.start(await self._record.write(_job_to_go_on_from, fence, run))
             await self._record.write(lost_runs.unmark, run)
         for job in (await self._record.read(runs.queued_before, now())).values():
-            await self._courier.start(job)  # A sweeper does not start again what it has started once.
+            await self._dispatcher.start(job)  # A sweeper does not start again what it has started once.
         return missing
 
 
@@ -95,8 +95,8 @@ def _past_a_gate_with_no_job(
     db: Connection, fence: Fence, run: AnyRow, gate: AnyRow, job: ArticleJob | ChatJob
 ) -> ArticleJob | ChatJob:
     """Release 0.1.0 stored none. Its run is asked again, at a new gate, with the title and the text that it had."""
-    if gate.state == gates.State.OPEN:
-        gates.close(db, run, gate, gates.State.REPLACED)
+    if gate.state == gates.GateState.OPEN:
+        gates.close(db, run, gate, gates.GateState.REPLACED)
     job.gate_number = gate.number + 1
     if isinstance(job, ArticleJob):
         settle_abandoned(db, fence, run.id)

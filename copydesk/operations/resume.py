@@ -9,7 +9,7 @@ from copydesk.gate.judge import submit
 from copydesk.models.requests import Action, Caller, Decision, Resumption
 from copydesk.models.views import GateKind
 from copydesk.record import privacy
-from copydesk.record.gates import State, subject_of
+from copydesk.record.gates import GateState, subject_of
 from copydesk.record.tables import AnyRow, gates, runs
 
 
@@ -33,7 +33,7 @@ def submit_resumption(db: Connection, desk: Desk, resumption: Resumption, caller
 
 def _halted(db: Connection, resumption: Resumption, caller: Caller) -> list[AnyRow]:
     query = select(gates.c.run, gates.c.id, gates.c.subject, runs.c.requester).join(runs).order_by(runs.c.seq)
-    query = query.where(gates.c.state == State.OPEN, gates.c.kind == GateKind.RESUME, privacy.visible(caller))
+    query = query.where(gates.c.state == GateState.OPEN, gates.c.kind == GateKind.RESUME, privacy.visible(caller))
     if resumption.batch:
         query = query.where(runs.c.batch == resumption.batch)
     if resumption.code:

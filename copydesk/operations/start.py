@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from copydesk.common import limits
 from copydesk.config.agent import check_priced
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
@@ -22,7 +22,7 @@ from copydesk.record.idempotency import Key
 
 
 @dataclass(frozen=True)
-class Order:
+class CheckedRequest:
     request: RunRequest
     profile: Profile
     material: list[Source]
@@ -61,4 +61,4 @@ class Order:
 
 def _checked_profile(desk: Desk, request: RunRequest) -> Profile:
     check_priced(desk, request.budget or Budget())
-    return House.of(desk, request.profile).profile
+    return HouseStyle.of(desk, request.profile).profile

@@ -47,8 +47,8 @@ def _carry_out(db: Connection, fence: Fence, submission: AnyRow) -> AuditEntry:
     run, act, turn = runs.get(db, submission.run), submissions.act_of(submission, None), submission.answer["turn"]
     if run.turns_answered >= turn:
         return refuse(db, act, _NO_TURN)
-    if (gate := gates.latest(db, run.id)) and gate.state == gates.State.OPEN:
-        gates.close(db, run, gate, gates.State.STOPPED)
+    if (gate := gates.latest(db, run.id)) and gate.state == gates.GateState.OPEN:
+        gates.close(db, run, gate, gates.GateState.STOPPED)
         gates.release_path(db, gate)
     entry = audit.append(db, act, turn=turn)
     cancel_children(db, fence, act)

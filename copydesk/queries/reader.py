@@ -59,7 +59,7 @@ class Reader:
     async def signed_in(self, token: str | None, channel: Channel = "api") -> Self:
         """This client, acting as the token's owner. A desk with no users needs no token."""
         client = copy.copy(self)
-        client.caller = await self.record.glance(users.authenticate, token, channel)
+        client.caller = await self.record.lookup(users.authenticate, token, channel)
         return client
 
     async def in_session(self, secret: str) -> Self:
@@ -80,7 +80,7 @@ class Reader:
             (privacy.check_may_read if words else privacy.check_may_see)(db, self.caller, run)
             return query(db)
 
-        return await (self.record.glance if small else self.record.read)(if_allowed)
+        return await (self.record.lookup if small else self.record.read)(if_allowed)
 
     async def get(self, run: str, wait: float = 0) -> Run:
         """With `wait`, answers once the run is no longer working, or after that many seconds."""

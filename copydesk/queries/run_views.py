@@ -30,7 +30,7 @@ from copydesk.queries.filters import RunFilter
 from copydesk.record import audit, events, lost_runs, privacy, sources, stories, submissions, transcript, usage, waits
 from copydesk.record.blobs import get as blob
 from copydesk.record.cursors import page_of, position
-from copydesk.record.gates import State, by_id, by_number, last_to_show, latest, owner, subject_of
+from copydesk.record.gates import GateState, by_id, by_number, last_to_show, latest, owner, subject_of
 from copydesk.record.runs import check_not_erased, get, longest_waiting_child, no_such_run, request_of
 from copydesk.record.tables import AnyRow, Moment, blobs, gates, given, now, runs, tool_calls, writes
 from copydesk.record.tables import audit as entries
@@ -47,7 +47,7 @@ _RUNS = select(
     gates.c.id.label("gate"),
     *(gates.c[name] for name in ("digest", "subject", "changes", "opened_at", "expires_at")),
 ).select_from(
-    runs.outerjoin(gates, (gates.c.run == runs.c.id) & (gates.c.state.concat("") == State.OPEN)).outerjoin(
+    runs.outerjoin(gates, (gates.c.run == runs.c.id) & (gates.c.state.concat("") == GateState.OPEN)).outerjoin(
         blobs, blobs.c.sha256 == runs.c.draft
     )
 )
@@ -91,7 +91,7 @@ def all_runs(db: Connection, caller: Caller, wanted: RunFilter, cursor: str | No
 
 def inbox(db: Connection, caller: Caller, cursor: str | None, limit: int, requester: str | None = None) -> Page[Run]:
     order = (gates.c.expires_at, gates.c.run)
-    query = select(*order).where(gates.c.state == State.OPEN).order_by(*order).limit(limit + 1)
+    query = select(*order).where(gates.c.state == GateState.OPEN).order_by(*order).limit(limit + 1)
     if requester or caller.role is Role.WRITER:
         query = query.join(runs).where(runs.c.requester == requester if requester else true(), privacy.visible(caller))
     if cursor:
@@ -139,9 +139,9 @@ def source(db: Connection, run_id: str, number: int) -> Source:
 
 def tally(db: Connection) -> Tally:
     return Tally(
-        waiting=db.scalar(select(func.count()).where(gates.c.state == State.OPEN)) or 0,
+        waiting=db.scalar(select(func.count()).where(gates.c.state == GateState.OPEN)) or 0,
         working=db.scalar(select(func.count()).where(runs.c.status == Status.WORKING)) or 0,
-        halted=db.scalar(select(func.count()).where(gates.c.state == State.OPEN, gates.c.kind == "resume")) or 0,
+        halted=db.scalar(select(func.count()).where(gates.c.state == GateState.OPEN, gates.c.kind == "resume")) or 0,
         lost=lost_runs.count(db),
         event=events.latest_but_text(db),
     )
@@ -265,5 +265,5 @@ def replaced_file(db: Connection, run_id: str, gate_id: str) -> bytes:
 def needs_a_worker(db: Connection) -> bool:
     """Whether some run would move on, if only a worker were running."""
     working = select(runs.c.seq).where(runs.c.status == Status.WORKING)
-    overdue = select(gates.c.number).where(gates.c.state == State.OPEN, gates.c.expires_at < now())
+    overdue = select(gates.c.number).where(gates.c.state == GateState.OPEN, gates.c.expires_at < now())
     return bool(db.scalar(working.limit(1)) or db.scalar(overdue.limit(1)) or submissions.unjudged(db))

@@ -46,13 +46,13 @@ class Watcher:
 
     async def _poll(self) -> None:
         with suppress(Unavailable):  # Each waiter meets the same fault in its own check, and reports it.
-            seen = await self._record.glance(events.latest)
+            seen = await self._record.lookup(events.latest)
             for waiters in self._waiters.values():  # They may have missed an event before that read.
                 for waiter in waiters:
                     waiter.set()
             while self._waiters:
                 await _wait(self._committed, _POLL_SECONDS)
-                for event in await self._record.glance(events.since, seen):
+                for event in await self._record.lookup(events.since, seen):
                     seen = event.id
                     for waiter, types in self._waiters.get(event.run, {}).items():
                         if not types or event.type in types:

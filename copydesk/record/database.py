@@ -78,7 +78,7 @@ class Record:
 
         return await asyncio.to_thread(run)
 
-    async def glance(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def lookup(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """A read of a few rows by their keys. Handing it to a thread would cost more than the read."""
         if not self.backend.reads_at_once:
             return await self.read(query, *args, **kwargs)
@@ -95,7 +95,9 @@ class Record:
             listener()
         return result
 
-    async def insist(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write_until_stored(
+        self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """For what was paid for, or cannot be done again: it waits while the record is locked or its disk full."""
         while True:
             try:

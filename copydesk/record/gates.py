@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from copydesk.common import limits
 from copydesk.common.fence import folded
-from copydesk.models.payloads import Answer, GateState, Question
+from copydesk.models.payloads import Answer, OpenedGate, Question
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Status, Subject
 from copydesk.record import runs
@@ -17,7 +17,7 @@ from copydesk.record.tables import AnyRow, gates, given, submissions
 from copydesk.record.tables import runs as runs_table
 
 
-class State(StrEnum):
+class GateState(StrEnum):
     OPEN = "open"
     DECIDED = "decided"
     EXPIRED = "expired"
@@ -67,7 +67,7 @@ def before(db: Connection, run: str, number: int, question: Question) -> list[An
         if gate.question.get("call") != question.call and led_on_by(db, gate) is not Action.REVISE:
             break
         found.append(gate)
-        if gate.state == State.DECIDED:
+        if gate.state == GateState.DECIDED:
             break
     return found
 
@@ -86,7 +86,7 @@ def led_on_by(db: Connection, gate: AnyRow) -> Action | None:
 
 
 def has_revised(db: Connection, run: str, kind: GateKind) -> bool:
-    decided = select(gates).where(gates.c.run == run, gates.c.kind == kind, gates.c.state == State.DECIDED)
+    decided = select(gates).where(gates.c.run == run, gates.c.kind == kind, gates.c.state == GateState.DECIDED)
     return any(led_on_by(db, gate) is Action.REVISE for gate in db.execute(decided).all())
 
 
@@ -109,18 +109,18 @@ def answer_of(db: Connection, gate: AnyRow) -> Answer | None:
     return Answer.model_validate(db.scalar(_ANSWER, {"its_id": gate.submission}))
 
 
-def state_of(db: Connection, gate: AnyRow) -> GateState:
-    return GateState(
+def state_of(db: Connection, gate: AnyRow) -> OpenedGate:
+    return OpenedGate(
         id=gate.id,
         expires_at=gate.expires_at,
         answer=answer_of(db, gate),
-        withdrawn=gate.state == State.WITHDRAWN,
-        stopped=gate.state == State.STOPPED,
+        withdrawn=gate.state == GateState.WITHDRAWN,
+        stopped=gate.state == GateState.STOPPED,
     )
 
 
 def close(
-    db: Connection, run: AnyRow, gate: AnyRow, state: State, submission: str | None = None, **changes: str | None
+    db: Connection, run: AnyRow, gate: AnyRow, state: GateState, submission: str | None = None, **changes: str | None
 ) -> None:
     db.execute(_UPDATE, {"its_run": gate.run, "its_number": gate.number, "state": state, "submission": submission})
     runs.update(db, run.id, status=Status.WORKING, error=None, **changes)

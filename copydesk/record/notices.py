@@ -13,7 +13,7 @@ ENDED = "ended"
 _EARLIEST_REMINDER = timedelta(days=1)
 
 
-class State(StrEnum):
+class NoticeState(StrEnum):
     DUE = "due"
     SENT = "sent"
     FAILED = "failed"
@@ -33,7 +33,7 @@ def plan_the_end(db: Connection, run: str, recipient: str) -> None:
 
 
 def _add(db: Connection, **columns: object) -> None:
-    db.execute(notices.insert(), {"state": State.DUE, "tries": 0, "reached": [], **columns})
+    db.execute(notices.insert(), {"state": NoticeState.DUE, "tries": 0, "reached": [], **columns})
 
 
 _ENDING = select(func.max(audit.c.seq)).where(audit.c.run == notices.c.run, audit.c.code.is_(None)).correlate(notices)
@@ -51,7 +51,7 @@ _DUE = (
     .join(runs, runs.c.id == notices.c.run)
     .outerjoin(gates, (gates.c.run == notices.c.run) & (gates.c.number == notices.c.gate_number))
     .outerjoin(_ending, (notices.c.occasion == ENDED) & (_ending.c.seq == _ENDING.scalar_subquery()))
-    .where(notices.c.state == State.DUE, notices.c.at <= bindparam("now"))
+    .where(notices.c.state == NoticeState.DUE, notices.c.at <= bindparam("now"))
     .order_by(notices.c.at)
 )
 
@@ -66,14 +66,14 @@ def is_working(db: Connection, batch: str) -> bool:
 
 
 def was_told_since(db: Connection, recipient: str, batch: str, of_ends: bool, moment: datetime) -> bool:
-    sent = (notices.c.state == State.SENT, notices.c.at > moment, notices.c.recipient == recipient)
+    sent = (notices.c.state == NoticeState.SENT, notices.c.at > moment, notices.c.recipient == recipient)
     alike = (runs.c.batch == batch, notices.c.occasion == ENDED if of_ends else notices.c.occasion != ENDED)
     return db.scalar(select(notices.c.id).join(runs).where(*sent, *alike).limit(1)) is not None
 
 
 def claim(db: Connection, ids: list[int], until: datetime) -> set[int]:
     """Those that no other worker has taken. If this one dies, they fall due again."""
-    unclaimed = (notices.c.id.in_(ids), notices.c.state == State.DUE, notices.c.at <= now())
+    unclaimed = (notices.c.id.in_(ids), notices.c.state == NoticeState.DUE, notices.c.at <= now())
     claiming = notices.update().where(*unclaimed).values(at=until, tries=notices.c.tries + 1)
     return set(db.scalars(claiming.returning(notices.c.id)))
 
@@ -88,5 +88,5 @@ def of(db: Connection, run: str) -> list[Notice]:
 
 
 def _view(row: AnyRow) -> Notice:
-    problem = None if row.state == State.SENT else row.problem  # What an earlier try met is over.
+    problem = None if row.state == NoticeState.SENT else row.problem  # What an earlier try met is over.
     return Notice(**row._asdict() | {"recipient": row.recipient or None, "problem": problem})

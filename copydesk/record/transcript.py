@@ -28,7 +28,7 @@ class Route(StrEnum):
     TOOL_GATE = "tool"
 
 
-class State(StrEnum):
+class ToolCallState(StrEnum):
     NEW = "new"
     TO_ASK = "to_ask"
     APPROVED = "approved"
@@ -58,7 +58,9 @@ def last_said(db: Connection, run: str, turn: int, role: str | None = None) -> s
 
 
 def add_call(db: Connection, **columns: Any) -> AnyRow:
-    added = db.execute(tool_calls.insert().returning(tool_calls), {"state": State.NEW, "shown": {}} | columns).one()
+    added = db.execute(
+        tool_calls.insert().returning(tool_calls), {"state": ToolCallState.NEW, "shown": {}} | columns
+    ).one()
     events.add(db, added.run, "tool", call=added.id, tool=added.tool)
     return added
 
@@ -85,22 +87,22 @@ def may_have_run(call: AnyRow) -> bool:
 
 
 def update_call(db: Connection, call_id: int, /, **values: Any) -> None:
-    unanswered = (tool_calls.c.id == call_id, tool_calls.c.state != State.ANSWERED)
+    unanswered = (tool_calls.c.id == call_id, tool_calls.c.state != ToolCallState.ANSWERED)
     db.execute(tool_calls.update().where(*unanswered).values(values))
 
 
 def answer(db: Connection, call_id: int, result: str, outcome: str = "done") -> None:
     """The first answer stands."""
-    if (asked := call(db, call_id)).state != State.ANSWERED:
+    if (asked := call(db, call_id)).state != ToolCallState.ANSWERED:
         text = without_controls(f"Error: {result}" if outcome == "error" else result)
-        update_call(db, call_id, state=State.ANSWERED, outcome=outcome, result=text)
+        update_call(db, call_id, state=ToolCallState.ANSWERED, outcome=outcome, result=text)
         events.add(db, asked.run, "tool_result", call=call_id, tool=asked.tool, outcome=outcome)
 
 
 def give_up_calls(db: Connection, run: str, turn: int) -> None:
     """Answers those that are left when their turn or their chat is over. An article's is answered when it ends."""
     for left in calls_of_turn(db, run, turn):
-        if left.state == State.STARTED:
+        if left.state == ToolCallState.STARTED:
             answer(db, left.id, f"It was cut short. {MAY_HAVE_RUN}", "error")
         elif not left.child:
             answer(db, left.id, "The turn ended before this was done.", "cancelled")

@@ -18,7 +18,7 @@ from copydesk.record.tables import AnyRow, given, now, raised_budgets, usage
 from copydesk.record.tables import runs as run_rows
 
 
-class State(StrEnum):
+class CallState(StrEnum):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
@@ -30,7 +30,7 @@ class State(StrEnum):
 class Outcome:
     """How a call ended. `charged` is what budgets count: an estimate, where the provider gave no figures."""
 
-    state: State
+    state: CallState
     charged: Spend
     reply: str | None = None
     result: dict[str, Any] | None = None
@@ -63,8 +63,8 @@ _ATTEMPTS = (
     .order_by(usage.c.id)
 )
 # A request that the provider turned away, or never got, is no step: waiting must not use up a budget.
-_IS_A_STEP = (usage.c.state != State.FAILED) | (usage.c.charged_tokens > 0) | (usage.c.charged_seconds > 0)
-_RUNNING = select(usage).where(*given(usage, "run"), usage.c.state == State.RUNNING)
+_IS_A_STEP = (usage.c.state != CallState.FAILED) | (usage.c.charged_tokens > 0) | (usage.c.charged_seconds > 0)
+_RUNNING = select(usage).where(*given(usage, "run"), usage.c.state == CallState.RUNNING)
 _INSERT = usage.insert().returning(usage.c.id)
 _UPDATE = usage.update().where(*given(usage, "id"))
 _CHARGED = select(
@@ -85,10 +85,10 @@ def earlier_attempts(db: Connection, step: Step) -> Attempts:
     rows = db.execute(_ATTEMPTS, {"its_run": step.run, "its_step": step.name}).all()
     failed = [row for row in rows if row.fault and row.round == step.round]
     return Attempts(
-        result=next((row.result for row in rows if row.state == State.DONE), None),
+        result=next((row.result for row in rows if row.state == CallState.DONE), None),
         faults=[row.fault for row in failed],
         last_word=failed[-1].result if failed else None,
-        any_running=any(row.state == State.RUNNING for row in rows),
+        any_running=any(row.state == CallState.RUNNING for row in rows),
     )
 
 
@@ -101,7 +101,7 @@ def mark_interrupted(db: Connection, run: str, step: str | None = None) -> bool:
     calls = [call for call in db.execute(_RUNNING, {"its_run": run}) if step in (None, call.step)]
     for call in calls:
         seconds = min(call.charged_seconds, (now() - call.started_at).total_seconds())
-        db.execute(_UPDATE, {"its_id": call.id, "state": State.INTERRUPTED, "charged_seconds": seconds})
+        db.execute(_UPDATE, {"its_id": call.id, "state": CallState.INTERRUPTED, "charged_seconds": seconds})
     return bool(calls)
 
 
@@ -130,7 +130,7 @@ def calls_in_stint(db: Connection, step: Step) -> int:
 
 def _spent_and_held(by_state: Sequence[AnyRow]) -> tuple[Spend, Spend]:
     def total(running: bool) -> Spend:
-        rows = [row[1:] for row in by_state if (row.state == State.RUNNING) is running]
+        rows = [row[1:] for row in by_state if (row.state == CallState.RUNNING) is running]
         return Spend(*(float(sum(column)) for column in zip(*rows, strict=True)))
 
     return total(False), total(True)
@@ -160,7 +160,7 @@ def reserve(db: Connection, run: AnyRow, step: Step, model: str, prompt: str, al
         "model": model,
         "requester": run.requester,
         "day": today(),
-        "state": State.RUNNING,
+        "state": CallState.RUNNING,
         "prompt": blobs.put(db, prompt.encode()),
         "started_at": now(),
         **_charges(allowance.spend),
@@ -191,7 +191,7 @@ def _charges(spend: Spend) -> dict[str, float]:
 
 def _known_sum(name: str) -> ColumnElement[Any]:
     """Null if a call that delivered its reply has no figure: a partial sum would pass for the total."""
-    unknown = func.count(case(((usage.c.state == State.DONE) & usage.c[name].is_(None), 1)))
+    unknown = func.count(case(((usage.c.state == CallState.DONE) & usage.c[name].is_(None), 1)))
     return case((unknown == 0, func.sum(usage.c[name]))).label(name)
 
 
@@ -223,7 +223,7 @@ def of_stories(db: Connection, stories: Collection[str]) -> dict[str, Usage]:
 def report(db: Connection, since: str, requester: str | None = None) -> UsageReport:
     groups = (usage.c.day, usage.c.requester.label("user"), usage.c.model)
     sums = (func.sum(usage.c[name]).label(name) for name in _FIGURES)
-    unreported = (usage.c.state != State.RUNNING) & (usage.c.charged_tokens > 0) & usage.c.output_tokens.is_(None)
+    unreported = (usage.c.state != CallState.RUNNING) & (usage.c.charged_tokens > 0) & usage.c.output_tokens.is_(None)
     totals = (*_CALLS_AND_SECONDS, *sums, func.count(case((unreported, 1))).label("unreported_calls"))
     wanted = [usage.c.day >= since, *([is_account(db, usage.c.requester, requester)] if requester else [])]
     lines = db.execute(select(*groups, *totals).where(*wanted).group_by(*groups).order_by(*groups)).all()

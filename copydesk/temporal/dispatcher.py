@@ -32,7 +32,7 @@ _ABRUPT_ENDS = {
 _BEHIND_OTHERS = Priority(priority_key=4)
 
 
-class Courier:
+class Dispatcher:
     def __init__(self, desk: Desk, record: Record) -> None:
         self._desk = desk
         self._record = record
@@ -66,7 +66,7 @@ class Courier:
 
     async def start(self, job: ArticleJob | ChatJob) -> None:
         """For a chat that has begun, it says that a message waits."""
-        in_a_batch = (await self._record.glance(runs.get, job.run)).batch is not None
+        in_a_batch = (await self._record.lookup(runs.get, job.run)).batch is not None
         async with self._temporal() as (client, target):
             with suppress(WorkflowAlreadyStartedError):
                 await client.start_workflow(

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from pydantic import ValidationError
 
-from activities.article.activities import keep_outline, keep_titles
+from activities.article.activities import parse_outline, parse_titles
 from activities.gates.signals import _fields
 from activities.model import replies
 from activities.model.faults import Fault
@@ -15,7 +15,7 @@ from activities.model.task import Reply
 from copydesk.checks.copy import Copy
 from copydesk.checks.draft import CHECKS
 from copydesk.common.language import language_wanted
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.editorial import titles
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.length.wanted import length_in_a_cell, length_wanted
@@ -37,7 +37,7 @@ PIECES = [
     *('{"titles": [', '{"sections": [', '{"heading": ', '"gate": ', '"action": ', "null", "1e999", "\\ud800", "//"),
 ]
 SOURCES = [Source("a", "Tea is a leaf. 1,000"), Source("b", "绿茶很香。")]
-HOUSE = House(Profile(disclosure="By AI."), Style(banned=["a"], glossary={"茶": "绿茶"}))
+HOUSE = HouseStyle(Profile(disclosure="By AI."), Style(banned=["a"], glossary={"茶": "绿茶"}))
 
 
 def troubling_text(seed, size):
@@ -83,7 +83,7 @@ def quotes(text):
 
 def title_replies(text):
     with suppress(Fault):
-        titles.offer_of(keep_titles(Reply([json.dumps({"titles": [text, "Tea"]})])).result.titles, titles.TitleRule())
+        titles.offer_of(parse_titles(Reply([json.dumps({"titles": [text, "Tea"]})])).result.titles, titles.TitleRule())
 
 
 def typed_titles(text):
@@ -92,7 +92,7 @@ def typed_titles(text):
 
 def json_replies(text):
     with suppress(Fault):
-        keep_outline(Reply([text]))
+        parse_outline(Reply([text]))
 
 
 def article_replies(text):

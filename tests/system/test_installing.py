@@ -12,6 +12,7 @@ from hatchling.builders.wheel import WheelBuilder
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.record.database import Record
+from tests.support.paths import ROOT
 from worker.embedded import servers
 
 PACKAGES = ("activities", "api", "cli", "copydesk", "worker", "workflows")

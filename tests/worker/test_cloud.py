@@ -149,7 +149,7 @@ async def test_a_desks_processes_list_workflows_once_in_half_a_minute_between_th
         return (await cloud.temporal.count_workflows(f"WorkflowId = '{run['id']}' AND CloseTime IS NOT NULL")).count
 
     monkeypatch.setattr(Client, "list_workflows", list_workflows)
-    sweepers = [sweeper.Sweeper(cloud.client.record, cloud.client.courier) for _ in range(3)]
+    sweepers = [sweeper.Sweeper(cloud.client.record, cloud.client.dispatcher) for _ in range(3)]
     run = await cloud.at_title()
     for _ in range(5):
         await all_sweep()

@@ -158,7 +158,7 @@ async def test_a_call_cut_by_a_stop_starts_again_and_no_text_is_doubled(bench, m
 
 
 async def test_a_reply_is_held_while_the_record_cannot_take_it(bench, model, monkeypatch):
-    settle, faults = ledger.settle_kept, [Unavailable("record_unavailable", "The disk is full.")]
+    settle, faults = ledger.settle_success, [Unavailable("record_unavailable", "The disk is full.")]
 
     def fail_once(*arguments):
         result = settle(*arguments)

@@ -16,7 +16,7 @@ from copydesk.desk import Desk
 from copydesk.gate.recipients import addresses_of, is_told_of_the_end, person_called
 from copydesk.record import gates, notices
 from copydesk.record.database import Record
-from copydesk.record.notices import State
+from copydesk.record.notices import NoticeState
 from copydesk.record.tables import AnyRow, now
 from worker.notices import channels
 from worker.notices.letters import letter_for
@@ -45,7 +45,7 @@ class Notifier:
     async def _take_what_is_due(self, sending: asyncio.TaskGroup) -> None:
         groups, needless = await self._record.read(self._sorted_out)
         if needless:
-            await self._record.write(notices.update, needless, state=State.DROPPED, at=now())
+            await self._record.write(notices.update, needless, state=NoticeState.DROPPED, at=now())
         for (recipient, batch, _), group in groups.items():
             if batch and await self._is_too_soon(recipient, batch, group):
                 continue
@@ -61,7 +61,7 @@ class Notifier:
             if is_end := notice.occasion == notices.ENDED:
                 is_wanted = is_told_of_the_end(db, self._desk.settings(), notice.recipient, notice.approver)
             else:
-                is_wanted = notice.gate_state == gates.State.OPEN
+                is_wanted = notice.gate_state == gates.GateState.OPEN
             if is_wanted:
                 groups[notice.recipient, notice.batch, is_end].append(notice)
             else:
@@ -101,8 +101,12 @@ class Notifier:
 
         tries, problem = 1 + min(notice.tries for notice in group), " ".join(filter(None, outcomes))
         if not problem:
-            return {"state": State.SENT if reached else State.DROPPED, "at": now(), "reached": sorted(reached)}
+            return {
+                "state": NoticeState.SENT if reached else NoticeState.DROPPED,
+                "at": now(),
+                "reached": sorted(reached),
+            }
         if tries == 1:
             log.warning("A notice failed, and is tried again: %s", problem, extra={"run": group[0].run})
-        state, wait = (State.DUE, 2 ** (tries - 1)) if tries < _TRIES else (State.FAILED, 0)
+        state, wait = (NoticeState.DUE, 2 ** (tries - 1)) if tries < _TRIES else (NoticeState.FAILED, 0)
         return {"state": state, "at": now() + timedelta(seconds=wait), "reached": sorted(reached), "problem": problem}

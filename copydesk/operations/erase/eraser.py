@@ -17,7 +17,7 @@ from copydesk.record import audit
 from copydesk.record.database import Record
 from copydesk.record.tables import AnyRow, now
 from copydesk.temporal import connection
-from copydesk.temporal.dispatcher import Courier
+from copydesk.temporal.dispatcher import Dispatcher
 
 _WINDING_DOWN = timedelta(seconds=15)  # A step learns at its next heartbeat that its run has ended.
 _ALWAYS_REMAINS = (
@@ -28,19 +28,21 @@ _ON_POSTGRES = N_("PostgreSQL's write-ahead log until it is reused, its replicas
 _ON_A_CLUSTER = N_("The free pages, archives and backups of the Temporal cluster's own database.")
 
 
-async def erase(desk: Desk, record: Record, courier: Courier, run: str, erasure: Erasure, caller: Caller) -> Erased:
+async def erase(
+    desk: Desk, record: Record, dispatcher: Dispatcher, run: str, erasure: Erasure, caller: Caller
+) -> Erased:
     if not actions.may_erase(caller):
         raise Forbidden("forbidden", "Only an admin may erase a run.")
     actions.check_named(caller := caller.declaring(erasure.approver))
     linked = await record.read(_closed_and_linked, run)
     ids = [each.id for each in linked]
-    client, target = await courier.connect()
+    client, target = await dispatcher.connect()
     remains = [*_ALWAYS_REMAINS, *[_ON_POSTGRES] * bool(desk.database_url), *[_ON_A_CLUSTER] * (not target.embedded)]
     if erasure.dry_run:
         holdings = await record.read(blobs.holdings_of, ids)
         return Erased(runs=ids, shared_with=holdings.shared_with, remains=remains)
 
-    await courier.check()  # So that an erasure is not begun if it plainly cannot be finished.
+    await dispatcher.check()  # So that an erasure is not begun if it plainly cannot be finished.
     await _let_steps_end(record, ids)
     erased = await record.write(_erase_in_the_record, run, erasure, caller)
     used_tools = any(each.kind == "chat" or each.job.get("research") for each in linked)

@@ -2,7 +2,7 @@ import pytest
 
 from copydesk.checks.copy import Copy
 from copydesk.checks.draft import check_draft
-from copydesk.config.house_style import House
+from copydesk.config.house_style import HouseStyle
 from copydesk.editorial.sources.source import Source
 from copydesk.models.requests import RunRequest
 from copydesk.models.settings import Profile, Style
@@ -27,5 +27,5 @@ STYLE = Style(glossary={"github": "GitHub", "Apple iPhone": "iPhone"})
     ],
 )
 def test_a_check_finds_what_is_there_and_nothing_else(brief, body, checks):
-    copy = Copy(f"# T\n\n{body}\n", RunRequest(brief=brief), House(Profile(), STYLE), [SOURCE])
+    copy = Copy(f"# T\n\n{body}\n", RunRequest(brief=brief), HouseStyle(Profile(), STYLE), [SOURCE])
     assert [finding.check for finding in check_draft(copy)] == checks

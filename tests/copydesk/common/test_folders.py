@@ -57,7 +57,7 @@ async def test_a_running_desk_goes_on_in_its_renamed_folder_and_a_copy_of_it_is_
 
 @pytest.mark.sqlite_only
 async def test_a_copy_keeps_off_the_task_queue_of_its_running_original(bench, tmp_path_factory):
-    target = (await bench.client.courier.connect())[1]
+    target = (await bench.client.dispatcher.connect())[1]
     pid_files.announce(bench.desk, "worker", temporal=target.address, namespace="default", task_queue=target.task_queue)
     await bench.at_write()
     copy = shutil.copytree(bench.home, tmp_path_factory.mktemp("copy") / "desk")

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 
-from copydesk.operations.recover import RollCall
+from copydesk.operations.recover import LostRuns
 from tests.support.bench import refusal
 from tests.support.mock_model import ARTICLE, Held, calls, fails, says
 from tests.support.waiting import until
@@ -26,14 +26,14 @@ async def lose(bench, *runs):
         await bench.temporal.workflow_service.delete_workflow_execution(request)
 
     async def are_gone():
-        return not any(await asyncio.gather(*(bench.client.courier.has_workflow(run["id"]) for run in runs)))
+        return not any(await asyncio.gather(*(bench.client.dispatcher.has_workflow(run["id"]) for run in runs)))
 
     await until(are_gone, 100)
     await bench.start_worker()
 
 
 async def recover(bench):
-    return await RollCall(bench.client.record, bench.client.courier).recover(bench.desk.output)
+    return await LostRuns(bench.client.record, bench.client.dispatcher).recover(bench.desk.output)
 
 
 async def test_a_deleted_database_is_noticed_and_one_command_mends_all(alone, model):
