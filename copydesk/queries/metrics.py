@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 from copydesk.record import runs as run_rows
 from copydesk.record.gates import GateState
 from copydesk.record.tables import audit, gates, runs, usage
-from copydesk.record.usage import GateState
+from copydesk.record.usage import CallState
 
 SECONDS_TO_DECIDE = (10, 60, 300, 1800, 3600, 4 * 3600, 86400, 3 * 86400, float("inf"))
 
@@ -26,7 +26,7 @@ class Totals:
     def read(self, db: Connection) -> Counter[tuple[str, ...]]:
         """By the figure's name, and then its labels."""
         first_running = select(func.min(usage.c.id)).where(
-            usage.c.id > self.last_settled_call, usage.c.state == GateState.RUNNING
+            usage.c.id > self.last_settled_call, usage.c.state == CallState.RUNNING
         )
         last_call = db.scalar(select(func.max(usage.c.id))) or 0
         settled_up_to = (db.scalar(first_running) or last_call + 1) - 1
