@@ -5,7 +5,7 @@ import sys
 import time
 from contextlib import AsyncExitStack
 
-from activities.gates.open_gate import open_gate
+from activities.gates.lifecycle import open_gate
 from activities.gates.prepare import Prepared
 from benchmarks.harness import http_client, report, rested, scratch_desk, start
 from copydesk.models.payloads import Draft, OpenGate, Question

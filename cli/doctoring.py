@@ -85,7 +85,7 @@ async def _temporal(session: Session) -> str:
         await connection.connect(desk, target)
         if session.has_record:
             record = session.record()
-            if missing := await LostRuns(record, Dispatcher(desk, record)).call_all():
+            if missing := await LostRuns(record, Dispatcher(desk, record)).find_all():
                 raise runs_are_lost(len(missing))
         return f"{'The embedded server' if target.embedded else 'The cluster'} answers at {target.address}."
     if session.has_record:

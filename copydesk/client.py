@@ -15,9 +15,9 @@ from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import Invalid, Refused, Unavailable
 from copydesk.gate.close_run import submit_cancel
-from copydesk.gate.judge import read_ahead, submit
 from copydesk.gate.refusals import Refusal
-from copydesk.models.payloads import ArticleJob, ChatJob
+from copydesk.gate.submit import read_ahead, submit
+from copydesk.models.jobs import ArticleJob, ChatJob
 from copydesk.models.requests import (
     Cancellation,
     ChatMessage,
@@ -48,7 +48,7 @@ from copydesk.queries import run_views
 from copydesk.queries.reader import Reader
 from copydesk.record import facts, gates, hosts, idempotency, runs, submissions, waits
 from copydesk.record.idempotency import Key
-from copydesk.record.tables import AnyRow
+from copydesk.record.submissions import Submission
 from copydesk.temporal import connection
 from copydesk.temporal.dispatcher import Dispatcher
 
@@ -81,7 +81,7 @@ class Copydesk(Reader):
         by_a_model = self.caller.channel == "mcp"
         order = await CheckedRequest.checked(self.desk, request, self.gatherer, uploads, by_a_model=by_a_model)
         await self.dispatcher.connect()
-        return await self._launch(*await self.record.write(order.place, key))
+        return await self._launch(*await self.record.write(order.store, key))
 
     async def started_with(self, idempotency_key: str) -> Run | None:
         """The article that this caller started with that key, if there is one."""
@@ -129,7 +129,7 @@ class Copydesk(Reader):
     async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
         """The entry of a decision that counted. One that was refused raises, and is in the audit too."""
 
-        def to_its_owner(db: Connection) -> AuditEntry | AnyRow:
+        def to_its_owner(db: Connection) -> AuditEntry | Submission:
             return submit(db, self.desk, gates.owner(db, run, decision.gate), decision, self.caller)
 
         if decision.section is not None:
@@ -174,7 +174,7 @@ class Copydesk(Reader):
         """Removes the texts of a closed run, and of those linked to it, for good. Only an admin may."""
         return await eraser.erase(self.desk, self.record, self.dispatcher, run, erasure or Erasure(), self.caller)
 
-    async def _verdict_on(self, submission: AnyRow) -> AuditEntry | Pending:
+    async def _verdict_on(self, submission: Submission) -> AuditEntry | Pending:
         delivered = await self._deliver(submission)
         if entry := await self._verdict(submission, wait=delivered):
             return _unless_refused(entry)
@@ -182,7 +182,7 @@ class Copydesk(Reader):
             raise _missing(submission)
         return _pending(submission)
 
-    async def _deliver(self, submission: AnyRow) -> bool:
+    async def _deliver(self, submission: Submission) -> bool:
         try:
             return await self.dispatcher.deliver(submission)
         except Unavailable as error:
@@ -190,7 +190,7 @@ class Copydesk(Reader):
             stored = f"The decision is stored, and will be delivered and judged {when}."
             raise Unavailable(error.code, f"{error.detail} {stored}", **error.params) from None
 
-    async def _verdict(self, submission: AnyRow, *, wait: bool) -> AuditEntry | None:
+    async def _verdict(self, submission: Submission, *, wait: bool) -> AuditEntry | None:
         verdict = partial(self.record.lookup, submissions.verdict, submission.id)
         return await self._watcher.until(submission.run, verdict, VERDICT_SECONDS if wait else 0, ["decision"])
 
@@ -215,7 +215,7 @@ def _unless_refused(entry: AuditEntry) -> AuditEntry:
     raise Refusal(entry.code, entry.detail["message"]).as_error(audit_seq=entry.seq)
 
 
-def _pending(submission: AnyRow, why: str | None = None) -> Pending:
+def _pending(submission: Submission, why: str | None = None) -> Pending:
     no_worker = (
         "Temporal holds this, and no worker has judged it yet; start one with `copydesk worker`. "
         "It will be judged by when it was received."
@@ -223,7 +223,7 @@ def _pending(submission: AnyRow, why: str | None = None) -> Pending:
     return Pending(run=submission.run, gate=submission.gate, detail=why or no_worker)
 
 
-def _missing(submission: AnyRow) -> Unavailable:
+def _missing(submission: Submission) -> Unavailable:
     return Unavailable(
         "workflow_missing",
         f"This Temporal has no workflow for run {submission.run}; check TEMPORAL_ADDRESS or, if it was "

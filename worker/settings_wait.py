@@ -10,7 +10,7 @@ from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, 
 from activities.model.waits import NO_LOCAL_MODEL, SETTINGS_FAULTS, come_back_later, show_wait, step_error
 from copydesk.desk import SETTINGS_FILE, Desk
 from copydesk.errors import DeskError
-from copydesk.models.payloads import Step
+from copydesk.models.steps import Step
 from copydesk.models.views import Halt
 from copydesk.record import runs
 from copydesk.record.database import Record

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from copydesk.common.periodic import every
 from copydesk.operations.recover import LostRuns
-from copydesk.record import facts, runs, submissions
+from copydesk.record import facts, jobs, runs, submissions
 from copydesk.record.database import Record
 from copydesk.record.tables import now
 from copydesk.temporal.dispatcher import Dispatcher
@@ -43,9 +43,9 @@ class Sweeper:
                 raise outcome
 
     async def _start_queued(self, before: datetime) -> None:
-        jobs = await self._record.lookup(runs.queued_before, before)
-        self._started &= jobs.keys()
-        for turn, job in jobs.items():
+        queued = await self._record.lookup(jobs.queued_before, before)
+        self._started &= queued.keys()
+        for turn, job in queued.items():
             if turn not in self._started:
                 await self._dispatcher.start(job)
                 self._started.add(turn)
@@ -67,7 +67,7 @@ class Sweeper:
             ended = await self._dispatcher.abruptly_ended(since - _LISTING_MARGIN)
             for run in await self._record.read(runs.open_among, ended) if ended else ():
                 await self._dispatcher.close_if_ended(run)
-            await self._lost.call_a_few()
+            await self._lost.look_for_a_few()
         self._listed_at = started_at
 
     async def _is_our_turn_to_list(self) -> bool:

@@ -1,8 +1,9 @@
 """Builds the activities' dependencies, and runs them and the workflows on Temporal."""
 
 import asyncio
+import inspect
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from datetime import timedelta
 
@@ -32,8 +33,8 @@ from workflows.chat import Chat
 from workflows.single_step import SingleStep
 
 WORKFLOWS = [Article, SingleStep, Chat]
-# Workflows import only pure modules from these, which import-linter holds. Importing them for each run is slow.
-_RESTRICTIONS = SandboxRestrictions.default.with_passthrough_modules("copydesk", "pydantic_core", "regex")
+# Workflows take only pure code from these, and the names of activities. Importing them for each run is slow.
+_RESTRICTIONS = SandboxRestrictions.default.with_passthrough_modules("activities", "copydesk", "pydantic_core", "regex")
 # The tests run and replay every workflow in this one, which refuses a clock, chance and I/O.
 STRICT_SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS)
 # Importing the workflows afresh would be an eighth of a run's work, and they keep no state in their modules.
@@ -65,24 +66,17 @@ async def built_worker(
             heartbeats = SparseHeartbeats(record)
             stack.callback(asyncio.create_task(heartbeats.watch_for_ended_runs()).cancel)
             interceptors.append(heartbeats)
-        records = GateActivities(desk, record, searchable=searchable)
+        gates = GateActivities(desk, record, searchable=searchable)
         calls, drain_seconds = ModelCalls(desk, record, provider), desk.settings().drain_seconds
         stack.push_async_callback(calls.under_way.drain, drain_seconds)
-        writing, turns = ArticleActivities(calls), AgentActivities(desk, record, calls, servers)
+        agents = AgentActivities(desk, record, calls, servers)
         yield Worker(
             client,
             task_queue=target.task_queue,
             workflows=WORKFLOWS,
             workflow_runner=sandbox,
             interceptors=interceptors,
-            activities=[
-                *(writing.propose_titles, writing.plan_outline, writing.write_article, writing.review_draft),
-                SearchActivities(desk, record).search_web,
-                *(records.begin_run, records.open_gate, records.judge_signal, records.expire_gate),
-                *(records.refresh_sources, records.write_file, records.close_run),
-                *(turns.ask_agent, turns.use_tool, turns.begin_turn, turns.next_moves),
-                *(turns.settle_gate, turns.await_article, turns.end_call, turns.end_turn),
-            ],
+            activities=_activities_of(ArticleActivities(calls), SearchActivities(desk, record), gates, agents),
             max_cached_workflows=cached_runs,
             # Few enough that each ends well within its timeout, though all queue for the record's one writer.
             max_concurrent_workflow_tasks=24,
@@ -92,6 +86,12 @@ async def built_worker(
             max_heartbeat_throttle_interval=timedelta(seconds=2),
             graceful_shutdown_timeout=timedelta(seconds=drain_seconds),
         )
+
+
+def _activities_of(*groups: object) -> list[Callable[..., object]]:
+    """Each public method of these is an activity. The worker refuses one that lacks `@activity.defn`."""
+    methods = (member for group in groups for member in inspect.getmembers(group, inspect.ismethod))
+    return [method for name, method in methods if not name.startswith("_")]
 
 
 def _most_activities(target: Target, settings: Settings) -> int:

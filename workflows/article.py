@@ -1,109 +1,155 @@
-"""[search] → [research] → titles → check → (title gate) → outline → [outline gate] → article → [reviews]
-→ (write gate) → write
+"""From a brief to an approved file.
+
+[search] → [research] → titles → (title gate) → outline → [outline gate] → article → [reviews] → (write gate) → write
 
 A revision goes back from a gate to the step before it. Each step is skipped once the job holds its result. That is
 how a given title, a reopened draft and continue-as-new all take the same route.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from temporalio import workflow
+from temporalio.common import RawValue
 
-from copydesk.models.payloads import ARTICLE_WORKFLOW, DISK_FULL, Answer, ArticleJob, Draft, Question, Revision
+from copydesk.models.jobs import ArticleJob
+from copydesk.models.payloads import ARTICLE_WORKFLOW, DISK_FULL, Answer, Draft, Question, Revision
 from copydesk.models.requests import Action
-from copydesk.models.views import GateKind, Halt, Stage, Status
+from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
 from workflows.agent_turn import AgentTurn
-from workflows.gated_run import RevisionGivenUp, RunEnded
-from workflows.steps import TITLE_ROUNDS, Steps
+from workflows.gated_run import GatedRun, RevisionGivenUp, RunEnded, UnexpectedAnswer
+from workflows.steps import Steps
 
 
 @workflow.defn(name=ARTICLE_WORKFLOW)
-class Article(Steps):
+class Article:
     @workflow.init
     def __init__(self, job: ArticleJob) -> None:
-        super().__init__(
-            job, [*[Stage.RESEARCH] * job.research, Stage.TITLE, Stage.OUTLINE, Stage.ARTICLE, Stage.WRITE]
-        )
+        self._plan = job.plan
+        self._results = job.results
+        self._run = GatedRun(job)
+        self._steps = Steps(self._run, job)
 
     @workflow.run
     async def run(self, job: ArticleJob) -> Status:
+        results = self._results
         await self._run.begin()
         try:
             await self._search()
             await self._research()
-            job.title = job.title or await self._settle_title()
-            if job.draft is None:
+            await self._settle_title()
+            if results.draft is None:
                 await self._settle_outline()
-                job.draft = await self._write_article()
-            await self._write_once_approved(job.draft)
+                results.draft = await self._steps.write_article()
+            await self._write_once_approved(results.draft)
         except RunEnded as ended:
             return await self._run.close(ended.status)
         return await self._run.close(Status.DONE)
 
-    async def _research(self) -> None:
-        if self._job.research:
-            await AgentTurn(self._run, self._job, 1, Stage.RESEARCH).take()
-            self._job.research = False
+    @workflow.signal(dynamic=True)
+    def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
+        """It takes any name and raw values, since a typed handler fails for good on a wrong number of arguments."""
+        self._run.mailbox.receive(name, arguments)
 
-    async def _settle_title(self) -> str:
-        job = self._job
-        while True:
+    async def _search(self) -> None:
+        if self._plan.search and not self._results.searched:
+            self._results.search_findings = await self._steps.search()
+            self._results.searched = True
+
+    async def _research(self) -> None:
+        if self._plan.research and not self._results.researched:
+            await AgentTurn(self._run, 1, Stage.RESEARCH).take()
+            self._results.researched = True
+
+    async def _settle_title(self) -> None:
+        results = self._results
+        while not results.title:
             try:
-                offer = await self._gather_titles()
+                offer = await self._steps.propose_titles()
             except RevisionGivenUp:
-                job.offer, job.title_rounds, job.revision = job.revised_offer, TITLE_ROUNDS, None
+                self._steps.restore_titles()
+                results.revision = None
                 continue
-            if job.auto_title:
-                return offer.titles[0]
+            if self._plan.auto_title:
+                results.title = offer.titles[0]
+                return
             answer = await self._ask(Question(kind=GateKind.TITLE, titles=offer.titles, findings=offer.findings))
-            if answer.title:
-                return answer.title
-            job.candidates, job.title_rounds, job.offer, job.revised_offer = [], 0, None, offer
+            match answer.action:
+                case Action.PICK:
+                    results.title = answer.title
+                case Action.REVISE:
+                    self._steps.discard_titles()
+                case Action.APPROVE | Action.EDIT | Action.BACK | Action.REJECT:
+                    raise UnexpectedAnswer(answer)
 
     async def _settle_outline(self) -> None:
-        job = self._job
-        while True:
-            if job.outline is None or job.revision:
+        results = self._results
+        while not results.outline_approved:
+            if results.outline is None or results.revision:
                 with suppress(RevisionGivenUp):
-                    job.outline = await self._plan_outline()
-                job.revision = None
-            if not job.review_outline:
+                    results.outline = await self._steps.plan_outline()
+                results.revision = None
+            if not self._plan.review_outline:
                 return
-            answer = await self._ask(Question(kind=GateKind.OUTLINE, outline=job.outline))
-            job.outline = answer.sha256 or job.outline
-            job.review_outline = answer.action is not Action.APPROVE
+            answer = await self._ask(Question(kind=GateKind.OUTLINE, outline=results.outline))
+            match answer.action:
+                case Action.APPROVE:
+                    results.outline_approved = True
+                case Action.EDIT:
+                    results.outline = answer.sha256
+                case Action.REVISE:
+                    continue
+                case Action.PICK | Action.BACK | Action.REJECT:
+                    raise UnexpectedAnswer(answer)
 
     async def _write_once_approved(self, draft: Draft) -> None:
-        job = self._job
+        results = self._results
         while True:
             with suppress(RevisionGivenUp):
                 await self._run.resume_if_halted()
-                if job.revision:
-                    job.draft = draft = _revised(draft, await self._write_article(), job.revision)
-                    job.reviews = None
-            job.revision = None
-            if job.review and job.reviews is None:
-                job.reviews = await self._review(draft)
-            findings = [*([job.not_written] if job.not_written else []), *job.search_findings, *(job.reviews or [])]
-            answer = await self._ask(Question(kind=GateKind.WRITE, title=job.title, draft=draft, findings=findings))
-            job.draft = draft = draft.edited(answer)
-            job.not_written = None
-            if answer.action is Action.APPROVE:
-                job.not_written = (await self._run.write(answer)).not_written
-                if job.not_written is None:
-                    return
-                if job.not_written.params["cause"] == DISK_FULL:  # Another yes would not help, until there is room.
-                    advice = f"{job.not_written.params['detail']} Make room, and then resume."
-                    self._run.halt(Halt(stage=Stage.WRITE, code=DISK_FULL, message=advice))
+                if results.revision:
+                    results.draft = draft = _revised(draft, await self._steps.write_article(), results.revision)
+                    results.reviews = None
+            results.revision = None
+            if self._plan.review and results.reviews is None:
+                results.reviews = await self._steps.review(draft)
+            question = Question(kind=GateKind.WRITE, title=results.title, draft=draft, findings=self._findings())
+            answer = await self._ask(question)
+            results.not_written = None
+            match answer.action:
+                case Action.APPROVE:
+                    if await self._write(answer):
+                        return
+                case Action.EDIT:
+                    results.draft = draft = draft.edited(answer)
+                case Action.REVISE:
+                    continue
+                case Action.PICK | Action.BACK | Action.REJECT:
+                    raise UnexpectedAnswer(answer)
+
+    def _findings(self) -> list[Finding]:
+        results = self._results
+        not_written = [results.not_written] if results.not_written else []
+        return [*not_written, *results.search_findings, *(results.reviews or [])]
+
+    async def _write(self, approval: Answer) -> bool:
+        """Whether the file was written. If not, the next gate says why."""
+        self._results.not_written = failure = await self._run.write(approval)
+        if failure and failure.params["cause"] == DISK_FULL:  # Another approval would not help until there is room.
+            advice = f"{failure.params['detail']} Make room, and then resume."
+            self._run.halt(Halt(stage=Stage.WRITE, code=DISK_FULL, message=advice))
+        return failure is None
 
     async def _ask(self, question: Question) -> Answer:
+        """A revision that the answer asks for is noted, for the step before the gate to carry out."""
         answer = await self._run.ask(question)
-        asked_for = Revision(gate_number=answer.gate_number, section=answer.section)
-        self._job.revision = asked_for if answer.action is Action.REVISE else None
+        revision = Revision(gate_number=answer.gate_number, section=answer.section)
+        self._results.revision = revision if answer.action is Action.REVISE else None
         return answer
 
 
 def _revised(draft: Draft, new: Draft, revision: Revision) -> Draft:
-    # What was found about the other sections still holds.
-    earlier = [] if revision.section is None else [found for found in draft.findings if found not in new.findings]
-    return draft.model_copy(update={"sha256": new.sha256, "findings": earlier + new.findings})
+    findings = new.findings
+    if revision.section is not None:  # What was found about the other sections still holds.
+        findings = [found for found in draft.findings if found not in new.findings] + new.findings
+    return draft.model_copy(update={"sha256": new.sha256, "findings": findings})

@@ -1,14 +1,21 @@
-"""How workflow code waits and calls activities. Nothing here is interrupted by a cancellation."""
+"""How workflow code waits, and calls activities. Nothing here is interrupted by a cancellation."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
+from typing import Generic, TypeVar
 
 from temporalio import workflow
-from temporalio.common import RetryPolicy
 
-from copydesk.models.payloads import Activity, Argument, Result, Step
+from copydesk.models.payloads import Result
+from copydesk.models.steps import Step
+from workflows.policies import Policy
+
+Activities = TypeVar("Activities")
+Input = TypeVar("Input")
+StepInput = TypeVar("StepInput", bound=Step)
 
 
 def cancel_requested() -> bool:
@@ -16,55 +23,53 @@ def cancel_requested() -> bool:
 
 
 async def until(condition: Callable[[], object]) -> None:
-    """A cancellation is a fact that a condition may look at, so it can never land between a yes and its file."""
+    """A cancellation does not end this wait, so it can never come between an approval and its file.
+
+    A caller that is to stop for one puts `cancel_requested()` in its condition.
+    """
     while not condition():
         with suppress(asyncio.CancelledError):
             await workflow.wait_condition(lambda: bool(condition()))
 
 
-async def in_record(activity: Activity[Argument, Result], argument: Argument, summary: str) -> Result:
-    """A short change to the record. It is local, which saves the server five events, and is tried until it holds."""
-    handle = start_in_record(activity, argument, summary)
+async def run_local(
+    activity: Callable[[Activities, Input], Awaitable[Result]], argument: Input, policy: Policy, summary: str
+) -> Result:
+    """A local activity saves the server five events, which suits the short changes to the record."""
+    handle = start_local(activity, argument, policy, summary)
     await until(handle.done)
     return handle.result()
 
 
-def start_in_record(
-    activity: Activity[Argument, Result], argument: Argument, summary: str, *, may_be_slow: bool = False
+def start_local(
+    activity: Callable[[Activities, Input], Awaitable[Result]], argument: Input, policy: Policy, summary: str
 ) -> asyncio.Task[Result]:
-    """Slow work keeps limits of its own. A timeout would only begin it again."""
-    return workflow.start_local_activity(
-        activity.name,
+    return workflow.start_local_activity_method(
+        activity,
         argument,
-        result_type=activity.result,
         summary=summary,
-        start_to_close_timeout=timedelta(days=1) if may_be_slow else timedelta(minutes=1),
-        # Spaced out, so that days with a full disk do not fill the history too.
-        retry_policy=RetryPolicy(initial_interval=timedelta(seconds=0.2), maximum_interval=timedelta(minutes=2)),
+        start_to_close_timeout=policy.timeout,
+        retry_policy=policy.retry,
         local_retry_threshold=timedelta(seconds=1),
     )
 
 
-def start_step(activity: Activity[Step, Result], step: Step, summary: str) -> asyncio.Task[Result]:
-    """The activity says whether and when to try again. This policy covers only a worker that died."""
-    return workflow.start_activity(
-        activity.name,
-        step,
-        result_type=activity.result,
-        summary=summary,
-        start_to_close_timeout=timedelta(days=1),  # It may queue for a slot; the call has a deadline of its own.
-        heartbeat_timeout=timedelta(seconds=10),
-        cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-        retry_policy=RetryPolicy(initial_interval=timedelta(seconds=1), maximum_interval=timedelta(seconds=4)),
-    )
+@dataclass(frozen=True)
+class StepCall(Generic[Activities, StepInput, Result]):
+    """A step that is ready to start. `GatedRun` starts it, and starts it again if it halts and is resumed."""
 
+    activity: Callable[[Activities, StepInput], Awaitable[Result]]
+    step: StepInput
+    policy: Policy
+    summary: str
 
-async def poll(activity: Activity[Argument, Result], argument: Argument, summary: str) -> None:
-    """It fails until there is no more to wait for. Retries add no history, and are a fiftieth of the wait apart."""
-    await workflow.execute_activity(
-        activity.name,
-        argument,
-        summary=summary,
-        start_to_close_timeout=timedelta(seconds=10),
-        retry_policy=RetryPolicy(backoff_coefficient=1.02, maximum_interval=timedelta(minutes=1)),
-    )
+    def start(self, round: int) -> asyncio.Task[Result]:
+        return workflow.start_activity_method(
+            self.activity,
+            self.step.model_copy(update={"round": round}),
+            summary=self.summary,
+            start_to_close_timeout=self.policy.timeout,
+            heartbeat_timeout=self.policy.heartbeat,
+            retry_policy=self.policy.retry,
+            cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+        )

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from temporalio import workflow
 from temporalio.common import RawValue
 
-from copydesk.models.payloads import BEGIN_TURN, CHAT_WORKFLOW, END_TURN, MESSAGE_SIGNAL, ChatJob, EndTurn, TurnRef
+from activities.agents.activities import AgentActivities
+from copydesk.models.jobs import ChatJob
+from copydesk.models.payloads import CHAT_WORKFLOW, MESSAGE_SIGNAL
+from copydesk.models.steps import EndTurn, TurnRef
 from copydesk.models.views import Stage, Status
 from workflows.agent_turn import AgentTurn
-from workflows.calls import cancel_requested, in_record
+from workflows.calls import cancel_requested, run_local
 from workflows.gated_run import GatedRun, RunEnded
+from workflows.policies import TRANSACTION
 
 # Far below Temporal's own suggestion, so that a chat which wakes on another worker has little to replay.
 _MOST_EVENTS = 400
@@ -20,16 +24,8 @@ class Chat:
     @workflow.init
     def __init__(self, job: ChatJob) -> None:
         self._job = job
-        self._run = GatedRun(job, [Stage.CHAT])
+        self._run = GatedRun(job)
         self._may_have_a_message = False
-
-    @workflow.signal(dynamic=True)
-    def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
-        if name == MESSAGE_SIGNAL and not arguments:
-            self._may_have_a_message = True
-            self._run.mailbox.pass_over()
-        else:
-            self._run.mailbox.receive(name, arguments)
 
     @workflow.run
     async def run(self, job: ChatJob) -> Status:
@@ -41,28 +37,40 @@ class Chat:
         except RunEnded as ended:
             return await self._run.close(ended.status)
 
-    async def _wait_for_a_message(self) -> None:
-        def is_long() -> bool:
-            return workflow.info().get_current_history_length() > _MOST_EVENTS
+    @workflow.signal(dynamic=True)
+    def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
+        if name == MESSAGE_SIGNAL and not arguments:
+            self._may_have_a_message = True
+            self._run.mailbox.count_other_signal()
+        else:
+            self._run.mailbox.receive(name, arguments)
 
+    async def _wait_for_a_message(self) -> None:
         while True:
             self._may_have_a_message = False
-            begun = await in_record(BEGIN_TURN, TurnRef(run=self._job.run, turn=self._job.turn), "Look for a message")
-            if cancel_requested():  # A new execution would not know of it.
+            this_turn = TurnRef(run=self._run.id, turn=self._job.turn)
+            turn = await run_local(AgentActivities.begin_turn, this_turn, TRANSACTION, "Look for a message")
+            if cancel_requested():  # This comes before continue-as-new, which would forget the cancellation.
                 raise RunEnded(Status.CANCELLED)
-            if is_long() and not self._run.mailbox:
+            if _history_is_long() and not self._run.mailbox.has_mail:
                 workflow.continue_as_new(self._job)
-            if begun.begins:
+            if turn.begins:
                 return
-            await self._run.wait_for(lambda: self._may_have_a_message or is_long(), "Waiting for a message.")
+            await self._run.wait_for(lambda: self._may_have_a_message or _history_is_long(), "Waiting for a message.")
 
     async def _take_turn(self) -> None:
-        job, stopped = self._job, False
+        end = EndTurn(run=self._run.id, turn=self._job.turn)
         try:
-            await AgentTurn(self._run, job, job.turn, Stage.CHAT).take()
+            await AgentTurn(self._run, self._job.turn, Stage.CHAT).take()
         except RunEnded as ended:
             if ended.status is Status.CANCELLED:
                 raise
-            stopped, job.halt, job.replans_used = True, None, 0  # A halt that nobody resumes ends only its turn.
-        await in_record(END_TURN, EndTurn(run=job.run, turn=job.turn, stopped=stopped), "End the turn")
-        job.turn, job.stint = job.turn + 1, job.stint + 1
+            end.stopped = True  # A halt that nobody resumes ends only its turn.
+            self._run.drop_halt()
+        await run_local(AgentActivities.end_turn, end, TRANSACTION, "End the turn")
+        self._job.turn += 1
+        self._run.begin_stint()
+
+
+def _history_is_long() -> bool:
+    return workflow.info().get_current_history_length() > _MOST_EVENTS

@@ -6,38 +6,32 @@ A run has one thread of control. Whenever it waits, for a model or a person, it 
 import asyncio
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from typing import Any
 
 from temporalio import workflow
 from temporalio.exceptions import ActivityError, ApplicationError
 
+from activities.gates.activities import GateActivities
+from copydesk import pipeline
 from copydesk.common.text import timestamp
+from copydesk.models.jobs import Job
 from copydesk.models.payloads import (
-    BEGIN_RUN,
-    CLOSE_RUN,
-    EXPIRE_GATE,
-    OPEN_GATE,
-    REFRESH_SOURCES,
-    WRITE_FILE,
-    Activity,
     Answer,
-    Argument,
     CloseRun,
     GateRef,
-    Job,
     OpenedGate,
     OpenGate,
     Question,
-    Reply,
     Result,
     RunRef,
-    Step,
-    WriteResult,
+    SingleStepReply,
 )
 from copydesk.models.requests import Action
-from copydesk.models.views import GateKind, Halt, Stage, Status
-from workflows.calls import cancel_requested, in_record, start_in_record, start_step, until
+from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
+from workflows.calls import StepCall, cancel_requested, run_local, start_local, until
 from workflows.display import Display
 from workflows.mailbox import Mailbox
+from workflows.policies import TEXT_WORK, TRANSACTION
 
 
 class RunEnded(Exception):
@@ -46,64 +40,85 @@ class RunEnded(Exception):
 
 
 class RevisionGivenUp(Exception):
-    """It halted, and a person chose to go back to what it was to revise."""
+    """A revision halted, and a person chose to go back to the version before it."""
 
 
 class TurnStopped(Exception):
     """A person stopped what a chat was doing. The chat goes on."""
 
 
+class UnexpectedAnswer(Exception):
+    """An answer that its gate does not take. It fails the workflow task, so the run waits for mended code."""
+
+
 class GatedRun:
-    def __init__(self, job: Job, stages: list[Stage]) -> None:
+    def __init__(self, job: Job) -> None:
+        self.id = job.run
+        self.mailbox = Mailbox(job.run)
         self._job = job
-        self._stages = stages
-        self.mailbox = Mailbox(job)
+        self._gates = job.gates
         self._display = Display()
+        self._stopped_turn: int | None = None
+
+    @property
+    def stint(self) -> int:
+        return self._gates.stint
 
     @property
     def _is_stopped(self) -> bool:
-        return self._job.is_at(self.mailbox.stopped_turn)
+        return self._job.is_in_turn(self._stopped_turn)
 
     async def begin(self) -> None:
-        begun = await in_record(BEGIN_RUN, RunRef(run=self._job.run), "Begin the run")
+        begun = await run_local(GateActivities.begin_run, RunRef(run=self.id), TRANSACTION, "Begin the run")
         self._display.searchable = begun.searchable
 
+    async def ask(self, question: Question) -> Answer:
+        """A person's answer, or a revision if the sources changed before any came.
+
+        A gate that expires is opened again, `replans` times. After that, or on a rejection, the run ends.
+        """
+        gates, plan = self._gates, self._job.plan
+        while True:
+            this_gate = GateRef(run=self.id, number=gates.gate_number)
+            answer = await self.ask_once(question)
+            if answer is not None:
+                gates.replans_used = 0
+                if answer.action is Action.REJECT:
+                    raise RunEnded(Status.REJECTED)
+                return answer
+            if gates.replans_used == plan.replans:
+                raise RunEnded(Status.EXPIRED)
+            gates.replans_used += 1
+            if plan.has_source_files and question.kind is not GateKind.RESUME:
+                look = start_local(GateActivities.refresh_sources, this_gate, TEXT_WORK, "Look again at the sources")
+                if (await self._unless_cancelled(look)).changed:
+                    return Answer(gate_number=this_gate.number, action=Action.REVISE)
+
     async def ask_once(self, question: Question) -> Answer | None:
-        """One gate. None if it expired."""
-        job = self._job
-        asked = OpenGate(run=job.run, number=job.gate_number, question=question, expires_in=job.expires_in)
-        asked.job = job.model_dump(mode="json", exclude_defaults=True)
-        gate = await self._unless_cancelled(OPEN_GATE, asked, f"Open a {question.kind} gate")
+        """Opens one gate, and waits at it. None if it expired."""
+        asked = OpenGate(
+            run=self.id,
+            number=self._gates.gate_number,
+            question=question,
+            expires_in=self._job.plan.expires_in,
+            job=self._job.model_dump(mode="json", exclude_defaults=True),
+        )
+        opening = start_local(GateActivities.open_gate, asked, TEXT_WORK, f"Open a {question.kind} gate")
+        gate = await self._unless_cancelled(opening)
         if gate.withdrawn:
             raise RunEnded(Status.CANCELLED)
         if gate.stopped:
             raise TurnStopped
         answer = gate.answer or await self._wait_at(gate, question.kind)
-        job.gate_number += 1
+        self._gates.gate_number += 1
         return answer
 
-    async def ask(self, question: Question) -> Answer:
-        """A person's answer, or a revision if the sources changed before any came. Else the run ends."""
-        job = self._job
-        while True:
-            number, answer = job.gate_number, await self.ask_once(question)
-            if answer is not None:
-                job.replans_used = 0
-                if answer.action is Action.REJECT:
-                    raise RunEnded(Status.REJECTED)
-                return answer
-            if job.replans_used == job.replans:
-                raise RunEnded(Status.EXPIRED)
-            job.replans_used += 1
-            if job.has_source_files and question.kind is not GateKind.RESUME:
-                expired = GateRef(run=job.run, number=number)
-                if (await self._unless_cancelled(REFRESH_SOURCES, expired, "Look again at the sources")).changed:
-                    return Answer(gate_number=number, action=Action.REVISE)
+    def number_next_gate(self, number: int) -> None:
+        self._gates.gate_number = number
 
-    async def _unless_cancelled(self, activity: Activity[Argument, Result], argument: Argument, summary: str) -> Result:
-        """For work on a text, which may be slow. A decision that came before the cancellation still has its gate."""
-        work = start_in_record(activity, argument, summary, may_be_slow=True)
-        await until(lambda: work.done() or (cancel_requested() and not self.mailbox))
+    async def _unless_cancelled(self, work: asyncio.Task[Result]) -> Result:
+        """Work on a text may be slow, so a cancellation ends it, unless a decision came first and needs its gate."""
+        await until(lambda: work.done() or (cancel_requested() and not self.mailbox.has_mail))
         if not work.done() and workflow.patched("cancel-slow-work"):
             work.cancel()
             raise RunEnded(Status.CANCELLED)
@@ -113,23 +128,26 @@ class GatedRun:
     async def _wait_at(self, gate: OpenedGate, kind: GateKind) -> Answer | None:
         status = Status.HALTED if kind is GateKind.RESUME else Status.WAITING
         self._display.show(status, f"Waiting at gate `{gate.id}` until {timestamp(gate.expires_at)}.", kind)
-        # A real timer even if the deadline has passed: only its firing proves that no signal is still on its way.
+        # A timer is set even if the deadline has passed, since only its firing proves that no signal is on its way.
         time_left = max(gate.expires_at - workflow.now(), timedelta(milliseconds=1))
         timer = asyncio.create_task(workflow.sleep(time_left, summary=f"Gate {gate.id} expires"))
         history_is_long = workflow.info().is_continue_as_new_suggested
         try:
             while True:
-                await until(lambda: self.mailbox or timer.done() or cancel_requested() or history_is_long())
-                if self.mailbox:
-                    answer = await self.mailbox.judge_next()
-                    # After a lost workflow task, the record can be a gate ahead. `ask` reads that answer back.
-                    if answer and answer.gate_number == self._job.gate_number:
+                await until(lambda: self.mailbox.has_mail or timer.done() or cancel_requested() or history_is_long())
+                if self.mailbox.has_mail:
+                    answer = await self._judge_next_signal()
+                    # After a lost workflow task the answer can be for the next gate, whose opening will return it.
+                    if answer and answer.gate_number == self._gates.gate_number:
                         return answer
                     if self._is_stopped:
                         raise TurnStopped
                 elif timer.done():
-                    this_gate = GateRef(run=self._job.run, number=self._job.gate_number)
-                    return (await in_record(EXPIRE_GATE, this_gate, f"Expire gate {gate.id}")).answer
+                    this_gate = GateRef(run=self.id, number=self._gates.gate_number)
+                    closed = await run_local(
+                        GateActivities.expire_gate, this_gate, TRANSACTION, f"Expire gate {gate.id}"
+                    )
+                    return closed.answer
                 elif cancel_requested():
                     raise RunEnded(Status.CANCELLED)
                 else:
@@ -137,83 +155,107 @@ class GatedRun:
         finally:
             timer.cancel()
 
-    async def step(self, activity: Activity[Step, Result], step: Step, summary: str) -> Result:
+    async def _judge_next_signal(self) -> Answer | None:
+        signal = self.mailbox.take()
+        signal.refused_so_far = self._gates.refused_signals
+        verdict = await run_local(GateActivities.judge_signal, signal, TRANSACTION, "Judge a decision")
+        if verdict.refused:
+            self._gates.refused_signals += 1
+        if verdict.stopped_turn:
+            self._stopped_turn = verdict.stopped_turn
+        return verdict.answer
+
+    async def complete(self, call: StepCall[Any, Any, Result]) -> Result:
         """The step's result, however often a person has to mend something and resume it."""
         while True:
             await self.resume_if_halted()
-            (outcome,) = await self.attempt(activity, [step], summary)
+            (outcome,) = await self.attempt(call)
             if not isinstance(outcome, Halt):
                 return outcome
             self.halt(outcome)
 
+    async def attempt(self, *calls: StepCall[Any, Any, Result]) -> list[Result | Halt]:
+        """Runs the steps side by side. One that fails gives its reason, and the caller chooses whether to halt."""
+        if cancel_requested():
+            raise RunEnded(Status.CANCELLED)
+        stage: Stage = calls[0].step.stage
+        self._display.show(Status.WORKING, f"Stage `{stage}`: {calls[0].summary.lower()}.")
+        running = [call.start(round=self._gates.gate_number) for call in calls]
+        await self.wait_for(lambda: self._is_stopped or all(task.done() for task in running))
+        if self._is_stopped:
+            for task in running:
+                task.cancel()
+            # Each must have ended, so that none streams its text into the next turn.
+            await self.wait_for(asyncio.gather(*running, return_exceptions=True).done)
+            raise TurnStopped
+        return [_outcome_of(task, stage) for task in running]
+
     def halt(self, why: Halt, also_done: Sequence[str] = ()) -> None:
-        reached = self._stages.index(why.stage)
-        done, not_done = [*self._stages[:reached], *also_done], self._stages[reached:]
+        """Notes the halt, with what is done and what is not. `resume_if_halted` then opens its gate."""
+        stages = pipeline.stages_that_can_halt(self._job)
+        reached = stages.index(why.stage)
+        done, not_done = [*stages[:reached], *also_done], stages[reached:]
         left = "the reply" if why.stage is Stage.CHAT else ", ".join(not_done)
         why.message += f" Done: {', '.join(done) or 'nothing'}. Not done: {left}."
         why.params |= {"done": done, "not_done": not_done}
-        self._job.halt = why
+        self._gates.halt = why
 
     async def resume_if_halted(self) -> None:
-        job = self._job
-        if job.halt:
-            answer = await self.ask(Question(kind=GateKind.RESUME, error=job.halt, back_to=job.back_to))
-            job.halt, job.stint = None, job.stint + 1
-            if answer.action is Action.BACK:
+        if self._gates.halt is None:
+            return
+        answer = await self.ask(Question(kind=GateKind.RESUME, error=self._gates.halt, back_to=self._job.back_to))
+        self._gates.halt = None
+        self.begin_stint()
+        match answer.action:
+            case Action.APPROVE:
+                return
+            case Action.BACK:
                 raise RevisionGivenUp
+            case Action.PICK | Action.EDIT | Action.REVISE | Action.REJECT:
+                raise UnexpectedAnswer(answer)
 
-    async def attempt(self, activity: Activity[Step, Result], steps: list[Step], summary: str) -> list[Result | Halt]:
-        named = [(activity, step, f"{summary}: {step.reviewer}" if step.reviewer else summary) for step in steps]
-        return await self.side_by_side(named)
+    def drop_halt(self) -> None:
+        """For a chat that goes on, though its halted turn does not."""
+        self._gates.halt = None
+        self._gates.replans_used = 0
 
-    async def side_by_side(self, work: Sequence[tuple[Activity[Step, Result], Step, str]]) -> list[Result | Halt]:
-        """Each is an activity, its step and its summary. One that fails gives the reason, and halts nothing."""
-        if cancel_requested():
-            raise RunEnded(Status.CANCELLED)
-        stage, this_round = work[0][1].stage, {"round": self._job.gate_number}
-        self._display.show(Status.WORKING, f"Stage `{stage}`: {work[0][2].lower()}.")
-        calls = [start_step(activity, step.model_copy(update=this_round), summary) for activity, step, summary in work]
-        await self.wait_for(lambda: self._is_stopped or all(call.done() for call in calls))
-        if self._is_stopped:
-            for call in calls:
-                call.cancel()
-            # Until each has ended, so that none streams its text into the next turn.
-            await self.wait_for(asyncio.gather(*calls, return_exceptions=True).done)
-            raise TurnStopped
-        return [_outcome_of(call, stage) for call in calls]
+    def begin_stint(self) -> None:
+        self._gates.stint += 1
 
-    async def wait_for(self, condition: Callable[[], bool], resting: str | None = None) -> None:
-        """Anything but a gate. If the run is cancelled first, activities learn of it at their next heartbeat."""
-        if resting:
-            self._display.show(Status.WAITING, resting)
-        while self.mailbox or not condition():
-            await until(lambda: self.mailbox or condition() or cancel_requested())
-            if self.mailbox:
-                await self.mailbox.judge_next()
+    async def wait_for(self, condition: Callable[[], bool], shown_as: str | None = None) -> None:
+        """Waits for anything but a gate. If the run is cancelled first, activities learn of it at a heartbeat."""
+        if shown_as:
+            self._display.show(Status.WAITING, shown_as)
+        while self.mailbox.has_mail or not condition():
+            await until(lambda: self.mailbox.has_mail or condition() or cancel_requested())
+            if self.mailbox.has_mail:
+                await self._judge_next_signal()
             elif not condition():
                 raise RunEnded(Status.CANCELLED)
 
-    async def write(self, approval: Answer) -> WriteResult:
-        return await in_record(WRITE_FILE, GateRef(run=self._job.run, number=approval.gate_number), "Write the file")
+    async def write(self, approval: Answer) -> Finding | None:
+        """Why the file was not written, or None if it was."""
+        approved = GateRef(run=self.id, number=approval.gate_number)
+        return (await run_local(GateActivities.write_file, approved, TRANSACTION, "Write the file")).not_written
 
-    async def close(self, status: Status, reply: Reply | None = None) -> Status:
-        await self._drain()
-        asked = CloseRun(run=self._job.run, status=status, reply=reply)
-        closed = await in_record(CLOSE_RUN, asked, f"Close the run as {status}")
-        await self._drain()
+    async def close(self, status: Status, reply: SingleStepReply | None = None) -> Status:
+        await self._judge_all_signals()
+        asked = CloseRun(run=self.id, status=status, reply=reply)
+        closed = await run_local(GateActivities.close_run, asked, TRANSACTION, f"Close the run as {status}")
+        await self._judge_all_signals()
         self._display.show(closed.status, f"The run is {closed.status}.")
         if closed.status is Status.CANCELLED and cancel_requested():
             raise asyncio.CancelledError  # So that Temporal, too, shows it as cancelled.
         return closed.status
 
-    async def _drain(self) -> None:
-        while self.mailbox:
-            await self.mailbox.judge_next()
+    async def _judge_all_signals(self) -> None:
+        while self.mailbox.has_mail:
+            await self._judge_next_signal()
 
 
-def _outcome_of(call: asyncio.Task[Result], stage: Stage) -> Result | Halt:
+def _outcome_of(task: asyncio.Task[Result], stage: Stage) -> Result | Halt:
     try:
-        return call.result()
+        return task.result()
     except ActivityError as error:
         if isinstance(error.cause, ApplicationError) and error.cause.details:
             return Halt.model_validate(error.cause.details[0])

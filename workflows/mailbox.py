@@ -7,44 +7,32 @@ from temporalio import workflow
 from temporalio.common import RawValue
 
 from copydesk.common import limits
-from copydesk.models.payloads import JUDGE_SIGNAL, Answer, Job, Signal
-from workflows.calls import in_record
+from copydesk.models.payloads import Signal
 
 
 class Mailbox:
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, run: str) -> None:
+        self._run = run
         self._signals: deque[Signal] = deque()
         self._received = 0
-        self.stopped_turn: int | None = None
 
-    def __bool__(self) -> bool:
+    @property
+    def has_mail(self) -> bool:
         return bool(self._signals)
-
-    def pass_over(self) -> None:
-        """A signal that is no decision still has its place in history, by which the others are found."""
-        self._received += 1
 
     def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
         self._received += 1
+        text = _text_of(arguments)
         self._signals.append(
-            Signal(
-                run=self._job.run,
-                ordinal=self._received,
-                name=name,
-                text=_text_of(arguments),
-                handled_at=workflow.now(),
-            )
+            Signal(run=self._run, ordinal=self._received, name=name, text=text, handled_at=workflow.now())
         )
 
-    async def judge_next(self) -> Answer | None:
-        signal = self._signals.popleft()
-        signal.refused_so_far = self._job.refused_signals
-        verdict = await in_record(JUDGE_SIGNAL, signal, "Judge a decision")
-        if verdict.refused:
-            self._job.refused_signals += 1
-        self.stopped_turn = verdict.stopped_turn or self.stopped_turn
-        return verdict.answer
+    def count_other_signal(self) -> None:
+        """A decision is found in the history by its place among all signals, so one that is no decision counts too."""
+        self._received += 1
+
+    def take(self) -> Signal:
+        return self._signals.popleft()
 
 
 def _text_of(arguments: Sequence[RawValue]) -> str | None:

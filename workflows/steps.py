@@ -1,99 +1,135 @@
-"""The steps that call a model or the web. The workflows put them in order, and gates between them."""
+"""An article's steps, each with its activity, input and policy. The workflows put them in order, with gates between."""
 
-from collections.abc import Sequence
+from typing import TypedDict
 
-from temporalio import workflow
-from temporalio.common import RawValue
-
+from activities.article.activities import ArticleActivities
+from activities.article.search import SearchActivities
 from copydesk.editorial.titles import offer_of
 from copydesk.models.findings import finding
-from copydesk.models.payloads import (
-    PLAN_OUTLINE,
-    PROPOSE_TITLES,
-    REVIEW_DRAFT,
-    SEARCH_WEB,
-    WRITE_ARTICLE,
-    ArticleJob,
-    Draft,
-    Step,
-)
+from copydesk.models.jobs import ArticleJob
+from copydesk.models.payloads import Draft, Revision
+from copydesk.models.steps import DraftStep, Findings, OutlineStep, ReviewStep, SearchStep, TitlesStep
 from copydesk.models.titles import TITLES_OFFERED, Offer
 from copydesk.models.views import Finding, Halt, Stage
+from workflows.calls import StepCall
 from workflows.gated_run import GatedRun
+from workflows.policies import MODEL_CALL, WEB_SEARCH
 
 TITLE_ROUNDS = 3
 REVIEWERS = ("facts", "style", "rules")
 
 
+class _CommonFields(TypedDict):
+    run: str
+    name: str
+    stage: Stage
+    title: str | None
+    outline: str | None
+    revision: Revision | None
+
+
 class Steps:
-    def __init__(self, job: ArticleJob, stages: list[Stage]) -> None:
-        self._job = job
-        self._run = GatedRun(job, stages)
+    def __init__(self, run: GatedRun, job: ArticleJob) -> None:
+        self._run = run
+        self._plan = job.plan
+        self._results = job.results  # It is only read here.
+        self._progress = job.steps
 
-    @workflow.signal(dynamic=True)
-    def receive(self, name: str, arguments: Sequence[RawValue]) -> None:
-        """Takes every name, and raw values: a typed handler fails for good on a wrong number of arguments."""
-        self._run.mailbox.receive(name, arguments)
+    async def search(self) -> list[Finding]:
+        step = SearchStep(run=self._run.id, name="search", stage=Stage.SEARCH)
+        (outcome,) = await self._run.attempt(StepCall(SearchActivities.search_web, step, WEB_SEARCH, "Search the web"))
+        return _findings_of("search", outcome)
 
-    async def _search(self) -> None:
-        job = self._job
-        if job.search:
-            (outcome,) = await self._run.attempt(SEARCH_WEB, [self._step(Stage.SEARCH)], "Search the web")
-            job.search_findings = [_failure("search", outcome)] if isinstance(outcome, Halt) else outcome.findings
-            job.search = False
-
-    async def _gather_titles(self) -> Offer:
-        job = self._job
-        wanted = 1 if job.auto_title else TITLES_OFFERED
-        while not (job.offer or job.candidates) or (self._offer.passing < wanted and job.title_rounds < TITLE_ROUNDS):
-            step = self._step(Stage.TITLE, f"titles-{job.title_rounds + 1}", earlier_titles=job.candidates)
-            if not job.candidates:
-                first = await self._run.step(PROPOSE_TITLES, step, "Propose titles")
-                job.candidates, job.offer = first.titles, first.offer
+    async def propose_titles(self) -> Offer:
+        """Asks again while too few titles pass the check, for a few rounds."""
+        progress = self._progress
+        while self._needs_more_titles():
+            fields = self._fields(Stage.TITLE, f"titles-{progress.title_rounds + 1}")
+            step = TitlesStep(**fields, earlier_titles=progress.candidates)
+            summary = "Propose more titles" if progress.candidates else "Propose titles"
+            call = StepCall(ArticleActivities.propose_titles, step, MODEL_CALL, summary)
+            # Once there is something to offer, a failure is not worth a halt.
+            outcome = (await self._run.attempt(call))[0] if progress.candidates else await self._run.complete(call)
+            if isinstance(outcome, Halt):
+                progress.title_rounds = TITLE_ROUNDS
             else:
-                (more,) = await self._run.attempt(PROPOSE_TITLES, [step], "Propose more titles")
-                if isinstance(more, Halt):
-                    job.title_rounds = TITLE_ROUNDS  # There is something to offer, so this is not worth a halt.
-                else:
-                    job.candidates, job.offer = job.candidates + more.titles, more.offer
-            job.title_rounds += 1
-        return self._offer
+                progress.candidates = progress.candidates + outcome.titles
+                progress.offer = outcome.offer
+                progress.title_rounds += 1
+        return self._offer()
 
-    @property
+    def _needs_more_titles(self) -> bool:
+        if not (self._progress.offer or self._progress.candidates):
+            return True
+        wanted = 1 if self._plan.auto_title else TITLES_OFFERED
+        return self._offer().passing < wanted and self._progress.title_rounds < TITLE_ROUNDS
+
     def _offer(self) -> Offer:
-        """Histories of release 0.1.0 hold only the candidates."""
-        return self._job.offer or offer_of(self._job.candidates, self._job.title_rule)
+        """Histories of release 0.1.0 hold only the candidates, so their offer is made here."""
+        return self._progress.offer or offer_of(self._progress.candidates, self._plan.title_rule)
 
-    async def _plan_outline(self) -> str:
-        return (await self._run.step(PLAN_OUTLINE, self._step(Stage.OUTLINE), "Plan the outline")).sha256
+    def discard_titles(self) -> None:
+        """A person asked for others."""
+        progress = self._progress
+        progress.revised_offer = self._offer()
+        progress.candidates, progress.offer, progress.title_rounds = [], None, 0
 
-    async def _write_article(self) -> Draft:
+    def restore_titles(self) -> None:
+        """No others came, and a person went back to those that were discarded."""
+        self._progress.offer = self._progress.revised_offer
+        self._progress.title_rounds = TITLE_ROUNDS
+
+    async def plan_outline(self) -> str:
+        """The outline's hash."""
+        step = OutlineStep(**self._fields(Stage.OUTLINE, "outline"))
+        call = StepCall(ArticleActivities.plan_outline, step, MODEL_CALL, "Plan the outline")
+        return (await self._run.complete(call)).sha256
+
+    async def write_article(self) -> Draft:
         """One call or, to meet a length, as many as the measurements ask for."""
-        job = self._job
+        progress = self._progress
         while True:
-            step = self._step(Stage.ARTICLE, f"article-{job.article_calls + 1}", manuscript=job.manuscript)
-            summary = "Revise the article" if job.revision else "Write on" if job.manuscript else "Write the article"
-            progress = await self._run.step(WRITE_ARTICLE, step, summary)
-            job.manuscript, job.article_calls = progress.manuscript, job.article_calls + 1
-            if job.manuscript is None:
-                return progress.draft
+            fields = self._fields(Stage.ARTICLE, f"article-{progress.article_calls + 1}")
+            step = DraftStep(**fields, manuscript=progress.manuscript)
+            call = StepCall(ArticleActivities.write_article, step, MODEL_CALL, _summary_of(step))
+            written = await self._run.complete(call)
+            progress.manuscript = written.manuscript
+            progress.article_calls += 1
+            if written.manuscript is None:
+                return written.draft
 
-    async def _review(self, draft: Draft) -> list[Finding]:
-        steps = [
-            self._step(Stage.REVIEW, f"review-{self._job.article_calls}-{name}", reviewer=name, draft=draft.sha256)
-            for name in REVIEWERS
-        ]
-        findings: list[Finding] = []
-        for name, outcome in zip(REVIEWERS, await self._run.attempt(REVIEW_DRAFT, steps, "Review"), strict=True):
-            findings += [_failure(f"reviewer-{name}", outcome)] if isinstance(outcome, Halt) else outcome.findings
+    async def review(self, draft: Draft) -> list[Finding]:
+        calls = []
+        for reviewer in REVIEWERS:
+            fields = self._fields(Stage.REVIEW, f"review-{self._progress.article_calls}-{reviewer}")
+            step = ReviewStep(**fields, reviewer=reviewer, draft=draft.sha256)
+            calls.append(StepCall(ArticleActivities.review_draft, step, MODEL_CALL, f"Review: {reviewer}"))
+        findings = []
+        for reviewer, outcome in zip(REVIEWERS, await self._run.attempt(*calls), strict=True):
+            findings += _findings_of(f"reviewer-{reviewer}", outcome)
         return findings
 
-    def _step(self, stage: Stage, name: str | None = None, **more: object) -> Step:
-        job = self._job
-        name = f"{name or stage}-after-gate-{job.revision.gate_number}" if job.revision else name or stage
-        step = Step(run=job.run, name=name, stage=stage, title=job.title, outline=job.outline, revision=job.revision)
-        return step.model_copy(update=more)
+    def _fields(self, stage: Stage, name: str) -> _CommonFields:
+        """A step's result is stored under its name, so the step of each revision has a name of its own."""
+        results = self._results
+        return _CommonFields(
+            run=self._run.id,
+            name=f"{name}-after-gate-{results.revision.gate_number}" if results.revision else name,
+            stage=stage,
+            title=results.title,
+            outline=results.outline,
+            revision=results.revision,
+        )
 
 
-def _failure(check: str, halt: Halt) -> Finding:
-    return finding("failed", check=check, step=check, detail=halt.message, failed=halt.code)
+def _summary_of(step: DraftStep) -> str:
+    if step.revision:
+        return "Revise the article"
+    return "Write on" if step.manuscript else "Write the article"
+
+
+def _findings_of(check: str, outcome: Findings | Halt) -> list[Finding]:
+    """An article can do without a search or a review, so the failure of one is a finding."""
+    if isinstance(outcome, Halt):
+        return [finding("failed", check=check, step=check, detail=outcome.message, failed=outcome.code)]
+    return outcome.findings

@@ -5,8 +5,7 @@ from functools import partial
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
-from activities.agents import next_moves as moves
-from activities.agents import settle
+from activities.agents import next_moves, settle
 from activities.agents.ask import agent_task
 from activities.model.calls import ModelCalls, heartbeating
 from activities.tools.call_tool import ToolUse
@@ -14,8 +13,16 @@ from activities.tools.catalogue import Catalogue
 from activities.tools.mcp_servers import McpServers
 from copydesk.desk import Desk
 from copydesk.gate.write_file import write_approved
-from copydesk.models import payloads
-from copydesk.models.payloads import Begins, CallEnded, EndTurn, GateRef, Moves, Nothing, RunRef, Step, TurnRef
+from copydesk.models.payloads import GateRef, Nothing, RunRef
+from copydesk.models.steps import (
+    AgentStep,
+    CallEnded,
+    EndTurn,
+    Moves,
+    ToolStep,
+    TurnBegun,
+    TurnRef,
+)
 from copydesk.operations import chat
 from copydesk.record import runs
 from copydesk.record.database import Record
@@ -28,46 +35,45 @@ class AgentActivities:
         self._calls = calls
         self._servers = servers
 
-    @activity.defn(name=payloads.ASK_AGENT.name)
-    async def ask_agent(self, step: Step) -> Nothing:
+    @activity.defn
+    async def ask_agent(self, step: AgentStep) -> Nothing:
         async with heartbeating():
             outside, absent = await self._servers.tools()
         return await self._calls.run(step, partial(agent_task, Catalogue(self._desk, outside, absent)))
 
-    @activity.defn(name=payloads.USE_TOOL.name)
-    async def use_tool(self, step: Step) -> Nothing:
-        assert step.call is not None, "a tool's step names its call"
+    @activity.defn
+    async def use_tool(self, step: ToolStep) -> Nothing:
         async with heartbeating():
             await ToolUse(self._desk, self._record, self._servers).carry_out(step.call)
         return Nothing()
 
-    @activity.defn(name=payloads.BEGIN_TURN.name)
-    async def begin_turn(self, ref: TurnRef) -> Begins:
-        return Begins(begins=await self._record.write(chat.begin, ref))
+    @activity.defn
+    async def begin_turn(self, ref: TurnRef) -> TurnBegun:
+        return TurnBegun(begins=await self._record.write(chat.begin, ref))
 
-    @activity.defn(name=payloads.NEXT_MOVES.name)
+    @activity.defn
     async def next_moves(self, ref: TurnRef) -> Moves:
-        return await self._record.read(moves.next_moves, ref)
+        return await self._record.read(next_moves.of_turn, ref)
 
-    @activity.defn(name=payloads.SETTLE_GATE.name)
+    @activity.defn
     async def settle_gate(self, ref: GateRef) -> Nothing:
         if await self._record.read(settle.is_to_be_written, ref):
             await write_approved(self._record, self._desk.output, ref)
         await self._record.write(settle.settle_gate, ref)
         return Nothing()
 
-    @activity.defn(name=payloads.AWAIT_ARTICLE.name)
+    @activity.defn
     async def await_article(self, ref: RunRef) -> Nothing:
         if await self._record.read(runs.open_among, [ref.run]):
             raise ApplicationError("The article is still open.", category=ApplicationErrorCategory.BENIGN)
         return Nothing()
 
-    @activity.defn(name=payloads.END_CALL.name)
+    @activity.defn
     async def end_call(self, ended: CallEnded) -> Nothing:
         await self._record.write(settle.end_call, self._desk.output, ended)
         return Nothing()
 
-    @activity.defn(name=payloads.END_TURN.name)
+    @activity.defn
     async def end_turn(self, ended: EndTurn) -> Nothing:
         await self._record.write(chat.end, ended)
         return Nothing()

@@ -12,7 +12,7 @@ from activities.model.task import Messages
 from copydesk.config.budgets import estimate_tokens
 from copydesk.config.endpoints import Endpoint
 from copydesk.record import transcript
-from copydesk.record.tables import AnyRow
+from copydesk.record.transcript import MessageRow, ToolCallRow
 
 _MOST_TURNS = 40
 _EARLIER_RESULT_CHARACTERS = 30_000
@@ -74,20 +74,25 @@ def _with_reasoning(messages: Messages, endpoint: Endpoint) -> Messages:
     ]
 
 
-def _as_sent(message: AnyRow, calls: Sequence[AnyRow], is_current: bool) -> Messages:
+def _as_sent(message: MessageRow, calls: Sequence[ToolCallRow], is_current: bool) -> Messages:
     said: dict[str, Any] = {"role": "user" if message.role == "user" else "assistant", "content": message.text}
     if own := [call for call in calls if call.message == message.id]:
-        # Some servers refuse a whole conversation in which any arguments are not JSON.
-        said["tool_calls"] = [call.sent if call.fingerprint else _emptied(call.sent) for call in own]
+        said["tool_calls"] = [_sent_back(call) for call in own]
     said |= {reasoning.TEXT: message.reasoning, _STATE: message.reasoning_state}
-    cut = None if is_current else _EARLIER_RESULT_CHARACTERS
-    results = [(call.sent["id"], "It was not made." if call.result is None else call.result) for call in own]
-    told = ({"role": "tool", "tool_call_id": key, "content": text + _CUT * (len(text) == cut)} for key, text in results)
-    return [said, *told]
+    messages = [said]
+    for call in own:
+        result = "It was not made." if call.result is None else call.result
+        if not is_current and len(result) == _EARLIER_RESULT_CHARACTERS:
+            result += _CUT
+        messages.append({"role": "tool", "tool_call_id": call.sent.id, "content": result})
+    return messages
 
 
-def _emptied(sent: dict[str, Any]) -> dict[str, Any]:
-    return sent | {"function": sent["function"] | {"arguments": "{}"}}
+def _sent_back(call: ToolCallRow) -> dict[str, Any]:
+    sent = call.sent.model_dump()
+    if call.fingerprint is None:  # Some servers refuse a whole conversation in which any arguments are not JSON.
+        sent["function"]["arguments"] = "{}"
+    return sent
 
 
 def _tokens(messages: Messages) -> int:

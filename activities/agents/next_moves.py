@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection
 
-from copydesk.models.payloads import ArticleJob, Move, Moves, Question, TurnRef
+from copydesk.models.payloads import Question
+from copydesk.models.steps import Move, Moves, TurnRef
 from copydesk.models.views import GateKind
-from copydesk.record import gates, runs, submissions, transcript
-from copydesk.record.tables import AnyRow
-from copydesk.record.transcript import MAIN, Route, ToolCallState
+from copydesk.record import gates, jobs, submissions, transcript
+from copydesk.record.transcript import MAIN, Route, ToolCallRow, ToolCallState
 
 
-def next_moves(db: Connection, ref: TurnRef) -> Moves:
+def of_turn(db: Connection, ref: TurnRef) -> Moves:
     calls = transcript.calls_of_turn(db, ref.run, ref.turn)
     waiting = [call for call in calls if call.state != ToolCallState.ANSWERED]
     to_ask = [call for call in waiting if call.state == ToolCallState.TO_ASK]
-    children = {call.id: ArticleJob(**runs.get(db, call.child).job) for call in waiting if call.child}
+    children = {call.id: jobs.of_article(db, call.child) for call in waiting if call.child}
     # An article's gates show in its chat, so it starts once the chat's own are answered.
     has_gates_ahead = any(call.route in (Route.WRITE_GATE, Route.TOOL_GATE) for call in waiting)
     steps = [
@@ -35,12 +35,14 @@ def next_moves(db: Connection, ref: TurnRef) -> Moves:
         steps=[] if asked else [*steps, *_model_calls(db, ref, calls, waiting)],
         question=_question(asked or to_ask[0]) if to_ask and not children else None,
         children=children,
-        gate_number=asked.gate_number if asked else next_gate,
+        gate_number=asked.gate_number if asked and asked.gate_number else next_gate,
         done=[f"{tool} ({times} times)" if times > 1 else tool for tool, times in done.items()],
     )
 
 
-def _model_calls(db: Connection, ref: TurnRef, calls: Sequence[AnyRow], waiting: list[AnyRow]) -> Iterator[Move]:
+def _model_calls(
+    db: Connection, ref: TurnRef, calls: Sequence[ToolCallRow], waiting: list[ToolCallRow]
+) -> Iterator[Move]:
     """One for each agent that has all its results, and has not yet answered."""
     threads = {MAIN: "the agent"} | {call.id: call.tool for call in waiting if call.route == Route.AGENT}
     for thread, agent in threads.items():
@@ -51,7 +53,7 @@ def _model_calls(db: Connection, ref: TurnRef, calls: Sequence[AnyRow], waiting:
             yield Move(name=f"turn-{ref.turn}-{thread}-{len(replies) + 1}", agent=agent, call=thread or None)
 
 
-def _question(call: AnyRow) -> Question:
+def _question(call: ToolCallRow) -> Question:
     if call.route == Route.WRITE_GATE:
-        return Question(kind=GateKind.WRITE, call=call.id, **call.shown)
+        return Question(kind=GateKind.WRITE, call=call.id, draft=call.shown.draft, findings=call.shown.findings)
     return Question(kind=GateKind.TOOL, call=call.id)

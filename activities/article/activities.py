@@ -1,4 +1,4 @@
-"""The paid steps: what each asks of its agent, and what it keeps of the reply."""
+"""The paid steps: what each asks of its agent, and how it reads the reply."""
 
 from sqlalchemy import Connection
 from temporalio import activity
@@ -13,10 +13,17 @@ from activities.model.task import ParsedReply, Reply, Task
 from copydesk.common.text import excerpt, one_line, sha256
 from copydesk.config.house_style import HouseStyle
 from copydesk.editorial import titles
-from copydesk.models import payloads
-from copydesk.models.payloads import Findings, Progress, Step, Stored, Titles
-from copydesk.queries import run_views
-from copydesk.record import sources
+from copydesk.models.steps import (
+    DraftSoFar,
+    DraftStep,
+    Findings,
+    Outline,
+    OutlineStep,
+    ReviewStep,
+    Titles,
+    TitlesStep,
+)
+from copydesk.record import jobs, sources
 
 # Titles travel through Temporal's history, so a runaway reply is cut down.
 _MOST_TITLES = 40
@@ -27,44 +34,38 @@ class ArticleActivities:
     def __init__(self, calls: ModelCalls) -> None:
         self._calls = calls
 
-    @activity.defn(name=payloads.PROPOSE_TITLES.name)
-    async def propose_titles(self, step: Step) -> Titles:
+    @activity.defn
+    async def propose_titles(self, step: TitlesStep) -> Titles:
         return await self._calls.run(step, _titles_task)
 
-    @activity.defn(name=payloads.PLAN_OUTLINE.name)
-    async def plan_outline(self, step: Step) -> Stored:
+    @activity.defn
+    async def plan_outline(self, step: OutlineStep) -> Outline:
         return await self._calls.run(step, _outline_task)
 
-    @activity.defn(name=payloads.WRITE_ARTICLE.name)
-    async def write_article(self, step: Step) -> Progress:
+    @activity.defn
+    async def write_article(self, step: DraftStep) -> DraftSoFar:
         return await self._calls.run(step, article_task)
 
-    @activity.defn(name=payloads.REVIEW_DRAFT.name)
-    async def review_draft(self, step: Step) -> Findings:
+    @activity.defn
+    async def review_draft(self, step: ReviewStep) -> Findings:
         return await self._calls.run(step, review_task)
 
 
-def _titles_task(db: Connection, house: HouseStyle, step: Step) -> Task[Titles]:
-    rule = run_views.title_rule(db, step.run)
+def _titles_task(db: Connection, house: HouseStyle, step: TitlesStep) -> Task[Titles]:
+    rule = jobs.of_article(db, step.run).plan.title_rule
 
-    def keep(reply: Reply) -> ParsedReply[Titles]:
-        """Counted here and not in the workflow, whose replay would then depend on the version of Unicode."""
+    def parse(reply: Reply) -> ParsedReply[Titles]:
+        # Titles are counted here, since a count in the workflow would make its replay depend on the version of Unicode.
         found = parse_titles(reply).result.titles
         return ParsedReply(Titles(titles=found, offer=titles.offer_of([*step.earlier_titles, *found], rule)))
 
-    return Task(step, "title", variables_for(db, house, step), Titles, keep, schemas.TITLES, sources.of(db, step.run))
+    variables = variables_for(db, house, step.run, step, step.earlier_titles)
+    return Task(step, "title", variables, Titles, parse, schemas.TITLES, sources.of(db, step.run))
 
 
-def _outline_task(db: Connection, house: HouseStyle, step: Step) -> Task[Stored]:
-    return Task(
-        step,
-        "outline",
-        variables_for(db, house, step),
-        Stored,
-        parse_outline,
-        schemas.OUTLINE,
-        sources.of(db, step.run),
-    )
+def _outline_task(db: Connection, house: HouseStyle, step: OutlineStep) -> Task[Outline]:
+    variables = variables_for(db, house, step.run, step)
+    return Task(step, "outline", variables, Outline, parse_outline, schemas.OUTLINE, sources.of(db, step.run))
 
 
 def parse_titles(reply: Reply) -> ParsedReply[Titles]:
@@ -78,7 +79,7 @@ def parse_titles(reply: Reply) -> ParsedReply[Titles]:
     return ParsedReply(Titles(titles=found))
 
 
-def parse_outline(reply: Reply) -> ParsedReply[Stored]:
+def parse_outline(reply: Reply) -> ParsedReply[Outline]:
     """As Markdown, which is what a person reads and edits at the outline gate."""
     sections = [
         (one_line(str(item["heading"])), _points(item.get("points")))
@@ -88,7 +89,7 @@ def parse_outline(reply: Reply) -> ParsedReply[Stored]:
     if not any(heading or points for heading, points in sections):
         raise Fault.empty("outline", reply)
     content = "\n".join(f"## {heading}\n{points}" for heading, points in sections).encode()
-    return ParsedReply(Stored(sha256=sha256(content)), blobs=[content])
+    return ParsedReply(Outline(sha256=sha256(content)), blobs=[content])
 
 
 def _points(points: object) -> str:

@@ -20,7 +20,11 @@ from copydesk.editorial.markdown.emphasis import with_emphasis_mended
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.sources.source import Source
 from copydesk.models.findings import finding
-from copydesk.models.payloads import Draft, Progress, Step
+from copydesk.models.payloads import Draft
+from copydesk.models.steps import (
+    DraftSoFar,
+    DraftStep,
+)
 from copydesk.models.views import Finding
 from copydesk.record import blobs, runs, sources
 
@@ -28,8 +32,8 @@ _CONTEXT_CHARACTERS = 12_000  # Of the sections before. The outline stands for t
 _TRUNCATED = finding("truncated")
 
 
-def article_task(db: Connection, house: HouseStyle, step: Step) -> Task[Progress]:
-    variables = variables_for(db, house, step)
+def article_task(db: Connection, house: HouseStyle, step: DraftStep) -> Task[DraftSoFar]:
+    variables = variables_for(db, house, step.run, step)
     material, previous = sources.of(db, step.run), variables["previous"]
     frame = Frame(previous, house.profile.disclosure, bool(material))
     title = split_heading(previous)[0] or step.title or ""  # A person may have edited it.
@@ -45,41 +49,42 @@ def article_task(db: Connection, house: HouseStyle, step: Step) -> Task[Progress
 
 @dataclass(frozen=True)
 class _Drafting:
-    step: Step
+    step: DraftStep
     variables: dict[str, Any]
     title: str
     frame: Frame
     sources: list[Source]
 
-    def in_one_call(self) -> Task[Progress]:
+    def in_one_call(self) -> Task[DraftSoFar]:
         previous, section = self.frame.content, self.variables["section"]
 
-        def keep(reply: Reply) -> ParsedReply[Progress]:
+        def parse(reply: Reply) -> ParsedReply[DraftSoFar]:
             body = _body_of(reply, self.title, required=True)
             content = self.frame.with_section(section, body, self.sources) if section else self._whole(body)
-            kept = _as_draft(content, body, [_TRUNCATED] if reply.truncated else [])
-            return kept if self.step.revision else replace(kept, whole_length=length_of(body))
+            parsed = _as_draft(content, body, [_TRUNCATED] if reply.truncated else [])
+            return parsed if self.step.revision else replace(parsed, whole_length=length_of(body))
 
         notes = " ".join(note.text for note in reversed(self.variables["notes"]))
         about = f"{notes} {previous[section.start : section.end] if section else self.variables['outline']}"
-        return self._task(keep, about, lambda text: replies.article_so_far(text, self.title))
+        return self._task(parse, about, lambda text: replies.article_so_far(text, self.title))
 
-    def next_move(self, manuscript: Manuscript) -> Task[Progress]:
-        def keep(reply: Reply) -> ParsedReply[Progress]:
+    def next_move(self, manuscript: Manuscript) -> Task[DraftSoFar]:
+        def parse(reply: Reply) -> ParsedReply[DraftSoFar]:
             text = _body_of(reply, self.title, required=manuscript.move == "write")
             new = manuscript.after(text, truncated=reply.truncated)
             if not new.body:
                 raise Fault.empty("article", reply)
-            kept = _as_draft(self._whole(new.body), new.body, new.findings + [_TRUNCATED] * new.truncated)
+            findings = [*new.findings, _TRUNCATED] if new.truncated else new.findings
+            parsed = _as_draft(self._whole(new.body), new.body, findings)
             if new.current is None:
-                return kept
+                return parsed
             state = new.model_dump_json().encode()
-            unfinished = Progress(draft=kept.result.draft, manuscript=sha256(state))
-            return replace(kept, result=unfinished, blobs=[*kept.blobs, state])
+            unfinished = DraftSoFar(draft=parsed.result.draft, manuscript=sha256(state))
+            return replace(parsed, result=unfinished, blobs=[*parsed.blobs, state])
 
         part = manuscript.part
         about = " ".join([part.heading, *part.points]) if part.heading else self.variables["outline"]
-        task = self._task(keep, about, lambda text: manuscript.body_with(replies.article_so_far(text, self.title)))
+        task = self._task(parse, about, lambda text: manuscript.body_with(replies.article_so_far(text, self.title)))
         move = {
             "move": manuscript.move,
             "part": part,
@@ -91,9 +96,9 @@ class _Drafting:
         return replace(task, variables=self.variables | move, shown_before=manuscript.body, enough_tokens=enough)
 
     def _task(
-        self, keep: Callable[[Reply], ParsedReply[Progress]], about: str, preview: Callable[[str], str]
-    ) -> Task[Progress]:
-        return Task(self.step, "article", self.variables, Progress, keep, None, self.sources, about, preview)
+        self, parse: Callable[[Reply], ParsedReply[DraftSoFar]], about: str, preview: Callable[[str], str]
+    ) -> Task[DraftSoFar]:
+        return Task(self.step, "article", self.variables, DraftSoFar, parse, None, self.sources, about, preview)
 
     def _whole(self, body: str) -> str:
         return self.frame.around(body, self.sources, self.title)
@@ -106,6 +111,6 @@ def _body_of(reply: Reply, title: str, *, required: bool) -> str:
     return body
 
 
-def _as_draft(content: str, shown: str, findings: list[Finding]) -> ParsedReply[Progress]:
+def _as_draft(content: str, shown: str, findings: list[Finding]) -> ParsedReply[DraftSoFar]:
     draft = Draft(sha256=sha256(content.encode()), findings=findings)
-    return ParsedReply(Progress(draft=draft), blobs=[content.encode()], draft=draft.sha256, shown=shown)
+    return ParsedReply(DraftSoFar(draft=draft), blobs=[content.encode()], draft=draft.sha256, shown=shown)

@@ -1,5 +1,6 @@
 """All that a step's prompt may use. docs/settings.md lists it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Connection
@@ -13,34 +14,45 @@ from copydesk.config.house_style import HouseStyle
 from copydesk.editorial import titles
 from copydesk.editorial.length.wanted import length_wanted
 from copydesk.editorial.markdown.sections import Section, main_sections, sections_of
-from copydesk.models.payloads import Step
+from copydesk.models.payloads import Revision
 from copydesk.models.requests import RunRequest
-from copydesk.models.views import GateKind
+from copydesk.models.steps import (
+    Basis,
+)
 from copydesk.record import blobs, gates, runs, sources
 
 _SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer agrees with them.", None)
 
 
-def variables_for(db: Connection, house: HouseStyle, step: Step, brief: str | None = None) -> dict[str, Any]:
-    """`brief` is what another agent asked of this one, in place of the run's request."""
-    request, rule = (
-        RunRequest.model_construct(brief=brief) if brief else runs.request_of(db, step.run),
-        house.profile.title,
-    )
+def variables_for(
+    db: Connection, house: HouseStyle, run: str, basis: Basis, earlier_titles: Sequence[str] = ()
+) -> dict[str, Any]:
+    return _variables(db, house, run, runs.request_of(db, run), basis, earlier_titles)
+
+
+def variables_for_agent(db: Connection, house: HouseStyle, run: str, asked: str) -> dict[str, Any]:
+    """For an agent that answers a chat's message, or another agent. What it was asked takes the place of a brief."""
+    return _variables(db, house, run, RunRequest.model_construct(brief=asked), Basis(), ())
+
+
+def _variables(
+    db: Connection, house: HouseStyle, run: str, request: RunRequest, basis: Basis, earlier_titles: Sequence[str]
+) -> dict[str, Any]:
+    rule = house.profile.title
     language = language_wanted(request.brief, request.language, request.text)
     length = length_wanted(request)
     same = f"the language of the {'draft' if request.text else 'brief'}"
-    earlier = titles.distinct(step.earlier_titles)
-    outline = blobs.get(db, step.outline).decode() if step.outline else ""
-    previous, given = _to_revise(db, step, request)
-    revised = step.revision.section if step.revision else None
+    earlier = titles.distinct(earlier_titles)
+    outline = blobs.get(db, basis.outline).decode() if basis.outline else ""
+    previous, given = _to_revise(db, run, basis.revision, request)
+    revised = basis.revision.section if basis.revision else None
     section = None if revised is None else _section_named(previous, revised, given[-1].section if given else None)
     return {
         "brief": request.brief,
         "language": request.language or f"{language or same} unless the brief asks for another",
         "length": length and length.middle,
         "unit": "characters" if language in CJK_LANGUAGES else "words",
-        "title": step.title,
+        "title": basis.title,
         # A little under the limits, since models count badly.
         "cjk_title_length": min(rule.cjk_limit - 2, 30),
         "title_length": min(rule.other_limit * (2 if rule.counting == "weighted" else 1) - 5, 80),
@@ -49,7 +61,7 @@ def variables_for(db: Connection, house: HouseStyle, step: Step, brief: str | No
         "kept": [title for title in earlier if rule.fits(title)],
         "too_long": [title for title in earlier if not rule.fits(title)],
         "notes": given,
-        "has_sources": bool(request.search or request.sources or sources.names(db, step.run)),
+        "has_sources": bool(request.search or request.sources or sources.names(db, run)),
         "previous": previous,
         "section": section,
         # Filled in for each call of a draft that has a length to meet.
@@ -57,13 +69,13 @@ def variables_for(db: Connection, house: HouseStyle, step: Step, brief: str | No
     }
 
 
-def _to_revise(db: Connection, step: Step, request: RunRequest) -> tuple[str, list[Note]]:
+def _to_revise(db: Connection, run: str, revision: Revision | None, request: RunRequest) -> tuple[str, list[Note]]:
     """What the person was looking at, and what is to change in it."""
-    if step.revision is None:
+    if revision is None:
         return "", []
-    if (gate := gates.by_number(db, step.run, step.revision.gate_number)) is None:
+    if (gate := gates.by_number(db, run, revision.gate_number)) is None:
         return request.text or "", [Note(request.brief, None)]
-    subject, given = gates.subject_of(gate), revision_notes.given_at(db, step.run, GateKind(gate.kind))
+    subject, given = gate.subject, revision_notes.given_at(db, run, gate.kind)
     shown = blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
     return shown, [*given, _SOURCES_CHANGED] if gate.state == gates.GateState.EXPIRED else given
 

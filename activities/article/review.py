@@ -11,7 +11,10 @@ from copydesk.common.text import excerpt
 from copydesk.config.house_style import HouseStyle
 from copydesk.editorial.places import passage_meant
 from copydesk.models.findings import finding
-from copydesk.models.payloads import Findings, Step
+from copydesk.models.steps import (
+    Findings,
+    ReviewStep,
+)
 from copydesk.models.views import Finding
 from copydesk.record import blobs, sources
 
@@ -19,19 +22,19 @@ _MOST_FINDINGS = 10
 _LONGEST_TEXT = 400
 
 
-def review_task(db: Connection, house: HouseStyle, step: Step) -> Task[Findings]:
-    assert step.draft is not None, "a review is of a draft"
-    assert step.reviewer is not None, "a review has a reviewer"
+def review_task(db: Connection, house: HouseStyle, step: ReviewStep) -> Task[Findings]:
     agent, draft = f"reviewer-{step.reviewer}", blobs.get(db, step.draft).decode()
 
-    def keep(reply: Reply) -> ParsedReply[Findings]:
+    def parse(reply: Reply) -> ParsedReply[Findings]:
         said = [item for item in replies.json_list(reply, agent, "findings") if _names_a_problem(item)]
         found = [_finding(agent, item, draft) for item in said[:_MOST_FINDINGS]]
-        return ParsedReply(Findings(findings=found + [finding("more", check=agent)] * (len(said) > _MOST_FINDINGS)))
+        if len(said) > _MOST_FINDINGS:
+            found.append(finding("more", check=agent))
+        return ParsedReply(Findings(findings=found))
 
-    variables = variables_for(db, house, step) | {"previous": draft}
+    variables = variables_for(db, house, step.run, step) | {"previous": draft}
     material = sources.of(db, step.run) if step.reviewer == "facts" else []
-    return Task(step, agent, variables, Findings, keep, schema=schemas.FINDINGS, sources=material, about=draft)
+    return Task(step, agent, variables, Findings, parse, schema=schemas.FINDINGS, sources=material, about=draft)
 
 
 def _names_a_problem(item: object) -> bool:

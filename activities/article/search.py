@@ -16,10 +16,12 @@ from copydesk.editorial.sources.fetch import proxy_of
 from copydesk.editorial.sources.gather import read_address
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import DeskError
-from copydesk.models import payloads
 from copydesk.models.findings import finding
-from copydesk.models.payloads import Findings, Step
 from copydesk.models.settings import Search
+from copydesk.models.steps import (
+    Findings,
+    SearchStep,
+)
 from copydesk.models.views import Finding
 from copydesk.record import events, runs, sources
 from copydesk.record.database import Record
@@ -38,8 +40,8 @@ class SearchActivities:
         self._desk = desk
         self._record = record
 
-    @activity.defn(name=payloads.SEARCH_WEB.name)
-    async def search_web(self, step: Step) -> Findings:
+    @activity.defn
+    async def search_web(self, step: SearchStep) -> Findings:
         async with heartbeating():
             if (earlier := await self._record.read(_outcome, step.run)) is not None:
                 return earlier

@@ -6,33 +6,30 @@ from sqlalchemy import Connection
 from temporalio import activity
 from temporalio.api.enums.v1 import EventType
 
-from activities.gates import open_gate as opening
-from activities.gates import prepare, rounds, signals
+from activities.gates import lifecycle, prepare, rounds, signals
 from activities.gates.changed_sources import changed_sources
+from copydesk import pipeline
 from copydesk.common.fence import Fence
 from copydesk.desk import Desk
 from copydesk.editorial.places import placed
-from copydesk.gate import close_run as closing
-from copydesk.gate import write_file as writing
-from copydesk.gate.judge import Arrival
-from copydesk.models import payloads
+from copydesk.gate.close_run import close_run
+from copydesk.gate.refusals import Arrival
+from copydesk.gate.write_file import write_approved
 from copydesk.models.payloads import (
-    SINGLE_STAGES,
-    ArticleJob,
     Begun,
     CloseRun,
     GateRef,
     OpenedGate,
     OpenGate,
     Refreshed,
-    Reply,
     RunRef,
     Signal,
+    SingleStepReply,
     Verdict,
     WriteResult,
 )
 from copydesk.models.views import Finding, Stage, Status
-from copydesk.record import blobs, runs, sources
+from copydesk.record import blobs, jobs, runs, sources
 from copydesk.record.database import Record
 from copydesk.temporal.connection import RPC_TIMEOUT
 
@@ -45,48 +42,48 @@ class GateActivities:
         self._record = record
         self._searchable = searchable
 
-    @activity.defn(name=payloads.BEGIN_RUN.name)
+    @activity.defn
     async def begin_run(self, ref: RunRef) -> Begun:
         await self._record.write(_leave_the_queue, ref.run)
         return Begun(searchable=self._searchable)
 
-    @activity.defn(name=payloads.OPEN_GATE.name)
+    @activity.defn
     async def open_gate(self, asked: OpenGate) -> OpenedGate:
         prepared = await prepare.prepare(self._record, self._desk, asked)
-        gate = await self._record.write(opening.open_gate, self._desk, asked, prepared)
+        gate = await self._record.write(lifecycle.open_gate, self._desk, asked, prepared)
         log.info("Gate %s is open.", gate.id)
         return gate
 
-    @activity.defn(name=payloads.JUDGE_SIGNAL.name)
+    @activity.defn
     async def judge_signal(self, signal: Signal) -> Verdict:
         key = f"signal:{activity.info().workflow_run_id}:{signal.ordinal}"
 
-        def if_its_time_is_beyond_doubt(db: Connection) -> Verdict | None:
+        def judge_unless_its_time_matters(db: Connection) -> Verdict | None:
             if signals.needs_exact_arrival(db, signal):
                 return None
             return signals.judge_signal(db, self._desk, signal, key, Arrival(signal.handled_at))
 
-        if (verdict := await self._record.write(if_its_time_is_beyond_doubt)) is None:
+        if (verdict := await self._record.write(judge_unless_its_time_matters)) is None:
             arrival = await _arrival_in_history(signal)
             verdict = await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
         log.info("A decision was judged: %s.", verdict.answer.action if verdict.answer else verdict.refused)
         return verdict
 
-    @activity.defn(name=payloads.EXPIRE_GATE.name)
+    @activity.defn
     async def expire_gate(self, ref: GateRef) -> OpenedGate:
-        return await self._record.write(opening.expire_gate, ref)
+        return await self._record.write(lifecycle.expire_gate, ref)
 
-    @activity.defn(name=payloads.REFRESH_SOURCES.name)
+    @activity.defn
     async def refresh_sources(self, ref: GateRef) -> Refreshed:
         stored, run = await self._record.read(sources.of, ref.run), await self._record.read(runs.get, ref.run)
         changed = await changed_sources(self._desk.sources, stored, since=run.created_at)
         return Refreshed(changed=await self._record.write(sources.refresh, ref.run, ref.number, changed))
 
-    @activity.defn(name=payloads.WRITE_FILE.name)
+    @activity.defn
     async def write_file(self, ref: GateRef) -> WriteResult:
-        return await writing.write_approved(self._record, self._desk.output, ref)
+        return await write_approved(self._record, self._desk.output, ref)
 
-    @activity.defn(name=payloads.CLOSE_RUN.name)
+    @activity.defn
     async def close_run(self, asked: CloseRun) -> CloseRun:
         if asked.reply:
             asked.reply.findings = await self._about_a_single_step(asked.run, asked.reply)
@@ -94,7 +91,7 @@ class GateActivities:
         log.info("The run is %s.", status)
         return CloseRun(run=asked.run, status=status)
 
-    async def _about_a_single_step(self, run: str, reply: Reply) -> list[Finding]:
+    async def _about_a_single_step(self, run: str, reply: SingleStepReply) -> list[Finding]:
         if reply.text is None or (await self._record.read(runs.request_of, run)).only != "rewrite":
             material = await self._record.read(sources.of, run)
             return [*reply.findings, *(finding for source in material for finding in source.findings)]
@@ -106,24 +103,14 @@ class GateActivities:
 def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:
     if reply := asked.reply:
         text = blobs.get(db, reply.text).decode() if reply.text else "".join(f"{title}\n" for title in reply.titles)
-        runs.update(db, asked.run, reply=text, findings=[finding.model_dump() for finding in reply.findings])
-    return closing.close_run(db, fence, asked.run, asked.status)
+        runs.update(db, asked.run, reply=text, findings=reply.findings)
+    return close_run(db, fence, asked.run, asked.status)
 
 
 def _leave_the_queue(db: Connection, run_id: str) -> None:
     run = runs.get(db, run_id)
     if run.stage == Stage.QUEUED and run.kind == "article":
-        runs.enter_stage(db, run, _first_stage(ArticleJob.model_validate(run.job)))
-
-
-def _first_stage(job: ArticleJob) -> Stage:
-    if job.draft or job.search:
-        return Stage.WRITE if job.draft else Stage.SEARCH
-    if job.research:
-        return Stage.RESEARCH
-    if job.only:
-        return SINGLE_STAGES[job.only]
-    return Stage.OUTLINE if job.title else Stage.TITLE
+        runs.enter_stage(db, run, pipeline.stages_ahead(jobs.first_of(db, run))[0])
 
 
 async def _arrival_in_history(signal: Signal) -> Arrival:

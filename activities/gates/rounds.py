@@ -12,11 +12,11 @@ from copydesk.errors import DeskError
 from copydesk.gate.write_file import current_bytes
 from copydesk.models.findings import finding, is_a_remark
 from copydesk.models.payloads import Draft, OpenGate, Question
-from copydesk.models.requests import Action
+from copydesk.models.requests import Action, RunRequest
 from copydesk.models.settings import Profile, Style
 from copydesk.models.views import Finding, GateKind
-from copydesk.record import blobs, gates, runs, sources
-from copydesk.record.tables import AnyRow
+from copydesk.record import blobs, gates, runs, sources, transcript
+from copydesk.record.runs import RunRow
 
 _OF_A_WHOLE_VERSION = ("truncated", "cut", "repetition.removed", "review.missing")
 
@@ -37,10 +37,10 @@ def round_for(db: Connection, desk: Desk, asked: OpenGate) -> Round:
     text, before = blobs.get(db, version).decode(), gates.before(db, asked.run, asked.number, question)
     decided = next((gate for gate in before if gate.state == gates.GateState.DECIDED), None)
     # If nobody has decided yet, a text may still have changed with its sources while its gate was open.
-    shown = gates.subject_of(decided or before[-1]).text if before else version
+    shown = (decided or before[-1]).subject.text if before else version
     earlier = None if shown in (None, version) else blobs.get(db, shown or "").decode()
-    in_vain = decided is not None and shown == version and gates.led_on_by(db, decided) is Action.REVISE
-    findings = [finding("unchanged")] * in_vain
+    in_vain = decided is not None and shown == version and gates.change_asked_for(db, decided) is Action.REVISE
+    findings = [finding("unchanged")] if in_vain else []
     if question.draft is None:
         return Round(text, earlier, findings)
     copy, about_the_settings = copy_of(db, desk, asked.run, text)
@@ -50,7 +50,7 @@ def round_for(db: Connection, desk: Desk, asked: OpenGate) -> Round:
 
 
 def copy_of(db: Connection, desk: Desk, run: str, text: str) -> tuple[Copy, list[Finding]]:
-    request = runs.request_of(db, run)
+    request = _request_of(db, runs.get(db, run))
     try:
         house, findings = HouseStyle.of(desk, request.profile), []
     except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
@@ -58,12 +58,20 @@ def copy_of(db: Connection, desk: Desk, run: str, text: str) -> tuple[Copy, list
     return Copy(text, request, house, sources.of(db, run)), findings
 
 
+def _request_of(db: Connection, run: RunRow) -> RunRequest:
+    if run.kind == "article":
+        return runs.request_of(db, run.id)
+    # A chat's file is written as Markdown, in answer to the last message.
+    message = transcript.last_said(db, run.id, run.turns_asked, "user") or ""
+    return RunRequest.model_construct(**dict(runs.terms_of(db, run.id)), brief=message, format="md")
+
+
 def _remarks(db: Connection, run_id: str, question: Question, draft: Draft, text: str) -> list[Finding]:
     """They belong to a text, so they go with it through a reopening, and come back with it after an edit is undone."""
     run = runs.get(db, run_id)
     remarks = [*question.findings, *draft.findings]
     if same := gates.last_to_show(db, run_id, draft.sha256):
-        remarks += [found for found in gates.subject_of(same).findings if found.code in _OF_A_WHOLE_VERSION]
+        remarks += [found for found in same.subject.findings if found.code in _OF_A_WHOLE_VERSION]
     if run.reopened_from and not gates.has_revised(db, run_id, GateKind.WRITE):
         remarks += _left_by(db, runs.get(db, run.reopened_from), draft.sha256)
     remarks.sort(key=lambda found: found.code in _OF_A_WHOLE_VERSION)  # One order, whichever way they came.
@@ -72,16 +80,18 @@ def _remarks(db: Connection, run_id: str, question: Question, draft: Draft, text
     return list({found.model_dump_json(): found for found in standing}.values())
 
 
-def _left_by(db: Connection, closed: AnyRow, version: str) -> list[Finding]:
+def _left_by(db: Connection, closed: RunRow, version: str) -> list[Finding]:
     last = gates.latest(db, closed.id, GateKind.WRITE)
     if last is None and closed.reopened_from:
         return _left_by(db, runs.get(db, closed.reopened_from), version)
     if closed.findings is not None:  # A rewrite has no gate.
-        findings = [Finding.model_validate(found) for found in closed.findings]
-    elif last and closed.draft in (gates.subject_of(last).text, gates.edited_to(db, last)):
-        findings = gates.subject_of(last).findings
+        findings = closed.findings
+    elif last and closed.draft in (last.subject.text, gates.edited_to(db, last)):
+        findings = last.subject.findings
+    elif closed.kind == "article" and runs.request_of(db, closed.id).review:
+        findings = [finding("review.missing")]
     else:
-        findings = [finding("review.missing")] * bool(closed.request.get("review"))
+        findings = []
     is_edited = version != closed.draft
     return [each for each in findings if is_a_remark(each) and not (is_edited and each.code in _OF_A_WHOLE_VERSION)]
 

@@ -2,10 +2,9 @@
 
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
-from pydantic import ValidationError
+from pydantic import JsonValue, ValidationError
 from pydantic_core import from_json
 from sqlalchemy import Connection
 
@@ -13,29 +12,29 @@ from copydesk.common import limits
 from copydesk.common.text import excerpt
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, describe_invalid
-from copydesk.gate.judge import Arrival, judge, submit
-from copydesk.gate.refusals import Refusal, refuse
+from copydesk.gate.judge import judge
+from copydesk.gate.refusals import Arrival, Refusal, refuse
+from copydesk.gate.submit import submit
 from copydesk.models.payloads import DECIDE_SIGNAL, Signal, Verdict
 from copydesk.models.requests import Caller, Decision
 from copydesk.models.views import AuditEntry
 from copydesk.operations.stop_turn import judge_stop
 from copydesk.record import gates, submissions, users
 from copydesk.record.audit import NOBODY, Act
-from copydesk.record.submissions import CANCEL, STOP
-from copydesk.record.tables import AnyRow
+from copydesk.record.submissions import CANCEL, STOP, Submission
 
 _PROMPTLY = timedelta(seconds=1)
 _EXPECTED = f'send the signal "{DECIDE_SIGNAL}" with one JSON object of at most {limits.SIGNAL_BYTES:,} bytes'
 
 
-def _fields(signal: Signal) -> dict[str, Any]:
+def _fields(signal: Signal) -> dict[str, JsonValue]:
     with suppress(ValueError):
         if isinstance(value := from_json(signal.text or ""), dict):
             return value
     return {}
 
 
-def _submission(db: Connection, signal: Signal, fields: dict[str, Any]) -> AnyRow | None:
+def _submission(db: Connection, signal: Signal, fields: dict[str, JsonValue]) -> Submission | None:
     """The decision that the desk stored for this run and then announced, if that is what the signal is."""
     with suppress(ValueError):
         stored = submissions.get(db, signal.run, str(UUID(str(fields.get("submission")))))
@@ -85,9 +84,12 @@ def judge_signal(db: Connection, desk: Desk, signal: Signal, key: str, arrival: 
     return Verdict(refused=entry.code)
 
 
-def _judge_raw(db: Connection, desk: Desk, signal: Signal, fields: dict[str, Any], arrival: Arrival) -> AuditEntry:
+def _judge_raw(
+    db: Connection, desk: Desk, signal: Signal, fields: dict[str, JsonValue], arrival: Arrival
+) -> AuditEntry:
     def claimed(name: str) -> str | None:
-        return excerpt(value, 200) or None if isinstance(value := fields.get(name), str) else None
+        value = fields.get(name)
+        return (excerpt(value, 200) or None) if isinstance(value, str) else None
 
     caller = Caller(channel="temporal", name=claimed("approver"))
     gate = gates.by_id(db, signal.run, claimed("gate"))
@@ -96,8 +98,7 @@ def _judge_raw(db: Connection, desk: Desk, signal: Signal, fields: dict[str, Any
     try:
         if signal.name != DECIDE_SIGNAL or not fields:
             raise Invalid("malformed", f'The signal "{excerpt(signal.name, 60)}" held no decision; {_EXPECTED}.')
-        accepted = desk.settings().accept_direct_signals
-        if not (not users.exist(db) if accepted is None else accepted):
+        if not _accepts_direct_signals(db, desk):
             raise Invalid("direct_signals_off", "This desk takes decisions only through its API and commands.")
         outcome = submit(db, desk, signal.run, Decision.model_validate(fields), caller, arrival.at)
     except ValidationError as error:
@@ -105,6 +106,12 @@ def _judge_raw(db: Connection, desk: Desk, signal: Signal, fields: dict[str, Any
     except DeskError as error:  # Broken settings too: trying again until they are mended would hold up the run.
         return refuse(db, act, Refusal(error.code, error.detail))
     return outcome if isinstance(outcome, AuditEntry) else judge(db, outcome, arrival)
+
+
+def _accepts_direct_signals(db: Connection, desk: Desk) -> bool:
+    """Unless the settings say, only a desk with no users does, since a signal carries no token."""
+    setting = desk.settings().accept_direct_signals
+    return not users.exist(db) if setting is None else setting
 
 
 def _note_the_limit(db: Connection, signal: Signal) -> AuditEntry:

@@ -9,7 +9,7 @@ from activities.model.task import Reply
 from copydesk.common.addresses import public_form
 from copydesk.config.agent import Agent
 from copydesk.desk import Desk
-from copydesk.models.payloads import Step
+from copydesk.models.steps import Step
 from copydesk.record.tables import now
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, ExitStack, suppress
 from dataclasses import replace
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from sqlalchemy import Connection
 from temporalio import activity
@@ -37,7 +37,8 @@ from copydesk.config.endpoints import Endpoint
 from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
-from copydesk.models.payloads import Result, Step
+from copydesk.models.payloads import Result
+from copydesk.models.steps import Step
 from copydesk.models.views import Halt
 from copydesk.record import events, facts, runs, usage
 from copydesk.record.database import Record
@@ -48,7 +49,8 @@ _LOOK_SECONDS = 1  # A call in the line looks this often at its settings, and at
 _LOCAL_CALLS = 1
 REMOTE_CALLS = 200
 
-Plan = Callable[[Connection, HouseStyle, Step], Task[Result]]
+StepInput = TypeVar("StepInput", bound=Step)
+Plan = Callable[[Connection, HouseStyle, StepInput], Task[Result]]
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +65,7 @@ class ModelCalls:
         self._quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         self.under_way = RunningCalls(record)
 
-    async def run(self, step: Step, plan: Plan[Result]) -> Result:
+    async def run(self, step: StepInput, plan: Plan[StepInput, Result]) -> Result:
         async with heartbeating():
             try:
                 return await self._result_of(step, plan)
@@ -83,7 +85,7 @@ class ModelCalls:
                 problem = f"copydesk itself failed ({type(error).__name__}); the worker's log has the details."
                 raise step_error(Halt(stage=step.stage, code="internal_error", message=problem)) from None
 
-    async def _result_of(self, step: Step, plan: Plan[Result]) -> Result:
+    async def _result_of(self, step: StepInput, plan: Plan[StepInput, Result]) -> Result:
         task, attempts, rank = await self._record.read(self._planned, step, plan)
         if (result := _settled(task, attempts)) is not None:
             return result
@@ -95,10 +97,10 @@ class ModelCalls:
         return task.result_type.model_validate(await self.under_way.join(step, call))
 
     def _planned(
-        self, db: Connection, step: Step, plan: Plan[Result]
+        self, db: Connection, step: StepInput, plan: Plan[StepInput, Result]
     ) -> tuple[Task[Result], usage.Attempts, tuple[bool, int]]:
         run = runs.get(db, step.run)
-        house = HouseStyle.of(self._desk, run.request["profile"])
+        house = HouseStyle.of(self._desk, runs.terms_of(db, run.id).profile)
         task = plan(db, house, step)
         task = replace(task, briefing=task.briefing + house.briefing)
         return task, usage.earlier_attempts(db, step), (run.batch is not None, run.seq)

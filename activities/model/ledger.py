@@ -12,9 +12,12 @@ from copydesk.config import budgets
 from copydesk.config.agent import has_money_budget
 from copydesk.config.budgets import Allowance, Stop
 from copydesk.config.prices import no_price
-from copydesk.models.payloads import Step
-from copydesk.models.requests import Budget
 from copydesk.models.settings import Settings
+from copydesk.models.steps import (
+    AgentStep,
+    Basis,
+    Step,
+)
 from copydesk.models.views import Stage
 from copydesk.record import blobs, runs, usage, waits
 from copydesk.record.usage import CallState, Outcome
@@ -38,9 +41,9 @@ def reserve(
     run = runs.get(db, step.run)
     if run.status not in runs.OPEN:
         raise Fault("run_closed", f"The run is {run.status}.")
-    if wanted.price is None and has_money_budget(settings, Budget(**run.budget)):
+    if wanted.price is None and has_money_budget(settings, run.budget):
         raise no_price(settings, model)
-    if step.stint and usage.calls_in_stint(db, step) >= settings.turn_calls:
+    if isinstance(step, AgentStep) and usage.calls_in_stint(db, step) >= settings.turn_calls:
         fix = "approve for as many more, or raise turn_calls"
         raise Fault("turn_limit", f"The agent made {settings.turn_calls} model calls without an answer; {fix}.")
     allowance = budgets.allow(wanted, usage.accounts(db, run, settings))
@@ -51,7 +54,7 @@ def reserve(
     if ends_wait:
         waits.end(db, run.id)
     waits.begin_step(db, run, step)
-    if step.title and not run.title:
+    if isinstance(step, Basis) and step.title and not run.title:
         runs.update(db, run.id, title=step.title)
     return Reservation(usage.reserve(db, run, step, model, prompt, allowance), allowance)
 

@@ -9,7 +9,7 @@ from typing import Any
 from temporalio import activity
 
 from copydesk.errors import Unavailable
-from copydesk.models.payloads import Step
+from copydesk.models.steps import Step
 from copydesk.record import runs
 from copydesk.record.database import Record
 

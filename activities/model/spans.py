@@ -11,7 +11,7 @@ from opentelemetry import trace
 from activities.model.faults import Fault
 from activities.model.task import Reply
 from copydesk.config.agent import Agent
-from copydesk.models.payloads import Step
+from copydesk.models.steps import Step
 
 log = logging.getLogger(__name__)
 _TRACER = trace.get_tracer("copydesk")

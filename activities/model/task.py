@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 from activities.model import finish_reasons
 from copydesk.config.agent import Agent
 from copydesk.editorial.sources.source import Source
-from copydesk.models.payloads import Result, Step
+from copydesk.models.payloads import Result
+from copydesk.models.steps import Step
 
 Messages = list[dict[str, Any]]
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
-from copydesk.models.payloads import Step
+from copydesk.models.steps import Step
 from copydesk.models.views import Halt, Wait
 from copydesk.record import waits
 from copydesk.record.database import Record

@@ -20,17 +20,16 @@ from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.errors import DeskError, Invalid, Refused, Unavailable
 from copydesk.gate.write_file import is_approved
 from copydesk.models.findings import finding
+from copydesk.models.requests import RunRequest
 from copydesk.models.views import Finding, Subject
 from copydesk.operations.start import CheckedRequest
 from copydesk.record import gates, runs, transcript
 from copydesk.record.database import Record
 from copydesk.record.idempotency import Key
-from copydesk.record.tables import AnyRow
-from copydesk.record.transcript import MAY_HAVE_RUN, Route, ToolCallState, may_have_run
+from copydesk.record.transcript import MAY_HAVE_RUN, Route, ToolCallRow, ToolCallState
 
 _SEARCH_TOKENS = 6000
 _PREVIEW_CHARACTERS = 100_000
-_INHERITED = {"profile", "expires_in", "replans", "budget", "requester"}
 
 log = logging.getLogger(__name__)
 
@@ -47,9 +46,10 @@ class ToolUse:
             return
         try:
             if call.route == Route.CHILD:
-                await self._order_article(call)
+                await self._start_article(call)
                 return
-            result, outcome = await (self._gated(call) if call.route == Route.TOOL_GATE else self._read(call)), "done"
+            result = await self._gated(call) if call.route == Route.TOOL_GATE else await self._read(call)
+            outcome = "done"
         except DeskError as error:
             if error.code == "record_unavailable":
                 raise
@@ -60,36 +60,35 @@ class ToolUse:
         if result is not None:
             await self.record.write_until_stored(transcript.answer, call.id, result, outcome)
 
-    async def _read(self, call: AnyRow) -> str | None:
-        arguments = call.arguments
+    async def _read(self, call: ToolCallRow) -> str | None:
         if call.tool == "read_file":
-            return await read_file(self.desk, arguments["path"])
+            return await read_file(self.desk, call.argument("path"))
         if call.tool == "run_select":
-            return await asyncio.to_thread(run_select.run_select, self.record, arguments["sql"])
+            return await asyncio.to_thread(run_select.run_select, self.record, call.argument("sql"))
         if call.tool == "web_search":
-            pages, problems = await search(self.desk, arguments["query"])
+            pages, problems = await search(self.desk, call.argument("query"))
             if not pages:
                 raise Invalid("search_failed", " ".join(problem.message for problem in problems))
             addresses = "".join(f"[{number}] {page.url}\n" for number, page in enumerate(pages, 1))
-            return passages.quoted(pages, arguments["query"], _SEARCH_TOKENS) + addresses
+            return passages.quoted(pages, call.argument("query"), _SEARCH_TOKENS) + addresses
         server = await self._server_of(call)
         if server.tool(call.tool).risk != "read":
             raise Invalid("needs_approval", f"{call.tool} now needs a person's approval; call it again.")
-        return await server.call(call.tool, arguments)
+        return await server.call(call.tool, call.arguments or {})
 
-    async def _order_article(self, call: AnyRow) -> None:
-        chat = await self.record.read(runs.request_of, call.run)
-        request = chat.model_validate(chat.model_dump(include=_INHERITED) | call.arguments)
-        order = await CheckedRequest.checked(self.desk, request, SourceGatherer(self.desk), by_a_model=True)
+    async def _start_article(self, call: ToolCallRow) -> None:
+        terms = await self.record.read(runs.terms_of, call.run)
+        request = RunRequest.model_validate(terms.model_dump() | (call.arguments or {}))
+        checked = await CheckedRequest.checked(self.desk, request, SourceGatherer(self.desk), by_a_model=True)
 
-        def place(db: Connection) -> None:
+        def store(db: Connection) -> None:
             if runs.get(db, call.run).status in runs.OPEN:
-                job, _ = order.place(db, Key(f"\ncall\n{call.id}"), parent=call.run)
+                job, _ = checked.store(db, Key(f"\ncall\n{call.id}"), parent=call.run)
                 transcript.update_call(db, call.id, child=job.run)
 
-        await self.record.write(place)
+        await self.record.write(store)
 
-    async def _gated(self, call: AnyRow) -> str | None:
+    async def _gated(self, call: ToolCallRow) -> str | None:
         """The result, or None if a person must be asked first."""
         try:
             server = await self._server_of(call)
@@ -99,21 +98,22 @@ class ToolUse:
             if call.state != ToolCallState.STARTED:
                 raise
             raise Unavailable(error.code, f"{error.detail} {MAY_HAVE_RUN}") from None
-        if call.state == ToolCallState.APPROVED and preview == call.shown.get("preview"):
+        if call.state == ToolCallState.APPROVED and preview == call.shown.preview:
             approved = await self.record.write(_start, call.id)
-            return (
-                await _call_and_read_back(server, approved.tool or "", approved.arguments or {}) if approved else None
-            )
+            if approved is None:
+                return None
+            return await _call_and_read_back(server, approved.tool or "", approved.arguments or {})
         same_turn = await self.record.read(transcript.calls_of_turn, call.run, call.turn)
-        if call.state == ToolCallState.STARTED or any(
-            may_have_run(c) for c in same_turn if c.fingerprint == call.fingerprint
-        ):
+        repeats = [other for other in same_turn if other.fingerprint == call.fingerprint]
+        if call.state == ToolCallState.STARTED or any(other.may_have_run for other in repeats):
             findings.append(finding("may_have_run"))
-        await self._ask(call, preview, findings + [finding("preview_changed")] * (call.state == ToolCallState.APPROVED))
+        if call.state == ToolCallState.APPROVED:
+            findings.append(finding("preview_changed"))
+        await self._ask(call, preview, findings)
         return None
 
-    async def _ask(self, call: AnyRow, preview: str | None, findings: list[Finding]) -> None:
-        shown = call.shown | {"preview": preview, "findings": [found.model_dump() for found in findings]}
+    async def _ask(self, call: ToolCallRow, preview: str | None, findings: list[Finding]) -> None:
+        shown = call.shown.model_copy(update={"preview": preview, "findings": findings})
 
         def unless_overtaken(db: Connection) -> None:
             if transcript.call(db, call.id).state == call.state:
@@ -121,20 +121,20 @@ class ToolUse:
 
         await self.record.write(unless_overtaken)
 
-    async def _server_of(self, call: AnyRow) -> Server:
+    async def _server_of(self, call: ToolCallRow) -> Server:
         return await self.servers.connection(call.tool.partition(SEPARATOR)[0])
 
 
-def _check_is_the_tool_shown(server: Server, call: AnyRow) -> None:
+def _check_is_the_tool_shown(server: Server, call: ToolCallRow) -> None:
     """A server may add `a_b` while a gate waits for its `a.b`, and our name for that then means the new tool."""
-    shown, present = call.shown.get("annotations") or {}, server.tool(call.tool).annotations or {}
+    shown, present = call.shown.annotations or {}, server.tool(call.tool).annotations or {}
     if "name" in shown and shown["name"] != present.get("name"):
         raise Invalid("unknown_tool", f"{call.tool} now names another tool of its server; look at the tools again.")
 
 
-async def _preview(server: Server, call: AnyRow) -> tuple[str | None, list[Finding]]:
+async def _preview(server: Server, call: ToolCallRow) -> tuple[str | None, list[Finding]]:
     try:
-        preview = await server.look(server.settings.preview, call.tool, call.arguments)
+        preview = await server.look(server.settings.preview, call.tool, call.arguments or {})
     except Invalid as error:
         return None, [finding("preview_failed", detail=without_controls(error.detail[:500]))]
     if preview and len(preview) > _PREVIEW_CHARACTERS:
@@ -147,11 +147,11 @@ def _start(db: Connection, call_id: int) -> Subject | None:
     call = transcript.call(db, call_id)
     if call.state != ToolCallState.APPROVED:
         return None
-    gate = gates.by_number(db, call.run, call.gate_number)
-    if gate is None or gate.question["call"] != call.id or not is_approved(db, gate):
+    gate = gates.by_number(db, call.run, call.gate_number) if call.gate_number else None
+    if gate is None or gate.question.call != call.id or not is_approved(db, gate):
         raise Refused("not_approved", "The record holds no approval of this call, so it was not made.")
     transcript.update_call(db, call.id, state=ToolCallState.STARTED)
-    return gates.subject_of(gate)
+    return gate.subject
 
 
 async def _call_and_read_back(server: Server, tool: str, arguments: dict[str, Any]) -> str:

@@ -14,13 +14,13 @@ from starlette.exceptions import HTTPException
 from api.authentication import door_of
 from api.guard import discard_the_rest
 from api.web.jinja import templates
+from copydesk import permissions
 from copydesk.client import Copydesk
 from copydesk.common import limits
 from copydesk.common.login import login_name
 from copydesk.common.text import one_line, sha256
 from copydesk.common.translation import Language
 from copydesk.errors import DeskError, Forbidden, Invalid, TooLarge, Unauthenticated
-from copydesk.gate import actions
 from copydesk.models.requests import Caller
 from copydesk.record import sessions
 
@@ -70,7 +70,7 @@ class Visit:
 
     @property
     def may_erase(self) -> bool:
-        return actions.may_erase(self.client.caller)
+        return permissions.may_erase(self.client.caller)
 
     @property
     def is_htmx(self) -> bool:

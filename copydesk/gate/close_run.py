@@ -5,23 +5,23 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
+from copydesk import permissions
 from copydesk.common.fence import Fence
-from copydesk.gate import actions
-from copydesk.gate.judge import Arrival, judge
-from copydesk.gate.refusals import Refusal, refuse
+from copydesk.gate.judge import judge
+from copydesk.gate.refusals import Arrival, Refusal, refuse
 from copydesk.gate.write_file import settle_abandoned
 from copydesk.models.requests import Caller, Cancellation
 from copydesk.models.views import Stage, Status
-from copydesk.record import audit, events, gates, lost_runs, notices, runs, submissions, transcript, usage
+from copydesk.record import audit, events, gates, jobs, lost_runs, notices, runs, submissions, transcript, usage
 from copydesk.record.audit import NOBODY, Act
-from copydesk.record.submissions import CANCEL, STOP
-from copydesk.record.tables import AnyRow, now
+from copydesk.record.submissions import CANCEL, STOP, ChatContext, Submission
+from copydesk.record.tables import now
 
 
-def submit_cancel(db: Connection, run_id: str, cancellation: Cancellation, caller: Caller) -> AnyRow | None:
+def submit_cancel(db: Connection, run_id: str, cancellation: Cancellation, caller: Caller) -> Submission | None:
     """Stores who cancels and why, which Temporal's own cancellation cannot carry. None if the run is closed."""
     run = runs.get(db, run_id)
-    actions.check_may_manage(caller, run.requester)
+    permissions.check_may_manage(caller, run.requester)
     if run.status not in runs.OPEN:
         return None
     earlier = next((other for other in submissions.unjudged(db, run_id) if other.action == CANCEL), None)
@@ -32,7 +32,7 @@ def submit_cancel(db: Connection, run_id: str, cancellation: Cancellation, calle
 def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: str | None = None) -> Status:
     """The run's final status, which is the first that was stored."""
     if (run := runs.get(db, run_id)).status not in runs.OPEN:
-        return Status(run.status)
+        return run.status
     if status is not Status.DONE:
         settle_abandoned(db, fence, run_id)
         run = runs.get(db, run_id)
@@ -41,8 +41,8 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
     waiting = submissions.unjudged(db, run_id)
     cancel = next((submission for submission in waiting if submission.action == CANCEL), None)
     if run.kind == "chat":
-        nobodys = Act(run_id, CANCEL, NOBODY, reason="Its chat ended.")
-        cancel_children(db, fence, submissions.act_of(cancel, None) if cancel else nobodys)
+        act = cancel.as_act() if cancel else Act(run_id, CANCEL, NOBODY, reason="Its chat ended.")
+        cancel_children(db, fence, act)
         transcript.give_up_calls(db, run_id, run.turns_asked)
     gate = gates.latest(db, run_id)
     if gate and gate.state == gates.GateState.OPEN:
@@ -59,10 +59,10 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
             _answer_cancel(db, submission, status)
         elif submission.action == STOP:
             too_late = Refusal("run_closed", f"The chat was {status} before its turn could be stopped.")
-            submissions.judged(db, submission.id, refuse(db, submissions.act_of(submission, None), too_late))
+            submissions.judged(db, submission.id, refuse(db, submission.as_act(), too_late))
         else:
             judge(db, submission, Arrival(now()))  # Every gate is closed by now, so this cannot count.
-    if run.kind == "article" and run.requester and not run.request.get("only"):
+    if run.kind == "article" and run.requester and not jobs.of_article(db, run_id).plan.only:
         notices.plan_the_end(db, run_id, run.requester)
     events.add(db, run_id, "end", status=status)
     return status
@@ -73,15 +73,15 @@ def cancel_children(db: Connection, fence: Fence, in_the_chat: Act) -> None:
     for child in runs.open_children(db, in_the_chat.run):
         if not any(other.action == CANCEL for other in submissions.unjudged(db, child.id)):
             act = replace(in_the_chat, run=child.id, action=CANCEL)
-            submissions.add(db, str(uuid4()), act, answer={"chat": in_the_chat.run})
+            submissions.add(db, str(uuid4()), act, answer=ChatContext(chat=in_the_chat.run))
         if child.stage == Stage.QUEUED:  # It may never reach Temporal, which cancels the others.
             close_run(db, fence, child.id, Status.CANCELLED)
 
 
-def _answer_cancel(db: Connection, submission: AnyRow, status: Status) -> None:
-    act = submissions.act_of(submission, None)
+def _answer_cancel(db: Connection, submission: Submission, status: Status) -> None:
+    act = submission.as_act()
     if status is Status.CANCELLED:
-        entry = audit.append(db, act, **submission.answer or {})
+        entry = audit.append(db, act, chat=submission.context.chat)
     else:
         entry = refuse(db, act, Refusal("run_closed", f"The run was {status} before it could be cancelled."))
     submissions.judged(db, submission.id, entry)

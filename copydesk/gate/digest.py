@@ -11,3 +11,8 @@ def digest_of(run: str, nonce: str, subject: Subject) -> str:
 
 def gate_id(kind: GateKind, digest: str) -> str:
     return f"{kind}-{digest[:12]}"
+
+
+def kind_of(gate: str | None) -> str:
+    """The kind in a gate's id, for a reader of the audit, whose entries have only the id."""
+    return (gate or "").partition("-")[0]

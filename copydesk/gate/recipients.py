@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from copydesk import permissions
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
 from copydesk.models.requests import Role
@@ -24,11 +25,11 @@ def recipients_of(db: Connection, desk: Desk, kind: GateKind, requester: str | N
     for name in reachable:
         asked = name.casefold() == (requester or "").casefold()
         role = roles.get(name.casefold()) if roles else Role.EDITOR  # With no users, anyone may approve.
-        is_barred = asked and settings.four_eyes and kind in (GateKind.WRITE, GateKind.TOOL)
-        approves = role in (Role.EDITOR, Role.ADMIN) and not is_barred
-        wanted = (
-            asked if kind in (GateKind.TITLE, GateKind.OUTLINE) else approves or (asked and kind is GateKind.RESUME)
-        )
+        if kind in permissions.SHAPING_GATES:
+            wanted = asked
+        else:
+            approves = role is not Role.WRITER and not permissions.four_eyes_bars(name, kind, requester, settings)
+            wanted = approves or (asked and kind is GateKind.RESUME)
         if role and wanted:
             told.append(name)
     return told

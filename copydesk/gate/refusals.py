@@ -1,15 +1,22 @@
-"""Recording a decision that is refused as it arrives. The audit is for ever, so nobody may fill it at will."""
+"""Why a decision for a closed gate, or a late one, is refused, and how a refusal is recorded.
+
+The audit is kept for ever, so there is a limit to the refusals that anyone can add to it.
+"""
 
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import uuid4
 
 from sqlalchemy import Connection, func, select
 
 from copydesk.common import limits
+from copydesk.common.text import timestamp
 from copydesk.errors import DeskError, Forbidden, Refused
 from copydesk.models.views import AuditEntry
 from copydesk.record import audit, submissions, tables
 from copydesk.record.audit import Act
+from copydesk.record.gates import GateRow, GateState
+from copydesk.record.runs import RunRow
 
 _LIMIT_REACHED = "too_many_refusals"
 
@@ -21,6 +28,45 @@ class Refusal:
 
     def as_error(self, **params: int) -> DeskError:
         return (Forbidden if self.code in ("forbidden", "four_eyes") else Refused)(self.code, self.message, **params)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """When Temporal received a signal, or a later time that is still before the gate's deadline."""
+
+    at: datetime
+    after_cancel: bool = False
+
+
+def why_closed(db: Connection, run: RunRow, gate: GateRow | None) -> Refusal | None:
+    if gate is None:
+        return Refusal("stale_gate", "This run has no such gate; read the run again, and answer the gate it shows.")
+    if gate.state == GateState.DECIDED:
+        won = submissions.verdict(db, gate.submission)
+        assert won is not None
+        return Refusal(
+            "already_decided",
+            f"{won.approver} already decided this gate: {won.action}, at {timestamp(won.at)}.",
+        )
+    if gate.state == GateState.EXPIRED:
+        return _expired(gate)
+    if gate.state in (GateState.STOPPED, GateState.REPLACED):
+        return Refusal("stale_gate", "The run has moved on from this gate; read the run again.")
+    if gate.state == GateState.WITHDRAWN:
+        return Refusal("run_closed", f"The run is {run.status}, and takes no more decisions.")
+    return None
+
+
+def why_late(gate: GateRow, arrival: Arrival) -> Refusal | None:
+    if arrival.at >= gate.expires_at:
+        return _expired(gate)
+    if arrival.after_cancel:
+        return Refusal("run_closed", "The run was cancelled before this decision arrived.")
+    return None
+
+
+def _expired(gate: GateRow) -> Refusal:
+    return Refusal("expired", f"This gate expired at {timestamp(gate.expires_at)}; read the run again.")
 
 
 def refuse(db: Connection, act: Act, refusal: Refusal) -> AuditEntry:

@@ -22,8 +22,9 @@ from copydesk.models.views import File, GateKind
 from copydesk.record import audit, blobs, events, gates, runs, submissions
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.database import Record
+from copydesk.record.gates import GateRow
 from copydesk.record.hosts import check_folder
-from copydesk.record.tables import AnyRow, now, writes
+from copydesk.record.tables import now, writes
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
@@ -45,13 +46,18 @@ async def write_approved(record: Record, fence: Fence, ref: GateRef) -> WriteRes
     return done
 
 
-def _gate_and_outcome(db: Connection, ref: GateRef) -> tuple[AnyRow, WriteResult | None]:
+def _path_of(gate: GateRow) -> str:
+    """From the subject, which the approved digest covers. The fence refuses an empty one."""
+    return gate.subject.path or ""
+
+
+def _gate_and_outcome(db: Connection, ref: GateRef) -> tuple[GateRow, WriteResult | None]:
     gate = gates.by_number(db, ref.run, ref.number)
     assert gate is not None, "the workflow opens a gate before it writes"
     return gate, outcome_of(db, gate)
 
 
-async def _write(record: Record, fence: Fence, gate: AnyRow) -> WriteResult:
+async def _write(record: Record, fence: Fence, gate: GateRow) -> WriteResult:
     content, target = await record.read(_bytes_and_place, fence, gate)
     # Each attempt has a file of its own, since one that was thought dead may still be writing.
     temporary = target.with_name(f".{gate.id}.{token_hex(4)}.tmp")
@@ -63,20 +69,20 @@ async def _write(record: Record, fence: Fence, gate: AnyRow) -> WriteResult:
         with suppress(OSError):
             temporary.unlink()
     await asyncio.to_thread(fsync.sync_folder, target.parent)
-    return await record.write(_written, gate, File(path=gate.path, bytes=len(content), sha256=sha256(content)))
+    return await record.write(_written, gate, File(path=_path_of(gate), bytes=len(content), sha256=sha256(content)))
 
 
 def settle_abandoned(db: Connection, fence: Fence, run: str) -> None:
     """A workflow that was terminated may have left an approval with no outcome. The disk says which it has."""
     gate = gates.latest(db, run, GateKind.WRITE)
-    answer = gate and gates.answer_of(db, gate)
+    answer = gates.answer_of(db, gate) if gate else None
     if gate is None or answer is None or answer.action is not Action.APPROVE or outcome_of(db, gate):
         return
     _clear_temporary_files(fence, gate)
     with suppress(DeskError, OSError):
-        target = fence.locate(gate.path)
-        if (found := current_bytes(target)) is not None and sha256(found) == gate.subject["sha256"]:
-            _written(db, gate, File(path=gate.path, bytes=len(found), sha256=sha256(found)))
+        target = fence.locate(_path_of(gate))
+        if (found := current_bytes(target)) is not None and sha256(found) == gate.subject.sha256:
+            _written(db, gate, File(path=_path_of(gate), bytes=len(found), sha256=sha256(found)))
             return
     _not_written(db, gate, "run_closed", "The run was ended in Temporal before its file was written.")
 
@@ -97,20 +103,20 @@ def current_bytes(target: Path) -> bytes | None:
     return found
 
 
-def is_approved(db: Connection, gate: AnyRow) -> bool:
+def is_approved(db: Connection, gate: GateRow) -> bool:
     """Trusts neither the workflow nor the gate's row: the audit must hold a yes to this very digest."""
-    entry = submissions.verdict(db, gate.submission) if gate.submission else None
-    yes = (Action.APPROVE, "counted", digest_of(gate.run, gate.nonce, gates.subject_of(gate)))
+    entry = submissions.verdict(db, gate.submission)
+    yes = (Action.APPROVE, "counted", digest_of(gate.run, gate.nonce, gate.subject))
     return entry is not None and (entry.action, entry.outcome, entry.digest) == yes
 
 
-def _bytes_and_place(db: Connection, fence: Fence, gate: AnyRow) -> tuple[bytes, Path]:
-    approved = gates.subject_of(gate).sha256 or ""
+def _bytes_and_place(db: Connection, fence: Fence, gate: GateRow) -> tuple[bytes, Path]:
+    approved = gate.subject.sha256 or ""
     content = blobs.get(db, approved)
     if not is_approved(db, gate) or sha256(content) != approved:
         raise Refused("not_approved", "The record holds no approval of these exact bytes.")
     check_folder(db, fence)  # A share can go away under a running worker.
-    return content, fence.locate(gates.subject_of(gate).path or "")
+    return content, fence.locate(_path_of(gate))
 
 
 def _stage(temporary: Path, target: Path, content: bytes) -> None:
@@ -123,14 +129,15 @@ def _stage(temporary: Path, target: Path, content: bytes) -> None:
         fsync.sync_file(file.fileno())
 
 
-def _put_in_place(db: Connection, fence: Fence, gate: AnyRow, temporary: Path, content: bytes) -> WriteResult | None:
+def _put_in_place(db: Connection, fence: Fence, gate: GateRow, temporary: Path, content: bytes) -> WriteResult | None:
     """The transaction is the lock: no other run writes, and no sweeper closes this run, meanwhile."""
     if done := outcome_of(db, gate):
         return done
-    subject = gates.subject_of(gate)
-    target, replaces = fence.locate(subject.path or ""), subject.replaces
+    target, replaces = fence.locate(_path_of(gate)), gate.subject.replaces
     if (found := current_bytes(target)) != content:
-        if not temporary.exists() or (None if found is None else sha256(found)) != (replaces and replaces.sha256):
+        now_there = None if found is None else sha256(found)
+        shown_as_there = replaces.sha256 if replaces else None
+        if not temporary.exists() or now_there != shown_as_there:
             raise _changed(target)
         if replaces:
             shutil.copymode(target, temporary)
@@ -140,9 +147,9 @@ def _put_in_place(db: Connection, fence: Fence, gate: AnyRow, temporary: Path, c
     return None
 
 
-def _clear_temporary_files(fence: Fence, gate: AnyRow) -> None:
+def _clear_temporary_files(fence: Fence, gate: GateRow) -> None:
     with suppress(DeskError, OSError):
-        for left in fence.locate(gate.path).parent.glob(f".{gate.id}*.tmp"):
+        for left in fence.locate(_path_of(gate)).parent.glob(f".{gate.id}*.tmp"):
             left.unlink(missing_ok=True)
 
 
@@ -163,22 +170,22 @@ def _changed(target: Path) -> Refused:
     return Refused("target_changed", f"{target.name} appeared or changed after it was shown, so it was left alone.")
 
 
-def outcome_of(db: Connection, gate: AnyRow) -> WriteResult | None:
+def outcome_of(db: Connection, gate: GateRow) -> WriteResult | None:
     row = db.execute(select(writes).where(writes.c.run == gate.run, writes.c.gate_number == gate.number)).first()
     return None if row is None else WriteResult(not_written=row.not_written)
 
 
-def _written(db: Connection, gate: AnyRow, file: File) -> WriteResult:
+def _written(db: Connection, gate: GateRow, file: File) -> WriteResult:
     if done := outcome_of(db, gate):
         return done
     db.execute(writes.insert(), {"run": gate.run, "gate_number": gate.number, "at": now()})
     gates.release_path(db, gate)
-    runs.update(db, gate.run, file=file.model_dump())
+    runs.update(db, gate.run, file=file)
     events.add(db, gate.run, "file", **file.model_dump())
     return WriteResult()
 
 
-def _not_written(db: Connection, gate: AnyRow, cause: str, why: str) -> WriteResult:
+def _not_written(db: Connection, gate: GateRow, cause: str, why: str) -> WriteResult:
     if done := outcome_of(db, gate):
         return done
     code = "not_written.target_changed" if cause == "target_changed" else "not_written"

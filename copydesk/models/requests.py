@@ -79,7 +79,7 @@ _NamedOrDescribed = Annotated[
 ]
 
 
-class _Terms(Strict):
+class Terms(Strict):
     """What an article and a chat have in common."""
 
     profile: Name = Field(
@@ -97,11 +97,11 @@ class ChatMessage(Strict):
     message: Brief
 
 
-class ChatRequest(ChatMessage, _Terms):
+class ChatRequest(ChatMessage, Terms):
     model_config = ConfigDict(json_schema_extra={"examples": [{"message": "Three titles for a piece on tea"}]})
 
 
-class RunRequest(_Terms):
+class RunRequest(Terms):
     model_config = ConfigDict(json_schema_extra={"examples": [{"brief": "Why city gardens are good for bees"}]})
 
     brief: Brief

@@ -2,12 +2,14 @@
 
 from sqlalchemy import Connection
 
+from copydesk import permissions
 from copydesk.common.text import N_
 from copydesk.errors import Forbidden, NotFound, Refused
-from copydesk.models.payloads import ChatJob, EndTurn, TurnRef
-from copydesk.models.requests import Caller, ChatRequest, RunRequest
+from copydesk.models.jobs import ChatJob, Plan
+from copydesk.models.requests import Caller, ChatRequest, Terms
+from copydesk.models.steps import EndTurn, TurnRef
 from copydesk.models.views import Stage, Status
-from copydesk.record import events, idempotency, runs, submissions, transcript
+from copydesk.record import events, idempotency, jobs, runs, submissions, transcript
 from copydesk.record.idempotency import Key
 from copydesk.record.transcript import MAIN
 
@@ -18,10 +20,10 @@ STOPPED = N_("This turn was stopped.")
 def open_chat(db: Connection, request: ChatRequest, key: Key | None) -> tuple[ChatJob, bool]:
     """The job to start, and whether it is new."""
     if key and (earlier := idempotency.run_started_with(db, key)):
-        return ChatJob.model_validate(earlier.job), False
-    terms = RunRequest(brief="Chat", format="md", **request.model_dump(exclude={"message"}))
-    job = ChatJob(run=runs.unused_id(db, "chat"), expires_in=terms.expires_in, replans=terms.replans)
-    runs.insert(db, "chat", terms, job, **(key.columns if key else {}))
+        return jobs.of_chat(db, earlier.id), False
+    terms = Terms.model_validate(request.model_dump(exclude={"message"}))
+    job = ChatJob(run=runs.unused_id(db, "chat"), plan=Plan(expires_in=terms.expires_in, replans=terms.replans))
+    runs.insert(db, terms, job, **(key.columns if key else {}))
     _ask(db, job.run, 1, request.message, None)
     return job, True
 
@@ -30,9 +32,10 @@ def add_message(db: Connection, chat: str, text: str, caller: Caller, key: str |
     run = runs.get(db, chat)
     if run.kind != "chat":
         raise NotFound("run_not_found", f"Run {chat} is an article, and takes no messages; start a chat.")
-    if caller.role and caller.name != run.requester:
+    if not permissions.may_write_in_chat(caller, run.requester):
         raise Forbidden("private_chat", "Only who started a chat may write in it; start your own.")
-    job, key = ChatJob.model_validate(run.job), key and f"{chat}\n{key}"
+    job = jobs.of_chat(db, chat)
+    key = f"{chat}\n{key}" if key else None
     if key and idempotency.was_said(db, chat, key, text):
         return job, False
     if run.status not in runs.OPEN:
@@ -55,7 +58,7 @@ def begin(db: Connection, ref: TurnRef) -> bool:
     run = runs.get(db, ref.run)
     if run.turns_asked == ref.turn:
         runs.enter_stage(db, run, Stage.CHAT)
-    return bool(run.turns_asked >= ref.turn)
+    return run.turns_asked >= ref.turn
 
 
 def end(db: Connection, ended: EndTurn) -> None:

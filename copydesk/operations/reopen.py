@@ -2,27 +2,30 @@
 
 from sqlalchemy import Connection
 
+from copydesk import permissions
 from copydesk.common.text import excerpt
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.errors import Refused
-from copydesk.gate import actions
-from copydesk.models.payloads import ArticleJob, Draft
+from copydesk.models.jobs import ArticleJob, Results
+from copydesk.models.payloads import Draft
 from copydesk.models.requests import Caller, Reopening, RunRequest
 from copydesk.models.titles import TitleRule
 from copydesk.models.views import GateKind
-from copydesk.record import blobs, events, gates, privacy, runs, sources, stories
+from copydesk.operations.start import job_for, store_article
+from copydesk.record import blobs, events, gates, jobs, privacy, runs, sources, stories
+from copydesk.record.runs import RunRow
 
 
 def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller) -> tuple[ArticleJob, bool]:
     """The job to start, and whether it is new."""
     old = runs.get(db, run_id)
-    actions.check_may_manage(caller, old.requester)
+    permissions.check_may_manage(caller, old.requester)
     privacy.check_may_read(db, caller, run_id)
     if old.status in runs.OPEN:
         raise Refused("run_open", f"Run {run_id} is still {old.status}; only a closed run can be reopened.")
     if latest := stories.went_on_as(db, run_id):
         if latest.status in runs.OPEN:  # A second click, or a second person, gets the run that the first got.
-            return ArticleJob.model_validate(runs.get(db, latest.id).job), False
+            return jobs.of_article(db, latest.id), False
         raise Refused(
             "already_reopened",
             f"Run {run_id} was already reopened, and went on as {latest.id}, which is {latest.status}; reopen that.",
@@ -34,29 +37,29 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
         raise Refused("no_draft", f"Run {run_id} ended before it had a draft; start a new one from its brief.")
 
     draft = Draft(sha256=old.draft)
-    if (gate := gates.latest(db, run_id, GateKind.WRITE)) and gates.subject_of(gate).text == old.draft:
+    gate = gates.latest(db, run_id, GateKind.WRITE)
+    if gate and gate.question.draft and gate.subject.text == old.draft:
         # Leave to replace a file was given to the old run, and is not carried over.
-        draft = Draft.model_validate(gate.question["draft"] | {"replace": False})
+        draft = gate.question.draft.model_copy(update={"replace": False})
     # A rewrite and a chat have no title.
     title = old.title or excerpt(split_heading(blobs.get(db, old.draft).decode())[0] or "", 200) or "Rewritten"
-    # The requester stays the same, so that reopening is no way round four-eyes.
-    changes = {
-        "title": title,
-        "batch": None,
-        "only": None,
-        "text": None,
-        "expires_in": reopening.expires_in or old.request["expires_in"],
-    }
-    request = RunRequest.model_validate(old.request | changes)
-    job, _ = runs.create(
-        db,
-        request,
-        TitleRule(**old.job.get("title_rule", {})),
-        draft=draft,
-        reopened_from=run_id,
-        material=sources.of(db, run_id),
-    )
+    request, material = _request_for(db, old, title, reopening), sources.of(db, run_id)
+    title_rule = jobs.of_article(db, run_id).plan.title_rule if old.kind == "article" else TitleRule()
+    job = job_for(db, request, title_rule, material)
+    job.results = Results(title=request.title, draft=draft, searched=True, reviews=[])  # So no model is called.
+    store_article(db, request, job, material, draft=draft.sha256, reopened_from=run_id)
     by = caller.declaring(reopening.approver).name
     runs.update(db, job.run, story=stories.begin(db, old), reopened_by=by, reopen_reason=reopening.reason or None)
     events.add(db, job.run, "reopened", source=run_id, by=by, reason=reopening.reason)
     return job, True
+
+
+def _request_for(db: Connection, old: RunRow, title: str, reopening: Reopening) -> RunRequest:
+    """The requester stays the same, so that reopening is no way round four-eyes."""
+    if old.kind == "chat":  # Its messages are private, so the file's title is all that the article is told.
+        asked = runs.terms_of(db, old.id).model_dump() | {"brief": title, "format": "md"}
+    else:
+        asked = runs.request_of(db, old.id).model_dump(exclude={"batch", "only", "text"})
+    if reopening.expires_in:
+        asked["expires_in"] = reopening.expires_in
+    return RunRequest.model_validate(asked | {"title": title})

@@ -1,4 +1,4 @@
-"""A request for an article, checked before anything is stored or paid for."""
+"""Starting an article: its request is checked before anything is stored or paid for."""
 
 import asyncio
 from collections.abc import Sequence
@@ -8,16 +8,19 @@ from typing import Self
 from sqlalchemy import Connection
 
 from copydesk.common import limits
+from copydesk.common.text import excerpt
 from copydesk.config.agent import check_priced
 from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
+from copydesk.editorial.length.wanted import length_wanted
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import Forbidden, Invalid
-from copydesk.models.payloads import ArticleJob
+from copydesk.models.jobs import ArticleJob, ArticlePlan, Results
 from copydesk.models.requests import Budget, RunRequest, SourceEntry
 from copydesk.models.settings import Profile
-from copydesk.record import runs
+from copydesk.models.titles import TitleRule
+from copydesk.record import events, idempotency, jobs, runs, sources
 from copydesk.record.idempotency import Key
 
 
@@ -53,10 +56,39 @@ class CheckedRequest:
         stored = request.model_copy(update={"format": request.format or profile.format, "sources": names})
         return cls(stored, profile, material)
 
-    def place(self, db: Connection, key: Key | None, parent: str | None = None) -> tuple[ArticleJob, bool]:
+    def store(self, db: Connection, key: Key | None, parent: str | None = None) -> tuple[ArticleJob, bool]:
         """The job to start, and whether it is new."""
-        rule, research = self.profile.title, self.profile.research is not None
-        return runs.create(db, self.request, rule, key, material=self.material, research=research, parent=parent)
+        if key and (earlier := idempotency.run_started_with(db, key)):
+            return jobs.of_article(db, earlier.id), False
+        job = job_for(db, self.request, self.profile.title, self.material, research=self.profile.research is not None)
+        store_article(db, self.request, job, self.material, parent=parent, **(key.columns if key else {}))
+        return job, True
+
+
+def job_for(
+    db: Connection, request: RunRequest, title_rule: TitleRule, material: Sequence[Source], *, research: bool = False
+) -> ArticleJob:
+    asked = request.model_dump(include=set(ArticlePlan.model_fields))
+    worked_out = {
+        "brief": excerpt(request.brief, 300),
+        "research": research and request.only is None,
+        "title_rule": title_rule,
+        "has_source_files": any(source.is_in_the_folder for source in material),
+    }
+    plan = ArticlePlan.model_validate(asked | worked_out)
+    return ArticleJob(run=runs.unused_id(db, request.brief), plan=plan, results=Results(title=request.title))
+
+
+def store_article(
+    db: Connection, request: RunRequest, job: ArticleJob, material: Sequence[Source], **columns: str | None
+) -> None:
+    length = length_wanted(request)
+    target = length.target if length else None
+    runs.insert(db, request, job, batch=request.batch, title=request.title, length=target, **columns)
+    if material:
+        sources.add(db, job.run, list(material))
+    if unread := [finding.model_dump() for source in material for finding in source.findings]:
+        events.add(db, job.run, "unread", findings=unread)
 
 
 def _checked_profile(desk: Desk, request: RunRequest) -> Profile:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from copydesk.errors import Unavailable
-from copydesk.gate.digest import digest_of
-from copydesk.models.views import AuditEntry
+from copydesk.gate.digest import digest_of, kind_of
+from copydesk.models.views import AuditEntry, GateKind
 from copydesk.record import gates
-from copydesk.record.audit import ENTRIES, ERASE, GENESIS, entry_of, hash_of
+from copydesk.record.audit import ENTRIES, ERASE, GENESIS, entries_in, hash_of
 from copydesk.record.tables import audit, chain_head
 
 
@@ -33,7 +33,7 @@ def chain(db: Connection, anchor: str | None = None) -> Chain:
         for row in db.execute(select(audit).order_by(audit.c.seq)):
             if row.seq != seq + 1:
                 raise _broken(seq + 1, "it is missing")
-            entry = entry_of(row)
+            entry = AuditEntry.model_validate(row._asdict())
             if entry.previous != previous or entry.hash != hash_of(entry):
                 raise _broken(entry.seq, f"it was changed after it was written (run {entry.run}, {entry.action})")
             seq, previous, anchored = entry.seq, entry.hash, anchored or entry.hash == anchor
@@ -53,13 +53,14 @@ def chain(db: Connection, anchor: str | None = None) -> Chain:
 
 def approvals_of(db: Connection, sha256: str) -> list[AuditEntry]:
     """The counted approvals of exactly these bytes, newest first, each checked against its gate's digest."""
-    counted = (audit.c.action == "approve", audit.c.outcome == "counted", audit.c.gate.startswith("write-"))
+    counted = (audit.c.action == "approve", audit.c.outcome == "counted")
     query = ENTRIES.where(*counted, audit.c.detail["sha256"].as_string() == sha256)
-    approvals = [entry_of(row) for row in db.execute(query.order_by(audit.c.seq.desc()))]
+    newest_first = entries_in(db.execute(query.order_by(audit.c.seq.desc())))
+    approvals = [entry for entry in newest_first if kind_of(entry.gate) == GateKind.WRITE]
     for entry in approvals:
         gate = gates.by_id(db, entry.run, entry.gate)
         digests = (entry.digest, _digest_once_erased(db, entry))
-        if gate is None or digest_of(gate.run, gate.nonce, gates.subject_of(gate)) not in digests:
+        if gate is None or digest_of(gate.run, gate.nonce, gate.subject) not in digests:
             raise _broken(entry.seq, "its gate no longer matches the digest that was approved")
     return approvals
 

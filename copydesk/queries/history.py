@@ -13,11 +13,13 @@ from copydesk.models.views import AuditEntry, Call, Exchange, History, Page, Sta
 from copydesk.queries import chat_views
 from copydesk.queries.filters import EntryFilter
 from copydesk.record import audit, blobs, notices, privacy, runs, stories
-from copydesk.record.tables import AnyRow, usage
+from copydesk.record.tables import usage
 
 
 def of(db: Connection, caller: Caller, run: str, story: bool) -> History:
-    members = stories.members_of(db, runs.get(db, run).id) if story else [runs.get(db, run)]
+    members = stories.members_of(db, run) or runs.no_such_run(run)
+    if not story:
+        members = [member for member in members if member.id == run]
     readable = _readable(db, caller, members)
     return History(
         starts=[_start_of(member) for member in members],
@@ -28,13 +30,13 @@ def of(db: Connection, caller: Caller, run: str, story: bool) -> History:
     )
 
 
-def _readable(db: Connection, caller: Caller, members: Sequence[AnyRow]) -> list[str]:
+def _readable(db: Connection, caller: Caller, members: Sequence[stories.Member]) -> list[str]:
     """A story may have begun in someone's chat."""
     private = privacy.unreadable_among(db, caller, {member.id for member in members})
     return [member.id for member in members if member.id not in private]
 
 
-def _start_of(run: AnyRow) -> Start:
+def _start_of(run: stories.Member) -> Start:
     by = run.reopened_by if run.reopened_from else run.requester
     return Start(run=run.id, by=by, reopened_from=run.reopened_from, reason=run.reopen_reason, at=run.created_at)
 

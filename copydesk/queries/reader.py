@@ -154,6 +154,9 @@ class Reader:
         """Those of the runs that this caller may not see."""
         return await self.record.read(privacy.hidden_among, self.caller, list(filter(None, runs)))
 
+    async def may_read(self, run: str) -> bool:
+        return not await self.unreadable([run])
+
     async def unreadable(self, runs: Collection[str]) -> set[str]:
         """Those of the runs whose words this caller may not read."""
         return await self.record.read(privacy.unreadable_among, self.caller, runs)

@@ -1,18 +1,21 @@
 """Runs as the surfaces show them. These read the record alone, so they work with no worker and no Temporal."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, func, literal, select, true, tuple_
+from pydantic import BaseModel
+from sqlalchemy import Connection, bindparam, func, literal, select, true, tuple_
 
+from copydesk import pipeline
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
 from copydesk.gate.actions import actions_of
-from copydesk.models.payloads import SINGLE_STAGES
-from copydesk.models.requests import Budget, Caller, Role
+from copydesk.models.jobs import ArticleJob
+from copydesk.models.requests import Caller, Format, Role
 from copydesk.models.titles import TitleRule
 from copydesk.models.views import (
     AuditEntry,
+    Change,
     File,
     Finding,
     Gate,
@@ -20,44 +23,74 @@ from copydesk.models.views import (
     Receipt,
     Run,
     Snapshot,
-    Stage,
     Status,
+    Subject,
     Tally,
     Usage,
 )
 from copydesk.queries import chat_views
 from copydesk.queries.filters import RunFilter
-from copydesk.record import audit, events, lost_runs, privacy, sources, stories, submissions, transcript, usage, waits
+from copydesk.record import (
+    audit,
+    events,
+    jobs,
+    lost_runs,
+    privacy,
+    sources,
+    stories,
+    submissions,
+    transcript,
+    usage,
+    waits,
+)
 from copydesk.record.blobs import get as blob
-from copydesk.record.cursors import page_of, position
-from copydesk.record.gates import GateState, by_id, by_number, last_to_show, latest, owner, subject_of
-from copydesk.record.runs import check_not_erased, get, longest_waiting_child, no_such_run, request_of
-from copydesk.record.tables import AnyRow, Moment, blobs, gates, given, now, runs, tool_calls, writes
+from copydesk.record.cursors import inbox_cursor, inbox_position, page_of, position
+from copydesk.record.gates import GateState, by_id, by_number, last_to_show, latest, owner
+from copydesk.record.rows import Row
+from copydesk.record.runs import RunRow, check_not_erased, get, longest_waiting_child, no_such_run
+from copydesk.record.tables import Moment, blobs, gates, given, now, runs, tool_calls, writes
 from copydesk.record.tables import audit as entries
+from copydesk.record.transcript import ToolCallRow
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TICK = timedelta(microseconds=1)
 _LATELY, _MOST_ENDED = timedelta(days=7), 10
 
-# The concatenation keeps SQLite from looking for a run's gate among all the open ones.
-_RUNS = select(
-    runs,
-    blobs.c.content,
-    lost_runs.IS_LOST.label("lost"),
-    gates.c.id.label("gate"),
-    *(gates.c[name] for name in ("digest", "subject", "changes", "opened_at", "expires_at")),
-).select_from(
-    runs.outerjoin(gates, (gates.c.run == runs.c.id) & (gates.c.state.concat("") == GateState.OPEN)).outerjoin(
-        blobs, blobs.c.sha256 == runs.c.draft
-    )
-)
 
+class _RequestSummary(BaseModel):
+    brief: str = privacy.CHAT_LABEL  # A chat has none.
+    profile: str
+    format: Format | None = None
+
+
+class _RunToShow(RunRow):
+    request: _RequestSummary
+    content: bytes | None
+    lost: bool
+
+
+class _GateToShow(Row):
+    run: str
+    id: str
+    digest: str
+    subject: Subject
+    changes: list[Change] | None
+    opened_at: datetime
+    expires_at: datetime
+
+
+_RUNS = select(*_RunToShow.columns_of(runs), blobs.c.content, lost_runs.IS_LOST.label("lost")).select_from(
+    runs.outerjoin(blobs, blobs.c.sha256 == runs.c.draft)
+)
+_GATES = select(*_GateToShow.columns_of(gates))
+# The concatenation keeps SQLite from looking for a run's gate among all the open ones.
+_OPEN_GATES = _GATES.where(
+    gates.c.run.in_(bindparam("runs", expanding=True)), gates.c.state.concat("") == GateState.OPEN
+)
 _RUN = _RUNS.where(*given(runs, "id"))
 _STATUS = select(runs.c.status).where(*given(runs, "id"))
 
 
 def run(db: Connection, caller: Caller, run_id: str) -> Run:
-    rows = db.execute(_RUN, {"its_id": run_id}).all() or no_such_run(run_id)
+    rows = _RunToShow.all(db.execute(_RUN, {"its_id": run_id})) or no_such_run(run_id)
     return _views(db, caller, rows)[0]
 
 
@@ -66,16 +99,14 @@ def status(db: Connection, run_id: str) -> Status:
 
 
 def snapshot(db: Connection, caller: Caller, run_id: str) -> Snapshot:
-    view, request, last = run(db, caller, run_id), request_of(db, run_id), events.last_of(db, run_id)
-    route = [Stage.SEARCH] * request.search + [Stage.RESEARCH] * get(db, run_id).job.get("research", False)
-    route += [Stage.TITLE] * (request.title is None)
-    route += [Stage.OUTLINE, Stage.ARTICLE, *[Stage.REVIEW] * request.review, Stage.WRITE]
+    view, last = run(db, caller, run_id), events.last_of(db, run_id)
+    shows_text = view.status is Status.WORKING and not privacy.unreadable_among(db, caller, [run_id])
     return Snapshot(
         run=view,
         event=last.id,
-        text=events.text_so_far(db, run_id) if view.status is Status.WORKING and privacy.may_read(caller, view) else "",
+        text=events.text_so_far(db, run_id) if shows_text else "",
         retrying=last.data["code"] if last.type == "retry" else None,
-        stages=[SINGLE_STAGES[request.only]] if request.only else [Stage.WRITE] if view.reopened_from else route,
+        stages=pipeline.stages_ahead(jobs.first_of(db, get(db, run_id))),
         sources=sources.names(db, run_id),
     )
 
@@ -85,7 +116,7 @@ def all_runs(db: Connection, caller: Caller, wanted: RunFilter, cursor: str | No
     query = _RUNS.where(*wanted.conditions(db, caller)).order_by(runs.c.seq.desc()).limit(limit + 1)
     if cursor:
         query = query.where(runs.c.seq < position(cursor))
-    rows, next_cursor = page_of(db.execute(query).all(), limit, lambda row: str(row.seq))
+    rows, next_cursor = page_of(_RunToShow.all(db.execute(query)), limit, lambda row: str(row.seq))
     return Page(items=_views(db, caller, rows), next=next_cursor)
 
 
@@ -95,23 +126,21 @@ def inbox(db: Connection, caller: Caller, cursor: str | None, limit: int, reques
     if requester or caller.role is Role.WRITER:
         query = query.join(runs).where(runs.c.requester == requester if requester else true(), privacy.visible(caller))
     if cursor:
-        ticks, _, last_run = cursor.partition(".")
-        query = query.where(
-            tuple_(*order) > tuple_(literal(_EPOCH + position(ticks) * _TICK, Moment), literal(last_run))
-        )
-    waiting, next_cursor = page_of(
-        db.execute(query).all(), limit, lambda row: f"{(row.expires_at - _EPOCH) // _TICK}.{row.run}"
-    )
-    rows = db.execute(_RUNS.where(runs.c.id.in_([row.run for row in waiting])).order_by(*order)).all()
+        expires_at, last_run = inbox_position(cursor)
+        query = query.where(tuple_(*order) > tuple_(literal(expires_at, Moment), literal(last_run)))
+    waiting, next_cursor = page_of(db.execute(query).all(), limit, lambda gate: inbox_cursor(gate.expires_at, gate.run))
+    ids = [gate.run for gate in waiting]
+    found = {row.id: row for row in _RunToShow.all(db.execute(_RUNS.where(runs.c.id.in_(ids))))}
+    rows = [found[run_id] for run_id in ids]
     return Page(items=_views(db, caller, rows), next=next_cursor)
 
 
 def lately_ended(db: Connection, caller: Caller, requester: str) -> list[tuple[Run, AuditEntry]]:
     """A person's articles that someone else, or the clock, ended in the last week, with the entry that did it."""
-    hers = (runs.c.requester == requester, runs.c.kind == "article", runs.c.closed_at > now() - _LATELY)
-    latest_first = _RUNS.where(*hers).order_by(runs.c.closed_at.desc()).limit(_MOST_ENDED)
+    own = (runs.c.requester == requester, runs.c.kind == "article", runs.c.closed_at > now() - _LATELY)
+    latest_first = _RUNS.where(*own).order_by(runs.c.closed_at.desc()).limit(_MOST_ENDED)
     ended = []
-    for view in _views(db, caller, db.execute(latest_first).all()):
+    for view in _views(db, caller, _RunToShow.all(db.execute(latest_first))):
         last = audit.page(db, view.id, None, 1, newest_first=True, where=[entries.c.outcome == "counted"]).items
         if last and last[0].approver != requester and not view.went_on_as and not view.erased_at:
             ended.append((view, privacy.entry_as_seen_by(db, caller, last[0])))
@@ -119,7 +148,8 @@ def lately_ended(db: Connection, caller: Caller, requester: str) -> list[tuple[R
 
 
 def title_rule(db: Connection, run_id: str) -> TitleRule:
-    return TitleRule(**get(db, run_id).job.get("title_rule", {}))
+    job = jobs.first_of(db, get(db, run_id))
+    return job.plan.title_rule if isinstance(job, ArticleJob) else TitleRule()
 
 
 def titles_of(db: Connection, caller: Caller, run_ids: Collection[str]) -> dict[str, str]:
@@ -147,51 +177,57 @@ def tally(db: Connection) -> Tally:
     )
 
 
-def _views(db: Connection, caller: Caller, rows: Sequence[AnyRow]) -> list[Run]:
-    totals, in_stories = usage.of_runs(db, [row.id for row in rows]), {row.story for row in rows if row.story}
+def _views(db: Connection, caller: Caller, rows: Sequence[_RunToShow]) -> list[Run]:
+    totals = usage.of_runs(db, [row.id for row in rows])
+    still_open = [row.id for row in rows if row.status.is_open]
+    open_gates = _GateToShow.all(db.execute(_OPEN_GATES, {"runs": still_open})) if still_open else []
+    gate_of = {gate.run: gate for gate in open_gates}
+    in_stories = {row.story for row in rows if row.story}
     members, story_totals = stories.members_by_story(db, in_stories), usage.of_stories(db, in_stories)
     views = []
     for row in rows:
-        view = _view(db, row, totals.get(row.id, Usage()))
+        view = _view(db, row, gate_of.get(row.id), totals.get(row.id, Usage()))
         if row.story:
             view.related = stories.related_to(row.id, members[row.story])
             view.story_usage = story_totals.get(row.story, Usage())
-        views.append(privacy.as_seen_by(caller, view))
-    return views
+        views.append(view)
+    return privacy.runs_as_seen_by(db, caller, views)
 
 
-def _view(db: Connection, row: AnyRow, spent: Usage) -> Run:
+def _view(db: Connection, row: _RunToShow, open_gate: _GateToShow | None, spent: Usage) -> Run:
     draft = None if row.content is None else row.content.decode()
-    shown = {
-        "brief": row.request["brief"],
-        "profile": row.request["profile"],
-        "format": row.request["format"] or "md",
+    shown: dict[str, object] = {
+        "brief": row.request.brief,
+        "profile": row.request.profile,
+        "format": row.request.format or "md",
         "draft": draft,
-        "gate": row.gate and _gate_view(row.id, row.gate, row, _content(db, row, draft)),
+        "gate": None,
         "findings": _findings(db, row),
         "usage": spent,
-        "budget": Budget(**row.budget),
-        "wait": waits.of_run(db, row) if row.status == Status.WORKING else None,
+        "wait": waits.of_run(db, row) if row.status is Status.WORKING else None,
     }
+    if open_gate:
+        is_the_draft = open_gate.subject.text == row.draft
+        shown["gate"] = _gate_view(open_gate, draft if is_the_draft else _content(db, open_gate))
     if row.kind == "chat" and not row.erased_at:
-        shown |= _of_a_chat(db, row)
-    return Run.model_validate(row._asdict() | shown)
+        shown |= _of_a_chat(db, row, has_own_gate=open_gate is not None)
+    return Run.model_validate(dict(row) | shown)
 
 
-def _findings(db: Connection, row: AnyRow) -> list[Finding] | None:
+def _findings(db: Connection, row: RunRow) -> list[Finding] | None:
     """A closed run's draft keeps those of its gate."""
     if row.findings is None and row.closed_at and row.draft and row.kind == "article":
         last = last_to_show(db, row.id, row.draft)
-        if last and (findings := subject_of(last).findings):
+        if last and (findings := last.subject.findings):
             return findings
-    return None if row.findings is None else [Finding.model_validate(found) for found in row.findings]
+    return row.findings
 
 
-def _of_a_chat(db: Connection, row: AnyRow) -> dict[str, object]:
+def _of_a_chat(db: Connection, row: RunRow, *, has_own_gate: bool) -> dict[str, object]:
     shown: dict[str, object] = {"brief": transcript.last_said(db, row.id, 1, "user")}
     if row.turns_answered == row.turns_asked:
         shown["reply"] = transcript.last_said(db, row.id, row.turns_answered)
-    elif not row.gate and row.status in (Status.WAITING, Status.HALTED):
+    elif not has_own_gate and row.status in (Status.WAITING, Status.HALTED):
         child = longest_waiting_child(db, row.id)
         if child and (its_gate := latest(db, child.id)):
             shown["gate"] = gate(db, child.id, its_gate.id)
@@ -199,19 +235,19 @@ def _of_a_chat(db: Connection, row: AnyRow) -> dict[str, object]:
 
 
 def gate(db: Connection, run_id: str, gate_id: str) -> Gate | None:
-    if (row := by_id(db, owner(db, run_id, gate_id), gate_id)) is None:
+    query = _GATES.where(gates.c.run == owner(db, run_id, gate_id), gates.c.id == gate_id)
+    if (row := _GateToShow.first(db.execute(query))) is None:
         return None
-    shown = None if get(db, row.run).erased_at else subject_of(row).text
-    return _gate_view(row.run, row.id, row, shown and blob(db, shown).decode())
+    return _gate_view(row, None if get(db, row.run).erased_at else _content(db, row))
 
 
-def _gate_view(run_id: str, gate_id: str, row: AnyRow, content: str | None) -> Gate:
+def _gate_view(row: _GateToShow, content: str | None) -> Gate:
     return Gate(
-        **row.subject,
-        id=gate_id,
-        run=run_id,
+        **dict(row.subject),
+        id=row.id,
+        run=row.run,
         digest=row.digest,
-        actions=list(actions_of(subject_of(row))),
+        actions=list(actions_of(row.subject)),
         opened_at=row.opened_at,
         expires_at=row.expires_at,
         content=content,
@@ -219,10 +255,8 @@ def _gate_view(run_id: str, gate_id: str, row: AnyRow, content: str | None) -> G
     )
 
 
-def _content(db: Connection, row: AnyRow, draft: str | None) -> str | None:
-    if (shown := subject_of(row).text) is None:
-        return None
-    return draft if shown == row.draft else blob(db, shown).decode()
+def _content(db: Connection, row: _GateToShow) -> str | None:
+    return blob(db, row.subject.text).decode() if row.subject.text else None
 
 
 def receipt(db: Connection, run_id: str) -> Receipt:
@@ -235,9 +269,9 @@ def receipt(db: Connection, run_id: str) -> Receipt:
     assert approval is not None, "a file is written only after its approval is in the audit"
     return Receipt(
         **approval.model_dump(),
-        **written,
-        file=File(**written),
-        replaced=subject_of(gate).replaces,
+        **written.model_dump(),
+        file=written,
+        replaced=gate.subject.replaces,
         written_at=write.at,
     )
 
@@ -247,7 +281,9 @@ def approved_file(db: Connection, run_id: str, call: int | None = None) -> tuple
     file: File | None = receipt(db, run_id).file
     check_not_erased(db, run_id)
     if call is not None:
-        row = db.execute(select(tool_calls).where(tool_calls.c.run == run_id, tool_calls.c.id == call)).first()
+        row = ToolCallRow.first(
+            db.execute(select(tool_calls).where(tool_calls.c.run == run_id, tool_calls.c.id == call))
+        )
         file = chat_views.file_written_by(db, row) if row else None
     if file is None:
         raise NotFound("no_receipt", "That tool call wrote no file; the chat's messages show which did.")
@@ -257,7 +293,7 @@ def approved_file(db: Connection, run_id: str, call: int | None = None) -> tuple
 def replaced_file(db: Connection, run_id: str, gate_id: str) -> bytes:
     check_not_erased(db, run_id)
     gate = by_id(db, run_id, gate_id)
-    if gate is None or (replaced := subject_of(gate).replaces) is None:
+    if gate is None or (replaced := gate.subject.replaces) is None:
         raise NotFound("nothing_replaced", "That gate replaces no file; read the run again.")
     return blob(db, replaced.sha256)
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
+from pydantic import JsonValue
 from sqlalchemy import ColumnElement, Connection, select
 
 from copydesk.common.text import fingerprint
@@ -12,7 +12,8 @@ from copydesk.models.requests import Caller
 from copydesk.models.views import AuditEntry, Page
 from copydesk.record import events
 from copydesk.record.cursors import page_of, position
-from copydesk.record.tables import AnyRow, audit, chain_head, given, now, runs
+from copydesk.record.rows import Rows
+from copydesk.record.tables import audit, chain_head, given, now, runs
 
 GENESIS = "0" * 64
 ERASE = "erase"
@@ -34,8 +35,20 @@ def hash_of(entry: AuditEntry) -> str:
 
 # Spelled out, so that a field added to AuditEntry later cannot break the hashes of old entries.
 _HASHED = (
-    *("seq", "run", "gate", "digest", "action", "outcome", "code"),
-    *("approver", "identity", "channel", "reason", "at", "detail", "previous"),
+    "seq",
+    "run",
+    "gate",
+    "digest",
+    "action",
+    "outcome",
+    "code",
+    "approver",
+    "identity",
+    "channel",
+    "reason",
+    "at",
+    "detail",
+    "previous",
 )
 STORED = {*_HASHED, "hash"}
 
@@ -53,7 +66,7 @@ class Act:
     at: datetime | None = None
 
 
-def append(db: Connection, act: Act, refused: str | None = None, **detail: Any) -> AuditEntry:
+def append(db: Connection, act: Act, refused: str | None = None, **detail: JsonValue) -> AuditEntry:
     # The update locks the head until the commit, so that two processes cannot fork the chain.
     head = db.execute(_NEXT).one()
     entry = AuditEntry(
@@ -82,12 +95,13 @@ def append(db: Connection, act: Act, refused: str | None = None, **detail: Any) 
     return entry
 
 
-def entry_of(row: AnyRow) -> AuditEntry:
-    return AuditEntry.model_validate(row._asdict())
+def entries_in(rows: Rows) -> list[AuditEntry]:
+    return [AuditEntry.model_validate(row._asdict()) for row in rows.all()]
 
 
 def get(db: Connection, seq: int) -> AuditEntry:
-    return entry_of(db.execute(ENTRIES.where(audit.c.seq == seq)).one())
+    (entry,) = entries_in(db.execute(ENTRIES.where(audit.c.seq == seq)))
+    return entry
 
 
 def page(
@@ -104,5 +118,5 @@ def page(
         query = query.where(audit.c.run == run)
     if cursor:
         query = query.where(audit.c.seq < position(cursor) if newest_first else audit.c.seq > position(cursor))
-    rows, next_cursor = page_of(db.execute(query).all(), limit, lambda row: str(row.seq))
-    return Page(items=[entry_of(row) for row in rows], next=next_cursor)
+    entries, next_cursor = page_of(entries_in(db.execute(query)), limit, lambda entry: str(entry.seq))
+    return Page(items=entries, next=next_cursor)

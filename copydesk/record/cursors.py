@@ -3,19 +3,19 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
+from typing import TypeVar
 
 from copydesk.errors import Invalid
-from copydesk.record.tables import AnyRow
+
+Item = TypeVar("Item")
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 
 
-def page_of(
-    rows: Sequence[AnyRow], limit: int, cursor_of: Callable[[AnyRow], str]
-) -> tuple[Sequence[AnyRow], str | None]:
+def page_of(rows: Sequence[Item], limit: int, cursor_of: Callable[[Item], str]) -> tuple[list[Item], str | None]:
     """`rows` holds one more than `limit` if there is a next page."""
-    return rows[:limit], cursor_of(rows[limit - 1]) if len(rows) > limit else None
+    return list(rows[:limit]), cursor_of(rows[limit - 1]) if len(rows) > limit else None
 
 
 def position(cursor: str) -> int:

@@ -1,20 +1,27 @@
 """What happens in a run, in order. Every change that a reader may wait for adds an event."""
 
-from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
+from pydantic import JsonValue
 from sqlalchemy import Connection, bindparam, exists, func, select
 
 from copydesk.models.views import Event
-from copydesk.record.tables import AnyRow, events, now, runs
+from copydesk.record.rows import Row
+from copydesk.record.tables import events, now, runs
+
+
+class EventHeader(Row):
+    id: int
+    run: str
+    type: str
+
 
 _INSERT = events.insert()
 _LATEST = select(func.max(events.c.id))
 _SINCE = select(events.c.id, events.c.run, events.c.type).where(events.c.id > bindparam("after")).order_by(events.c.id)
 
 
-def add(db: Connection, run: str, type: str, /, **data: Any) -> None:
+def add(db: Connection, run: str, type: str, /, **data: object) -> None:
     db.execute(_INSERT, {"run": run, "type": type, "data": data, "at": now()})
 
 
@@ -23,9 +30,9 @@ def after(db: Connection, run: str, event_id: int, limit: int) -> list[Event]:
     return [Event(id=row.id, type=row.type, data=row.data) for row in db.execute(query)]
 
 
-def first(db: Connection, run: str, type: str) -> dict[str, Any] | None:
+def first(db: Connection, run: str, type: str) -> dict[str, JsonValue] | None:
     query = select(events.c.data).where(events.c.run == run, events.c.type == type).order_by(events.c.id)
-    data: dict[str, Any] | None = db.scalar(query.limit(1))
+    data: dict[str, JsonValue] | None = db.scalar(query.limit(1))
     return data
 
 
@@ -65,5 +72,5 @@ def latest(db: Connection) -> int:
     return db.scalar(_LATEST) or 0
 
 
-def since(db: Connection, event_id: int) -> Sequence[AnyRow]:
-    return db.execute(_SINCE, {"after": event_id}).all()
+def since(db: Connection, event_id: int) -> list[EventHeader]:
+    return EventHeader.all(db.execute(_SINCE, {"after": event_id}))

@@ -20,5 +20,6 @@ def put(db: Connection, name: str, value: str) -> None:
 def settle(db: Connection, name: str, proposed: str) -> str:
     """The first value that was ever proposed."""
     if (value := get(db, name)) is None:
-        put(db, name, value := proposed)
+        put(db, name, proposed)
+        return proposed
     return value

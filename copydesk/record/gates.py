@@ -1,9 +1,11 @@
 """Reading and closing gates. A gate goes from `open` to one other state, once."""
 
 import re
+from datetime import datetime
 from enum import StrEnum
 from itertools import count
 from pathlib import PurePosixPath
+from typing import Unpack
 
 from sqlalchemy import Connection, bindparam, func, select
 
@@ -13,7 +15,9 @@ from copydesk.models.payloads import Answer, OpenedGate, Question
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Status, Subject
 from copydesk.record import runs
-from copydesk.record.tables import AnyRow, gates, given, submissions
+from copydesk.record.rows import Row
+from copydesk.record.runs import RunRow
+from copydesk.record.tables import gates, given, submissions
 from copydesk.record.tables import runs as runs_table
 
 
@@ -26,9 +30,30 @@ class GateState(StrEnum):
     REPLACED = "replaced"  # Temporal lost its run, which asked again.
 
 
-_BY_NUMBER = select(gates).where(*given(gates, "run", "number"))
-_BY_ID = select(gates).where(*given(gates, "run", "id"))
-_LATEST = select(gates).where(*given(gates, "run")).order_by(gates.c.number.desc()).limit(1)
+class GateRow(Row):
+    """Without its `changes`, which can be long, and which only a reader needs."""
+
+    run: str
+    number: int
+    id: str
+    kind: GateKind
+    digest: str
+    nonce: str
+    question: Question  # What the workflow asked.
+    subject: Subject  # What a person is shown, and what the digest covers.
+    path: str | None
+    stem: str | None
+    state: GateState
+    opened_at: datetime
+    expires_at: datetime
+    submission: str | None  # The decision that counted.
+
+
+ROWS = select(*GateRow.columns_of(gates))
+
+_BY_NUMBER = ROWS.where(*given(gates, "run", "number"))
+_BY_ID = ROWS.where(*given(gates, "run", "id"))
+_LATEST = ROWS.where(*given(gates, "run")).order_by(gates.c.number.desc()).limit(1)
 _LATEST_OF_A_KIND = _LATEST.where(*given(gates, "kind"))
 _LAST_TO_SHOW = _LATEST_OF_A_KIND.where(
     func.coalesce(gates.c.subject["source"].as_string(), gates.c.subject["sha256"].as_string()) == bindparam("version")
@@ -39,16 +64,16 @@ _ANSWER = select(submissions.c.answer).where(*given(submissions, "id"))
 _OF_A_CHILD = select(gates.c.run).join(runs_table).where(*given(runs_table, "parent"), *given(gates, "id"))
 
 
-def by_number(db: Connection, run: str, number: int) -> AnyRow | None:
-    return db.execute(_BY_NUMBER, {"its_run": run, "its_number": number}).first()
+def by_number(db: Connection, run: str, number: int) -> GateRow | None:
+    return GateRow.first(db.execute(_BY_NUMBER, {"its_run": run, "its_number": number}))
 
 
-def by_id(db: Connection, run: str, gate: str | None) -> AnyRow | None:
-    return db.execute(_BY_ID, {"its_run": run, "its_id": gate}).first()
+def by_id(db: Connection, run: str, gate: str | None) -> GateRow | None:
+    return GateRow.first(db.execute(_BY_ID, {"its_run": run, "its_id": gate}))
 
 
-def latest(db: Connection, run: str, kind: GateKind | None = None) -> AnyRow | None:
-    return db.execute(_LATEST_OF_A_KIND if kind else _LATEST, {"its_run": run, "its_kind": kind}).first()
+def latest(db: Connection, run: str, kind: GateKind | None = None) -> GateRow | None:
+    return GateRow.first(db.execute(_LATEST_OF_A_KIND if kind else _LATEST, {"its_run": run, "its_kind": kind}))
 
 
 def owner(db: Connection, run: str, gate: str) -> str:
@@ -56,15 +81,15 @@ def owner(db: Connection, run: str, gate: str) -> str:
     return db.scalar(_OF_A_CHILD, {"its_parent": run, "its_id": gate}) or run
 
 
-def before(db: Connection, run: str, number: int, question: Question) -> list[AnyRow]:
+def before(db: Connection, run: str, number: int, question: Question) -> list[GateRow]:
     """The earlier gates about the same thing, newest first, back to the last that a person decided."""
-    earlier = select(gates).where(gates.c.run == run, gates.c.kind == question.kind, gates.c.number < number)
+    earlier = ROWS.where(gates.c.run == run, gates.c.kind == question.kind, gates.c.number < number)
     if question.call:  # An agent revises a file in a new call.
         same_call = gates.c.question["call"].as_integer() == question.call
         earlier = earlier.where(same_call | (gates.c.path == question.draft.path) if question.draft else same_call)
     found = []
-    for gate in db.execute(earlier.order_by(gates.c.number.desc()).limit(limits.REPLANS + 1)).all():
-        if gate.question.get("call") != question.call and led_on_by(db, gate) is not Action.REVISE:
+    for gate in GateRow.all(db.execute(earlier.order_by(gates.c.number.desc()).limit(limits.REPLANS + 1))):
+        if gate.question.call != question.call and change_asked_for(db, gate) is not Action.REVISE:
             break
         found.append(gate)
         if gate.state == GateState.DECIDED:
@@ -72,7 +97,7 @@ def before(db: Connection, run: str, number: int, question: Question) -> list[An
     return found
 
 
-def led_on_by(db: Connection, gate: AnyRow) -> Action | None:
+def change_asked_for(db: Connection, gate: GateRow) -> Action | None:
     """`edit` or `revise`, if that gate asked for another version, and nobody gave up on it."""
     answer = answer_of(db, gate)
     if answer is None or answer.action not in (Action.EDIT, Action.REVISE):
@@ -86,30 +111,26 @@ def led_on_by(db: Connection, gate: AnyRow) -> Action | None:
 
 
 def has_revised(db: Connection, run: str, kind: GateKind) -> bool:
-    decided = select(gates).where(gates.c.run == run, gates.c.kind == kind, gates.c.state == GateState.DECIDED)
-    return any(led_on_by(db, gate) is Action.REVISE for gate in db.execute(decided).all())
+    decided = ROWS.where(gates.c.run == run, gates.c.kind == kind, gates.c.state == GateState.DECIDED)
+    return any(change_asked_for(db, gate) is Action.REVISE for gate in GateRow.all(db.execute(decided)))
 
 
-def edited_to(db: Connection, gate: AnyRow) -> str | None:
+def edited_to(db: Connection, gate: GateRow) -> str | None:
     return answer.sha256 if (answer := answer_of(db, gate)) else None
 
 
-def last_to_show(db: Connection, run: str, version: str) -> AnyRow | None:
+def last_to_show(db: Connection, run: str, version: str) -> GateRow | None:
     """The run's last write gate for the text with that hash."""
-    return db.execute(_LAST_TO_SHOW, {"its_run": run, "its_kind": GateKind.WRITE, "version": version}).first()
+    return GateRow.first(db.execute(_LAST_TO_SHOW, {"its_run": run, "its_kind": GateKind.WRITE, "version": version}))
 
 
-def subject_of(gate: AnyRow) -> Subject:
-    return Subject.model_validate(gate.subject)
-
-
-def answer_of(db: Connection, gate: AnyRow) -> Answer | None:
+def answer_of(db: Connection, gate: GateRow) -> Answer | None:
     if gate.submission is None:
         return None
     return Answer.model_validate(db.scalar(_ANSWER, {"its_id": gate.submission}))
 
 
-def state_of(db: Connection, gate: AnyRow) -> OpenedGate:
+def as_opened(db: Connection, gate: GateRow) -> OpenedGate:
     return OpenedGate(
         id=gate.id,
         expires_at=gate.expires_at,
@@ -120,10 +141,15 @@ def state_of(db: Connection, gate: AnyRow) -> OpenedGate:
 
 
 def close(
-    db: Connection, run: AnyRow, gate: AnyRow, state: GateState, submission: str | None = None, **changes: str | None
+    db: Connection,
+    run: RunRow,
+    gate: GateRow,
+    state: GateState,
+    submission: str | None = None,
+    **changes: Unpack[runs.Changes],
 ) -> None:
     db.execute(_UPDATE, {"its_run": gate.run, "its_number": gate.number, "state": state, "submission": submission})
-    runs.update(db, run.id, status=Status.WORKING, error=None, **changes)
+    runs.update(db, run.id, **runs.Changes(status=Status.WORKING, error=None) | changes)
     runs.mirror_in_parent(db, run)
 
 
@@ -132,7 +158,7 @@ def stem_of(path: str) -> str:
     return re.sub(r"(-\d+)+$", "", folded(PurePosixPath(path).stem))
 
 
-def release_path(db: Connection, gate: AnyRow) -> None:
+def release_path(db: Connection, gate: GateRow) -> None:
     if gate.stem is not None:
         db.execute(_UPDATE, {"its_run": gate.run, "its_number": gate.number, "stem": None})
 

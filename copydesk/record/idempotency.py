@@ -9,12 +9,13 @@ from sqlalchemy import Connection, select
 from copydesk.common.text import fingerprint
 from copydesk.errors import Invalid
 from copydesk.models.requests import Caller, ChatRequest, RunRequest
-from copydesk.record import transcript
-from copydesk.record.tables import AnyRow, given, messages, runs
+from copydesk.record import runs, tables, transcript
+from copydesk.record.runs import RunRow
+from copydesk.record.tables import given, messages
 
 # Such a key is itself the hash of a sheet's row, which is the same row whichever flags the batch is run with.
 _OF_A_ROW = re.compile(r"batch-[\w-]*[0-9a-f]{64}-\d+")
-_RUN = select(runs).where(*given(runs, "idempotency_key"))
+_RUN = runs.ROWS.where(*given(tables.runs, "idempotency_key"))
 _MESSAGE = select(messages.c.text).where(*given(messages, "idempotency_key"))
 
 
@@ -45,16 +46,16 @@ def own(caller: Caller, key: str) -> str:
     return f"{caller.name or ''}\n{key}"
 
 
-def run_named(db: Connection, name: str) -> AnyRow | None:
-    return db.execute(_RUN, {"its_idempotency_key": name}).first()
+def run_named(db: Connection, name: str) -> RunRow | None:
+    return RunRow.first(db.execute(_RUN, {"its_idempotency_key": name}))
 
 
-def run_started_with(db: Connection, key: Key) -> AnyRow | None:
+def run_started_with(db: Connection, key: Key) -> RunRow | None:
     """Raises if the key came with another request."""
     run = run_named(db, key.name)
     if run is None or key.request_sha256 is None:
         return run
-    words = transcript.last_said(db, run.id, 1, "user") if run.kind == "chat" else run.request["brief"]
+    words = transcript.last_said(db, run.id, 1, "user") if run.kind == "chat" else runs.request_of(db, run.id).brief
     # A run of the first release has no hash, and one that was erased has no words.
     if run.request_sha256 not in (None, key.request_sha256) or not (run.erased_at or words == key.words):
         raise _reused(run.id)

@@ -1,13 +1,15 @@
 """The outbox. A notice is stored with its gate or its run's end, in one transaction, and sent apart from the run."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from copydesk.models.views import Notice, Status
-from copydesk.record.tables import AnyRow, audit, gates, notices, now, runs
+from copydesk.models.views import GateKind, Halt, Notice, Status
+from copydesk.record.gates import GateState
+from copydesk.record.privacy import CHAT_LABEL
+from copydesk.record.rows import Row
+from copydesk.record.tables import audit, gates, notices, now, runs
 
 ENDED = "ended"
 _EARLIEST_REMINDER = timedelta(days=1)
@@ -18,6 +20,33 @@ class NoticeState(StrEnum):
     SENT = "sent"
     FAILED = "failed"
     DROPPED = "dropped"  # Its gate closed, or its addresses were taken away, before it could be sent.
+
+
+class DueNotice(Row):
+    """A notice, with what its message says of its gate, or of its run's end."""
+
+    id: int
+    run: str
+    occasion: str
+    recipient: str
+    tries: int
+    reached: list[str]  # A hash of each address that has taken it.
+    at: datetime
+
+    title: str | None
+    brief: str
+    requester: str | None
+    batch: str | None
+    status: Status
+
+    kind: GateKind | None
+    gate_state: GateState | None
+    expires_at: datetime | None
+    target: str | None  # The gate's tool or path.
+    halt: Halt | None
+
+    approver: str | None  # Who ended the run, and why.
+    reason: str | None
 
 
 def plan(db: Connection, run: str, gate_number: int, recipients: list[str], expires_at: datetime) -> None:
@@ -46,7 +75,7 @@ _DUE = (
         gates.c.subject["error"].label("halt"),
         *(runs.c.title, runs.c.requester, runs.c.batch, runs.c.status),
         *(_ending.c.approver, _ending.c.reason),
-        func.substr(runs.c.request["brief"].as_string(), 1, 300).label("brief"),
+        func.coalesce(func.substr(runs.c.request["brief"].as_string(), 1, 300), CHAT_LABEL).label("brief"),
     )
     .join(runs, runs.c.id == notices.c.run)
     .outerjoin(gates, (gates.c.run == notices.c.run) & (gates.c.number == notices.c.gate_number))
@@ -56,8 +85,8 @@ _DUE = (
 )
 
 
-def due(db: Connection) -> Sequence[AnyRow]:
-    return db.execute(_DUE, {"now": now()}).all()
+def due(db: Connection) -> list[DueNotice]:
+    return DueNotice.all(db.execute(_DUE, {"now": now()}))
 
 
 def is_working(db: Connection, batch: str) -> bool:
@@ -84,9 +113,9 @@ def update(db: Connection, ids: list[int], /, **values: object) -> None:
 
 def of(db: Connection, run: str) -> list[Notice]:
     tried = select(notices).where(notices.c.run == run, notices.c.tries > 0).order_by(notices.c.id)
-    return [_view(row) for row in db.execute(tried)]
-
-
-def _view(row: AnyRow) -> Notice:
-    problem = None if row.state == NoticeState.SENT else row.problem  # What an earlier try met is over.
-    return Notice(**row._asdict() | {"recipient": row.recipient or None, "problem": problem})
+    found = [Notice.model_validate(row._asdict()) for row in db.execute(tried)]
+    for notice in found:
+        notice.recipient = notice.recipient or None
+        if notice.state == NoticeState.SENT.value:  # The problem of an earlier try is over.
+            notice.problem = None
+    return found

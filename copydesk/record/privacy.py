@@ -8,24 +8,24 @@ from sqlalchemy import ColumnElement, Connection, exists, select, true
 from copydesk.errors import Forbidden
 from copydesk.models.requests import Caller, Role
 from copydesk.models.views import AuditEntry, Run
+from copydesk.permissions import is_admin
 from copydesk.record.tables import gates, runs
+
+CHAT_LABEL = "Chat"  # What a chat is called where its words may not be shown.
 
 Entry = TypeVar("Entry", bound=AuditEntry)
 
 
-def _sees_all(caller: Caller) -> bool:
-    return caller.role in (None, Role.ADMIN)
-
-
 def readable(caller: Caller) -> ColumnElement[bool]:
-    return true() if _sees_all(caller) else (runs.c.kind != "chat") | (runs.c.requester == caller.name)
+    return true() if is_admin(caller) else (runs.c.kind != "chat") | (runs.c.requester == caller.name)
 
 
 def visible(caller: Caller) -> ColumnElement[bool]:
+    """An editor also sees each chat that has had a gate, since they may have to answer it."""
+    if caller.role is not Role.EDITOR:
+        return readable(caller)
     asked = gates.alias()
-    return (
-        readable(caller) | exists().where(asked.c.run == runs.c.id) if caller.role is Role.EDITOR else readable(caller)
-    )
+    return readable(caller) | exists().where(asked.c.run == runs.c.id)
 
 
 def check_may_read(db: Connection, caller: Caller, run: str) -> None:
@@ -37,18 +37,18 @@ def check_may_see(db: Connection, caller: Caller, run: str) -> None:
 
 
 def _check(db: Connection, caller: Caller, run: str, allowed: ColumnElement[bool]) -> None:
-    if not _sees_all(caller) and db.scalar(select(runs.c.seq).where(runs.c.id == run, allowed.is_not(True))):
+    if not is_admin(caller) and db.scalar(select(runs.c.seq).where(runs.c.id == run, allowed.is_not(True))):
         raise Forbidden("private_chat", "This chat is someone else's; only they and an admin may read it.")
 
 
 def unreadable_among(db: Connection, caller: Caller, ids: Collection[str]) -> set[str]:
-    if _sees_all(caller):
+    if is_admin(caller):
         return set()
     return set(db.scalars(select(runs.c.id).where(runs.c.id.in_(ids), readable(caller).is_not(True))))
 
 
 def hidden_among(db: Connection, caller: Caller, ids: Collection[str]) -> set[str]:
-    if _sees_all(caller):
+    if is_admin(caller):
         return set()
     return set(db.scalars(select(runs.c.id).where(runs.c.id.in_(ids), visible(caller).is_not(True))))
 
@@ -74,9 +74,8 @@ def entry_as_seen_by(db: Connection, caller: Caller, entry: Entry) -> Entry:
     return entries_as_seen_by(db, caller, [entry])[0]
 
 
-def may_read(caller: Caller, run: Run) -> bool:
-    return _sees_all(caller) or run.kind != "chat" or run.requester == caller.name
-
-
-def as_seen_by(caller: Caller, run: Run) -> Run:
-    return run if may_read(caller, run) else run.model_copy(update={"brief": "Chat", "reply": None})
+def runs_as_seen_by(db: Connection, caller: Caller, views: list[Run]) -> list[Run]:
+    chats = {view.id for view in views if view.kind == "chat"}
+    private = unreadable_among(db, caller, chats) if chats else set()
+    without_words = {"brief": CHAT_LABEL, "reply": None}
+    return [view.model_copy(update=without_words) if view.id in private else view for view in views]

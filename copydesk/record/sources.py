@@ -1,15 +1,16 @@
 """A run's sources, as they were when its model read them."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 
+from pydantic import TypeAdapter
 from sqlalchemy import Connection, func, select
 
-from copydesk.editorial.sources.readers.result import Gap
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
 from copydesk.record import blobs
-from copydesk.record.tables import AnyRow, given, sources
+from copydesk.record.tables import given, sources
 
+_SOURCE = TypeAdapter(Source)
 _OF_A_RUN = select(sources).where(*given(sources, "run")).order_by(sources.c.number)
 
 
@@ -24,14 +25,11 @@ def _columns(db: Connection, source: Source) -> dict[str, object]:
 
 
 def of(db: Connection, run: str) -> list[Source]:
-    rows = db.execute(_OF_A_RUN, {"its_run": run}).all()
-    return [_source_in(db, row) for row in rows]
-
-
-def _source_in(db: Connection, row: AnyRow) -> Source:
-    stored = Source(**{field.name: getattr(row, field.name) for field in fields(Source)})
-    gaps = [Gap(**gap) for gap in row.gaps or ()]
-    return replace(stored, text=blobs.get(db, row.text).decode(), pages=row.pages or [], gaps=gaps)
+    found = []
+    for row in db.execute(_OF_A_RUN, {"its_run": run}).all():
+        stored = _SOURCE.validate_python({name: value for name, value in row._asdict().items() if value is not None})
+        found.append(replace(stored, text=blobs.get(db, stored.text).decode()))  # The row has the text's hash.
+    return found
 
 
 def numbered(db: Connection, run: str, number: int) -> Source:

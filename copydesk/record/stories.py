@@ -2,47 +2,59 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from copydesk.models.views import Related, Relation
-from copydesk.record.tables import AnyRow, runs
-
-_MEMBERS = select(
-    *(runs.c[name] for name in ("id", "story", "status", "requester", "created_at")),
-    *(runs.c[name] for name in ("reopened_from", "reopened_by", "reopen_reason")),
-).order_by(runs.c.seq)
+from copydesk.models.views import Related, Relation, Status
+from copydesk.record.rows import Row
+from copydesk.record.runs import RunRow
+from copydesk.record.tables import runs
 
 
-def begin(db: Connection, run: AnyRow) -> str:
+class Member(Row):
+    id: str
+    story: str | None
+    status: Status
+    requester: str | None
+    created_at: datetime
+    reopened_from: str | None
+    reopened_by: str | None
+    reopen_reason: str | None
+
+
+_MEMBERS = select(*Member.columns_of(runs)).order_by(runs.c.seq)
+
+
+def begin(db: Connection, run: RunRow) -> str:
     """The story that a reopening of this run joins. It is named after its first run."""
     if run.story is None:
         db.execute(runs.update().where(runs.c.id == run.id).values(story=run.id))
-    story: str = run.story or run.id
-    return story
+    return run.story or run.id
 
 
-def members_of(db: Connection, run: str) -> Sequence[AnyRow]:
+def members_of(db: Connection, run: str) -> list[Member]:
     """The runs of this run's story, oldest first. A run that was never reopened is alone in its own."""
     story = select(runs.c.story).where(runs.c.id == run).scalar_subquery().correlate(None)
-    return db.execute(_MEMBERS.where((runs.c.id == run) | (runs.c.story == story))).all()
+    return Member.all(db.execute(_MEMBERS.where((runs.c.id == run) | (runs.c.story == story))))
 
 
-def members_by_story(db: Connection, stories: Collection[str]) -> dict[str, list[AnyRow]]:
+def members_by_story(db: Connection, stories: Collection[str]) -> dict[str, list[Member]]:
     members = defaultdict(list)
-    for row in db.execute(_MEMBERS.where(runs.c.story.in_(stories))) if stories else ():
-        members[row.story].append(row)
+    if stories:
+        for member in Member.all(db.execute(_MEMBERS.where(runs.c.story.in_(stories)))):
+            members[member.story or member.id].append(member)
     return members
 
 
-def went_on_as(db: Connection, run: str) -> AnyRow | None:
+def went_on_as(db: Connection, run: str) -> Member | None:
     """The latest run that came of reopening this one."""
     members = members_of(db, run)
     later = {other.run for other in related_to(run, members) if other.relation == "reopened_as"}
     return next((member for member in reversed(members) if member.id in later), None)
 
 
-def related_to(run: str, members: Sequence[AnyRow]) -> list[Related]:
+def related_to(run: str, members: Sequence[Member]) -> list[Related]:
     sources = {member.id: member.reopened_from for member in members}
 
     def descends_from(later: str | None, earlier: str) -> bool:

@@ -1,7 +1,6 @@
 """The record's tables, as docs/record.md describes them. A change here needs a migration."""
 
 from datetime import UTC, datetime
-from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -17,15 +16,12 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
-    Row,
     Table,
     Text,
     TypeDecorator,
     bindparam,
     false,
 )
-
-AnyRow = Row[*tuple[Any, ...]]
 
 
 class Moment(TypeDecorator[datetime]):

@@ -3,16 +3,21 @@
 A thread is one agent's side of a turn: 0 for the agent that a person spoke to, else the id of the call that it answers.
 """
 
-from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Literal, TypedDict, Unpack
 
+from pydantic import BaseModel, Field, JsonValue
 from sqlalchemy import Connection, func, select
 
 from copydesk.common.text import without_controls
+from copydesk.models.payloads import Draft
+from copydesk.models.views import CallOutcome, Finding, Risk
 from copydesk.record import events
+from copydesk.record.rows import Row, to_columns
 from copydesk.record.search import search_form
-from copydesk.record.tables import AnyRow, messages, now, tool_calls
+from copydesk.record.tables import messages, now, tool_calls
 
 MAIN = 0
 MAY_HAVE_RUN = "The call may have run: look, before you repeat it."
@@ -36,6 +41,89 @@ class ToolCallState(StrEnum):
     ANSWERED = "answered"
 
 
+class MessageRow(Row):
+    id: int
+    turn: int
+    role: Literal["user", "assistant", "desk"]
+    text: str
+    reasoning: str | None
+    reasoning_state: dict[str, JsonValue] | None
+    at: datetime
+
+
+class SentFunction(BaseModel):
+    name: str
+    arguments: str
+
+
+class SentCall(BaseModel):
+    """A tool call as it goes back to the model, in the form of Chat Completions."""
+
+    id: str
+    type: Literal["function"] = "function"
+    function: SentFunction
+    extra_content: JsonValue = Field(None, exclude_if=lambda extra: not extra)
+
+
+class Shown(BaseModel, frozen=True):
+    """What the call's gate shows: a draft for `write_file`, and the rest for a server's tool."""
+
+    draft: Draft | None = None
+    risk: Risk | None = None
+    annotations: dict[str, JsonValue] | None = None
+    preview: str | None = None
+    findings: list[Finding] = []
+
+
+class ToolCallRow(Row):
+    id: int
+    run: str
+    turn: int
+    thread: int
+    message: int
+    tool: str
+    sent: SentCall
+    arguments: dict[str, JsonValue] | None  # Once they are checked.
+    fingerprint: str | None  # The same for a repeat of the same call. None if the arguments are not JSON.
+    route: Route | None
+    state: ToolCallState
+    shown: Shown
+    gate_number: int | None
+    child: str | None
+    outcome: CallOutcome | None
+    result: str | None
+
+    def argument(self, name: str) -> str:
+        return str((self.arguments or {})[name])
+
+    @property
+    def may_have_run(self) -> bool:
+        """Whether its gate said that an earlier try was cut short."""
+        return any(found.check == "may_have_run" for found in self.shown.findings)
+
+
+class CallChanges(TypedDict, total=False):
+    arguments: dict[str, JsonValue]
+    fingerprint: str
+    route: Route
+    state: ToolCallState
+    shown: Shown
+    gate_number: int | None
+    child: str
+    outcome: str
+    result: str
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in a transcript a tool call was made."""
+
+    run: str
+    turn: int
+    thread: int
+    message: int
+
+
 def say(db: Connection, run: str, turn: int, thread: int, role: str, text: str, **more: object) -> int:
     row = {"run": run, "turn": turn, "thread": thread, "role": role, "text": text, "at": now(), **more}
     if role == "user" and thread == MAIN:
@@ -44,10 +132,10 @@ def say(db: Connection, run: str, turn: int, thread: int, role: str, text: str, 
     return message
 
 
-def of_thread(db: Connection, run: str, thread: int, turns: range) -> Sequence[AnyRow]:
+def of_thread(db: Connection, run: str, thread: int, turns: range) -> list[MessageRow]:
     said = select(messages).where(messages.c.run == run, messages.c.thread == thread)
     within = messages.c.turn.between(turns[0], turns[-1])
-    return db.execute(said.where(within).order_by(messages.c.turn, messages.c.id)).all()
+    return MessageRow.all(db.execute(said.where(within).order_by(messages.c.turn, messages.c.id)))
 
 
 def last_said(db: Connection, run: str, turn: int, role: str | None = None) -> str | None:
@@ -57,38 +145,32 @@ def last_said(db: Connection, run: str, turn: int, role: str | None = None) -> s
     return text
 
 
-def add_call(db: Connection, **columns: Any) -> AnyRow:
-    added = db.execute(
-        tool_calls.insert().returning(tool_calls), {"state": ToolCallState.NEW, "shown": {}} | columns
-    ).one()
+def add_call(db: Connection, place: Place, tool: str, sent: SentCall, fingerprint: str | None) -> ToolCallRow:
+    row = {"tool": tool, "sent": sent, "fingerprint": fingerprint, "state": ToolCallState.NEW, "shown": {}}
+    added = ToolCallRow.one(db.execute(tool_calls.insert().returning(tool_calls), asdict(place) | to_columns(row)))
     events.add(db, added.run, "tool", call=added.id, tool=added.tool)
     return added
 
 
-def call(db: Connection, call_id: int) -> AnyRow:
-    return db.execute(select(tool_calls).where(tool_calls.c.id == call_id)).one()
+def call(db: Connection, call_id: int) -> ToolCallRow:
+    return ToolCallRow.one(db.execute(select(tool_calls).where(tool_calls.c.id == call_id)))
 
 
-def calls_in(db: Connection, run: str, turns: range, *, characters: int | None = None) -> Sequence[AnyRow]:
+def calls_in(db: Connection, run: str, turns: range, *, characters: int | None = None) -> list[ToolCallRow]:
     """`characters` cuts each result, which can have a megabyte."""
     result = tool_calls.c.result if characters is None else func.substr(tool_calls.c.result, 1, characters)
     columns = (*(column for column in tool_calls.c if column.name != "result"), result.label("result"))
     within = (tool_calls.c.run == run, tool_calls.c.turn.between(turns[0], turns[-1]))
-    return db.execute(select(*columns).where(*within).order_by(tool_calls.c.id)).all()
+    return ToolCallRow.all(db.execute(select(*columns).where(*within).order_by(tool_calls.c.id)))
 
 
-def calls_of_turn(db: Connection, run: str, turn: int) -> Sequence[AnyRow]:
+def calls_of_turn(db: Connection, run: str, turn: int) -> list[ToolCallRow]:
     return calls_in(db, run, range(turn, turn + 1), characters=0)
 
 
-def may_have_run(call: AnyRow) -> bool:
-    """Whether its gate said that an earlier try was cut short."""
-    return any(found["check"] == "may_have_run" for found in call.shown.get("findings", []))
-
-
-def update_call(db: Connection, call_id: int, /, **values: Any) -> None:
+def update_call(db: Connection, call_id: int, /, **changes: Unpack[CallChanges]) -> None:
     unanswered = (tool_calls.c.id == call_id, tool_calls.c.state != ToolCallState.ANSWERED)
-    db.execute(tool_calls.update().where(*unanswered).values(values))
+    db.execute(tool_calls.update().where(*unanswered).values(to_columns(changes)))
 
 
 def answer(db: Connection, call_id: int, result: str, outcome: str = "done") -> None:

@@ -3,18 +3,23 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, select
+from pydantic import JsonValue
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select
 
 from copydesk.config.budgets import Account, Allowance, Scope, Spend
-from copydesk.models.payloads import Step
 from copydesk.models.requests import Budget
 from copydesk.models.settings import Settings
+from copydesk.models.steps import (
+    AgentStep,
+    Step,
+)
 from copydesk.models.views import Usage, UsageLine, UsageReport, UsageTotal
-from copydesk.record import blobs
+from copydesk.record import blobs, jobs
+from copydesk.record.rows import Rows
+from copydesk.record.runs import RunRow
 from copydesk.record.search import is_account
-from copydesk.record.tables import AnyRow, given, now, raised_budgets, usage
+from copydesk.record.tables import given, now, raised_budgets, usage
 from copydesk.record.tables import runs as run_rows
 
 
@@ -33,7 +38,7 @@ class Outcome:
     state: CallState
     charged: Spend
     reply: str | None = None
-    result: dict[str, Any] | None = None
+    result: dict[str, JsonValue] | None = None
     fault: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -46,9 +51,9 @@ class Outcome:
 class Attempts:
     """Those at one step."""
 
-    result: dict[str, Any] | None
+    result: dict[str, JsonValue] | None
     faults: list[str]  # Since the step was last started or resumed.
-    last_word: dict[str, Any] | None  # The fault that used up its tries, if one did.
+    last_word: dict[str, JsonValue] | None  # The fault that used up its tries, if one did.
     any_running: bool
 
 
@@ -72,7 +77,7 @@ _CHARGED = select(
     func.count(case((_IS_A_STEP, 1))),
     *map(func.sum, (usage.c.charged_tokens, usage.c.charged_cost, usage.c.charged_seconds)),
 ).group_by(usage.c.state)
-_CHARGED_TO: dict[Scope, Select[*tuple[Any, ...]]] = {
+_CHARGED_TO = {
     "run": _CHARGED.where(*given(usage, "run")),
     "user_day": _CHARGED.where(
         *given(usage, "day"), usage.c.requester.is_not_distinct_from(bindparam("its_requester"))
@@ -92,7 +97,7 @@ def earlier_attempts(db: Connection, step: Step) -> Attempts:
     )
 
 
-def result_of(db: Connection, step: Step) -> dict[str, Any] | None:
+def result_of(db: Connection, step: Step) -> dict[str, JsonValue] | None:
     return earlier_attempts(db, step).result
 
 
@@ -105,58 +110,66 @@ def mark_interrupted(db: Connection, run: str, step: str | None = None) -> bool:
     return bool(calls)
 
 
-def accounts(db: Connection, run: AnyRow, settings: Settings) -> list[Account]:
-    limits: dict[Scope, Budget] = {"run": Budget(**run.budget).over(settings.budget.run.over(_finite(run, settings)))}
+def accounts(db: Connection, run: RunRow, settings: Settings) -> list[Account]:
+    limits: dict[Scope, Budget] = {"run": run.budget.over(settings.budget.run.over(_default_budget(db, run, settings)))}
     for scope in ("user_day", "desk_day"):
         if (daily := getattr(settings.budget, scope)) != _NO_LIMIT:
             limits[scope] = _raised(db, scope, run).over(daily)
     whose = {"its_run": run.id, "its_day": today(), "its_requester": run.requester}
     return [
-        Account(scope, limit, *_spent_and_held(db.execute(_CHARGED_TO[scope], whose).all()))
+        Account(scope, limit, *_spent_and_held(db.execute(_CHARGED_TO[scope], whose)))
         for scope, limit in limits.items()
         if limit != _NO_LIMIT
     ]
 
 
-def _finite(run: AnyRow, settings: Settings) -> Budget:
+def _default_budget(db: Connection, run: RunRow, settings: Settings) -> Budget:
     """Enough for each stage to use all its tries once, plus the sections of a long piece. A chat's is by turn."""
-    research = settings.turn_calls if run.job.get("research") else 0
-    return Budget() if run.kind == "chat" else Budget(steps=30 + (run.length or 0) // 100 + research)
+    if run.kind == "chat":
+        return Budget()
+    research = settings.turn_calls if jobs.of_article(db, run.id).plan.research else 0
+    return Budget(steps=30 + (run.length or 0) // 100 + research)
 
 
-def calls_in_stint(db: Connection, step: Step) -> int:
+def calls_in_stint(db: Connection, step: AgentStep) -> int:
     return db.scalar(select(func.count()).where(usage.c.run == step.run, usage.c.stint == step.stint, _IS_A_STEP)) or 0
 
 
-def _spent_and_held(by_state: Sequence[AnyRow]) -> tuple[Spend, Spend]:
-    def total(running: bool) -> Spend:
-        rows = [row[1:] for row in by_state if (row.state == CallState.RUNNING) is running]
-        return Spend(*(float(sum(column)) for column in zip(*rows, strict=True)))
+def _spent_and_held(by_state: Rows) -> tuple[Spend, Spend]:
+    """What calls that have ended were charged, and what those under way hold."""
+    charged = {state: Spend(*map(float, sums)) for state, *sums in by_state}
+    held = charged.pop(CallState.RUNNING, Spend())
+    ended = charged.values()
+    spent = Spend(
+        steps=sum(each.steps for each in ended),
+        tokens=sum(each.tokens for each in ended),
+        cost=sum(each.cost for each in ended),
+        seconds=sum(each.seconds for each in ended),
+    )
+    return spent, held
 
-    return total(False), total(True)
 
-
-def _raise_key(scope: str, run: AnyRow) -> dict[str, str]:
+def _raise_key(scope: str, run: RunRow) -> dict[str, str]:
     return {"day": today(), "scope": scope, "requester": (run.requester or "") if scope == "user_day" else ""}
 
 
-def _raised(db: Connection, scope: str, run: AnyRow) -> Budget:
+def _raised(db: Connection, scope: str, run: RunRow) -> Budget:
     return Budget(**db.scalar(select(raised_budgets.c.budget).filter_by(**_raise_key(scope, run))) or {})
 
 
-def raise_for_today(db: Connection, scope: str, run: AnyRow, budget: Budget) -> None:
+def raise_for_today(db: Connection, scope: str, run: RunRow, budget: Budget) -> None:
     key, raised = _raise_key(scope, run), budget.over(_raised(db, scope, run))
     db.execute(raised_budgets.delete().filter_by(**key))
     db.execute(raised_budgets.insert(), {**key, "budget": raised.model_dump()})
 
 
-def reserve(db: Connection, run: AnyRow, step: Step, model: str, prompt: str, allowance: Allowance) -> int:
+def reserve(db: Connection, run: RunRow, step: Step, model: str, prompt: str, allowance: Allowance) -> int:
     row = {
         "run": run.id,
         "stage": step.stage,
         "step": step.name,
         "round": step.round,
-        "stint": step.stint,
+        "stint": step.stint if isinstance(step, AgentStep) else None,
         "model": model,
         "requester": run.requester,
         "day": today(),
@@ -189,7 +202,7 @@ def _charges(spend: Spend) -> dict[str, float]:
     return {"charged_tokens": int(spend.tokens), "charged_cost": spend.cost, "charged_seconds": spend.seconds}
 
 
-def _known_sum(name: str) -> ColumnElement[Any]:
+def _known_sum(name: str) -> ColumnElement[float]:
     """Null if a call that delivered its reply has no figure: a partial sum would pass for the total."""
     unknown = func.count(case(((usage.c.state == CallState.DONE) & usage.c[name].is_(None), 1)))
     return case((unknown == 0, func.sum(usage.c[name]))).label(name)
@@ -225,7 +238,9 @@ def report(db: Connection, since: str, requester: str | None = None) -> UsageRep
     sums = (func.sum(usage.c[name]).label(name) for name in _FIGURES)
     unreported = (usage.c.state != CallState.RUNNING) & (usage.c.charged_tokens > 0) & usage.c.output_tokens.is_(None)
     totals = (*_CALLS_AND_SECONDS, *sums, func.count(case((unreported, 1))).label("unreported_calls"))
-    wanted = [usage.c.day >= since, *([is_account(db, usage.c.requester, requester)] if requester else [])]
+    wanted = [usage.c.day >= since]
+    if requester:
+        wanted.append(is_account(db, usage.c.requester, requester))
     lines = db.execute(select(*groups, *totals).where(*wanted).group_by(*groups).order_by(*groups)).all()
     total = db.execute(select(*totals).where(*wanted)).one()
     return UsageReport(

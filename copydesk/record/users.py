@@ -50,6 +50,7 @@ def authenticate(db: Connection, token: str | None, channel: Channel) -> Caller:
     if not owners:
         problem = "That token belongs to no user of this desk" if token else "This desk needs a token"
         how = "set it in COPYDESK_TOKEN" if channel == "cli" else 'send it as "Authorization: Bearer TOKEN"'
-        how += ", or over stdio set it in COPYDESK_TOKEN" * (channel == "mcp")
+        if channel == "mcp":
+            how += ", or over stdio set it in COPYDESK_TOKEN"
         raise Unauthenticated("unauthenticated", f"{problem}; get one from `copydesk user add`, and {how}.")
     return Caller(channel=channel, name=owners[0].name, role=owners[0].role)

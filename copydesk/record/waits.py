@@ -2,10 +2,14 @@
 
 from sqlalchemy import Connection, func, select
 
-from copydesk.models.payloads import Step
-from copydesk.models.views import Stage, Status, Wait
+from copydesk.models.steps import (
+    DraftStep,
+    Step,
+)
+from copydesk.models.views import Status, Wait
 from copydesk.record import events, runs, tables
-from copydesk.record.tables import AnyRow, given, now
+from copydesk.record.runs import RunRow
+from copydesk.record.tables import given, now
 
 _NO_SIGN_OF_LIFE = ("retry", "text_reset", "decision")
 _LATEST = (
@@ -22,7 +26,7 @@ def current(db: Connection, run: str) -> Wait | None:
     return Wait.model_validate(latest.data) if latest and latest.type == "wait" else None
 
 
-def of_run(db: Connection, run: AnyRow) -> Wait | None:
+def of_run(db: Connection, run: RunRow) -> Wait | None:
     """A chat also waits for what the articles that it started wait for."""
     children = runs.open_children(db, run.id) if run.kind == "chat" else ()
     return next(filter(None, (current(db, each.id) for each in (run, *children))), None)
@@ -50,9 +54,9 @@ def end(db: Connection, run: str) -> None:
         events.add(db, run, "wait_over")
 
 
-def begin_step(db: Connection, run: AnyRow, step: Step) -> None:
+def begin_step(db: Connection, run: RunRow, step: Step) -> None:
     """A step begins for readers when its request is sent, or when it starts to wait for that."""
-    if step.revision and step.stage is Stage.ARTICLE and run.stage != step.stage:
+    if isinstance(step, DraftStep) and step.revision and run.stage != step.stage:
         events.add(db, run.id, "text_reset")  # Readers of the stream still hold the last version.
     runs.enter_stage(db, run, step.stage)
 

@@ -13,12 +13,12 @@ from temporalio.service import RPCError, RPCStatusCode
 from copydesk.common.text import timestamp
 from copydesk.desk import Desk
 from copydesk.gate.close_run import close_run
-from copydesk.models.payloads import DECIDE_SIGNAL, MESSAGE_SIGNAL, TASK_TIMEOUT, ArticleJob, ChatJob
+from copydesk.models.jobs import ArticleJob, ChatJob
+from copydesk.models.payloads import DECIDE_SIGNAL, MESSAGE_SIGNAL, TASK_TIMEOUT
 from copydesk.models.views import Status
 from copydesk.record import lost_runs, runs
 from copydesk.record.database import Record
-from copydesk.record.submissions import CANCEL
-from copydesk.record.tables import AnyRow
+from copydesk.record.submissions import CANCEL, Submission
 from copydesk.temporal import connection
 from copydesk.temporal.connection import RPC_TIMEOUT, Target
 
@@ -83,7 +83,7 @@ class Dispatcher:
                     rpc_timeout=RPC_TIMEOUT,
                 )
 
-    async def deliver(self, submission: AnyRow) -> bool:
+    async def deliver(self, submission: Submission) -> bool:
         """False if Temporal has no open workflow to take it."""
         async with self._temporal() as (client, _):
             handle = client.get_workflow_handle(submission.run)
@@ -93,7 +93,7 @@ class Dispatcher:
                 else:
                     # Only the id is trusted. The rest is for readers of the history.
                     shown = {"gate": submission.gate, "action": submission.action}
-                    notice = {"submission": submission.id, **shown, "approver": submission.caller["name"]}
+                    notice = {"submission": submission.id, **shown, "approver": submission.caller.name}
                     await handle.signal(DECIDE_SIGNAL, notice, rpc_timeout=RPC_TIMEOUT)
             except RPCError as error:
                 if error.status != RPCStatusCode.NOT_FOUND:

@@ -9,7 +9,7 @@ from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from activities.model import ledger
 from copydesk import client
 from copydesk.errors import Unavailable
-from copydesk.gate.judge import submit
+from copydesk.gate.submit import submit
 from copydesk.models.requests import Caller, Decision, RunRequest
 from copydesk.models.titles import TitleRule
 from copydesk.record import runs

@@ -10,8 +10,8 @@ from babel.dates import format_timedelta
 from copydesk.common.text import N_, excerpt
 from copydesk.common.translation import Language, translations
 from copydesk.models.halts import CAUSES, FAILED
-from copydesk.record.notices import ENDED
-from copydesk.record.tables import AnyRow, now
+from copydesk.record.notices import ENDED, DueNotice
+from copydesk.record.tables import now
 
 _ASKS = {
     "title": N_("Pick a title"),
@@ -41,26 +41,26 @@ class Letter:
     as_mail: "Letter | None" = None  # Mail has no mentions or markup, so there a title stays as it was written.
 
 
-def letter_for(notices: Sequence[AnyRow], desk_url: str, language: Language) -> Letter:
+def letter_for(notices: Sequence[DueNotice], desk_url: str, language: Language) -> Letter:
     for_chat = _worded(notices, desk_url, language, _for_chat)
     as_written = _worded(notices, desk_url, language, _as_written)
     without_links = _worded(notices, desk_url, language, _without_links)
     return replace(for_chat, as_mail=Letter(as_written.subject, without_links.body))
 
 
-def _worded(notices: Sequence[AnyRow], desk_url: str, language: Language, quoted: Callable[[str], str]) -> Letter:
+def _worded(notices: Sequence[DueNotice], desk_url: str, language: Language, quoted: Callable[[str], str]) -> Letter:
     _ = translations(language).gettext
 
-    def about(notice: AnyRow) -> str:
-        news = _ENDS[notice.status] if notice.occasion == ENDED else _ASKS[notice.kind]
+    def about(notice: DueNotice) -> str:
+        news = _ASKS[notice.kind] if notice.kind else _ENDS[notice.status]
         return _("{ask}: {title}").format(ask=_(news), title=quoted(notice.title or notice.target or notice.brief))
 
-    def cause(notice: AnyRow) -> list[str]:
+    def cause(notice: DueNotice) -> list[str]:
         """Without the provider's own words, which may quote the draft."""
-        return [_(CAUSES.get(notice.halt["code"], FAILED))] if notice.kind == "resume" else []
+        return [_(CAUSES.get(notice.halt.code, FAILED))] if notice.halt else []
 
     def time_left() -> str:
-        left = max(min(notice.expires_at for notice in notices) - now(), timedelta(seconds=1))
+        left = max(min(notice.expires_at for notice in notices if notice.expires_at) - now(), timedelta(seconds=1))
         return format_timedelta(left, threshold=1.9, locale=language)
 
     first, count = notices[0], len({notice.run for notice in notices})

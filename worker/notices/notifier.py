@@ -16,8 +16,8 @@ from copydesk.desk import Desk
 from copydesk.gate.recipients import addresses_of, is_told_of_the_end, person_called
 from copydesk.record import gates, notices
 from copydesk.record.database import Record
-from copydesk.record.notices import NoticeState
-from copydesk.record.tables import AnyRow, now
+from copydesk.record.notices import DueNotice, NoticeState
+from copydesk.record.tables import now
 from worker.notices import channels
 from worker.notices.letters import letter_for
 
@@ -54,9 +54,9 @@ class Notifier:
             for together in [group] if (batch and group) or len(group) > _MOST_AT_ONCE else ([one] for one in group):
                 sending.create_task(self._send(recipient, together))
 
-    def _sorted_out(self, db: Connection) -> tuple[dict[_Digest, list[AnyRow]], list[int]]:
+    def _sorted_out(self, db: Connection) -> tuple[dict[_Digest, list[DueNotice]], list[int]]:
         """What is due and still true, by the digest that it may join; and the ids of the rest."""
-        groups, needless = defaultdict[_Digest, list[AnyRow]](list), []
+        groups, needless = defaultdict[_Digest, list[DueNotice]](list), []
         for notice in notices.due(db):
             if is_end := notice.occasion == notices.ENDED:
                 is_wanted = is_told_of_the_end(db, self._desk.settings(), notice.recipient, notice.approver)
@@ -68,7 +68,7 @@ class Notifier:
                 needless.append(notice.id)
         return groups, needless
 
-    async def _is_too_soon(self, recipient: str, batch: str, group: list[AnyRow]) -> bool:
+    async def _is_too_soon(self, recipient: str, batch: str, group: list[DueNotice]) -> bool:
         """A digest waits until its batch is at rest, and is never sent twice within `digest_seconds`."""
         since = now() - timedelta(seconds=self._desk.settings().digest_seconds)
         if await self._record.read(notices.was_told_since, recipient, batch, group[0].occasion == notices.ENDED, since):
@@ -78,13 +78,13 @@ class Notifier:
         is_fresh: bool = now() - group[-1].at < _BATCH_SETTLES
         return is_fresh or await self._record.read(notices.is_working, batch)
 
-    async def _send(self, recipient: str, group: list[AnyRow]) -> None:
+    async def _send(self, recipient: str, group: list[DueNotice]) -> None:
         try:
             await self._record.write(notices.update, [each.id for each in group], **await self._try(recipient, group))
         except Exception as error:  # The lease ends, and they fall due again. The message may hold an address.
             log.warning("A notice could not be sent (%s), and is tried again.", type(error).__name__)
 
-    async def _try(self, recipient: str, group: list[AnyRow]) -> dict[str, object]:
+    async def _try(self, recipient: str, group: list[DueNotice]) -> dict[str, object]:
         settings = self._desk.settings()
         language = (person := person_called(settings, recipient)) and person.language
         letter = letter_for(group, pid_files.inbox_address(self._desk), language or settings.notify_language)

@@ -11,15 +11,13 @@ from api.downloads import download
 from api.web.layout import within_limits
 from api.web.page_route import Visitor, page_router
 from api.web.visit import Visit
+from copydesk import permissions
 from copydesk.common.decoding import decoded
 from copydesk.editorial.formats.html import wechat_body_of
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.markdown.sections import Section
 from copydesk.errors import Forbidden
-from copydesk.gate import actions
-from copydesk.models.requests import Action, Budget, Decision
 from copydesk.models.views import AuditEntry, GateKind, Run, Snapshot, Status
-from copydesk.record import privacy
 
 _LONG_POLL_SECONDS = 20
 _SHOWN_BYTES = 200_000
@@ -40,8 +38,8 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
         "actions": client.may_take(run),
         "last": await last_counted(visit, run.gate.run if run.gate else run.id),
     }
-    context["may_manage"] = actions.may_manage(client.caller, run.requester)
-    context["may_read"] = privacy.may_read(client.caller, run)
+    context["may_manage"] = permissions.may_manage(client.caller, run.requester)
+    context["may_read"] = await client.may_read(run.id)
     context["hidden"] = await client.hidden([run.parent, run.reopened_from])
     context["may_raise_budget"] = _may_raise_budget(visit, run)
     context["asking"] = await client.get(run.gate.run) if run.gate and run.gate.run != run.id else run
@@ -70,19 +68,12 @@ def _sections(content: str, has_sources: bool) -> list[Section]:
 def _may_raise_budget(visit: Visit, run: Run) -> bool:
     if not (run.gate and run.gate.error and run.gate.error.code == "budget"):
         return False
-    raising = Decision(gate=run.gate.id, action=Action.APPROVE, budget=Budget())
-    try:
-        actions.check_may_decide(visit.client.caller, raising, run.gate, run.requester, visit.client.desk.settings())
-    except Forbidden:
-        return False
-    return True
+    return permissions.may_raise_budget(visit.client.caller, run.gate)
 
 
 async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str, Any]:
     run = snapshot.run
-    said = (
-        await visit.client.messages(run.id, cursor or None, 40) if privacy.may_read(visit.client.caller, run) else None
-    )
+    said = await visit.client.messages(run.id, cursor or None, 40) if await visit.client.may_read(run.id) else None
     return {"snapshot": snapshot, "run": run, "said": said, "cursor": cursor, "once": uuid4().hex}
 
 

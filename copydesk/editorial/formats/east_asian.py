@@ -31,7 +31,8 @@ def east_asian_in(text: str) -> EastAsian | None:
             return JAPANESE
         case "Korean":
             return KOREAN
-    return None
+        case _:
+            return None
 
 
 def html_language(text: str) -> str | None:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import Connection
 from temporalio.service import RPCError
 
+from copydesk import permissions
 from copydesk.common.text import N_
 from copydesk.desk import Desk
 from copydesk.errors import Forbidden, Unavailable
@@ -13,9 +14,10 @@ from copydesk.gate import actions
 from copydesk.models.requests import Caller, Erasure
 from copydesk.models.views import Erased
 from copydesk.operations.erase import blobs, logs, rows, workflows
-from copydesk.record import audit
+from copydesk.record import audit, jobs
 from copydesk.record.database import Record
-from copydesk.record.tables import AnyRow, now
+from copydesk.record.runs import RunRow
+from copydesk.record.tables import now
 from copydesk.temporal import connection
 from copydesk.temporal.dispatcher import Dispatcher
 
@@ -31,13 +33,18 @@ _ON_A_CLUSTER = N_("The free pages, archives and backups of the Temporal cluster
 async def erase(
     desk: Desk, record: Record, dispatcher: Dispatcher, run: str, erasure: Erasure, caller: Caller
 ) -> Erased:
-    if not actions.may_erase(caller):
+    if not permissions.may_erase(caller):
         raise Forbidden("forbidden", "Only an admin may erase a run.")
-    actions.check_named(caller := caller.declaring(erasure.approver))
+    caller = caller.declaring(erasure.approver)
+    actions.check_named(caller)
     linked = await record.read(_closed_and_linked, run)
     ids = [each.id for each in linked]
     client, target = await dispatcher.connect()
-    remains = [*_ALWAYS_REMAINS, *[_ON_POSTGRES] * bool(desk.database_url), *[_ON_A_CLUSTER] * (not target.embedded)]
+    remains = list(_ALWAYS_REMAINS)
+    if desk.database_url:
+        remains.append(_ON_POSTGRES)
+    if not target.embedded:
+        remains.append(_ON_A_CLUSTER)
     if erasure.dry_run:
         holdings = await record.read(blobs.holdings_of, ids)
         return Erased(runs=ids, shared_with=holdings.shared_with, remains=remains)
@@ -45,7 +52,7 @@ async def erase(
     await dispatcher.check()  # So that an erasure is not begun if it plainly cannot be finished.
     await _let_steps_end(record, ids)
     erased = await record.write(_erase_in_the_record, run, erasure, caller)
-    used_tools = any(each.kind == "chat" or each.job.get("research") for each in linked)
+    used_tools = await record.read(_any_had_tools, linked)
     try:
         await asyncio.to_thread(logs.erase, desk, erased.runs, used_tools=used_tools)
         await asyncio.to_thread(record.compact)
@@ -64,8 +71,13 @@ async def _let_steps_end(record: Record, ids: list[str]) -> None:
         await asyncio.sleep(0.1)
 
 
-def _closed_and_linked(db: Connection, run: str) -> list[AnyRow]:
-    rows.check_closed(run, linked := rows.linked_to(db, run))
+def _any_had_tools(db: Connection, linked: list[RunRow]) -> bool:
+    return any(run.kind == "chat" or jobs.of_article(db, run.id).plan.research for run in linked)
+
+
+def _closed_and_linked(db: Connection, run: str) -> list[RunRow]:
+    linked = rows.linked_to(db, run)
+    rows.check_closed(run, linked)
     return linked
 
 
@@ -78,5 +90,5 @@ def _erase_in_the_record(db: Connection, run: str, erasure: Erasure, caller: Cal
         digests = rows.erase(db, each)
         if not each.erased_at:
             act = audit.Act(each.id, audit.ERASE, caller, reason=erasure.reason or None)
-            entries.append(audit.append(db, act, gates=digests or None))
+            entries.append(audit.append(db, act, gates={**digests} if digests else None))
     return Erased(runs=ids, entries=entries, shared_with=holdings.shared_with)

@@ -2,38 +2,40 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import Any
 
+from pydantic import JsonValue
 from sqlalchemy import Connection, exists, select
 
 from copydesk.errors import Refused
 from copydesk.gate.digest import digest_of
 from copydesk.models.views import GateKind, Stage, Status, Subject
+from copydesk.record import jobs
 from copydesk.record import runs as run_rows
+from copydesk.record.runs import RunRow
 from copydesk.record.search import search_form
-from copydesk.record.tables import AnyRow, events, gates, metadata, now, runs, submissions, usage
+from copydesk.record.tables import events, gates, metadata, now, runs, submissions, usage
 
 ERASED = "(erased)"
 
 _TABLES_THAT_STAY = ("audit", "gates", "submissions", "writes", "usage", "notices", "events")
 _OF_A_REQUEST = ("profile", "format", "title", "length", "language", "requester", "batch", "expires_in", "replans")
-_OF_A_JOB = ("run", "title_rule", "research", "expires_in", "replans")
+_OF_A_PLAN = ("title_rule", "research", "expires_in", "replans")
 _OF_A_SUBJECT = ("kind", "titles", "path", "sha256", "source", "replaces", "tool", "risk")
 _OF_AN_ANSWER = ("gate_number", "action", "title", "sha256", "path", "replace")
 
 
-def linked_to(db: Connection, run: str) -> list[AnyRow]:
+def linked_to(db: Connection, run: str) -> list[RunRow]:
     """The run, with all that hold its words: its story, the chat that started it, and what that chat started."""
-    found, new = dict[str, AnyRow](), [run_rows.get(db, run)]
+    found, new = dict[str, RunRow](), [run_rows.get(db, run)]
     while new:
         found |= {each.id: each for each in new}
         parents, stories = {each.parent for each in new} - {None}, {each.story for each in new} - {None}
         linked = runs.c.id.in_(parents) | runs.c.parent.in_([each.id for each in new]) | runs.c.story.in_(stories)
-        new = [each for each in db.execute(select(runs).where(linked)) if each.id not in found]
+        new = [each for each in RunRow.all(db.execute(run_rows.ROWS.where(linked))) if each.id not in found]
     return sorted(found.values(), key=lambda each: each.seq)
 
 
-def check_closed(asked: str, linked: Sequence[AnyRow]) -> None:
+def check_closed(asked: str, linked: Sequence[RunRow]) -> None:
     if still := next((run for run in linked if run.status in run_rows.OPEN), None):
         which = f"Run {asked}" if still.id == asked else f"Run {asked} is linked to {still.id}, which"
         problem = f"{which} is still {still.status}; finish or cancel {still.id}, and then erase."
@@ -47,12 +49,14 @@ def may_still_be_written_to(db: Connection, ids: Collection[str], closed_after: 
     return db.scalar(select(runs.c.seq).where(*lately, unsettled | (runs.c.stage == Stage.SEARCH))) is not None
 
 
-def erase(db: Connection, run: AnyRow) -> dict[str, str]:
+def erase(db: Connection, run: RunRow) -> dict[str, str]:
     """Gives the new digest of each write gate that lost some of its subject, for the audit to vouch for."""
+    request = db.execute(select(runs.c.request).where(runs.c.id == run.id)).scalar_one()
+    plan = jobs.first_of(db, run).plan.model_dump(mode="json")
     blanked = {
         **dict.fromkeys(("draft", "reply", "findings", "error")),
-        "request": _only(run.request, _OF_A_REQUEST) | {"brief": ERASED},
-        "job": _only(run.job, _OF_A_JOB) | {"brief": ERASED},
+        "request": _only(request, _OF_A_REQUEST) | {"brief": ERASED},
+        "job": {"run": run.id, "plan": _only(plan, _OF_A_PLAN) | {"brief": ERASED}},
         "search_request": search_form(run.requester or ""),
         "erased_at": run.erased_at or now(),
     }
@@ -83,5 +87,5 @@ def _erase_gates(db: Connection, run: str) -> dict[str, str]:
     return digests
 
 
-def _only(fields: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+def _only(fields: Mapping[str, JsonValue], names: Collection[str]) -> dict[str, JsonValue]:
     return {name: value for name, value in fields.items() if name in names}

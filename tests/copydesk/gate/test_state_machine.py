@@ -11,18 +11,21 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from activities.gates import open_gate as opening
+from activities.gates import lifecycle
 from activities.gates.prepare import Prepared
 from copydesk.desk import Desk
 from copydesk.gate import close_run, write_file
-from copydesk.gate import judge as judging
+from copydesk.gate.judge import judge
+from copydesk.gate.refusals import Arrival
+from copydesk.gate.submit import submit
 from copydesk.models.payloads import Draft, GateRef, OpenGate, Question
 from copydesk.models.requests import Caller, Decision, RunRequest
-from copydesk.models.titles import TitleRule
+from copydesk.models.settings import Profile
 from copydesk.models.views import AuditEntry, Status
 from copydesk.operations import verify
+from copydesk.operations.start import CheckedRequest
 from copydesk.queries import run_views
-from copydesk.record import audit, blobs, runs, submissions
+from copydesk.record import audit, blobs, submissions
 from copydesk.record.audit import NOBODY
 from copydesk.record.database import Record
 
@@ -34,7 +37,7 @@ class GateMachine(RuleBasedStateMachine):
         super().__init__()
         self.desk = Desk(Path(tempfile.mkdtemp()), {})
         self.record = Record.open(self.desk)
-        self.run = self.do(runs.create, RunRequest(brief="Tea"), TitleRule())[0].run
+        self.run = self.do(CheckedRequest(RunRequest(brief="Tea"), Profile(), []).store, None)[0].run
         self.content = "First"
         self.shown = []  # Every gate that was opened, with the content that it showed.
         self.winners = {}  # By gate id: the decision that counted, or "expired".
@@ -72,7 +75,7 @@ class GateMachine(RuleBasedStateMachine):
     def open_gate(self, times):
         question = Question(kind="write", title="Tea", draft=Draft(sha256=self.do(blobs.put, self.content.encode())))
         asked = OpenGate(run=self.run, number=len(self.shown) + 1, question=question, expires_in=3600)
-        gate = self.do(opening.open_gate, self.desk, asked, Prepared(self.content.encode(), ".md"), times=times)
+        gate = self.do(lifecycle.open_gate, self.desk, asked, Prepared(self.content.encode(), ".md"), times=times)
         assert gate.id not in [earlier.id for earlier, _ in self.shown]
         self.shown.append((gate, self.content))
 
@@ -85,7 +88,7 @@ class GateMachine(RuleBasedStateMachine):
         gate = "write-unknown" if gates_back is None else self.shown[max(len(self.shown) - 1 - gates_back, 0)][0].id
         content = f"By {approver} at {gate}" if action == "edit" else None
         decision = Decision(gate=gate, action=action, approver=approver, content=content)
-        outcome = self.do(judging.submit, self.desk, self.run, decision, Caller(channel="api"))
+        outcome = self.do(submit, self.desk, self.run, decision, Caller(channel="api"))
         if isinstance(outcome, AuditEntry):
             assert not (self.is_waiting and gate == self.gate.id), "only the workflow judges an open gate"
             assert outcome.code == self.expected_refusal(decision)
@@ -107,8 +110,8 @@ class GateMachine(RuleBasedStateMachine):
     @rule(which=st.integers(0, 9), late=st.sampled_from([False, False, True]), times=RUNS_OF_A_STEP)
     def judge(self, which, late, times):
         submission, decision = self.in_flight.pop(which % len(self.in_flight))
-        arrival = judging.Arrival(self.gate.expires_at - timedelta(microseconds=0 if late else 1))
-        entry = self.do(judging.judge, submission, arrival, times=times)
+        arrival = Arrival(self.gate.expires_at - timedelta(microseconds=0 if late else 1))
+        entry = self.do(judge, submission, arrival, times=times)
         if decision.gate in self.winners:
             assert entry.code == self.expected_refusal(decision)
         elif late:
@@ -122,7 +125,7 @@ class GateMachine(RuleBasedStateMachine):
     @precondition(lambda self: self.is_waiting)
     @rule(times=RUNS_OF_A_STEP)
     def expire(self, times):
-        assert self.do(opening.expire_gate, self.ref, times=times).answer is None
+        assert self.do(lifecycle.expire_gate, self.ref, times=times).answer is None
         self.winners[self.gate.id] = "expired"
 
     @precondition(lambda self: self.approved and not self.closed)

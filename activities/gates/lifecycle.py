@@ -21,23 +21,18 @@ from copydesk.record.audit import NOBODY, Act
 from copydesk.record.tables import now
 
 _INSERT = tables.gates.insert()
-_KIND_OF_FILE = {
-    ".html": ".html",
-    ".htm": ".html",
-    ".docx": ".docx",
-    ".doc": ".doc",
-    ".pdf": ".pdf",
-}  # Else it is text.
+# A file with any other extension is text.
+_KIND_OF_FILE = {".html": ".html", ".htm": ".html", ".docx": ".docx", ".doc": ".doc", ".pdf": ".pdf"}
 
 
 def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -> OpenedGate:
     if gate := gates.by_number(db, asked.run, asked.number):
-        return gates.state_of(db, gate)
+        return gates.as_opened(db, gate)
 
     run, question = runs.get(db, asked.run), asked.question
     subject = _subject(db, desk.output, question, prepared)
     if question.kind is not GateKind.RESUME and (before := gates.before(db, run.id, asked.number, question)):
-        subject.follows = before[-1].id if gates.led_on_by(db, before[-1]) else None
+        subject.follows = before[-1].id if gates.change_asked_for(db, before[-1]) else None
     if question.call:
         transcript.update_call(db, question.call, gate_number=asked.number)
     nonce, opened_at = secrets.token_hex(16), now()
@@ -68,14 +63,14 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
     )
     if state.withdrawn:
         return state
-    job = jobs.with_latest(run, asked.job)
+    jobs.store_latest(db, run.id, asked.job)
     if question.error:
         runs.enter_stage(db, run, question.error.stage)
-        runs.update(db, run.id, status=Status.HALTED, error=question.error.model_dump(mode="json"), job=job)
+        runs.update(db, run.id, status=Status.HALTED, error=question.error)
     else:
-        runs.enter_stage(db, run, Stage(run.stage if question.call else subject.kind))
+        runs.enter_stage(db, run, run.stage if question.call else Stage(subject.kind))
         draft = question.draft.sha256 if question.draft else run.draft
-        runs.update(db, run.id, status=Status.WAITING, draft=draft, title=prepared.title or run.title, job=job)
+        runs.update(db, run.id, status=Status.WAITING, draft=draft, title=prepared.title or run.title)
     notices.plan(db, run.id, asked.number, recipients_of(db, desk, subject.kind, run.requester), state.expires_at)
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", include={"id", "expires_at"}))
     runs.mirror_in_parent(db, run)
@@ -85,7 +80,9 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
 def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepared) -> Subject:
     if question.call and question.kind is GateKind.TOOL:
         call = transcript.call(db, question.call)
-        return Subject(kind=question.kind, tool=call.tool, arguments=call.arguments, **call.shown)
+        return Subject(
+            kind=question.kind, tool=call.tool, arguments=call.arguments, **call.shown.model_dump(exclude={"draft"})
+        )
     if question.outline:
         return Subject(kind=question.kind, sha256=question.outline, findings=prepared.findings)
     if question.draft is None:
@@ -139,4 +136,4 @@ def expire_gate(db: Connection, ref: GateRef) -> OpenedGate:
         gates.close(db, runs.get(db, ref.run), gate, gates.GateState.EXPIRED)
         gates.release_path(db, gate)
         audit.append(db, Act(ref.run, "expire", NOBODY, gate.id, gate.digest, at=gate.expires_at))
-    return gates.state_of(db, gate)
+    return gates.as_opened(db, gate)

@@ -1,0 +1,33 @@
+"""How long each kind of activity may take, and how it is tried again. No policy has a last attempt."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from temporalio.common import RetryPolicy
+
+
+@dataclass(frozen=True)
+class Policy:
+    timeout: timedelta
+    retry: RetryPolicy
+    heartbeat: timedelta | None = None
+
+
+# A step tells Temporal itself whether and when to try again. These two cover only a worker that died.
+_AFTER_A_CRASH = RetryPolicy(initial_interval=timedelta(seconds=1), maximum_interval=timedelta(seconds=4))
+_HEARTBEAT = timedelta(seconds=10)
+# The tries are spaced out, so that days with a full disk do not fill the history too.
+_UNTIL_THE_RECORD_TAKES_IT = RetryPolicy(initial_interval=timedelta(seconds=0.2), maximum_interval=timedelta(minutes=2))
+
+# A call may queue for hours behind a rate limit. The request itself has the deadline that the desk's settings give.
+MODEL_CALL = Policy(timedelta(days=1), _AFTER_A_CRASH, _HEARTBEAT)
+# Each tool has a deadline of its own. A timeout here would leave a person to say whether the call had run.
+TOOL_CALL = Policy(timedelta(days=1), _AFTER_A_CRASH, _HEARTBEAT)
+# The search and each page have deadlines of seconds, but the pages of a large batch queue to be read.
+WEB_SEARCH = Policy(timedelta(hours=1), _AFTER_A_CRASH, _HEARTBEAT)
+# One transaction on the record takes milliseconds.
+TRANSACTION = Policy(timedelta(minutes=1), _UNTIL_THE_RECORD_TAKES_IT)
+# Checking, rendering and reading a text keep limits of their own. A timeout here would only begin them again.
+TEXT_WORK = Policy(timedelta(days=1), _UNTIL_THE_RECORD_TAKES_IT)
+# The activity fails until there is no more to wait for. Retries add no history, and are a fiftieth of the wait apart.
+POLLING = Policy(timedelta(seconds=10), RetryPolicy(backoff_coefficient=1.02, maximum_interval=timedelta(minutes=1)))
