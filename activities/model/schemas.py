@@ -1,18 +1,58 @@
-"""The JSON that agents answer with, in the strict form that providers can enforce."""
+"""The JSON that agents answer with, as schemas in the strict form that providers can enforce.
+
+The models only describe what is asked for. Replies are read more leniently, by `replies.json_list`.
+"""
 
 from typing import Any
 
+from pydantic import BaseModel, Field
 
-def _object(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+from copydesk.models.fields import Strict
+
+# Pydantic's other keywords, such as `title`, would only add tokens to each request.
+_KEYWORDS_SENT = ("type", "enum", "properties", "required", "additionalProperties", "items", "minItems", "maxItems")
 
 
-def _list(items: dict[str, Any], least: int, most: int) -> dict[str, Any]:
-    return {"type": "array", "items": items, "minItems": least, "maxItems": most}
+class _Titles(Strict):
+    titles: list[str] = Field(min_length=1, max_length=10)
 
 
-_TEXT = {"type": "string"}
+class _Section(Strict):
+    heading: str
+    points: list[str] = Field(min_length=1, max_length=8)
 
-TITLES = _object(titles=_list(_TEXT, 1, 10))
-OUTLINE = _object(sections=_list(_object(heading=_TEXT, points=_list(_TEXT, 1, 8)), 1, 20))
-FINDINGS = _object(findings=_list(_object(quote=_TEXT, problem=_TEXT, suggestion=_TEXT), 0, 10))
+
+class _Outline(Strict):
+    sections: list[_Section] = Field(min_length=1, max_length=20)
+
+
+class _Finding(Strict):
+    quote: str
+    problem: str
+    suggestion: str
+
+
+class _Findings(Strict):
+    findings: list[_Finding] = Field(min_length=0, max_length=10)
+
+
+def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
+    """Nested models are written out in place, because not every provider follows a `$ref`."""
+    root = model.model_json_schema(ref_template="{model}")
+
+    def inlined(schema: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in schema:
+            schema = root["$defs"][schema["$ref"]]
+        sent = {keyword: schema[keyword] for keyword in _KEYWORDS_SENT if keyword in schema}
+        if "items" in sent:
+            sent["items"] = inlined(sent["items"])
+        if "properties" in sent:
+            sent["properties"] = {name: inlined(field) for name, field in sent["properties"].items()}
+        return sent
+
+    return inlined(root)
+
+
+TITLES = _schema_of(_Titles)
+OUTLINE = _schema_of(_Outline)
+FINDINGS = _schema_of(_Findings)
