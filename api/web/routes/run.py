@@ -12,7 +12,7 @@ from api.web.layout import within_limits
 from api.web.page_route import Visitor, page_router
 from api.web.visit import Visit
 from copydesk.common.decoding import decoded
-from copydesk.editorial.formats.html import wechat_body_of
+from copydesk.editorial.formats.wechat import wechat_body_of
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.markdown.sections import Section
 from copydesk.errors import Forbidden

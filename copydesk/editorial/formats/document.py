@@ -18,6 +18,7 @@ def printable(text: str) -> str:
 
 @dataclass(frozen=True)
 class Document:
+    markdown: str
     heading: Node
     parsed: Parsed
 
@@ -28,8 +29,8 @@ class Document:
         for node in parsed.whole.walk():  # An entity can stand for a control character too.
             node.text, node.title = printable(node.text), printable(node.title)
         if parsed.title and parsed.title.children:
-            return cls(parsed.title, parsed)
-        return cls(Node("heading", [Node("text", text=printable(title))], number=1), parsed)
+            return cls(markdown, parsed.title, parsed)
+        return cls(markdown, Node("heading", [Node("text", text=printable(title))], number=1), parsed)
 
     @property
     def body(self) -> Node:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import chain
 
 import regex
@@ -11,7 +12,7 @@ from rich.cells import cell_len
 
 from copydesk.common.language import CJK
 from copydesk.editorial.formats.document import Document
-from copydesk.editorial.formats.problems import Problem, around, first_line
+from copydesk.editorial.formats.problems import Output, Problem, around, first_line
 from copydesk.editorial.markdown.dialect.brackets import LINE_BREAK
 from copydesk.editorial.markdown.dialect.inline import parts_of
 from copydesk.editorial.markdown.dialect.marks import NEVER_OPENS, PRODUCT
@@ -31,7 +32,11 @@ _SHORTEST_WRAPPED_LINE = 60  # In columns. Prose that is wrapped at a margin los
 _LONGEST_COUPLET = 32  # Two lines of seven characters, with their stops.
 
 
-def in_other_renderers(document: Document) -> Iterator[Problem]:
+def write(document: Document, date: datetime) -> Output:
+    return Output(document.markdown.encode(), list(_in_other_renderers(document)))
+
+
+def _in_other_renderers(document: Document) -> Iterator[Problem]:
     for passage in document.parsed.whole.passages():
         if passage.kind == "cell" and has_bare_pipe(passage.source):
             yield Problem("format.md_cells", first_line(passage.source))

@@ -1,7 +1,7 @@
 """What a format cannot show as the gate did, and the findings that say so."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from copydesk.editorial.formats.document import Document
@@ -17,6 +17,14 @@ _CONTEXT = 20
 class Problem(NamedTuple):
     code: str
     quote: str  # From one line of the draft as it was typed, so that the gate's page finds the place.
+
+
+class Output(NamedTuple):
+    """What a format's `write` function returns."""
+
+    content: bytes
+    problems: Sequence[Problem] = ()
+    findings: Sequence[Finding] = ()  # These are about the whole file, so they quote no place in the draft.
 
 
 def findings_for(problems: Iterable[Problem]) -> list[Finding]:

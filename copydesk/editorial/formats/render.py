@@ -1,12 +1,31 @@
-"""From a draft's Markdown to the bytes of its file. It happens before the gate, whose digest covers them."""
+"""Renders a draft's Markdown as the bytes of its file. This happens before the gate, so an approval covers them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from importlib import import_module
 
 from copydesk.models.requests import Format
 from copydesk.models.views import Finding
 
-EXTENSIONS: dict[Format, str] = {"md": ".md", "hugo": ".md", "html": ".html", "wechat": ".html", "docx": ".docx"}
+
+@dataclass(frozen=True)
+class FileFormat:
+    # The module in this package that defines `write(document: Document, date: datetime) -> Output`. It is given by
+    # name because the formats' libraries are slow to import, and a run needs only one of them.
+    module: str
+    extension: str
+    keeps_front_matter: bool = False
+
+
+FORMATS: dict[Format, FileFormat] = {
+    "md": FileFormat("markdown", ".md", keeps_front_matter=True),
+    "hugo": FileFormat("hugo.page", ".md", keeps_front_matter=True),
+    "html": FileFormat("html", ".html"),
+    "wechat": FileFormat("wechat", ".html"),
+    "docx": FileFormat("word.file", ".docx"),
+}
+EXTENSIONS = {name: file_format.extension for name, file_format in FORMATS.items()}
 
 
 @dataclass(frozen=True)
@@ -16,41 +35,14 @@ class Rendered:
 
 
 def render(markdown: str, form: Format, title: str, date: datetime) -> Rendered:
-    """`title` serves if the draft has lost its own first line."""
-    # The libraries of the formats are slow to import. Most commands need none, and a run needs only one.
+    """`title` is used if the draft does not begin with a title of its own."""
     from copydesk.editorial.formats import problems
     from copydesk.editorial.formats.document import Document
 
-    document = Document.of(markdown, title)
+    file_format, document = FORMATS[form], Document.of(markdown, title)
     found = list(problems.in_any_format(document))
-    if form not in ("md", "hugo"):
+    if not file_format.keeps_front_matter:
         found += problems.front_matter(document)
-    findings: list[Finding] = []
-    match form:
-        case "md":
-            from copydesk.editorial.formats.markdown import in_other_renderers
-
-            content = markdown.encode()
-            found += in_other_renderers(document)
-        case "hugo":
-            from copydesk.editorial.formats.hugo.page import hugo_page
-
-            page, in_the_body = hugo_page(document, date)
-            content = page.encode()
-            found += [*problems.in_a_plain_title(document), *in_the_body]
-        case "html":
-            from copydesk.editorial.formats.html import standalone_page
-
-            content = standalone_page(document).encode()
-        case "wechat":
-            from copydesk.editorial.formats.html import wechat_page
-
-            page, findings = wechat_page(document)
-            content = page.encode()
-            found += [*problems.in_a_plain_title(document), *problems.images(document, "format.wechat_image")]
-        case "docx":
-            from copydesk.editorial.formats.word.file import docx_file
-
-            content = docx_file(document, date)
-            found += problems.images(document, "format.docx_image")
-    return Rendered(content, findings + problems.findings_for(found))
+    write: Callable[[Document, datetime], problems.Output] = import_module(f"{__package__}.{file_format.module}").write
+    output = write(document, date)
+    return Rendered(output.content, [*output.findings, *problems.findings_for([*found, *output.problems])])

@@ -2,6 +2,8 @@ import io
 import re
 import zipfile
 from datetime import UTC, datetime
+from pathlib import Path
+from typing import get_args
 
 import docx
 import pytest
@@ -10,8 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from copydesk.editorial.formats.render import EXTENSIONS, render
+from api.web import labels
+from copydesk.editorial.formats.render import EXTENSIONS, FORMATS, render
 from copydesk.editorial.markdown.emphasis import with_emphasis_mended
+from copydesk.models.requests import Format
+from tests.support.surface import flags
 
 DATE = datetime(2027, 1, 2, 8, tzinfo=UTC)
 DRAFT = """# 茶: "a" <b>tour</b>
@@ -34,6 +39,20 @@ DRAFT = """# 茶: "a" <b>tour</b>
 
 def rendered(form, draft=DRAFT):
     return render(draft, form, "Fallback", DATE).content
+
+
+@pytest.mark.parametrize("form", get_args(Format))
+def test_each_format_has_an_entry_in_the_table_and_a_module_that_writes_it(form):
+    assert form in FORMATS, "add it to FORMATS in copydesk/editorial/formats/render.py"
+    assert isinstance(rendered(form), bytes)
+
+
+def test_each_format_is_offered_by_the_command_the_form_and_the_manual():
+    formats = set(get_args(Format))
+    assert set(flags()["write"]["parameters"]["--format"]["members"]) == formats, "add it to the --format option"
+    assert set(labels.FORMATS) == formats, "give it a label for the form of a new article"
+    manual = (Path(__file__).parents[3] / "docs/formats.md").read_text(encoding="utf-8")
+    assert [form for form in formats if f"| `{form}` |" not in manual] == []
 
 
 @pytest.mark.parametrize(

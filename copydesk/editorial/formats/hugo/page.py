@@ -1,34 +1,56 @@
 """A page for Hugo: front matter, and Markdown that Hugo's default settings render as the gate showed it."""
 
+import json
 import re
+import tomllib
 from datetime import datetime
+
+import yaml
 
 from copydesk.common.text import timestamp
 from copydesk.editorial.formats.document import Document
 from copydesk.editorial.formats.hugo.blocks import BlockWriter
-from copydesk.editorial.formats.hugo.fields import fields_in, with_fields
-from copydesk.editorial.formats.problems import Problem, first_line
+from copydesk.editorial.formats.problems import Output, Problem, first_line, in_a_plain_title
 
 _SHORTCODE = re.compile(r"\{\{([<%])")
 _SUMMARY_DIVIDER = "<!--more-->"
 
 
-def hugo_page(document: Document, date: datetime) -> tuple[str, list[Problem]]:
+def write(document: Document, date: datetime) -> Output:
     writer, typed = BlockWriter(), document.parsed.front_matter
-    if (given := fields_in(typed)) is None:
+    if (given := _fields_in(typed)) is None:
         writer.problems.append(Problem("format.front_matter_broken", first_line(typed.partition("\n")[2])))
         typed, given = "", {}
     fields = {"title": document.title, "date": timestamp(date), "description": document.summary}
-    front_matter = with_fields(typed, {name: value for name, value in fields.items() if name not in given})
-    # The heading is Hugo's title, unless a person has typed another.
-    heading = (
-        [document.heading] if document.parsed.title and given.get("title", document.title) != document.title else []
-    )
-    parts = [writer.blocks([*heading, *document.body.children]), *map(writer.note, document.notes)]
+    front_matter = _with_fields(typed, {name: value for name, value in fields.items() if name not in given})
+    blocks = document.body.children
+    # Hugo prints the title itself. The heading stays in the body only if the front matter gives a different title.
+    if document.parsed.title and given.get("title", document.title) != document.title:
+        blocks = [document.heading, *blocks]
+    parts = [writer.blocks(blocks), *map(writer.note, document.notes)]
     body = _without_shortcodes("\n\n".join(parts))
     if _SUMMARY_DIVIDER in body:  # Hugo takes out the first one, even from code, so it is given one of its own.
         body = f"{_SUMMARY_DIVIDER}\n\n{body}"
-    return f"{front_matter}\n\n{body}\n", writer.problems
+    return Output(f"{front_matter}\n\n{body}\n".encode(), [*in_a_plain_title(document), *writer.problems])
+
+
+def _fields_in(typed: str) -> dict[str, object] | None:
+    """By their names in lower case, as Hugo takes them. None if it could not read them, and would fail its build."""
+    inside = "\n".join(typed.split("\n")[1:-1])
+    try:
+        fields = tomllib.loads(inside) if typed.startswith("+") else yaml.load(inside, yaml.BaseLoader) or {}
+    except (tomllib.TOMLDecodeError, yaml.YAMLError, RecursionError):
+        return None
+    return {str(name).lower(): value for name, value in fields.items()} if isinstance(fields, dict) else None
+
+
+def _with_fields(typed: str, fields: dict[str, str]) -> str:
+    """They come first, since in TOML a later one would belong to the last table."""
+    opening, *rest = (typed or "---\n---").split("\n")
+    between = " = " if opening.startswith("+") else ": "
+    # A JSON string is a string in both, whatever it holds.
+    added = [name + between + json.dumps(value, ensure_ascii=False) for name, value in fields.items()]
+    return "\n".join([opening, *added, *rest])
 
 
 def _without_shortcodes(body: str) -> str:

@@ -12,6 +12,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 
 from copydesk.editorial.formats.document import Document
+from copydesk.editorial.formats.problems import Output, images
 from copydesk.editorial.formats.word.body import BodyWriter
 from copydesk.editorial.formats.word.numbering import Numbering
 from copydesk.editorial.formats.word.styles import add_styles, declare_language
@@ -21,7 +22,7 @@ from copydesk.editorial.markdown.tree import Node
 _SEPARATORS = {-1: "separator", 0: "continuationSeparator"}
 
 
-def docx_file(document: Document, date: datetime) -> bytes:
+def write(document: Document, date: datetime) -> Output:
     file = docx.Document()
     properties = file.core_properties
     properties.title, properties.created, properties.modified = document.title[:255], date, date
@@ -35,7 +36,7 @@ def docx_file(document: Document, date: datetime) -> bytes:
     numbering.add_to(file.part.numbering_part.element)
     content = io.BytesIO()
     file.save(content)
-    return content.getvalue()
+    return Output(content.getvalue(), list(images(document, "format.docx_image")))
 
 
 def _add_body(file: WordFile, document: Document, writer: BodyWriter) -> None:
