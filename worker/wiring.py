@@ -67,7 +67,7 @@ async def built_worker(
             interceptors.append(heartbeats)
         records = GateActivities(desk, record, searchable=searchable)
         calls, drain_seconds = ModelCalls(desk, record, provider), desk.settings().drain_seconds
-        stack.push_async_callback(calls.under_way.drain, drain_seconds)
+        stack.push_async_callback(calls.running_calls.drain, drain_seconds)
         writing, turns = ArticleActivities(calls), AgentActivities(desk, record, calls, servers)
         yield Worker(
             client,

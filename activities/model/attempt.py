@@ -13,16 +13,15 @@ from functools import cached_property
 from typing import Any, Generic
 
 from activities.model import ledger, passages
-from activities.model.call_log import log_call
-from activities.model.diagnosis import place_of
+from activities.model.diagnosis import describe_address
 from activities.model.endpoint_queue import EndpointQueue, Ticket
 from activities.model.faults import REFUSALS, Fault
 from activities.model.live_text import LiveText
 from activities.model.provider import Provider, build_request
 from activities.model.request import Prompt, Request
 from activities.model.retry_limits import RetryLimits
-from activities.model.spans import observed
 from activities.model.task import Messages, ParsedReply, Reply, Task
+from activities.model.telemetry import log_call, traced
 from copydesk.common.text import without_controls
 from copydesk.config.agent import Agent
 from copydesk.config.budgets import Allowance, Spend, TokenCounts, estimate_tokens
@@ -44,7 +43,8 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def alongside(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+async def alongside(work: Coroutine[object, object, None]) -> AsyncIterator[None]:
+    """Runs `work` in the background for as long as the block lasts."""
     task = asyncio.create_task(work)
     try:
         yield
@@ -61,40 +61,40 @@ class Attempt(Generic[Result]):
     live_text: LiveText
     task: Task[Result]
     agent: Agent
-    line: EndpointQueue
+    queue: EndpointQueue
     ticket: Ticket
-    patience: RetryLimits
-    refused_parameters: Collection[str]
+    retry_limits: RetryLimits
+    known_quirks: Collection[str]
     reply: Reply = field(default_factory=Reply)
     _pricing: Pricing | None = field(default=None, init=False)
     _priced_at: datetime = field(default_factory=now, init=False)
     _accepted: asyncio.Event = field(default_factory=asyncio.Event, init=False)
 
     async def run(self) -> dict[str, Any]:
-        """The step's result, which is in the record by the time this returns."""
+        """Returns the step's result, which has been stored in the record by then."""
         step, messages = self.task.step, await asyncio.to_thread(self._messages)
         endpoint = self.agent.endpoint
         self._pricing = await asyncio.to_thread(pricing_of, self.settings, endpoint.base_url, endpoint.model)
         reservation = await self._reserve(messages)
         allowance, began = reservation.allowance, time.monotonic()
         prompt = Prompt(messages, allowance.output_tokens, self.task.schema, self.task.tools)
-        request = build_request(self.agent, prompt, self.refused_parameters)
+        request = build_request(self.agent, prompt, self.known_quirks)
         self.reply.raw = [] if self.settings.log_model_calls else None
         fault = None
         try:
-            with observed(step, self.agent, allowance.output_tokens, self.reply):
+            with traced(step, self.agent, allowance.output_tokens, self.reply):
                 await self._receive(request, allowance)
-            kept = await asyncio.to_thread(self._keep, allowance)
+            parsed = await asyncio.to_thread(self._parse, allowance)
         except BaseException as error:
             fault = error if isinstance(error, Fault) else None
-            # A worker that is stopping must not wait for room in the record.
+            # Without a fault the worker is probably stopping, and must not wait for an unavailable record.
             store = self.record.write_until_stored if fault else self.record.write
             await store(ledger.settle_failed, self.task, reservation.call, self._failure(allowance, began, fault))
             raise
         else:
             outcome = self._outcome(allowance, began, None)
             return await self.record.write_until_stored(
-                ledger.settle_success, self.task, reservation.call, outcome, kept
+                ledger.settle_success, self.task, reservation.call, outcome, parsed
             )
         finally:
             if self.settings.log_model_calls:
@@ -102,18 +102,18 @@ class Attempt(Generic[Result]):
 
     def _messages(self) -> Messages:
         if self.task.conversation:
-            said = self.task.conversation(self.agent, self.patience.earlier)
+            conversation = self.task.conversation(self.agent, self.retry_limits.earlier_faults)
             system = self.agent.settings.instruction + self.task.briefing
-            return [{"role": "system", "content": system}, *said] if system else said
+            return [{"role": "system", "content": system}, *conversation] if system else conversation
         prompt, instruction = self.agent.prompt(**self.task.variables), self.agent.settings.instruction
-        # JSON mode is refused unless the word is there, and a desk's own instruction may lack it.
+        # Providers refuse JSON mode unless the prompt says "json", and a desk's own instruction may not.
         if self.task.schema and "json" not in instruction:
             prompt += f"\n\nAnswer in json, to this schema: {json.dumps(self.task.schema)}"
         instruction += self.task.briefing
         about = f"{self.task.about}\n{self.task.variables['brief']}"
         if material := passages.quoted(self.task.sources, about, self.agent.settings.source_tokens):
             prompt, instruction = material + prompt, instruction + passages.RULE
-        if "bad_reply" in self.patience.earlier:
+        if "bad_reply" in self.retry_limits.earlier_faults:
             prompt += _REMINDER
         return [{"role": "system", "content": instruction}, {"role": "user", "content": prompt}]
 
@@ -121,12 +121,13 @@ class Attempt(Generic[Result]):
         endpoint, settings = self.agent.endpoint, self.agent.settings
         if self.task.tools and endpoint.local and endpoint.local.demonstration:
             raise Fault.no_tools(self.agent)
-        input_tokens = sum(
-            estimate_tokens(str(part)) for each in (*messages, *self.task.tools) for part in each.values()
-        )
-        cap = min(settings.max_tokens, (endpoint.local and self.task.enough_tokens) or settings.max_tokens)
+        sent = [*messages, *self.task.tools]
+        input_tokens = sum(estimate_tokens(str(part)) for item in sent for part in item.values())
+        cap = settings.max_tokens
+        if endpoint.local and self.task.enough_tokens:
+            cap = min(cap, self.task.enough_tokens)
         if endpoint.local and input_tokens + cap > endpoint.local.context_tokens:
-            # Ollama would drop part of the prompt, and say nothing.
+            # Ollama would silently drop part of the prompt.
             fix = "shorten it, or set a larger model with `copydesk init`"
             raise Fault("too_long", f"The brief is too long for the local model {endpoint.model}; {fix}.")
         prompt = json.dumps(messages, ensure_ascii=False)
@@ -134,16 +135,19 @@ class Attempt(Generic[Result]):
             self._priced_at = now()
             price = self._pricing.ceiling(self._priced_at, settings.timeout) if self._pricing else None
             wanted = Allowance(input_tokens, cap, settings.timeout, price)
-            asked = (self.task.step, self.settings, endpoint.model, prompt, wanted)
-            if reservation := await self.record.write(ledger.reserve, *asked, ends_wait=not self._may_be_refused_again):
+            arguments = (self.task.step, self.settings, endpoint.model, prompt, wanted)
+            reservation = await self.record.write(ledger.reserve, *arguments, ends_wait=not self._may_be_refused_again)
+            if reservation:
                 return reservation
-            self.line.end_doubt(self.ticket)  # Calls that other budgets pay for need not wait behind this one.
+            self.queue.confirm(self.ticket)  # Calls that are paid from other budgets need not wait behind this one.
             await asyncio.sleep(_BUDGET_POLL_SECONDS)
 
     @cached_property
     def _may_be_refused_again(self) -> bool:
-        """Then sending the request does not end the wait that readers see. The start of its reply does."""
-        return self.line.pace.paused_since is not None or any(code in REFUSALS for code in self.patience.earlier)
+        """If so, the run is shown as waiting until the reply begins, and not just until the request is sent."""
+        return self.queue.pace.paused_since is not None or any(
+            code in REFUSALS for code in self.retry_limits.earlier_faults
+        )
 
     async def _end_wait_once_accepted(self) -> None:
         if self._may_be_refused_again:
@@ -152,12 +156,12 @@ class Attempt(Generic[Result]):
 
     def _on_chunk(self) -> None:
         self._accepted.set()
-        self.line.report(self.ticket)
+        self.queue.report(self.ticket)
 
     async def _receive(self, request: Request, allowance: Allowance) -> None:
         task = self.task
         self.reply.on_chunk = self._on_chunk
-        self.line.sending(self.ticket)
+        self.queue.sending(self.ticket)
         try:
             async with asyncio.timeout(allowance.seconds), alongside(self._end_wait_once_accepted()):
                 if task.preview is None:
@@ -165,11 +169,12 @@ class Attempt(Generic[Result]):
                 async with alongside(self.live_text.follow(task.step.run, self.reply, task.preview, task.shown_before)):
                     return await self.provider.stream(self.agent, request, self.reply)
         except Fault as fault:
-            if fault.code in REFUSALS and self.reply.size:  # It may be billed, so it is not tried for an hour.
+            # A reply that has begun may be billed, so it gets a few tries and is not waited out like a refusal.
+            if fault.code in REFUSALS and self.reply.size:
                 raise Fault("broken_stream", fault.message, fault.retry_after) from None
-            if self.patience.slows_others(fault):
-                self.line.report(self.ticket, fault)
-            if fault.code == "too_long" and self.task.conversation:  # The next try sends less of it.
+            if self.retry_limits.pauses_endpoint(fault):
+                self.queue.report(self.ticket, fault)
+            if fault.code == "too_long" and self.task.conversation:  # The next try sends a shorter history.
                 raise Fault("context_full", fault.message) from None
             raise
         except TimeoutError:
@@ -177,36 +182,36 @@ class Attempt(Generic[Result]):
                 raise Fault.over_budget(allowance.seconds_cut_by, during_a_call=True) from None
             raise Fault(
                 "timeout",
-                f"{place_of(self.agent)} did not finish its reply in {allowance.seconds:g} s; "
+                f"{describe_address(self.agent)} did not finish its reply in {allowance.seconds:g} s; "
                 f"raise agents.{self.agent.name}.timeout, or use a faster model.",
             ) from None
 
-    def _keep(self, allowance: Allowance) -> ParsedReply[Result]:
+    def _parse(self, allowance: Allowance) -> ParsedReply[Result]:
         if self.reply.truncated and allowance.tokens_cut_by:
             raise Fault.over_budget(allowance.tokens_cut_by, during_a_call=True)
         try:
-            kept = self.task.keep(self.reply)
+            parsed = self.task.keep(self.reply)
         except Fault as fault:
             preset = preset_at(self.agent.endpoint.base_url)
             if fault.code == "empty_reply" and self.reply.truncated and preset and preset.thinking_off:
                 switch = f"agents.{self.agent.name}.extra_body = {{ {preset.thinking_off} }}"
                 raise Fault(fault.code, f"{fault.message} To turn thinking off, set {switch}.") from None
             raise
-        if kept.whole_length is not None and kept.whole_length < self.agent.settings.min_length:
+        if parsed.whole_length is not None and parsed.whole_length < self.agent.settings.min_length:
             too_short = Fault("too_short", "The draft was too short to be of use.")
-            if not self.patience.ends_with(too_short):  # A person can judge a short draft; a halt is worse.
+            if not self.retry_limits.gives_up_on(too_short):  # On the last try, a short draft is better than a halt.
                 raise too_short
-        return kept
+        return parsed
 
     def _failure(self, allowance: Allowance, began: float, fault: Fault | None) -> Outcome:
         outcome = self._outcome(allowance, began, fault)
         if fault is None or fault.code == "timeout":
-            # The provider may have gone on, unseen, to the cap.
+            # The provider may have kept writing up to the cap, so the whole allowance is charged.
             outcome = replace(outcome, charged=replace(allowance.spend, seconds=outcome.seconds))
         elif fault.code in REFUSALS and self.reply.input_tokens is None:
             outcome = replace(outcome, charged=Spend())
-        if fault and self.patience.ends_with(fault):
-            # If Temporal misses the verdict and tries again, the next attempt finds it here, and sends nothing.
+        if fault and self.retry_limits.gives_up_on(fault):
+            # The halt is stored, so that if Temporal misses it and retries, the next attempt sends no request.
             outcome = replace(outcome, result=fault.as_halt(self.task.step.stage).model_dump(mode="json"))
         return outcome
 

@@ -15,8 +15,8 @@ from temporalio.exceptions import ApplicationError
 
 from activities.model import ledger, quirks
 from activities.model.attempt import Attempt, alongside
-from activities.model.diagnosis import place_of
-from activities.model.endpoint_queue import EndpointQueue, Ticket
+from activities.model.diagnosis import describe_address
+from activities.model.endpoint_queue import EndpointQueue, Priority, Ticket
 from activities.model.faults import QUIRK, REFUSALS, Fault
 from activities.model.live_text import LiveText
 from activities.model.provider import Provider
@@ -43,8 +43,8 @@ from copydesk.record import events, facts, runs, usage
 from copydesk.record.database import Record
 
 _HEARTBEAT_SECONDS = 1
-_LOOK_SECONDS = 1  # A call in the line looks this often at its settings, and at why it waits.
-# Ollama answers one request at a time, so more would only queue there, against their deadlines.
+_POLL_SECONDS = 1  # How often a queued call rereads its settings and updates the reason for its wait.
+# Ollama answers one request at a time. Further requests would use up their timeouts in its own queue.
 _LOCAL_CALLS = 1
 REMOTE_CALLS = 200
 
@@ -59,9 +59,9 @@ class ModelCalls:
         self._record = record
         self._provider = provider
         self._live_text = LiveText(record)
-        self._lines: defaultdict[tuple[str, str | None], EndpointQueue] = defaultdict(EndpointQueue)
+        self._queues: defaultdict[tuple[str, str | None], EndpointQueue] = defaultdict(EndpointQueue)
         self._quirks: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        self.under_way = RunningCalls(record)
+        self.running_calls = RunningCalls(record)
 
     async def run(self, step: Step, plan: Plan[Result]) -> Result:
         async with heartbeating():
@@ -74,7 +74,8 @@ class ModelCalls:
                     raise Unavailable(fault.code, fault.message) from None
                 raise step_error(fault.as_halt(step.stage)) from None
             except DeskError as error:
-                # With no record, a halt could not be recorded either, so Temporal keeps trying.
+                # A halt cannot be stored while the record is down, and the other faults can pass, so these are raised
+                # for a retry.
                 if error.code in ("record_unavailable", NO_LOCAL_MODEL, *SETTINGS_FAULTS):
                     raise
                 raise step_error(Fault(error.code, error.detail, **error.params).as_halt(step.stage)) from None
@@ -84,94 +85,110 @@ class ModelCalls:
                 raise step_error(Halt(stage=step.stage, code="internal_error", message=problem)) from None
 
     async def _result_of(self, step: Step, plan: Plan[Result]) -> Result:
-        task, attempts, rank = await self._record.read(self._planned, step, plan)
-        if (result := _settled(task, attempts)) is not None:
+        task, attempts, priority = await self._record.read(self._plan_task, step, plan)
+        if (result := _earlier_result(task, attempts)) is not None:
             return result
-        if attempts.any_running and not self.under_way.of(step):
+        if attempts.any_running and not self.running_calls.of(step):
             await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
-        while (call := self.under_way.of(step)) is None:
-            ticket = Ticket(rank, refusals=sum(code in REFUSALS for code in attempts.faults))
+        while (call := self.running_calls.of(step)) is None:
+            ticket = Ticket(priority, refusals=sum(code in REFUSALS for code in attempts.faults))
             await self._start_in_turn(task, ticket)
-        return task.result_type.model_validate(await self.under_way.join(step, call))
+        return task.result_type.model_validate(await self.running_calls.join(step, call))
 
-    def _planned(
+    def _plan_task(
         self, db: Connection, step: Step, plan: Plan[Result]
-    ) -> tuple[Task[Result], usage.Attempts, tuple[bool, int]]:
+    ) -> tuple[Task[Result], usage.Attempts, Priority]:
         run = runs.get(db, step.run)
         house = HouseStyle.of(self._desk, run.request["profile"])
         task = plan(db, house, step)
         task = replace(task, briefing=task.briefing + house.briefing)
-        return task, usage.earlier_attempts(db, step), (run.batch is not None, run.seq)
+        return task, usage.earlier_attempts(db, step), Priority(run.batch is not None, run.seq)
 
     async def _start_in_turn(self, task: Task[Result], ticket: Ticket) -> None:
-        """Starts no call if the agent is given another endpoint meanwhile, since that has another line."""
+        """Waits in the endpoint's queue, then starts the call.
+
+        If the agent's endpoint is changed meanwhile, it returns without starting one, and the caller joins the new
+        queue.
+        """
         agent = load_agent(self._desk, task.agent)
-        line = self._line_for(agent.endpoint)
-        with ExitStack() as place:
-            place.enter_context(line.joined(ticket))
+        queue = self._queue_for(agent.endpoint)
+        with ExitStack() as stack:
+            stack.enter_context(queue.holding(ticket))
             while ticket.admitted_at is None:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(_LOOK_SECONDS):
-                        await ticket.called.wait()
+                    async with asyncio.timeout(_POLL_SECONDS):
+                        await ticket.woken.wait()
                 agent = load_agent(self._desk, task.agent)
-                if self._line_for(agent.endpoint) is not line:
+                if self._queue_for(agent.endpoint) is not queue:
                     return
                 if ticket.admitted_at is None:
-                    await self._go_on_waiting(task.step, agent, line, ticket)
-            if not self.under_way.of(task.step):
+                    await self._keep_waiting(task.step, agent, queue, ticket)
+            if not self.running_calls.of(task.step):
                 # The call keeps its place until it ends, which may be after this activity has.
-                held = place.pop_all()
-                call = self.under_way.start(task.step, self._call(task, agent, line, ticket))
-                call.add_done_callback(lambda _: held.close())
+                queue_place = stack.pop_all()
+                call = self.running_calls.start(task.step, self._call(task, agent, queue, ticket))
+                call.add_done_callback(lambda _: queue_place.close())
 
-    def _line_for(self, endpoint: Endpoint) -> EndpointQueue:
-        line = self._lines[endpoint.base_url, endpoint.key]
-        line.set_limit(self._desk.settings().max_concurrent_calls or (_LOCAL_CALLS if endpoint.local else REMOTE_CALLS))
-        return line
+    def _queue_for(self, endpoint: Endpoint) -> EndpointQueue:
+        queue = self._queues[endpoint.base_url, endpoint.key]
+        default_limit = _LOCAL_CALLS if endpoint.local else REMOTE_CALLS
+        queue.set_limit(self._desk.settings().max_concurrent_calls or default_limit)
+        return queue
 
-    async def _go_on_waiting(self, step: Step, agent: Agent, line: EndpointQueue, ticket: Ticket) -> None:
-        """Shows why the call waits. Raises if it has waited too long, or is to wait in Temporal."""
-        why = line.pace.cause or Fault("model_busy", f"Other calls to {place_of(agent)} go first.")
-        if _seconds_unserved(line) > self._desk.settings().max_wait_seconds:
+    async def _keep_waiting(self, step: Step, agent: Agent, queue: EndpointQueue, ticket: Ticket) -> None:
+        """Shows why the call waits. Raises if it has waited too long, or if it should wait in Temporal instead."""
+        why = queue.pace.cause or Fault("model_busy", f"Other calls to {describe_address(agent)} go first.")
+        if _seconds_paused(queue) > self._desk.settings().max_wait_seconds:
             raise step_error(why.as_halt(step.stage))
         await show_wait(self._record, step, why.code, why.cause)
-        if ticket.admitted_at is None and (ticket.called.is_set() or activity.is_worker_shutdown()):
-            raise await come_back_later(self._record, why.as_halt(step.stage), may_be_brief=not line.pace.cause)
+        if ticket.admitted_at is None and (ticket.woken.is_set() or activity.is_worker_shutdown()):
+            raise await come_back_later(self._record, why.as_halt(step.stage), may_be_brief=not queue.pace.cause)
 
-    async def _call(self, task: Task[Result], agent: Agent, line: EndpointQueue, ticket: Ticket) -> Result:
+    async def _call(self, task: Task[Result], agent: Agent, queue: EndpointQueue, ticket: Ticket) -> Result:
         step, settings, endpoint = task.step, self._desk.settings(), agent.endpoint
         # Another attempt may have ended while this one waited.
-        attempts, has_answered = await self._record.lookup(_before_a_call, step, endpoint)
-        if (result := _settled(task, attempts)) is not None:
+        attempts, has_answered = await self._record.lookup(_attempts_and_has_answered, step, endpoint)
+        if (result := _earlier_result(task, attempts)) is not None:
             return result
         known = self._quirks[endpoint.base_url, endpoint.model]
         refused = known | {code.removeprefix(QUIRK) for code in attempts.faults if code.startswith(QUIRK)}
-        patience = RetryLimits(attempts.faults, settings.max_wait_seconds, _seconds_unserved(line), has_answered)
-        services = (self._desk, settings, self._record, self._provider, self._live_text)
-        attempt = Attempt(*services, task, agent, line, ticket, patience, refused)
+        retry_limits = RetryLimits(attempts.faults, settings.max_wait_seconds, _seconds_paused(queue), has_answered)
+        attempt = Attempt(
+            desk=self._desk,
+            settings=settings,
+            record=self._record,
+            provider=self._provider,
+            live_text=self._live_text,
+            task=task,
+            agent=agent,
+            queue=queue,
+            ticket=ticket,
+            retry_limits=retry_limits,
+            known_quirks=refused,
+        )
         try:
-            kept = await attempt.run()
+            stored = await attempt.run()
         except Fault as fault:
-            raise await self._verdict_on(fault, step, patience) from None
+            raise await self._retry_or_halt(fault, step, retry_limits) from None
         finally:
             if attempt.reply.answered and not has_answered:
                 await self._record.write(facts.put, _answered_fact(endpoint), "yes")
-        # Only now, since a request that succeeds is what shows the guesses were right.
+        # The quirks are remembered only now, because a successful request is what confirms them.
         known |= refused - quirks.NOT_REMEMBERED
-        return task.result_type.model_validate(kept)
+        return task.result_type.model_validate(stored)
 
-    async def _verdict_on(self, fault: Fault, step: Step, patience: RetryLimits) -> ApplicationError:
-        if patience.ends_with(fault):
+    async def _retry_or_halt(self, fault: Fault, step: Step, retry_limits: RetryLimits) -> ApplicationError:
+        if retry_limits.gives_up_on(fault):
             return step_error(fault.as_halt(step.stage))
-        if patience.waits_out(fault):
+        if retry_limits.waits_out(fault):
             await show_wait(self._record, step, fault.code, fault.cause)
-        delay = fault.delay(patience.earlier)
+        delay = retry_limits.delay_after(fault)
         await self._record.write(events.add, step.run, "retry", code=fault.code, seconds=round(delay, 2))
         return step_error(fault.as_halt(step.stage), retry_in=delay)
 
 
-def _settled(task: Task[Result], attempts: usage.Attempts) -> Result | None:
-    """What an earlier attempt came to, if Temporal missed it. A halt is raised."""
+def _earlier_result(task: Task[Result], attempts: usage.Attempts) -> Result | None:
+    """Returns the result of an earlier attempt that Temporal missed, or raises that attempt's halt."""
     if attempts.result is not None:
         return task.result_type.model_validate(attempts.result)
     if attempts.last_word is not None:
@@ -179,19 +196,19 @@ def _settled(task: Task[Result], attempts: usage.Attempts) -> Result | None:
     return None
 
 
-def _seconds_unserved(line: EndpointQueue) -> float:
-    """Since the endpoint last took a request or, if that is later, since this step was begun or resumed."""
-    if line.pace.paused_since is None:
+def _seconds_paused(queue: EndpointQueue) -> float:
+    """How long the endpoint has been paused, counting only the time since this step was begun or resumed."""
+    if queue.pace.paused_since is None:
         return 0
-    return min(time.monotonic() - line.pace.paused_since, seconds_in_step())
+    return min(time.monotonic() - queue.pace.paused_since, seconds_in_step())
 
 
-def _before_a_call(db: Connection, step: Step, endpoint: Endpoint) -> tuple[usage.Attempts, bool]:
+def _attempts_and_has_answered(db: Connection, step: Step, endpoint: Endpoint) -> tuple[usage.Attempts, bool]:
     return usage.earlier_attempts(db, step), facts.get(db, _answered_fact(endpoint)) is not None
 
 
 def _answered_fact(endpoint: Endpoint) -> str:
-    """Without any password that the address holds."""
+    """The key under which the record notes that this endpoint has answered. It holds no password."""
     return f"answered:{public_form(endpoint.base_url)}"
 
 
@@ -200,7 +217,7 @@ def heartbeating() -> AbstractAsyncContextManager[None]:
 
 
 async def _keep_beating() -> NoReturn:
-    """On a clock of its own: a model may think for minutes without sending a byte."""
+    """Heartbeats run on a timer, because a model may think for minutes without sending a byte."""
     while True:
         await asyncio.sleep(_HEARTBEAT_SECONDS)
         activity.heartbeat()

@@ -7,20 +7,20 @@ from typing import Any
 from activities.model import finish_reasons, quirks, reasoning
 from activities.model.provider_error import IN_STREAM, ProviderError
 from activities.model.request import Prompt
-from activities.model.task import Messages, Reply
-from activities.model.token_counts import take_usage
+from activities.model.task import Messages, RawToolCall, Reply
+from activities.model.token_counts import read_usage
 from copydesk.config.agent import Agent
 
-_NO_REASONING = " "  # Kimi takes an empty text for a missing one.
+_NO_REASONING = " "  # Kimi treats an empty string as a missing field.
 _NO_RESULT = "(empty)"
 
 
-def body_of(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict[str, Any]:
+def request_body(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict[str, Any]:
     optional = agent.settings.model_dump(include=set(quirks.SAMPLING), exclude_none=True)
     optional["stream_options"] = {"include_usage": True}
     body: dict[str, Any] = {"model": agent.endpoint.model, "messages": _as_sent(prompt.messages, refused)}
     body |= {name: value for name, value in optional.items() if name not in refused}
-    # The old name comes first: a server that does not know the new one ignores it, and writes without a cap.
+    # `max_tokens` is tried first, because a server that does not know the newer name ignores it and sets no cap.
     body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = prompt.max_tokens
     if prompt.schema and "json_schema" not in refused:
         named = {"name": agent.name, "strict": True, "schema": prompt.schema}
@@ -41,7 +41,7 @@ def _as_sent(messages: Messages, refused: Collection[str]) -> Messages:
     elif quirks.STALE_REASONING in refused:
         left_out += reasoning.CHAT_FIELDS
     sent = [reasoning.without(message, *left_out) for message in messages]
-    # A provider that wants reasoning back wants it on every message, also on those for which none is known.
+    # A provider that wants its reasoning back requires it on every assistant message, even one that had none.
     wants_reasoning = quirks.MISSING_REASONING in refused or any(reasoning.TEXT in message for message in sent)
     for message in sent:
         if message["role"] == "assistant" and wants_reasoning:
@@ -54,44 +54,50 @@ def _as_sent(messages: Messages, refused: Collection[str]) -> Messages:
     return sent
 
 
-class Reader:
+class ChunkReader:
     """Fills in a reply from its chunks, or from the one object that a server sends if it does not stream."""
 
     def __init__(self, reply: Reply) -> None:
         self._reply = reply
 
-    def take(self, chunk: Any) -> None:
+    def read(self, chunk: Any) -> None:
         choice = (chunk.get("choices") or [{}])[0]
-        if usage := chunk.get("usage") or choice.get("usage"):  # Kimi has it in the choice.
-            take_usage(usage, self._reply)
+        if usage := chunk.get("usage") or choice.get("usage"):  # Kimi puts the usage in the choice.
+            read_usage(usage, self._reply)
         if error := chunk.get("error") or choice.get("error"):
             raise ProviderError(IN_STREAM, error)
         delta = choice.get("delta") or choice.get("message") or {}
         self._reply.add_text(delta.get("content") or "")
-        self._take_reasoning(delta)
+        self._read_reasoning(delta)
         for piece in delta.get("tool_calls") or []:
-            self._take_call(piece)
+            self._read_tool_call(piece)
         if delta.get("refusal"):
             self._reply.end("refusal")
         # OpenRouter turns a reason that it does not know into "stop", and gives the original beside it.
-        if finish_reasons.is_known_to_be_bad(native := str(choice.get("native_finish_reason")).lower()):
+        native = str(choice.get("native_finish_reason")).lower()
+        if finish_reasons.is_known_to_be_bad(native):
             self._reply.end(native)
-        if (reason := choice.get("finish_reason")) and reason != "null":  # DashScope spells it out until the end.
+        # DashScope sends the string "null" until the last chunk.
+        if (reason := choice.get("finish_reason")) and reason != "null":
             self._reply.end(str(reason))
 
-    def _take_reasoning(self, delta: dict[str, Any]) -> None:
+    def _read_reasoning(self, delta: dict[str, Any]) -> None:
         reply, fields = self._reply, self._reply.reasoning_fields
         content, plain = delta.get("reasoning_content") or "", delta.get("reasoning") or ""
-        details = "".join(self._take_detail(piece) for piece in delta.get("reasoning_details") or [])
-        reply.count(max(content, plain, details, key=len))  # A provider that sends several sends the same in each.
+        details = "".join(self._read_reasoning_detail(piece) for piece in delta.get("reasoning_details") or [])
+        # A provider may repeat the same reasoning in several fields, so only one is counted.
+        reply.count(max(content, plain, details, key=len))
         reply.reasoning.append(content)
         if "reasoning_details" in fields:
             fields.pop("reasoning", None)
         elif plain and not content:
             fields["reasoning"] = fields.get("reasoning", "") + plain
 
-    def _take_detail(self, piece: dict[str, Any]) -> str:
-        """Gives what it added. A block's text comes in pieces and its signature last, and it must go back whole."""
+    def _read_reasoning_detail(self, piece: dict[str, Any]) -> str:
+        """Joins a piece to its block, and returns the text that it added.
+
+        A block's text arrives in pieces with its signature last, and the provider accepts it back only whole.
+        """
         blocks = self._reply.reasoning_fields.setdefault("reasoning_details", [])
         if blocks and _continues(blocks[-1], piece):
             for name, value in piece.items():
@@ -103,17 +109,18 @@ class Reader:
             blocks.append(dict(piece))
         return "".join(str(piece.get(name) or "") for name in ("text", "summary", "data", "signature")) or " "
 
-    def _take_call(self, piece: Any) -> None:
-        """Some providers number no piece, or give every call the same number, or the same id."""
+    def _read_tool_call(self, piece: Any) -> None:
+        """Joins a piece to its call. Some providers send no index, or give all calls the same index or the same id."""
         calls, function = self._reply.tool_calls, piece.get("function") or {}
         index, key = piece.get("index"), piece.get("id")
         call = next((call for call in reversed(calls) if call["index"] == index), None)
         if call is None or (key and key != call["id"]) or (index is None and function.get("name")):
-            call = {"index": index, "id": key, "name": "", "arguments": "", "extra": None}
+            call = RawToolCall(index=index, id=key, name="", arguments="", extra=None)
             calls.append(call)
         arguments = function.get("arguments") or ""
         arguments = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-        call["name"], call["arguments"] = str(function.get("name") or call["name"]), call["arguments"] + arguments
+        call["name"] = str(function.get("name") or call["name"])
+        call["arguments"] += arguments
         call["extra"] = piece.get("extra_content") or call["extra"]  # Gemini wants its signature back.
         self._reply.count(arguments or " ")
 

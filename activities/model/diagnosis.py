@@ -1,4 +1,4 @@
-"""From a provider's error, or the way its reply ended, to a fault that names the cause and the fix."""
+"""Turns a provider's error, or a reply that ended badly, into a fault that names the cause and the fix."""
 
 import difflib
 import re
@@ -41,7 +41,7 @@ _NO_TOOLS = re.compile(
     r"(not|n't|no endpoints found that) support\w* (for )?(tool|function)|enable-auto-tool-choice|tools.{0,30}--jinja"
     r"|(tools?|function.call\w*)\W+(\w+ ){0,2}(not |un)supported|unsupported parameter\W+tools"
 )
-# Zhipu rewords its messages, and has them in two languages. Its codes stay.
+# Zhipu's messages change and come in two languages, so its errors are recognised by their codes.
 _ZHIPU_CODES = {"1113": _NO_CREDIT, "1211": _NO_SUCH_MODEL, "1261": _TOO_LONG, "1301": _CONTENT_REFUSED}
 _KEY_LIKE = re.compile(r"\bsk-[\w*.-]{6,}|(?<=Bearer )\S+")
 
@@ -51,13 +51,13 @@ _MOST_NAMES = 20
 def redact(text: str, agent: Agent) -> str:
     """Providers quote the key that they refuse, whole or in part."""
     for secret in (agent.endpoint.key, urlsplit(agent.endpoint.base_url).password):
-        # A stand-in such as "x" is no secret, and is part of many words.
+        # A placeholder key such as "x" is no secret, and replacing it would damage ordinary words.
         if secret and len(secret) >= 6:
             text = text.replace(secret, "[key]")
     return _KEY_LIKE.sub("[key]", text)
 
 
-def place_of(agent: Agent) -> str:
+def describe_address(agent: Agent) -> str:
     url = urlsplit(agent.endpoint.base_url)
     host, proxies = url.hostname or "", getproxies()
     proxy = None if is_loopback(host) or proxy_bypass(host) else proxies.get(url.scheme) or proxies.get("all")
@@ -74,74 +74,77 @@ def diagnose(agent: Agent, request: Request, error: ProviderError) -> Fault:
     return (
         _about_the_account(agent, error)
         or _about_the_prompt(agent, request, error)
-        or _passing(agent, error)
+        or _about_availability(agent, error)
         or _about_the_request(agent, request, error)
     )
 
 
 def _about_the_account(agent: Agent, error: ProviderError) -> Fault | None:
-    place, said, endpoint = place_of(agent), _quoted(agent, error), agent.endpoint
-    # DashScope words its limit for a minute as OpenAI words an empty account.
-    is_out_of_quota = _NO_QUOTA.search(error.words) and not _WINDOW_LIMIT.search(error.words)
-    if error.status == 402 or is_out_of_quota or _says(error, _NO_CREDIT):
-        return Fault("no_credit", f"The account at {place} has no credit ({said}); top it up, or check its billing.")
-    if _says(error, _CONTENT_REFUSED):
-        return _content_refused(agent, said)
-    if error.status == 403 and _says(error, _NO_SUCH_MODEL):
+    address, detail, endpoint = describe_address(agent), _detail_of(agent, error), agent.endpoint
+    # DashScope reports its per-minute limit in the same words that OpenAI uses for an empty account.
+    is_out_of_quota = _NO_QUOTA.search(error.search_text) and not _WINDOW_LIMIT.search(error.search_text)
+    if error.status == 402 or is_out_of_quota or _matches(error, _NO_CREDIT):
+        return Fault(
+            "no_credit", f"The account at {address} has no credit ({detail}); top it up, or check its billing."
+        )
+    if _matches(error, _CONTENT_REFUSED):
+        return _content_refused(agent, detail)
+    if error.status == 403 and _matches(error, _NO_SUCH_MODEL):
         return no_such_model(agent, error, [])  # The key is good, but not for this model.
-    if error.status in (401, 403) or (error.status == 400 and _BAD_KEY.search(error.words)):
+    if error.status in (401, 403) or (error.status == 400 and _BAD_KEY.search(error.search_text)):
         what = "refused the key" if endpoint.key else "needs a key"
-        return Fault("bad_key", f"{place} {what} ({said}); set {endpoint.key_variable}, or run `copydesk init`.")
+        return Fault("bad_key", f"{address} {what} ({detail}); set {endpoint.key_variable}, or run `copydesk init`.")
     return None
 
 
 def _about_the_prompt(agent: Agent, request: Request, error: ProviderError) -> Fault | None:
-    """These come under any status, and waiting mends neither."""
-    if error.status == 413 or _says(error, _TOO_LONG):
-        return _too_long(agent, _quoted(agent, error))
-    if "tools" in request.body and _NO_TOOLS.search(error.words):
+    """Providers send these two errors under any status, and waiting fixes neither."""
+    if error.status == 413 or _matches(error, _TOO_LONG):
+        return _too_long(agent, _detail_of(agent, error))
+    if "tools" in request.body and _NO_TOOLS.search(error.search_text):
         if quirk := quirk_in(error, agent, request):
-            return _refused(agent, error, quirk)
-        return Fault.no_tools(agent, _quoted(agent, error))
+            return _quirk_fault(agent, error, quirk)
+        return Fault.no_tools(agent, _detail_of(agent, error))
     return None
 
 
-def _passing(agent: Agent, error: ProviderError) -> Fault | None:
-    place, said, has_window = place_of(agent), _quoted(agent, error), _WINDOW_LIMIT.search(error.words)
-    if error.status == 429 or (error.status == IN_STREAM and (has_window or _RATE_LIMIT.search(error.words))):
+def _about_availability(agent: Agent, error: ProviderError) -> Fault | None:
+    address, detail = describe_address(agent), _detail_of(agent, error)
+    mentions_a_limit = _WINDOW_LIMIT.search(error.search_text) or _RATE_LIMIT.search(error.search_text)
+    if error.status == 429 or (error.status == IN_STREAM and mentions_a_limit):
         fix = "wait, or ask the provider for a higher limit"
-        return Fault.refusal(RATE_LIMITED, f"{place} is limiting the rate ({said})", fix, error.retry_after)
-    if error.status == IN_STREAM and _says(error, _NO_SUCH_MODEL):
+        return Fault.refusal(RATE_LIMITED, f"{address} is limiting the rate ({detail})", fix, error.retry_after)
+    if error.status == IN_STREAM and _matches(error, _NO_SUCH_MODEL):
         return None
     if error.status in (IN_STREAM, 408, 409) or error.status >= 500:
-        return Fault.refusal(PROVIDER_DOWN, f"{place} is failing ({said})", "try again later", error.retry_after)
+        return Fault.refusal(PROVIDER_DOWN, f"{address} is failing ({detail})", "try again later", error.retry_after)
     return None
 
 
 def _about_the_request(agent: Agent, request: Request, error: ProviderError) -> Fault:
-    place, said, setting = place_of(agent), _quoted(agent, error), f"agents.{agent.name}"
+    address, detail, setting = describe_address(agent), _detail_of(agent, error), f"agents.{agent.name}"
     if quirk := quirk_in(error, agent, request):
-        return _refused(agent, error, quirk)
-    if _says(error, _NO_SUCH_MODEL):
+        return _quirk_fault(agent, error, quirk)
+    if _matches(error, _NO_SUCH_MODEL):
         return no_such_model(agent, error, [])
-    if re.search(r"no (endpoints|allowed providers)", error.words):
+    if re.search(r"no (endpoints|allowed providers)", error.search_text):
         fix = f"allow more providers in your account there or in {setting}.extra_body, or choose another model"
-        return Fault("bad_request", f"{place} has no provider that may take the request ({said}); {fix}.")
+        return Fault("bad_request", f"{address} has no provider that may take the request ({detail}); {fix}.")
     if error.status in (404, 405) or error.status < 400:
         if request.api is Api.RESPONSES and "tools" in request.body:
-            return Fault.no_tools(agent, f"it needs the Responses API for them, and {place} answers {said}")
+            return Fault.no_tools(agent, f"it needs the Responses API for them, and {address} answers {detail}")
         served = "chat completions" if request.api is Api.CHAT_COMPLETIONS else "Responses API, which this model needs"
         fix = f"check {address_setting(agent)}, which usually ends in /v1"
-        return Fault("bad_endpoint", f"{place} serves no {served} ({said}); {fix}.")
+        return Fault("bad_endpoint", f"{address} serves no {served} ({detail}); {fix}.")
     name = "max_tokens" if _is_about_the_cap(error) else "extra_body"
-    return Fault("bad_request", f"{place} refused the request ({said}); change {setting}.{name} in copydesk.toml.")
+    return Fault("bad_request", f"{address} refused the request ({detail}); change {setting}.{name} in copydesk.toml.")
 
 
 def may_be_about_the_model(agent: Agent, fault: Fault, error: ProviderError) -> bool:
-    """For an error in words that are not known here. The provider's list of models then settles it."""
+    """Whether an unrecognised error might mean an unknown model. If so, the caller checks the provider's list."""
     if fault.code == "bad_endpoint":
         return error.status == 404
-    names_it = agent.endpoint.model.lower() in error.words or '"param": "model"' in error.words
+    names_it = agent.endpoint.model.lower() in error.search_text or '"param": "model"' in error.search_text
     return fault.code == "bad_request" and names_it and not _is_about_the_cap(error)
 
 
@@ -152,7 +155,7 @@ def no_such_model(agent: Agent, error: ProviderError, existing: list[str]) -> Fa
     if len(others) > _MOST_NAMES:
         shown = difflib.get_close_matches(model, others, n=_MOST_NAMES, cutoff=0)
     fix = f"correct agents.{agent.name}.model" if agent.settings.model else "correct COPYDESK_MODEL"
-    message = f'{place_of(agent)} has no model "{model}" ({_quoted(agent, error)}); {fix}.'
+    message = f'{describe_address(agent)} has no model "{model}" ({_detail_of(agent, error)}); {fix}.'
     if shown:
         more = f", and {len(others) - len(shown)} more" if len(others) > len(shown) else ""
         message += f" It has: {', '.join(shown)}{more}."
@@ -160,46 +163,46 @@ def no_such_model(agent: Agent, error: ProviderError, existing: list[str]) -> Fa
 
 
 def fault_in_ending(agent: Agent, reply: Reply) -> Fault | None:
-    """Only an ending that is known to be good passes: a fragment must never be taken for a whole reply."""
+    """Accepts only finish reasons that are known to be good, so that a fragment is never taken for a whole reply."""
     if reply.finish_reason is None:
-        return broken(agent, "ended its reply early" if reply.size else "answered 200 with no reply in it")
+        return broken_stream(agent, "ended its reply early" if reply.size else "answered 200 with no reply in it")
     if reply.finish_reason in finish_reasons.WHOLE or reply.truncated:
         return None
-    said = f'the reply ended with "{excerpt(redact(reply.finish_reason, agent), 80)}"'
+    detail = f'the reply ended with "{excerpt(redact(reply.finish_reason, agent), 80)}"'
     if reply.finish_reason.startswith(finish_reasons.FILTERED):
-        return _content_refused(agent, f"the model or its filter declined, and {said}")
+        return _content_refused(agent, f"the model or its filter declined, and {detail}")
     if reply.finish_reason in finish_reasons.OUT_OF_CONTEXT:
-        return _too_long(agent, said)
-    return Fault("broken_stream", f"{place_of(agent)} did not finish ({said}); try again later.")
+        return _too_long(agent, detail)
+    return Fault("broken_stream", f"{describe_address(agent)} did not finish ({detail}); try again later.")
 
 
-def broken(agent: Agent, what: str) -> Fault:
+def broken_stream(agent: Agent, what: str) -> Fault:
     fix = f"try again later, or check {address_setting(agent)}, which usually ends in /v1"
-    return Fault("broken_stream", f"{place_of(agent)} {what}; {fix}.")
+    return Fault("broken_stream", f"{describe_address(agent)} {what}; {fix}.")
 
 
-def _says(error: ProviderError, pattern: re.Pattern[str]) -> bool:
-    return _ZHIPU_CODES.get(error.code) is pattern or pattern.search(error.words) is not None
+def _matches(error: ProviderError, pattern: re.Pattern[str]) -> bool:
+    return _ZHIPU_CODES.get(error.code) is pattern or pattern.search(error.search_text) is not None
 
 
 def _is_about_the_cap(error: ProviderError) -> bool:
-    return re.search(r"max_(completion_|output_)?tokens", error.words) is not None
+    return re.search(r"max_(completion_|output_)?tokens", error.search_text) is not None
 
 
-def _quoted(agent: Agent, error: ProviderError) -> str:
+def _detail_of(agent: Agent, error: ProviderError) -> str:
     return f'{error.status}: "{excerpt(redact(error.message, agent), 400)}"'
 
 
-def _refused(agent: Agent, error: ProviderError, quirk: str) -> Fault:
-    problem = f"{place_of(agent)} refused the request ({_quoted(agent, error)})"
+def _quirk_fault(agent: Agent, error: ProviderError, quirk: str) -> Fault:
+    problem = f"{describe_address(agent)} refused the request ({_detail_of(agent, error)})"
     return Fault(QUIRK + quirk, f"{problem}; the next try allows for that.")
 
 
-def _content_refused(agent: Agent, said: str) -> Fault:
+def _content_refused(agent: Agent, detail: str) -> Fault:
     fix = "reword the brief, or use another provider"
-    return Fault("content_refused", f"{place_of(agent)} refused the content ({said}); {fix}.")
+    return Fault("content_refused", f"{describe_address(agent)} refused the content ({detail}); {fix}.")
 
 
-def _too_long(agent: Agent, said: str) -> Fault:
+def _too_long(agent: Agent, detail: str) -> Fault:
     fix = f"shorten the brief, lower agents.{agent.name}.max_tokens, or use a larger model"
-    return Fault("too_long", f"The request is too long for {agent.endpoint.model} ({said}); {fix}.")
+    return Fault("too_long", f"The request is too long for {agent.endpoint.model} ({detail}); {fix}.")

@@ -1,67 +1,76 @@
-"""The calls of one worker that wait for one endpoint, and which of them goes next."""
+"""One worker's queue of calls to one endpoint. It limits how many run at once, and decides which goes next."""
 
 import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from activities.model.faults import Fault
 from activities.model.pace import Pace
 
-# A call that waits here must heartbeat. So beyond those that can go at once, only so many do, and the rest in Temporal.
+# Each call that waits here must heartbeat, so only this many do. The others are handed back to Temporal to wait.
 _MOST_WAITING = 32
-# Refusals come quickly. Only so many requests are sent before it is known whether the earlier ones were refused.
-_MOST_IN_DOUBT = 6
-_SECONDS_IN_DOUBT = 0.5
+# A request is unconfirmed until the endpoint answers it, or until a refusal would have arrived. Limiting these keeps a
+# burst of requests from being refused all at once.
+_MOST_UNCONFIRMED = 6
+_SECONDS_TO_CONFIRM = 0.5
+
+
+class Priority(NamedTuple):
+    """The lowest goes first: runs outside a batch come before those in one, and older runs before newer ones."""
+
+    in_batch: bool
+    run_number: int
 
 
 @dataclass(eq=False)
 class Ticket:
-    """One call's place in the line."""
+    """One call's place in the queue."""
 
-    rank: tuple[bool, int]  # Whether its run is in a batch, and the run's number. The lowest goes first.
+    priority: Priority
     refusals: int
-    called: asyncio.Event = field(default_factory=asyncio.Event)
-    admitted_at: float | None = None  # Still None once it is called, if there is no room for it in the line.
-    in_doubt: bool = True  # Its request may yet be refused.
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
+    admitted_at: float | None = None  # If it is still None when the call is woken, the queue had no room for it.
+    unconfirmed: bool = True
     reported: bool = False
 
 
 class EndpointQueue:
     def __init__(self) -> None:
         self.pace = Pace()
-        self.limit = 1  # Of calls under way. The setting can change while calls wait.
+        self.limit = 1  # The most calls that may run at once. The setting can change while calls wait.
         self._waiting: list[Ticket] = []
-        self._under_way: set[Ticket] = set()
+        self._running: set[Ticket] = set()
         self._timer: asyncio.TimerHandle | None = None
 
     @contextmanager
-    def joined(self, ticket: Ticket) -> Iterator[None]:
+    def holding(self, ticket: Ticket) -> Iterator[None]:
         self._waiting.append(ticket)
-        self._waiting.sort(key=lambda each: each.rank)
+        self._waiting.sort(key=lambda each: each.priority)
         self._admit()
         try:
             yield
         finally:
             if ticket in self._waiting:
                 self._waiting.remove(ticket)
-            self._under_way.discard(ticket)
+            self._running.discard(ticket)
             self._admit()
 
     def set_limit(self, limit: int) -> None:
         self.limit = limit
         self._admit()
 
-    def end_doubt(self, ticket: Ticket) -> None:
-        ticket.in_doubt = False
+    def confirm(self, ticket: Ticket) -> None:
+        ticket.unconfirmed = False
         self._admit()
 
     def sending(self, ticket: Ticket) -> None:
-        asyncio.get_running_loop().call_later(_SECONDS_IN_DOUBT, self.end_doubt, ticket)
+        asyncio.get_running_loop().call_later(_SECONDS_TO_CONFIRM, self.confirm, ticket)
 
     def report(self, ticket: Ticket, refusal: Fault | None = None) -> None:
-        """Only the first sign of how the endpoint took the request counts."""
+        """Tells the pace whether the endpoint accepted the request. Only the first report for a ticket counts."""
         if ticket.reported or ticket.admitted_at is None:
             return
         ticket.reported = True
@@ -69,15 +78,15 @@ class EndpointQueue:
             self.pace.refused(refusal, ticket.admitted_at, time.monotonic())
         else:
             self.pace.accepted(ticket.admitted_at)
-        self.end_doubt(ticket)
+        self.confirm(ticket)
 
     def _admit(self) -> None:
-        self._call_those_due()
-        free = 0 if self.pace.cause else max(self.limit - len(self._under_way), 0)
+        self._admit_due_tickets()
+        free = 0 if self.pace.cause else max(self.limit - len(self._running), 0)
         while len(self._waiting) > free + _MOST_WAITING:
-            self._waiting.pop().called.set()
+            self._waiting.pop().woken.set()
 
-    def _call_those_due(self) -> None:
+    def _admit_due_tickets(self) -> None:
         if self._timer:
             self._timer.cancel()
         while self._waiting and self._has_room():
@@ -87,18 +96,18 @@ class EndpointQueue:
                 return
             ticket = self._next()
             self._waiting.remove(ticket)
-            self._under_way.add(ticket)
+            self._running.add(ticket)
             self.pace.sent(now)
             ticket.admitted_at = now
-            ticket.called.set()
+            ticket.woken.set()
 
     def _has_room(self) -> bool:
-        in_doubt = sum(ticket.in_doubt for ticket in self._under_way)
-        served = len(self._under_way) - in_doubt
-        return len(self._under_way) < self.limit and in_doubt < _MOST_IN_DOUBT + served // 2
+        unconfirmed = sum(ticket.unconfirmed for ticket in self._running)
+        confirmed = len(self._running) - unconfirmed
+        return len(self._running) < self.limit and unconfirmed < _MOST_UNCONFIRMED + confirmed // 2
 
     def _next(self) -> Ticket:
         if self.pace.paused_since is None:
             return self._waiting[0]
-        # Calls take turns to try a paused endpoint, or one that it always fails would keep it paused for all.
+        # Calls take turns to try a paused endpoint. Otherwise one request that always fails would keep it paused.
         return min(self._waiting, key=lambda ticket: ticket.refusals)

@@ -13,7 +13,7 @@ from copydesk.record import events
 from copydesk.record.database import Record
 
 _INTERVAL_SECONDS = 0.15
-_MOST_WRITES_A_SECOND = 50  # For all of a worker's drafts together. Past that, each is shown less often.
+_MOST_WRITES_A_SECOND = 50  # This is shared by all of a worker's drafts. With more drafts, each is updated less often.
 
 
 class LiveText:
@@ -22,7 +22,7 @@ class LiveText:
         self._following = 0
 
     async def follow(self, run: str, reply: Reply, preview: Callable[[str], str], shown: str) -> NoReturn:
-        """`shown` is what readers have already. It moves on only after a commit, since any commit may fail."""
+        """`shown` is the text that readers already have. It advances only after a commit, since a commit may fail."""
         parts_seen = 0
         self._following += 1
         try:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from copydesk.config.presets import PRESETS, Preset
 
@@ -20,8 +19,8 @@ class ListedModel:
     shutdown_date: str | None = None
 
 
-def models_in(listing: Any) -> list[ListedModel]:
-    """Those that write text. An answer that is no list of models gives none."""
+def models_in(listing: object) -> list[ListedModel]:
+    """Returns the listed models that write text, or none if the answer is not a list of models."""
     entries = (listing.get("data") or listing.get("models")) if isinstance(listing, dict) else listing
     models: dict[str, ListedModel] = {}
     for entry in entries if isinstance(entries, list) else []:
@@ -30,7 +29,7 @@ def models_in(listing: Any) -> list[ListedModel]:
         if not (isinstance(name, str) and name.isprintable() and len(name) <= _LONGEST_NAME):
             continue
         if fields.get("owned_by") == "google" or name.startswith("models/gemini"):
-            name = name.removeprefix("models/")  # Google lists them so. Elsewhere it is part of a file's name.
+            name = name.removeprefix("models/")  # Google adds this prefix. Elsewhere it is part of a file's name.
         if not _NOT_FOR_WRITING.search(name):
             ends = fields.get("shutdown_date")
             models[name] = ListedModel(name, ends[:10] if isinstance(ends, str) else None)
@@ -43,7 +42,10 @@ def find(models: list[ListedModel], name: str) -> ListedModel | None:
 
 
 def best_first(models: list[ListedModel], preset: Preset) -> list[ListedModel]:
-    """The preset's choices, then those of the others, since a gateway serves their models, then the list's order."""
+    """Sorts the models that this preset prefers to the front.
+
+    Those that other presets prefer come next, because a gateway serves them too. The rest keep their order.
+    """
     patterns = [pattern for each in (preset, *PRESETS) for pattern in each.prefer]
 
     def rank(model: ListedModel) -> tuple[bool, int]:
@@ -56,5 +58,5 @@ def best_first(models: list[ListedModel], preset: Preset) -> list[ListedModel]:
 
 
 def _version(model: ListedModel) -> list[int]:
-    """A date in a name is no part of its version: 4-20250514 is older than 4-5."""
+    """Leaves out dates, so that 4-20250514 sorts as older than 4-5."""
     return [int(number) for number in re.findall(r"\d+", model.name) if len(number) < 4]

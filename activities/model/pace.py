@@ -1,4 +1,4 @@
-"""When the next request may go to an endpoint, learnt from its refusals. It has no clock: callers give the time."""
+"""Learns from an endpoint's refusals when the next request may be sent. Callers pass in the time."""
 
 from collections import deque
 
@@ -54,7 +54,8 @@ class Pace:
         self._accepted.append(sent_at)
 
     def refused(self, fault: Fault, sent_at: float, now: float) -> None:
-        if sent_at < self._refused_at:  # It was on its way already, so it is no news that the pause was too short.
+        # This request was sent before the pause began, so its refusal does not lengthen the pause.
+        if sent_at < self._refused_at:
             if fault.retry_after:
                 self.not_before = max(self.not_before, now + fault.retry_after)
             return
@@ -80,10 +81,10 @@ class Pace:
             measured = (now - min(self._accepted)) / len(self._accepted) if self._accepted else paused_for
             measured = min(measured, _MEASURED_SECONDS)
             if self.gap:
-                # Between two pauses no more gets through than the limit allows, so the shortest gap is the truest.
+                # Requests never got through faster than the limit allows, so the shortest gap is the best estimate.
                 self._measured_gaps.append(measured)
                 self.gap = min(self._measured_gaps) * _MARGIN
-            else:  # This may be a stray 429 on a quiet desk, where what got through says nothing of the limit.
+            else:  # A first 429 may be a stray one on a quiet desk, where the measured rate says nothing of the limit.
                 self._measured_gaps.clear()
                 self.gap = min(measured, paused_for, _LONGEST_FIRST_GAP) * _MARGIN
             self._streak = 0

@@ -1,4 +1,4 @@
-"""The sources as a model is shown them: whole if they fit, else the passages that bear on what it writes."""
+"""Formats sources for a prompt: whole if they fit, and otherwise only their most relevant passages."""
 
 import html
 import math
@@ -20,7 +20,7 @@ _MOST_TERMS = 120
 
 
 class _Passage(NamedTuple):
-    owner: int
+    source_index: int
     position: int
     page: int | None
     text: str
@@ -28,11 +28,11 @@ class _Passage(NamedTuple):
 
 def quoted(sources: list[Source], query: str, tokens: int) -> str:
     if sum(estimate_tokens(source.text) for source in sources) > tokens:
-        texts = _chosen(sources, query, tokens)
+        texts = _most_relevant(sources, query, tokens)
     else:
         texts = [with_page_marks(source.by_page()) for source in sources]
     return "".join(
-        f'<source number="{number}"{_attributes_of(source)}>\n{_inert(text)}\n</source>\n\n'
+        f'<source number="{number}"{_attributes_of(source)}>\n{_with_source_tags_escaped(text)}\n</source>\n\n'
         for number, (source, text) in enumerate(zip(sources, texts, strict=True), 1)
         if text
     )
@@ -43,16 +43,16 @@ def with_page_marks(pages: Iterable[tuple[int | None, str]]) -> str:
 
 
 def _attributes_of(source: Source) -> str:
-    """What a model is not told of an internal source, it cannot put in the article."""
+    """The model is not told the name of an internal source, so it cannot put that name in the article."""
     name = source.label or source.name
     title = None if source.title == name else source.title
     about = {"name": name, "title": title, "author": source.author, "date": source.date, "url": source.url}
-    told = {"internal": "true", "date": source.date} if source.internal else about
-    return "".join(f' {key}="{html.escape(value)}"' for key, value in told.items() if value)
+    attributes = {"internal": "true", "date": source.date} if source.internal else about
+    return "".join(f' {key}="{html.escape(value)}"' for key, value in attributes.items() if value)
 
 
-def _inert(text: str) -> str:
-    """A source cannot end itself, and go on as if it were the user."""
+def _with_source_tags_escaped(text: str) -> str:
+    """Otherwise a source could close its own tag, and have the rest of its text read as the user's."""
     return re.sub(r"<(?=\s*/?\s*source\b)", "&lt;", text, flags=re.IGNORECASE)
 
 
@@ -61,27 +61,32 @@ def _terms(query: str) -> Iterator[str]:
     return (found[1] or found[0] for found in _TERM.finditer(query.casefold()))
 
 
-def _passages_of(owner: int, source: Source) -> list[_Passage]:
+def _passages_of(source_index: int, source: Source) -> list[_Passage]:
     found = ((page, passage) for page, text in source.by_page() for passage in _PASSAGE.findall(text))
-    return [_Passage(owner, position, page, text) for position, (page, text) in enumerate(found)]
+    return [_Passage(source_index, position, page, text) for position, (page, text) in enumerate(found)]
 
 
-def _chosen(sources: list[Source], query: str, tokens: int) -> list[str]:
-    passages = [passage for owner, source in enumerate(sources) for passage in _passages_of(owner, source)]
+def _most_relevant(sources: list[Source], query: str, tokens: int) -> list[str]:
+    passages = [
+        passage for source_index, source in enumerate(sources) for passage in _passages_of(source_index, source)
+    ]
     folded, scores = [passage.text.casefold() for passage in passages], [0.0] * len(passages)
     for term in list(dict.fromkeys(_terms(query)))[:_MOST_TERMS]:
         holders = [index for index, passage in enumerate(folded) if term in passage]
-        for index in holders:  # A rare term says more than a common one.
+        for index in holders:  # A rare term scores higher than a common one.
             scores[index] += math.log(1 + len(passages) / len(holders))
 
     kept = []
-    # Among equals the beginnings come first, so that each source is heard.
+    # Among equal scores the earlier passages come first, so that each source contributes its opening.
     for index in sorted(range(len(passages)), key=lambda index: (-scores[index], passages[index].position)):
         if (cost := estimate_tokens(passages[index].text)) <= tokens:
             kept.append(passages[index])
             tokens -= cost
     kept.sort()
-    return [_joined(passage for passage in kept if passage.owner == owner) for owner in range(len(sources))]
+    return [
+        _joined(passage for passage in kept if passage.source_index == source_index)
+        for source_index in range(len(sources))
+    ]
 
 
 def _joined(passages: Iterable[_Passage]) -> str:

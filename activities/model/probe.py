@@ -2,17 +2,16 @@
 
 import asyncio
 from dataclasses import dataclass, field
-from typing import Any
 
 import json_repair
 
 from activities.model import reasoning, schemas
-from activities.model.diagnosis import place_of
+from activities.model.diagnosis import describe_address
 from activities.model.faults import QUIRK, Fault
 from activities.model.provider import Provider, build_request
 from activities.model.replies import without_reasoning
 from activities.model.request import Api, Prompt
-from activities.model.task import Messages, Reply
+from activities.model.task import Messages, RawToolCall, Reply
 from copydesk.config.agent import Agent
 from copydesk.errors import Unavailable
 
@@ -38,7 +37,7 @@ _TOOL = {
 
 @dataclass
 class Abilities:
-    """What was seen to work, and in sentences what was not."""
+    """The features that were seen to work, and a warning for each that was not."""
 
     shown: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -46,20 +45,20 @@ class Abilities:
 
 
 async def probe(provider: Provider, agent: Agent, *, needs_json: bool = True, needs_tools: bool = True) -> Abilities:
-    """Raises if the model cannot write an article. One that only lacks tools can."""
-    trial = _Trial(provider, agent)
+    """Raises Unavailable if the model cannot write an article. A lack of tools is only a warning."""
+    prober = _Probe(provider, agent)
     try:
-        await trial.try_text()
+        await prober.try_text()
         if needs_json:
-            await trial.try_json()
+            await prober.try_json()
         if needs_tools:
-            await trial.try_tools()
+            await prober.try_tools()
     except Fault as fault:
         raise Unavailable(fault.code, fault.message, **fault.params) from None
-    return trial.abilities
+    return prober.abilities
 
 
-class _Trial:
+class _Probe:
     def __init__(self, provider: Provider, agent: Agent) -> None:
         self._provider, self._agent, self._model = provider, agent, agent.endpoint.model
         self._max_tokens = min(agent.settings.max_tokens, _LOCAL_TOKENS if agent.endpoint.local else _THINKING_TOKENS)
@@ -103,23 +102,23 @@ class _Trial:
             self.abilities.shown.append(f"a tool call{through}")
 
     async def _call_a_tool(self) -> None:
-        """The result is sent too, since that is the request in which providers want their reasoning back."""
+        """Also sends the tool's result, because that is the request in which providers want their reasoning back."""
         local, messages = self._agent.endpoint.local, _from_user(_ASK_FOR_A_CALL)
         if local and local.demonstration:
             raise Fault.no_tools(self._agent)
         for _ in range(_TRIES):
             reply = await self._ask(Prompt(messages, self._max_tokens, tools=[_TOOL]))
             if reply.tool_calls:
-                await self._ask(Prompt([*messages, *self._answered(reply)], self._max_tokens, tools=[_TOOL]))
+                await self._ask(Prompt([*messages, *self._call_and_results(reply)], self._max_tokens, tools=[_TOOL]))
                 return
         raise Fault.no_tools(self._agent, f"it was asked {_TRIES} times, and made no call")
 
-    def _answered(self, reply: Reply) -> Messages:
-        said = {"role": "assistant", "content": without_reasoning(reply.text)}
+    def _call_and_results(self, reply: Reply) -> Messages:
+        message = {"role": "assistant", "content": without_reasoning(reply.text)}
         thought = reasoning.passed_back(reasoning.text_of(reply), reasoning.state_of(reply), self._agent.endpoint)
         calls = [_as_sent(call, number) for number, call in enumerate(reply.tool_calls)]
         results = [{"role": "tool", "tool_call_id": call["id"], "content": "12:00"} for call in calls]
-        return [said | thought | {"tool_calls": calls}, *results]
+        return [message | thought | {"tool_calls": calls}, *results]
 
     async def _ask(self, prompt: Prompt) -> Reply:
         while True:
@@ -129,11 +128,11 @@ class _Trial:
                 async with asyncio.timeout(_SECONDS):
                     await self._provider.stream(self._agent, request, reply)
             except TimeoutError:
-                raise Fault("timeout", f"{place_of(self._agent)} did not answer within {_SECONDS} s.") from None
+                raise Fault("timeout", f"{describe_address(self._agent)} did not answer within {_SECONDS} s.") from None
             except Fault as fault:
                 if not fault.code.startswith(QUIRK):
                     raise
-                self._refused.add(fault.code.removeprefix(QUIRK))  # None is reported twice, so this loop ends.
+                self._refused.add(fault.code.removeprefix(QUIRK))  # No quirk is reported twice, so this loop ends.
             else:
                 return reply
 
@@ -143,7 +142,7 @@ def _from_user(text: str) -> Messages:
 
 
 def _holds_json(reply: Reply) -> bool:
-    """As lenient as a run is with fences and prose around it."""
+    """Allows fences and prose around the JSON, as a run does."""
     try:
         value = json_repair.loads(without_reasoning(reply.text))
     except (ValueError, RecursionError):
@@ -151,7 +150,7 @@ def _holds_json(reply: Reply) -> bool:
     return isinstance(value, dict | list) and bool(value)
 
 
-def _as_sent(call: dict[str, Any], number: int) -> dict[str, Any]:
+def _as_sent(call: RawToolCall, number: int) -> dict[str, object]:
     function = {"name": call["name"], "arguments": call["arguments"] or "{}"}
     sent = {"id": call["id"] or f"call_{number}", "type": "function", "function": function}
     return (sent | {"extra_content": call["extra"]}) if call["extra"] else sent

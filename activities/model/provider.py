@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Collection
-from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -25,8 +24,8 @@ _LIST_SECONDS = 10
 def build_request(agent: Agent, prompt: Prompt, refused: Collection[str]) -> Request:
     """`refused` names the quirks that this model is known to have."""
     if quirks.CHAT in refused or (prompt.tools and quirks.TOOLS_IN_CHAT in refused):
-        return Request(Api.RESPONSES, responses.body_of(agent, prompt, refused), refused)
-    return Request(Api.CHAT_COMPLETIONS, chat_completions.body_of(agent, prompt, refused), refused)
+        return Request(Api.RESPONSES, responses.request_body(agent, prompt, refused), refused)
+    return Request(Api.CHAT_COMPLETIONS, chat_completions.request_body(agent, prompt, refused), refused)
 
 
 class Provider:
@@ -38,7 +37,8 @@ class Provider:
             await client.close()
 
     def _client(self, endpoint: Endpoint) -> openai.AsyncOpenAI:
-        if (account := (endpoint.base_url, endpoint.key)) not in self._clients:
+        account = (endpoint.base_url, endpoint.key)
+        if account not in self._clients:
             # A proxy cannot reach this machine's own ports.
             direct = is_loopback(urlsplit(endpoint.base_url).hostname or "")
             self._clients[account] = openai.AsyncOpenAI(
@@ -51,11 +51,11 @@ class Provider:
         return self._clients[account]
 
     async def models(self, endpoint: Endpoint) -> list[ListedModel]:
-        """Empty if there is no list to be had. Many endpoints have none, and a key may write without reading it."""
+        """Returns an empty list on any failure. Many endpoints list no models, and a key may lack the right to."""
         return (await self.models_and_status(endpoint))[0]
 
     async def models_and_status(self, endpoint: Endpoint) -> tuple[list[ListedModel], int | None]:
-        """With the HTTP status, if the list was refused."""
+        """Also returns the HTTP status, if the request for the list was refused."""
         try:
             async with asyncio.timeout(_LIST_SECONDS):
                 return model_list.models_in(await self._listing(endpoint)), None
@@ -70,7 +70,10 @@ class Provider:
             return await client.get("/models", cast_to=object)
         except (openai.AuthenticationError, openai.BadRequestError):
             # Anthropic takes chat completions in OpenAI's way, but lists its models only in its own.
-            headers: dict[str, Any] = {"x-api-key": endpoint.key or "none", "anthropic-version": "2023-06-01"}
+            headers: dict[str, str | openai.Omit] = {
+                "x-api-key": endpoint.key or "none",
+                "anthropic-version": "2023-06-01",
+            }
             options: openai.RequestOptions = {
                 "headers": headers | {"Authorization": openai.omit},
                 "params": {"limit": 1000},
@@ -87,9 +90,11 @@ class Provider:
             raise await self._diagnosed(agent, request, error) from None
         except (openai.APIConnectionError, httpx2.HTTPError):
             if reply.accepted:
-                raise diagnosis.broken(agent, "dropped the connection in the middle of its reply") from None
+                raise diagnosis.broken_stream(agent, "dropped the connection in the middle of its reply") from None
             fix = f"check {diagnosis.address_setting(agent)}, and that the server is running"
-            raise Fault.refusal(UNREACHABLE, f"Cannot reach the model at {diagnosis.place_of(agent)}", fix) from None
+            raise Fault.refusal(
+                UNREACHABLE, f"Cannot reach the model at {diagnosis.describe_address(agent)}", fix
+            ) from None
         except openai.APIStatusError as error:
             reply.answered = True
             refusal = ProviderError(error.status_code, error.body, error.response.headers)
@@ -97,24 +102,24 @@ class Provider:
         except openai.APIError as error:
             raise await self._diagnosed(agent, request, ProviderError(IN_STREAM, error.body or error.message)) from None
         except (ValueError, AttributeError, TypeError, LookupError):
-            raise diagnosis.broken(agent, "answered with something that is not a model's reply") from None
+            raise diagnosis.broken_stream(agent, "answered with something that is not a model's reply") from None
         if fault := diagnosis.fault_in_ending(agent, reply):
             raise fault
 
     async def _stream(self, agent: Agent, request: Request, reply: Reply) -> None:
-        reader = responses.Reader(reply) if request.api is Api.RESPONSES else chat_completions.Reader(reply)
+        reader = responses.EventReader(reply) if request.api is Api.RESPONSES else chat_completions.ChunkReader(reply)
 
-        def take(chunk: object) -> None:
+        def read(chunk: object) -> None:
             if reply.raw is not None:
                 reply.raw.append(chunk)
-            if isinstance(chunk, list):  # Gemini puts an error in one.
+            if isinstance(chunk, list):  # Gemini wraps an error in a list.
                 raise ProviderError(IN_STREAM, chunk)
-            reader.take(chunk)
+            reader.read(chunk)
             reply.on_chunk()
             if reply.size > limits.REPLY_BYTES:
                 raise Fault.too_large(agent, reply)
 
-        # Chunks are taken as plain JSON: providers bend the shape, and building models for them is slow.
+        # Chunks are read as plain JSON, because providers stray from OpenAI's shapes and the SDK's models are slow.
         stream = await self._client(agent.endpoint).post(
             request.api.value,
             body=request.body | {"stream": True},
@@ -126,11 +131,11 @@ class Provider:
         async with stream:
             if "json" in stream.response.headers.get("content-type", ""):  # This server does not stream.
                 await stream.response.aread()
-                take(stream.response.json())
+                read(stream.response.json())
             else:
                 reply.streamed = True
                 async for chunk in stream:
-                    take(chunk)
+                    read(chunk)
 
     async def _diagnosed(self, agent: Agent, request: Request, error: ProviderError) -> Fault:
         fault = diagnosis.diagnose(agent, request, error)

@@ -6,7 +6,6 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
 
 IN_STREAM = 200
 
@@ -19,7 +18,7 @@ _MODELS_NAMED = re.compile(
 
 class ProviderError(Exception):
     def __init__(self, status: int, body: object, headers: Mapping[str, str] | None = None) -> None:
-        super().__init__(status)  # Not the body, which may quote the key.
+        super().__init__(status)  # The body is left out, because it may quote the key.
         self._headers = headers or {}
         error = _unwrapped(body)
         fields = error if isinstance(error, dict) else {}
@@ -29,11 +28,11 @@ class ProviderError(Exception):
         self.message = _message_of(error)
         # Providers agree on neither status nor code, so everything that they say is searched.
         serialized = json.dumps(body, ensure_ascii=False, default=str)[:_READ_CHARACTERS]
-        self.words = serialized.lower().replace('\\"', "'")  # So that a double quote always ends a field.
+        self.search_text = serialized.lower().replace('\\"', "'")  # Afterwards a double quote always ends a field.
 
     @property
     def models_named(self) -> list[str]:
-        """Those that the error offers in place of the one that was asked for."""
+        """The models that the error suggests in place of the one that was asked for."""
         found = _MODELS_NAMED.search(self.message[:_READ_CHARACTERS])
         names = re.findall(r"\w[\w./:-]*\w", found[1]) if found else []
         return [name for name in names if name not in ("and", "or")]
@@ -47,11 +46,11 @@ class ProviderError(Exception):
         with suppress(KeyError, ValueError):
             return max(0, parsedate_to_datetime(self._headers["retry-after"]).timestamp() - time.time())
         # Gemini says it in the body.
-        found = re.search(r'"retrydelay": "(\d+(?:\.\d+)?)s"', self.words)
+        found = re.search(r'"retrydelay": "(\d+(?:\.\d+)?)s"', self.search_text)
         return float(found[1]) if found else None
 
 
-def _unwrapped(body: object) -> Any:
+def _unwrapped(body: object) -> object:
     """Gemini sends a list of one error, and a gateway may pass on another's JSON as text."""
     for _ in range(_MOST_WRAPPINGS):
         if isinstance(body, str) and body.lstrip().startswith(("{", "[")):
@@ -64,7 +63,7 @@ def _unwrapped(body: object) -> Any:
     return body
 
 
-def _message_of(error: Any, *, with_cause: bool = True) -> str:
+def _message_of(error: object, *, with_cause: bool = True) -> str:
     if not isinstance(error, dict):
         return str(error or "")
     message = str(error.get("message") or error.get("detail") or error.get("msg") or error or "")

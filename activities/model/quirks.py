@@ -16,7 +16,7 @@ MISSING_REASONING = "missing_reasoning"  # Every assistant message carries reaso
 REASONING_FIELDS = "reasoning_fields"  # No reasoning is passed back.
 STALE_REASONING = "stale_reasoning"  # No signed reasoning is passed back.
 
-# This says something about one conversation, such as that it began under another key, and nothing about the model.
+# Stale reasoning belongs to one conversation, which perhaps began under another key, and is no trait of the model.
 NOT_REMEMBERED = {STALE_REASONING}
 
 SAMPLING = ("temperature", "top_p", "frequency_penalty", "presence_penalty")
@@ -39,45 +39,45 @@ _CAP_RENAMED = re.compile(r"unsupported|not supported|max_completion")
 
 
 def quirk_in(error: ProviderError, agent: Agent, request: Request) -> str | None:
-    """None also if the request has allowed for that quirk already, and was refused all the same."""
+    """Returns the quirk that the error points to, unless the request already allowed for it."""
     quirk = _named_in(error, agent, request)
     return None if quirk in request.refused else quirk
 
 
 def _named_in(error: ProviderError, agent: Agent, request: Request) -> str | None:
-    body, words = request.body, error.words
-    if request.api is Api.CHAT_COMPLETIONS and (quirk := _about_the_api(words, agent, request)):
+    body, search_text = request.body, error.search_text
+    if request.api is Api.CHAT_COMPLETIONS and (quirk := _about_the_api(search_text, agent, request)):
         return quirk
-    if quirk := _about_reasoning(words, request):
+    if quirk := _about_reasoning(search_text, request):
         return quirk
     asked_format = body.get("text", {}).get("format") if request.api is Api.RESPONSES else body.get("response_format")
-    if isinstance(asked_format, dict) and _JSON_REFUSED.search(words):
+    if isinstance(asked_format, dict) and _JSON_REFUSED.search(search_text):
         return str(asked_format.get("type"))
-    if "max_tokens" in body and "max_tokens" in words and _CAP_RENAMED.search(words):
+    if "max_tokens" in body and "max_tokens" in search_text and _CAP_RENAMED.search(search_text):
         return "max_tokens"
-    if "include" in body and re.search(r"encrypted.content|['\"]include['\"]", words):
+    if "include" in body and re.search(r"encrypted.content|['\"]include['\"]", search_text):
         return "include"
-    return next((name for name in _OPTIONAL_PARAMETERS if name in body and name in words), None)
+    return next((name for name in _OPTIONAL_PARAMETERS if name in body and name in search_text), None)
 
 
-def _about_the_api(words: str, agent: Agent, request: Request) -> str | None:
+def _about_the_api(search_text: str, agent: Agent, request: Request) -> str | None:
     has_tools = "tools" in request.body
-    if has_tools and re.search(r"reasoning.effort", words):
+    if has_tools and re.search(r"reasoning.effort", search_text):
         if REASONING_WITH_TOOLS in request.refused:
             return TOOLS_IN_CHAT  # Some models advise "none", and then refuse that too.
         # A desk that asks for reasoning keeps it, through the other API.
-        if "none" in words and "reasoning_effort" not in agent.settings.extra_body:
+        if "none" in search_text and "reasoning_effort" not in agent.settings.extra_body:
             return REASONING_WITH_TOOLS
-    if _USE_RESPONSES.search(words):
+    if _USE_RESPONSES.search(search_text):
         return TOOLS_IN_CHAT if has_tools else CHAT
     return None
 
 
-def _about_reasoning(words: str, request: Request) -> str | None:
-    if _SIGNATURE_REFUSED.search(words):
+def _about_reasoning(search_text: str, request: Request) -> str | None:
+    if _SIGNATURE_REFUSED.search(search_text):
         return STALE_REASONING
     if request.api is Api.RESPONSES:
         return None
-    if _REASONING_WANTED.search(words):
+    if _REASONING_WANTED.search(search_text):
         return MISSING_REASONING
-    return REASONING_FIELDS if _REASONING_NAMED.search(words) else None
+    return REASONING_FIELDS if _REASONING_NAMED.search(search_text) else None

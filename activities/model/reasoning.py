@@ -27,10 +27,10 @@ def text_of(reply: Reply) -> str | None:
 
 
 def state_of(reply: Reply) -> dict[str, Any] | None:
-    """What the record keeps beside the text."""
+    """The provider-specific reasoning fields and their origin, which the record keeps beside the text."""
     if not reply.reasoning_fields:
         return None
-    # A signature covers the exact text, so nothing is cleaned but the halves of a character that two chunks shared.
+    # A signature covers the exact text, so the only repair is to join surrogate pairs that were split between chunks.
     serialized = json.dumps(reply.reasoning_fields, ensure_ascii=False)
     fields = json.loads(serialized.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
     return {"origin": reply.origin, "fields": fields}

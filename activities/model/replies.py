@@ -1,9 +1,9 @@
-"""Takes what was asked for out of what a model wraps around it."""
+"""Extracts the article or the JSON from a reply, without the reasoning, fences and remarks around it."""
 
 import json
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import json_repair
 
@@ -21,7 +21,7 @@ _CODE_OR_TAG = re.compile(
     r"|(?P<tag></?(?:think|thinking|reasoning)>)",
     re.DOTALL | re.MULTILINE,
 )
-_MENTIONED = re.compile(r"""(?<=[ "'“‘(（])</?\w+>(?=[ "'”’),.）][^\n]|\.\n)""")  # As a word in a sentence.
+_MENTIONED = re.compile(r"""(?<=[ "'“‘(（])</?\w+>(?=[ "'”’),.）][^\n]|\.\n)""")  # A tag that a sentence talks about.
 _WRAPPING_FENCE = re.compile(r"(`{3,9})(markdown|md|)[ \t]*\n", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"(?:(?:sure|certainly|of course|okay|absolutely)[,!.] *)?(?:here(?: is|['’]s)|below is) (?:an?|the|your) "
@@ -46,32 +46,38 @@ def without_reasoning(text: str) -> str:
     if _OPENING.match(text):
         closing = _CLOSING.search(text)
         text = text[closing.end() :] if closing else ""
-    kept, start, opened = "", 0, None
+    kept, start = "", 0
+    # An opening tag begins reasoning only at the start of a line. One inside a sentence is part of the text.
+    open_tag: Literal["reasoning", "prose"] | None = None
     for found in _CODE_OR_TAG.finditer(text):
-        if not found["tag"] or (opened != "reasoning" and _MENTIONED.match(text, found.start())):
+        if not found["tag"] or (open_tag != "reasoning" and _MENTIONED.match(text, found.start())):
             continue
-        if not found["tag"].startswith("</"):
-            if opened is None and text[found.start() - 1] == "\n":
-                kept, opened = kept + text[start : found.start()], "reasoning"
-            opened = opened or "in prose"
-            continue
-        if opened != "in prose":
-            # With no opening tag, the server's template supplied it, and all so far was reasoning.
-            kept, start = kept if opened else "", found.end()
-        opened = None
-    return (kept if opened == "reasoning" else kept + text[start:]).strip()
+        if found["tag"].startswith("</"):
+            if open_tag is None:
+                kept = ""  # The server's template supplied the opening tag, so everything so far was reasoning.
+            if open_tag != "prose":
+                start = found.end()
+            open_tag = None
+        elif open_tag is None and text[found.start() - 1] == "\n":
+            kept += text[start : found.start()]
+            open_tag = "reasoning"
+        elif open_tag is None:
+            open_tag = "prose"
+    if open_tag != "reasoning":
+        kept += text[start:]
+    return kept.strip()
 
 
 def article_body(text: str, title: str) -> str:
-    """The piece alone. Code adds the title, so the model's own is dropped."""
-    text = _without_chat(_unfenced(_without_chat(without_reasoning(text))))
+    """Returns the article's body. The model's own title is dropped, because code adds the title."""
+    text = _without_pleasantries(_unfenced(_without_pleasantries(without_reasoning(text))))
     first, _, rest = text.partition("\n")
     if first.startswith("# ") or tidy(first[: len(title) + 40]).casefold() == title.casefold():
         text = rest.strip()
     return text
 
 
-def _without_chat(text: str) -> str:
+def _without_pleasantries(text: str) -> str:
     if preamble := _PREAMBLE.match(text):
         text = text[preamble.end() :]
     return (text[:-_REMARK_CHARACTERS] + _SIGN_OFF.sub("", text[-_REMARK_CHARACTERS:])).strip()
@@ -82,9 +88,9 @@ def _unfenced(text: str) -> str:
         return text
     fence, is_markdown, rest = opening[1], bool(opening[2]), text[opening.end() :]
     if len(re.findall(f"^{fence}", rest, re.MULTILINE)) % 2 == 0:
-        return rest if is_markdown else text  # It is not closed, or not yet.
+        return rest if is_markdown else text  # The fence is not closed, perhaps because the reply is still arriving.
     inside, _, after = rest.rpartition(f"\n{fence}")
-    # Otherwise the piece only begins with a block of code.
+    # A fence that does not wrap the whole reply is a code block that the article begins with.
     is_wrapped = len(after) < _REMARK_CHARACTERS if is_markdown else not after and fence not in inside
     return inside.strip() if is_wrapped else text
 
@@ -113,9 +119,9 @@ def json_list(reply: Reply, agent: str, key: str) -> list[Any]:
     )
 
 
-def _json_in(text: str) -> Any:
-    """Sound JSON is read whole, at any size. Anything else is repaired, up to a limit."""
-    opening, closing = "[]" if _BARE_LIST.match(text) else "{}"
+def _json_in(text: str) -> object:
+    """Valid JSON is read whole, at any size. Anything else is repaired, up to a limit."""
+    opening, closing = ("[", "]") if _BARE_LIST.match(text) else ("{", "}")
     with suppress(ValueError, RecursionError):
         return json.loads(text[text.index(opening) : text.rindex(closing) + 1])
     with suppress(ValueError, RecursionError):

@@ -9,7 +9,7 @@ from activities.model.task import Messages
 
 
 class Api(StrEnum):
-    """Each is named by its path."""
+    """The value is the API's path."""
 
     CHAT_COMPLETIONS = "/chat/completions"
     RESPONSES = "/responses"
@@ -17,7 +17,7 @@ class Api(StrEnum):
 
 @dataclass(frozen=True)
 class Prompt:
-    """In the shapes of Chat Completions, whichever API it is sent to."""
+    """Messages and tools have the shapes of Chat Completions, whichever API they are sent to."""
 
     messages: Messages
     max_tokens: int
@@ -29,4 +29,4 @@ class Prompt:
 class Request:
     api: Api
     body: dict[str, Any]
-    refused: Collection[str]  # The quirks that shaped it.
+    refused: Collection[str]  # The quirks that this request already allows for.

@@ -7,13 +7,13 @@ from activities.model import quirks
 from activities.model.provider_error import IN_STREAM, ProviderError
 from activities.model.request import Prompt
 from activities.model.task import Reply
-from activities.model.token_counts import take_usage
+from activities.model.token_counts import read_usage
 from copydesk.config.agent import Agent
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
-def body_of(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict[str, Any]:
+def request_body(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict[str, Any]:
     optional = agent.settings.model_dump(include={"temperature", "top_p"}, exclude_none=True)
     # The provider stores nothing, so its reasoning comes here encrypted, and goes back with the next request.
     optional["include"] = ["reasoning.encrypted_content"]
@@ -22,12 +22,13 @@ def body_of(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict[str,
     body: dict[str, Any] = {"model": agent.endpoint.model, "input": items, "store": False}
     body |= {name: value for name, value in optional.items() if name not in refused}
     if prompt.tools:
-        # Here a tool is strict unless it says not, and a strict one may have no optional argument.
+        # This API makes a tool strict by default, and a strict tool cannot have optional arguments.
         body["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in prompt.tools]
-    body |= _translated(agent.settings.extra_body)
+    body |= _renamed_extra_body(agent.settings.extra_body)
     if answer_format := _format(agent, prompt, refused):
         body["text"] = {"format": answer_format} | body.get("text", {})
-    return body | {"max_output_tokens": prompt.max_tokens}  # Last, since the budget counts on it.
+    # The cap is set last, so that extra_body cannot override what the budget allows.
+    return body | {"max_output_tokens": prompt.max_tokens}
 
 
 def _format(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict[str, Any] | None:
@@ -38,7 +39,7 @@ def _format(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict[str,
     return None
 
 
-def _translated(extra_body: dict[str, Any]) -> dict[str, Any]:
+def _renamed_extra_body(extra_body: dict[str, Any]) -> dict[str, Any]:
     """A desk writes its extra fields for Chat Completions, and two of them have other names here."""
     fields = dict(extra_body)
     if effort := fields.pop("reasoning_effort", None):
@@ -61,14 +62,14 @@ def _as_items(message: dict[str, Any], with_reasoning: bool) -> Iterator[dict[st
         yield {"type": "function_call", "call_id": call["id"], **call["function"]}
 
 
-class Reader:
+class EventReader:
     """Fills in a reply from its events, or from the one object that a server sends if it does not stream."""
 
     def __init__(self, reply: Reply) -> None:
         self._reply = reply
-        self._items: dict[Any, dict[str, Any]] = {}  # By their place in the output.
+        self._items: dict[object, dict[str, Any]] = {}  # The key is the item's index in the output.
 
-    def take(self, event: Any) -> None:
+    def read(self, event: Any) -> None:
         kind = event.get("type")
         if kind == "error":
             raise ProviderError(IN_STREAM, event)
@@ -84,7 +85,7 @@ class Reader:
             self._finish({"status": kind.removeprefix("response.")} | event.get("response"))
         elif kind is None:
             self._finish(event)
-        elif isinstance(piece := event.get("delta"), str):  # Of a call's arguments, or of reasoning.
+        elif isinstance(piece := event.get("delta"), str):  # It is part of a call's arguments, or of reasoning.
             self._reply.count(piece)
             call = self._items.get(event.get("output_index", event.get("item_id")))
             if call and kind == "response.function_call_arguments.delta":
@@ -93,25 +94,27 @@ class Reader:
     def _finish(self, response: dict[str, Any]) -> None:
         reply = self._reply
         if usage := response.get("usage"):
-            take_usage(usage, reply)
+            read_usage(usage, reply)
         if error := response.get("error"):
             raise ProviderError(IN_STREAM, error)
         had_text = bool(reply.text)
         # Some gateways leave the output of the last event empty.
         for item in response.get("output") or self._items.values():
             if item.get("type") == "message":
-                self._take_message(item, had_text)
+                self._read_message(item, had_text)
             elif item.get("type") == "function_call":
-                call = {"id": item.get("call_id"), "name": str(item.get("name") or ""), "extra": None}
-                reply.tool_calls.append(call | {"arguments": str(item.get("arguments") or "")})
-            # Reasoning that is only named cannot go back, since the provider has not stored it.
+                name, arguments = str(item.get("name") or ""), str(item.get("arguments") or "")
+                reply.tool_calls.append(
+                    {"id": item.get("call_id"), "name": name, "arguments": arguments, "extra": None}
+                )
+            # Reasoning that has only an id cannot be sent back, because the provider has not stored it.
             elif item.get("type") == "reasoning" and (item.get("encrypted_content") or item.get("content")):
                 kept = {name: value for name, value in item.items() if name != "status" and value is not None}
                 reply.reasoning_fields.setdefault("reasoning_items", []).append(kept)
         if reason := (response.get("incomplete_details") or {}).get("reason") or response.get("status"):
             reply.end(str(reason))
 
-    def _take_message(self, item: dict[str, Any], had_text: bool) -> None:
+    def _read_message(self, item: dict[str, Any], had_text: bool) -> None:
         if item.get("phase"):
             self._reply.reasoning_fields["phase"] = item["phase"]
         for part in item.get("content") or []:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from temporalio import activity
 
@@ -13,8 +12,8 @@ from copydesk.models.payloads import Step
 from copydesk.record import runs
 from copydesk.record.database import Record
 
-_Call = asyncio.Task[Any]
-_LOOK_SECONDS = 1
+_Call = asyncio.Task[object]
+_POLL_SECONDS = 1
 
 
 class RunningCalls:
@@ -26,17 +25,18 @@ class RunningCalls:
     def of(self, step: Step) -> _Call | None:
         return self._calls.get((step.run, step.name))
 
-    def start(self, step: Step, work: Coroutine[Any, Any, Any]) -> _Call:
-        call = self._calls[step.run, step.name] = asyncio.create_task(work)
-        call.add_done_callback(partial(self._forget, (step.run, step.name)))
+    def start(self, step: Step, work: Coroutine[object, object, object]) -> _Call:
+        key = (step.run, step.name)
+        call = self._calls[key] = asyncio.create_task(work)
+        call.add_done_callback(partial(self._forget, key))
         return call
 
-    async def join(self, step: Step, call: _Call) -> Any:
+    async def join(self, step: Step, call: _Call) -> object:
         try:
             await asyncio.wait([call])
         except asyncio.CancelledError:
-            if _was_given_up():
-                watcher = asyncio.create_task(self._end_with_its_run(step.run, call))
+            if _temporal_gave_up():
+                watcher = asyncio.create_task(self._cancel_when_run_ends(step.run, call))
                 self._watchers.add(watcher)
                 watcher.add_done_callback(self._watchers.discard)
             else:
@@ -55,18 +55,19 @@ class RunningCalls:
     def _forget(self, key: tuple[str, str], call: _Call) -> None:
         del self._calls[key]
         if not call.cancelled():
-            call.exception()  # Perhaps nobody waits for it. The next attempt finds how it ended in the record.
+            # Reading the exception silences asyncio's warning. The next attempt finds it in the record.
+            call.exception()
 
-    async def _end_with_its_run(self, run: str, call: _Call) -> None:
-        """Temporal says the same of an activity whose workflow has ended as of one that timed out."""
+    async def _cancel_when_run_ends(self, run: str, call: _Call) -> None:
+        """Watches the record, because Temporal reports an ended workflow and a timed-out activity in the same way."""
         while not call.done():
             with suppress(Unavailable):
                 if not await self._record.read(runs.open_among, [run]):
                     call.cancel()
                     return
-            await asyncio.wait([call], timeout=_LOOK_SECONDS)
+            await asyncio.wait([call], timeout=_POLL_SECONDS)
 
 
-def _was_given_up() -> bool:
+def _temporal_gave_up() -> bool:
     why = activity.cancellation_details()
     return why is not None and (why.not_found or why.timed_out) and not (why.cancel_requested or why.worker_shutdown)

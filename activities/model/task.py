@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic
+from typing import Any, Generic, NotRequired, TypedDict
 
 from sqlalchemy import Connection
 
@@ -12,6 +12,16 @@ from copydesk.editorial.sources.source import Source
 from copydesk.models.payloads import Result, Step
 
 Messages = list[dict[str, Any]]
+
+
+class RawToolCall(TypedDict):
+    """A tool call as the provider sent it, before anything in it is checked."""
+
+    id: Any
+    name: str
+    arguments: str
+    extra: Any  # Gemini's signature, which must be sent back with the call.
+    index: NotRequired[object]  # Matches the chunks of a stream to their call.
 
 
 @dataclass
@@ -29,11 +39,12 @@ class Reply:
     accepted: bool = False  # The provider answered 200, and may bill for it.
     answered: bool = False  # It sent an HTTP response of any kind.
     on_chunk: Callable[[], None] = lambda: None  # Called for each chunk that is no error.
-    tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    tool_calls: list[RawToolCall] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
-    reasoning_fields: dict[str, Any] = field(default_factory=dict)  # What else must go back with this message.
+    # Other fields that must be sent back with this message.
+    reasoning_fields: dict[str, Any] = field(default_factory=dict)
     origin: str = ""  # The model and the address that can read those fields.
-    raw: list[Any] | None = None  # Kept only for the log of model calls.
+    raw: list[object] | None = None  # Kept only for the log of model calls.
 
     @property
     def text(self) -> str:
@@ -51,7 +62,7 @@ class Reply:
         self.size += len(text.encode(errors="replace"))
 
     def end(self, reason: str) -> None:
-        """A good ending does not undo a bad one that came before it."""
+        """Sets the finish reason. A later good one does not replace an earlier bad one."""
         if self.finish_reason is None or self.finish_reason in finish_reasons.WHOLE:
             self.finish_reason = reason.lower()
 
@@ -59,10 +70,10 @@ class Reply:
 @dataclass(frozen=True)
 class ParsedReply(Generic[Result]):
     result: Result
-    blobs: list[bytes] = field(default_factory=list)  # What the result names by hash.
+    blobs: list[bytes] = field(default_factory=list)  # The contents that the result refers to by hash.
     draft: str | None = None  # The hash of the run's new draft.
-    shown: str = ""  # Its text, as readers of the stream are to have it.
-    store: Callable[[Connection], None] | None = None  # What else goes into the same transaction.
+    shown: str = ""  # The text that readers of the stream should now see.
+    store: Callable[[Connection], None] | None = None  # Writes anything else that belongs in the same transaction.
     whole_length: int | None = None  # Set if the agent's `min_length` applies.
 
 

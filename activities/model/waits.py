@@ -12,16 +12,16 @@ from copydesk.record import waits
 from copydesk.record.database import Record
 from copydesk.record.tables import now
 
-# What a typo in the settings can cause. A step raises these as they are, and the worker decides whether it waits.
+# A typo in the settings can cause these. A step raises them unchanged, and the worker decides whether to wait.
 SETTINGS_FAULTS = ("bad_settings", "unreadable", "unknown_profile", "no_key", "no_endpoint", "no_model")
 NO_LOCAL_MODEL = "no_local_model"
 
-_RETURNS_A_SECOND = 6  # Of all the desk's steps that were handed back, however many they are.
+_RETURNS_A_SECOND = 6  # Steps that were handed back to Temporal return at about this rate, across the desk.
 _SHORTEST_SPREAD_SECONDS = 4
 
 
 async def show_wait(record: Record, step: Step, code: str, message: str) -> Wait | None:
-    """Gives the wait if it was shown already. Only a new cause adds an event, so a long wait adds no more."""
+    """Shows why the step waits, and returns the wait if it was already shown. Only a new cause adds an event."""
     shown = await record.lookup(waits.current, step.run)
     if shown and shown.code == code:
         return shown
@@ -30,7 +30,11 @@ async def show_wait(record: Record, step: Step, code: str, message: str) -> Wait
 
 
 async def come_back_later(record: Record, why: Halt, *, may_be_brief: bool) -> ApplicationError:
-    """A wait that may be brief is not made much longer than it has been, or a burst would end on an idle worker."""
+    """Returns the error that makes Temporal retry the step later, at a random time that spreads out the load.
+
+    If the wait may be brief, the delay is at most about as long as the step has waited so far. Otherwise the worker
+    would sit idle at the end of a burst.
+    """
     spread = 2 * await record.lookup(waits.working_runs) / _RETURNS_A_SECOND
     if may_be_brief:
         spread = min(spread, max(seconds_in_step(), _SHORTEST_SPREAD_SECONDS))
@@ -38,12 +42,12 @@ async def come_back_later(record: Record, why: Halt, *, may_be_brief: bool) -> A
 
 
 def seconds_in_step() -> float:
-    """Since the step was begun or resumed, over all its attempts."""
+    """The time since the step was begun or resumed, over all its attempts."""
     return (now() - activity.info().scheduled_time).total_seconds()
 
 
 def step_error(why: Halt, retry_in: float | None = None) -> ApplicationError:
-    """With no time to retry in, the run halts."""
+    """Temporal retries the step after `retry_in` seconds. If that is None, the run halts."""
     return ApplicationError(
         why.message,
         why,

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from temporalio.api.enums.v1 import PendingActivityState
 from temporalio.exceptions import ApplicationError
 
-from activities.model import calls, endpoint_queue, faults, pace
+from activities.model import calls, endpoint_queue, pace, retry_limits
 from copydesk.config import agent
 from copydesk.config.endpoints import Endpoint
 from copydesk.config.local_models import CATALOGUE
@@ -19,11 +19,11 @@ from tests.support.waiting import until
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(faults, "_LONGEST_BACKOFF", 0.1)
+    monkeypatch.setattr(retry_limits, "_LONGEST_BACKOFF", 0.1)
     monkeypatch.setattr(pace, "_FIRST_PAUSE", 0.1)
     monkeypatch.setattr(pace, "_LONGEST_PAUSE", 0.1)
     monkeypatch.setattr(pace, "_SECONDS_FOR_A_TRIAL", 0.1)
-    monkeypatch.setattr(calls, "_LOOK_SECONDS", 0.1)
+    monkeypatch.setattr(calls, "_POLL_SECONDS", 0.1)
 
 
 async def waits_for(bench, run, code):
