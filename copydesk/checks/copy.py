@@ -21,7 +21,7 @@ URL = re.compile(rf"https?://(?:{_IN_URL}|\({_IN_URL}*+\))++")
 
 
 def blanked(text: str, *patterns: re.Pattern[str]) -> str:
-    """With spaces for these, so that a place in the result is the same place in the text."""
+    """Replaces each match with as many spaces, so that offsets in the result are valid in the original."""
     for pattern in patterns:
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     return text
@@ -42,7 +42,7 @@ class Copy:
 
     @cached_property
     def supplied(self) -> list[str]:
-        """Each text that the writer was given."""
+        """Each text that the model was given: the brief, the text to rewrite, and the sources with their details."""
         about = ((each.name, each.label, each.url, each.title, each.author, each.date) for each in self.sources)
         labels = "\n".join(filter(None, chain.from_iterable(about)))
         return [self.request.brief, self.request.text or "", labels, *(source.text for source in self.sources)]
@@ -53,6 +53,7 @@ class Copy:
 
     @cached_property
     def prose(self) -> str:
+        """The content with its code and addresses blanked out."""
         return blanked(self.content, CODE, URL)
 
     def places_of(self, term: str) -> list[str]:
@@ -60,14 +61,14 @@ class Copy:
         return [self.around(*span) for span in uses_of(term, self.prose)]
 
     def finding_at(self, spans: Sequence[Span], code: str, **params: Any) -> Finding:
-        """About one thing that stands in all these places. It quotes the first."""
+        """Makes one finding for something that occurs at all these spans. It quotes the first."""
         params.setdefault("quote", self.around(*spans[0])[:200])
         params.setdefault("places", len(spans))
         return finding(code, **params).model_copy(update={"places": places_at(spans)})
 
     def around(self, start: int, end: int) -> str:
         before, after = self.content[max(start - 20, 0) : start], self.content[end : end + 20]
-        if start > 20:  # Half a word reads as a mistake.
+        if start > 20:  # A word that was cut in half would read as a mistake.
             before = re.sub(r"^[A-Za-z]+ ", "", before)
         if self.content[end + 20 : end + 21].isalpha():
             after = re.sub(r" [A-Za-z]+$", "", after)

@@ -35,7 +35,8 @@ def length(copy: Copy) -> Iterator[Finding]:
     if wanted and not wanted.low <= have <= wanted.high:
         unit = "characters" if is_cjk(copy.body) else "words"
         yield finding(f"length.{unit}", length=have, target=wanted.target, unit=unit)
-    if doubtful := [mention for mention in figures_passed_over(copy.request) if mention.subject != "other"]:
+    doubtful = [mention for mention in figures_passed_over(copy.request) if mention.subject != "other"]
+    if doubtful:
         yield finding("length.unclear", figure=doubtful[0].text)
 
 
@@ -74,21 +75,35 @@ def glossary(copy: Copy) -> Iterator[Finding]:
 
 
 def emphasis(copy: Copy) -> Iterator[Finding]:
-    """The other formats are rendered here, by rules that suit Chinese."""
-    for place in unrendered_emphasis(copy.content) if copy.request.format in (None, "md") else ():
+    """Only `md` is checked, because copydesk renders the other formats itself, by rules that suit Chinese."""
+    if copy.request.format not in (None, "md"):
+        return
+    for place in unrendered_emphasis(copy.content):
         yield finding("emphasis", quote=place)
 
 
 def disclosure(copy: Copy) -> Iterator[Finding]:
-    if (required := copy.house.profile.disclosure) not in copy.content:
+    required = copy.house.profile.disclosure
+    if required not in copy.content:
         yield finding("disclosure", disclosure=required, profile=copy.request.profile)
 
 
 Check = Callable[[Copy], Iterator[Finding]]
 CHECKS: list[Check] = [
-    *(title, length, body_limit, language, repetition),
-    *(wording, glossary, emphasis, disclosure),
-    *(support.citations, support.links, support.numbers, support.quotations, support.cut_sources),
+    title,
+    length,
+    body_limit,
+    language,
+    repetition,
+    wording,
+    glossary,
+    emphasis,
+    disclosure,
+    support.citations,
+    support.links,
+    support.numbers,
+    support.quotations,
+    support.cut_sources,
 ]
 WITHOUT_A_BRIEF: list[Check] = [repetition, wording, glossary, emphasis, disclosure]  # For a file that a chat writes.
 
@@ -101,7 +116,7 @@ def check_draft(copy: Copy, checks: list[Check] | None = None) -> list[Finding]:
             findings += [placed(each, copy.content) for each in islice(found, _MOST_OF_A_KIND)]
             if more := next(found, None):
                 findings.append(finding("more", check=more.check))
-        except Exception as error:  # It would fail again, and the draft must reach a person.
+        except Exception as error:  # A retry would fail too, and the draft must still reach a person.
             log.exception("A check failed.")
             findings.append(check_failed(check, cause_of(error)))
     return findings

@@ -1,4 +1,4 @@
-"""What in a draft no source supports. It matches strings: a figure that is found may still be misused."""
+"""Checks for what no source supports. They only match strings, so a figure that is found may still be misused."""
 
 import re
 import unicodedata
@@ -22,17 +22,21 @@ _QUOTATION = re.compile(r'“([^“”\n]{1,600})”|「([^「」\n]{1,600})」|
 _AFTER_A_URL = ".,;:!?*_"
 _NOTE_MARK = re.compile(r"\[\^\d+]")
 _INSERTED = re.compile(r" <https?://[^\s>]*>|\[\^\d+]|\^[\d,–-]+")
-_SHORTEST_QUOTATION = 5  # Words, or twice as many characters. Less is a term in quotes.
+# Anything shorter is a term in quotation marks, and not something that was said.
+_SHORTEST_QUOTATION = 5  # Words.
+_SHORTEST_CJK_QUOTATION = 10  # Characters.
 
 
 def citations(copy: Copy) -> Iterator[Finding]:
-    for mark, spans in _grouped(CITATION.finditer(copy.prose) if copy.is_sourced else ()).items():
+    if not copy.is_sourced:
+        return
+    for mark, spans in _grouped(CITATION.finditer(copy.prose)).items():
         if not all(1 <= int(number) <= len(copy.sources) for number in re.findall(r"\d+", mark)):
             yield copy.finding_at(spans, "citation", citation=mark[:200], sources=len(copy.sources))
 
 
 def links(copy: Copy) -> Iterator[Finding]:
-    """Models invent addresses. None is ever fetched."""
+    """Models invent addresses, so each must appear in the supplied material. None is fetched."""
     known = {_plain_url(url) for text in copy.supplied for url in URL.findall(text)}
     for plain, spans in _grouped(URL.finditer(copy.content), _plain_url).items():
         if plain not in known:
@@ -44,7 +48,7 @@ def links(copy: Copy) -> Iterator[Finding]:
 def numbers(copy: Copy) -> Iterator[Finding]:
     if not copy.is_sourced:
         return
-    known = set[str]().union(*map(_numbers_in, copy.supplied))
+    known = {number for text in copy.supplied for number in _numbers_in(text)}
     in_the_text = _NUMBER.finditer(blanked(copy.prose, CITATION, _LIST_NUMBER), len(front_matter_of(copy.content)))
     for number, spans in _grouped(filterfalse(_is_a_small_count, in_the_text), _plain_number).items():
         if number not in known:
@@ -55,12 +59,12 @@ def quotations(copy: Copy) -> Iterator[Finding]:
     if not copy.is_sourced:
         return
     in_the_text = _QUOTATION.finditer(blanked(copy.content, CODE), len(front_matter_of(copy.content)))
-    for said, spans in _grouped(in_the_text, lambda quoted: quoted[1:-1]).items():
-        if length_of(said) < _SHORTEST_QUOTATION * (1 + is_cjk(said)):
+    for quotation, spans in _grouped(in_the_text, lambda quoted: quoted[1:-1]).items():
+        if length_of(quotation) < (_SHORTEST_CJK_QUOTATION if is_cjk(quotation) else _SHORTEST_QUOTATION):
             continue
         # An ellipsis stands for words that were left out, and the last stop is the writer's own.
-        parts = [_squeezed(part).strip(".,;:!?。、") for part in re.split(r"…+|\.\.\.", said)]
-        if not any(all(part in _readings_of(text) for part in parts) for text in copy.supplied):
+        parts = [_normalized(part).strip(".,;:!?。、") for part in re.split(r"…+|\.\.\.", quotation)]
+        if not any(all(part in _searchable_text(text) for part in parts) for text in copy.supplied):
             yield copy.finding_at(spans, "quotation", quote=copy.content[slice(*spans[0])])
 
 
@@ -70,7 +74,7 @@ def cut_sources(copy: Copy) -> Iterator[Finding]:
 
 
 def _grouped(matches: Iterable[re.Match[str]], plain: Callable[[str], str] = str) -> dict[str, list[Span]]:
-    """The places of each thing, however it is spelled there."""
+    """Groups the spans of the matches by their text, as `plain` normalises it."""
     spans = defaultdict(list)
     for found in matches:
         spans[plain(found[0])].append(found.span())
@@ -92,17 +96,17 @@ def _plain_number(number: str) -> str:
 
 @lru_cache(maxsize=64)
 def _numbers_in(text: str) -> frozenset[str]:
-    """Digits in an address, or in a note's mark, vouch for no figure."""
+    """Digits in an address or in a footnote's mark are not figures, so they are left out."""
     return frozenset(map(_plain_number, set(_NUMBER.findall(blanked(text, URL, _NOTE_MARK)))))
 
 
-def _squeezed(text: str) -> str:
-    """Line breaks and hyphens in a PDF, and the shape of an apostrophe, are no difference."""
+def _normalized(text: str) -> str:
+    """Ignores differences that do not matter: case, spacing, a PDF's hyphens, and the shape of an apostrophe."""
     plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     return "".join(re.sub(r"[*^]|(?<=[a-z])-", "", plain).split())
 
 
 @lru_cache(maxsize=64)
-def _readings_of(source: str) -> str:
-    """As it is, and without what a reader put inside its sentences, which nobody would quote."""
-    return f"{_squeezed(source)}\n{_squeezed(_INSERTED.sub('', source))}"
+def _searchable_text(source: str) -> str:
+    """The source twice: as it is, and without the links and note marks that were inserted when it was read."""
+    return f"{_normalized(source)}\n{_normalized(_INSERTED.sub('', source))}"

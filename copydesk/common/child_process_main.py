@@ -8,15 +8,15 @@ import sys
 
 from copydesk.common.child_process import IDLE_SECONDS, cause_of
 
-_SLOWEST_MACHINE = 10  # Seconds on the clock for one of the processor.
+_SLOWEST_MACHINE = 10  # The most elapsed seconds to allow for one second of CPU time.
 
 
 def serve() -> None:
-    """The parent keeps the limits. The timers end this process if the parent has been killed, or has no more work."""
+    """The parent enforces the limits. The timers here end this process if the parent dies or sends no more work."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # A worker that is told to stop still finishes what it began.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     outcomes = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not pass for an outcome.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's prints must not corrupt the pickled outcome.
     while True:
         faulthandler.dump_traceback_later(IDLE_SECONDS, exit=True)
         work, seconds = pickle.load(sys.stdin.buffer)

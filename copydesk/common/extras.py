@@ -11,7 +11,10 @@ from copydesk.errors import Unavailable
 
 @contextmanager
 def from_extra(extra: str, asked_by: str) -> Iterator[None]:
-    """Around the imports. The command names the packages, since copydesk itself is on no index."""
+    """Wraps the imports of an extra, and turns an ImportError into the command that installs it.
+
+    The command names the extra's packages, because copydesk itself is not on a package index.
+    """
     try:
         yield
     except ImportError:

@@ -40,7 +40,7 @@ class Fence:
         self.root = root
 
     def admit(self, typed: str) -> str:
-        """A path as a person types it, as a plain path relative to the root."""
+        """Checks a path that a person typed, and returns it as a plain path relative to the root."""
         text = typed.strip().replace("\\", "/")
         if not text:
             raise self._refusal(typed, "is empty")
@@ -55,7 +55,7 @@ class Fence:
         return self._as_on_disk(relative)
 
     def locate(self, relative: str) -> Path:
-        """Where an admitted path is now. A link may have appeared since it was admitted."""
+        """Returns the absolute form of an admitted path. It is checked again, since a link may have appeared."""
         if self._inside(Path(relative), relative) != relative:
             raise self._refusal(relative, "now leads somewhere else, through a link")
         return self._real_root / relative

@@ -1,4 +1,4 @@
-"""A folder is known by what it is, not by its name: a renamed one is the same folder, and a copy is another."""
+"""Identifies a folder by its inode, so that a renamed folder is the same one and a copy is not."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def identity_of(place: Path | int) -> str | None:
-    """Of a folder or a file, by its path or its descriptor. None if nothing is there."""
+    """The device and inode of a path or an open descriptor. None if nothing is there."""
     try:
         found = os.stat(place)  # noqa: PTH116
     except OSError:
@@ -25,13 +25,15 @@ class Folder:
 
     @property
     def path(self) -> Path:
-        if self._descriptor is not None and identity_of(self._path) != (held := identity_of(self._descriptor)):
-            if (moved_to := _path_of(self._descriptor)) and identity_of(moved_to) == held:
+        if self._descriptor is not None and identity_of(self._path) != identity_of(self._descriptor):
+            moved_to = _path_of(self._descriptor)
+            if moved_to and identity_of(moved_to) == identity_of(self._descriptor):
                 self._path = moved_to
             else:  # It was deleted, and another may take its place.
                 self._descriptor = None
         if self._descriptor is None:
-            with suppress(OSError):  # It is not made yet. Or this is Windows, which renames no folder that is in use.
+            # The folder does not exist yet, or this is Windows, where a folder in use cannot be renamed anyway.
+            with suppress(OSError):
                 self._descriptor = os.open(self._path, os.O_RDONLY)
                 weakref.finalize(self, os.close, self._descriptor)
         return self._path

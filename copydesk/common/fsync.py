@@ -32,7 +32,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def make_folder(folder: Path) -> None:
-    """With its parents. A new folder's name is an entry in the one above, which is synced for it."""
+    """Creates the folder and its parents. Each new name is an entry in the folder above, so that one is synced."""
     missing = [each for each in (folder, *folder.parents) if not each.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     for made in missing:

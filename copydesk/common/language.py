@@ -57,19 +57,22 @@ def _which_cjk(text: str) -> str:
 
 
 def language_wanted(brief: str, stated: str | None, text: str | None = None) -> str | None:
-    """The one that is asked for; else that of the text to rewrite, or of the brief. None if that is not CJK."""
+    """The language to write in: the one that is asked for, else that of the text to rewrite, else the brief's.
+
+    Only Chinese, Japanese and Korean are detected. For a text or a brief in any other language, it returns None.
+    """
     if asked := _asked_for(brief, stated):
         return asked
     if text:
         return cjk_language(text)
-    # A brief is short, so a few borrowed terms outweigh the words that hold them together. Those come first.
+    # English terms can outnumber the CJK characters of a short brief, so one that begins in CJK needs fewer of them.
     if CJK.match(brief) and len(CJK.findall(brief)) * 4 >= len(_WORD.findall(brief)):
         return _which_cjk(brief)
     return None if _BEGINS_IN_ENGLISH.match(brief) else cjk_language(brief)
 
 
 def is_language_in_doubt(brief: str, stated: str | None) -> bool:
-    """The brief names one in a way that may ask for it, or may be about it. The model is left to tell."""
+    """Whether the brief names a language without clearly asking for it. The model is then left to decide."""
     return not _asked_for(brief, stated) and bool(_NAMES_A_LANGUAGE.search(brief))
 
 
@@ -81,7 +84,7 @@ def _asked_for(brief: str, stated: str | None) -> str | None:
 
 
 def is_written_in(text: str, language: str | None) -> bool:
-    """By script alone, so it cannot tell English from French. Code is not prose, and is left out."""
+    """Compares scripts only, so it cannot tell English from French. Code blocks are left out."""
     prose = _ADDRESS.sub(" ", "".join(text.split("```")[::2]))
     return not length_of(prose) or cjk_language(prose) == (language if language in CJK_LANGUAGES else None)
 
@@ -93,5 +96,5 @@ def length_of(text: str) -> int:
 
 
 def graphemes(text: str) -> list[str]:
-    # In pieces longer than any title, since the pattern takes quadratic time on a run of flags.
+    # The pattern takes quadratic time on a run of flag emoji, so the text is matched in pieces longer than any title.
     return [found for at in range(0, len(text), 500) for found in _GRAPHEME.findall(text[at : at + 500])]

@@ -21,12 +21,12 @@ PAGE_BYTES = 5 * MIB
 ADDRESS_BYTES = 4 * KIB
 BATCH_BYTES = 32 * MIB
 
-# What work on a user's text may take, in a process of its own. Seconds are the processor's.
-CONFINED_MEMORY_BYTES = 900 * MIB  # It is looked at 20 times a second, so a process stays under 1 GB.
+# Limits on work that processes a user's text in a child process. The seconds are CPU time.
+CONFINED_MEMORY_BYTES = 900 * MIB  # Memory is checked 20 times a second, so a process stays under 1 GB.
 READING_SECONDS = 60  # One document.
 PREPARING_SECONDS = 20  # Each of checking, rendering and comparing a draft.
 LAYOUT_SECONDS = 5  # A draft on a page.
-SHORT_TEXT_CHARACTERS = 20_000  # The worst such text takes less time than starting a process.
+SHORT_TEXT_CHARACTERS = 20_000  # Shorter texts need no child process: even the worst takes less time than starting one.
 
 SOURCES = 50
 BATCH_ROWS = 10_000
@@ -36,5 +36,6 @@ REPLANS = 100
 WAIT_SECONDS = 50
 PAGE_ITEMS = 1000
 
-RECORDED_REFUSALS = RECORDED_SIGNAL_REFUSALS = 200  # For one run, of decisions and of raw signals.
+RECORDED_REFUSALS = 200  # Refused decisions, for one run.
+RECORDED_SIGNAL_REFUSALS = 200  # Refused raw signals, for one run.
 UNJUDGED_SUBMISSIONS = 100

@@ -1,4 +1,4 @@
-"""Who is at this computer. A desk with no users serves nobody else, and takes this name at its word."""
+"""The login name of this computer's user. A desk with no users serves only this computer, and trusts that name."""
 
 import getpass
 from contextlib import suppress

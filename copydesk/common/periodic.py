@@ -1,4 +1,4 @@
-"""A duty that is done again and again, for as long as the process lives."""
+"""Repeats a task for as long as the process lives."""
 
 import asyncio
 import logging
@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 
 async def every(seconds: float, name: str, duty: Callable[[], Awaitable[None]]) -> NoReturn:
-    """A problem is logged when it begins, and not each time."""
+    """A problem is logged when it first occurs, and not on each repeat."""
     last_problem = None
     while True:
         try:

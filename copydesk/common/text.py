@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from datetime import UTC, datetime
-from typing import Any
 
 # C0 and C1 controls except tab and line feed, and the overrides that reorder what a reader sees.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -30,7 +29,7 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def fingerprint(value: Any) -> str:
+def fingerprint(value: object) -> str:
     """SHA-256 of canonical JSON. Gate digests and the audit chain depend on this exact form."""
     return sha256(json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode())
 

@@ -1,4 +1,4 @@
-"""An agent is its TOML file, under whatever the desk overrides."""
+"""Loads an agent: the TOML file that it ships with, the desk's overrides, and its endpoint."""
 
 import tomllib
 from dataclasses import dataclass
@@ -19,12 +19,12 @@ from copydesk.models.settings import SHIPPED_AGENTS, AgentSettings, Settings
 
 PIPELINE = ("title", "outline", "article")
 PROMPT_VARIABLES = (
-    *("brief", "language", "length", "unit", "title", "outline", "sections", "kept", "too_long"),
-    *("cjk_title_length", "title_length", "has_sources"),
-    *("notes", "previous", "section", "move", "part", "part_length", "before", "is_last"),
-)
+    "brief", "language", "length", "unit", "title", "outline", "sections", "kept", "too_long",
+    "cjk_title_length", "title_length", "has_sources",
+    "notes", "previous", "section", "move", "part", "part_length", "before", "is_last",
+)  # fmt: skip
 
-_SMALL = {"context_tokens": 3000}
+_LOCAL_OVERRIDES = {"context_tokens": 3000}
 _TEMPLATES = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
 
 
@@ -34,7 +34,7 @@ class Agent:
     settings: AgentSettings
     endpoint: Endpoint
 
-    def prompt(self, **variables: Any) -> str:
+    def prompt(self, **variables: object) -> str:
         try:
             return _template(self.settings.prompt).render(variables).strip()
         except TemplateError as error:
@@ -63,20 +63,24 @@ def load_agent(desk: Desk, name: str) -> Agent:
         common = _shipped("reviewer")
         shipped = common | {"instruction": f"{shipped['instruction']}\n\n{common['instruction']}"}
     if endpoint.local and endpoint.local.demonstration:
-        shipped = _shipped("demonstration").get(name.partition("-")[0], shipped) | _SMALL | {"source_tokens": 1000}
+        shipped = (
+            _shipped("demonstration").get(name.partition("-")[0], shipped) | _LOCAL_OVERRIDES | {"source_tokens": 1000}
+        )
     elif endpoint.local:
-        shipped = shipped | _SMALL | {"source_tokens": 2000}
+        shipped = shipped | _LOCAL_OVERRIDES | {"source_tokens": 2000}
     return Agent(name, overrides.over(AgentSettings.model_validate(shipped)), endpoint)
 
 
 def tools_of(settings: Settings, name: str) -> list[str]:
-    """Names, in which `*` stands for anything."""
+    """The names of the tools that the agent may call. A `*` in a name matches anything."""
     own = _overrides(settings, name)
-    return own.tools if "tools" in own.model_fields_set or name != "coordinator" else ["*"]
+    if name == "coordinator" and "tools" not in own.model_fields_set:
+        return ["*"]
+    return own.tools
 
 
 def check_prompts(settings: Settings) -> None:
-    """Finds now what would otherwise halt a run, perhaps only at its first revision."""
+    """Finds a broken prompt at the start. Otherwise it would halt a run, perhaps only at its first revision."""
     for name in (*PIPELINE, *settings.own_agents):
         try:
             used = meta.find_undeclared_variables(_TEMPLATES.parse(_overrides(settings, name).prompt))
@@ -102,7 +106,10 @@ def has_money_budget(settings: Settings, asked: Budget) -> bool:
 
 
 def check_priced(desk: Desk, asked: Budget) -> None:
-    """Refuses at the start what would halt at the first call. An API host may know no model, and need not."""
+    """Refuses a run that has a cost budget and a model with no price, since it would halt at its first call.
+
+    A host that only serves the API may not know the model. The check is then left to the worker.
+    """
     settings = desk.settings()
     if not has_money_budget(settings, asked):
         return
@@ -115,6 +122,6 @@ def check_priced(desk: Desk, asked: Budget) -> None:
             url = OPENAI_URL
         if model is None or pricing_of(settings, url or "", model):
             continue
-        # A list price goes by the address, which only a worker may know.
+        # A list price depends on the endpoint's address, so with no address the worker may still find one.
         if url or model in CATALOGUE or usd_rate(settings) is None:
             raise no_price(settings, model)

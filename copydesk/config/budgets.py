@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 from copydesk.models.requests import Budget
@@ -11,7 +12,7 @@ Scope = Literal["run", "user_day", "desk_day"]
 Measure = Literal["steps", "tokens", "cost", "seconds"]
 MEASURES: tuple[Measure, ...] = ("steps", "tokens", "cost", "seconds")
 
-# With less room than this, a call could only buy a fragment.
+# With less budget left than this, a call could only produce a fragment.
 _SMALLEST_REPLY_TOKENS = 32
 _SHORTEST_CALL_SECONDS = 0.05
 
@@ -26,7 +27,7 @@ class Spend:
 
 @dataclass(frozen=True)
 class TokenCounts:
-    """Of one call. The tokens read from the provider's cache, and those written to it, are parts of the input."""
+    """The tokens of one call. Those read from the provider's cache, or written to it, are part of the input."""
 
     input: int
     output: int
@@ -38,8 +39,8 @@ class TokenCounts:
 class Account:
     scope: Scope
     limit: Budget
-    spent: Spend  # By calls that have ended.
-    held: Spend  # By calls under way, at the most that they may use.
+    spent: Spend  # Used by calls that have ended.
+    held: Spend  # Reserved by running calls, at the most that they may use.
 
 
 @dataclass(frozen=True)
@@ -86,15 +87,18 @@ def estimate_tokens(text: str) -> int:
 
 
 def allow(wanted: Allowance, accounts: list[Account]) -> Allowance | Stop | None:
-    """None means that the answer depends on calls still under way, so ask again."""
+    """Returns what the call may use, or the budget that stops it.
+
+    None means that the answer depends on calls that are still running, so the caller should ask again.
+    """
     output_tokens, seconds = wanted.output_tokens, wanted.seconds
     tokens_cut_by = seconds_cut_by = None
-    limited = [
-        (account, Stop(account.scope, measure, limit, getattr(account.spent, measure)))
-        for account in accounts
-        for measure in MEASURES
-        if (limit := getattr(account.limit, measure)) is not None
-    ]
+    limited: list[tuple[Account, Stop]] = []
+    for account, measure in product(accounts, MEASURES):
+        limit = getattr(account.limit, measure)
+        if limit is not None:
+            limited.append((account, Stop(account.scope, measure, limit, getattr(account.spent, measure))))
+
     for _, stop in limited:
         left = stop.limit - stop.spent
         if stop.measure == "steps":

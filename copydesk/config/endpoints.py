@@ -47,7 +47,8 @@ def outside_endpoint(name: str, agent: AgentSettings, variables: dict[str, str])
     except ValueError as error:
         raise Unavailable("bad_settings", f"OPENAI_BASE_URL {error}.") from None
     if not agent.api_key_env and url != (desk_url or OPENAI_URL):
-        key, key_variable = None, f"the variable that agents.{name}.api_key_env names"  # It is another provider's.
+        # The desk's key belongs to another provider, so it must not be sent to this address.
+        key, key_variable = None, f"the variable that agents.{name}.api_key_env names"
     if key and not (key.isascii() and key.isprintable()):
         raise Unavailable("bad_key", f"{key_variable} holds characters that no key has; copy it again.")
     if model is None and url != OPENAI_URL:

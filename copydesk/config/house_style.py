@@ -11,10 +11,11 @@ from copydesk.desk import Desk, read_text
 from copydesk.errors import Invalid
 from copydesk.models.settings import Profile, Settings, Style
 
-PROFILE_ALIASES = dict.fromkeys(("weixin", "微信", "公众号", "微信公众号"), "wechat") | dict.fromkeys(
-    ("头条", "今日头条"), "toutiao"
-)
-PROFILE_ALIASES |= {"小红书": "xiaohongshu", "知乎": "zhihu", "博客": "blog", "默认": "default"}
+PROFILE_ALIASES = {
+    "weixin": "wechat", "微信": "wechat", "公众号": "wechat", "微信公众号": "wechat",
+    "头条": "toutiao", "今日头条": "toutiao",
+    "小红书": "xiaohongshu", "知乎": "zhihu", "博客": "blog", "默认": "default",
+}  # fmt: skip
 
 
 @cache
@@ -30,7 +31,8 @@ def profile_names(settings: Settings) -> list[str]:
 def profile_named(settings: Settings, name: str) -> Profile:
     names = profile_names(settings)
     name = name if name in names else PROFILE_ALIASES.get(name.casefold(), name)
-    if (found := next((known for known in names if known.casefold() == name.casefold()), None)) is None:
+    found = next((known for known in names if known.casefold() == name.casefold()), None)
+    if found is None:
         nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0)[0]
         problem = f'There is no profile "{excerpt(name, 60)}"; the nearest is "{nearest}", of: {", ".join(names)}.'
         raise Invalid("unknown_profile", problem)
@@ -48,8 +50,8 @@ class HouseStyle:
     @classmethod
     def of(cls, desk: Desk, profile: str) -> "HouseStyle":
         settings = desk.settings()
-        filed = read_text(desk.home / settings.style.guide_file) if settings.style.guide_file else ""
-        return cls(profile_named(settings, profile), settings.style, f"{settings.style.guide}\n{filed}".strip())
+        from_file = read_text(desk.home / settings.style.guide_file) if settings.style.guide_file else ""
+        return cls(profile_named(settings, profile), settings.style, f"{settings.style.guide}\n{from_file}".strip())
 
     @property
     def briefing(self) -> str:
@@ -60,5 +62,5 @@ class HouseStyle:
             rules.append(f"Write {'; '.join(pairs)}.")
         if avoided := [*self.style.banned, *self.profile.flagged_words]:
             rules.append(f"Do not use these words: {', '.join(avoided)}.")
-        told = "\n\n".join(filter(None, rules))
-        return told and f"\n\nThe rules of this publication:\n{told}"
+        text = "\n\n".join(filter(None, rules))
+        return f"\n\nThe rules of this publication:\n{text}" if text else ""

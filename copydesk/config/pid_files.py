@@ -1,4 +1,4 @@
-"""Processes announce themselves in `.copydesk/running/`, so that commands find them and start no twin."""
+"""Each process writes a file in `.copydesk/running/`, so that commands can find it and do not start a second one."""
 
 import os
 import time
@@ -21,9 +21,9 @@ DEFAULT_PORT = 8470
 class Announcement(BaseModel):
     part: Part
     pid: int
-    born: float  # A process id is reused after a crash or a reboot. With its start time it is not.
-    folder: str | None = None  # Whose it is. A copy of a desk has the original's announcements.
-    database: str | None = None  # The path by which the embedded Temporal knows it.
+    born: float  # The start time. It tells this process from a later one that is given the same id.
+    folder: str | None = None  # The identity of the desk's folder. A copied desk still holds the original's files.
+    database: str | None = None  # The path that the embedded Temporal was given for its database.
     address: str | None = None
     ui: str | None = None
     ready: bool = False
@@ -38,12 +38,12 @@ class Announcement(BaseModel):
     def process(self) -> psutil.Process | None:
         with suppress(psutil.Error):
             process = psutil.Process(self.pid)
-            if abs(_born(process) - self.born) < 1 and process.status() != psutil.STATUS_ZOMBIE:
+            if abs(_start_time(process) - self.born) < 1 and process.status() != psutil.STATUS_ZOMBIE:
                 return process
         return None
 
-    def stop(self, patience: float) -> None:
-        """Ask the process to end, and kill it if it has not within `patience` seconds."""
+    def stop(self, grace_seconds: float) -> None:
+        """Asks the process to end, and kills it if it has not within `grace_seconds`."""
         if (process := self.process()) is None:
             return
         descendants: list[psutil.Process] = []
@@ -51,18 +51,18 @@ class Announcement(BaseModel):
             if self.part in SERVERS:  # A desk's own children may be the servers, which other parts still use.
                 descendants = process.children(recursive=True)
             process.terminate()
-            deadline = time.monotonic() + patience
+            deadline = time.monotonic() + grace_seconds
             while self.process():
                 if time.monotonic() > deadline:
                     process.kill()
                 time.sleep(0.02)
-        # Ollama stops its runner only if it is given time to. On Windows it never is, since `terminate` is a kill.
+        # Ollama stops its runner only on a graceful exit, which it never gets on Windows: `terminate` kills there.
         for descendant in descendants:
             with suppress(psutil.Error):
                 descendant.kill()
 
 
-def _born(process: psutil.Process) -> float:
+def _start_time(process: psutil.Process) -> float:
     # Linux derives the start time from the boot time, which moves when the clock is set.
     return process.create_time() - (psutil.boot_time() if psutil.LINUX else 0)
 
@@ -72,10 +72,10 @@ def _file(desk: Desk, announcement: Announcement) -> Path:
 
 
 def announce(desk: Desk, part: Part, pid: int | None = None, **details: str | bool | None) -> Announcement:
-    """Of this process, unless `pid` names another."""
+    """Writes the file for this process, or for the one that `pid` names, and removes those of dead processes."""
     pid, born = pid or os.getpid(), -1.0
     with suppress(psutil.NoSuchProcess):  # If it died at once, whoever waits for it says why.
-        born = _born(psutil.Process(pid))
+        born = _start_time(psutil.Process(pid))
     folder = desk.folder("running")
     who = {"part": part, "pid": pid, "born": born, "folder": identity_of(desk.state)}
     announcement = Announcement.model_validate(who | details)
@@ -89,7 +89,7 @@ def announce(desk: Desk, part: Part, pid: int | None = None, **details: str | bo
 
 
 def withdraw(desk: Desk, announcement: Announcement) -> None:
-    with suppress(OSError):  # Windows refuses while another process reads it. One that stays is ignored.
+    with suppress(OSError):  # Windows refuses while another process reads the file. A stale file is ignored.
         _file(desk, announcement).unlink()
 
 
@@ -102,7 +102,7 @@ def is_of(desk: Desk, announcement: Announcement) -> bool:
 
 
 def of_the_original(desk: Desk) -> list[Announcement]:
-    """If this desk was copied from one that ran, the parts of that one which still do."""
+    """If this desk is a copy of another, returns the processes of the original that are still running."""
     return [found for found in _announced(desk) if not is_of(desk, found) and found.process()]
 
 

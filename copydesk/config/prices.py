@@ -14,7 +14,7 @@ from copydesk.models.settings import Price, Settings
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
 
-# Names that only their maker serves, so any other address that answers to one is a gateway to that maker.
+# Only their makers serve these models, so any other address that offers one is a gateway to that maker.
 # A model with open weights may be running on the desk's own machines, where its maker's price means nothing.
 _CLOSED_MODELS = {
     "openai": re.compile(r"(gpt-\d|o\d)[\w.-]*"),
@@ -27,7 +27,7 @@ _IMITATION = re.compile(r"distill|gguf|awq|gptq|mlx")
 
 class Pricing(Protocol):
     def ceiling(self, start: datetime, seconds: float) -> Price:
-        """The most that a token can cost in a call which starts then, and lasts no longer."""
+        """The highest price that can apply to a call that begins at `start` and lasts at most `seconds`."""
 
     def cost(self, tokens: TokenCounts, start: datetime) -> float: ...
 
@@ -78,7 +78,7 @@ def pricing_of(settings: Settings, base_url: str, model: str) -> Pricing | None:
 
 
 def usd_rate(settings: Settings) -> float | None:
-    """None if the desk has figures of its own and does not say in what: dollars must not be added to yuan."""
+    """Returns None if the desk has its own prices and no rate, since they may be in another currency."""
     if settings.usd_rate is None and not settings.prices:
         return 1
     return settings.usd_rate
@@ -98,7 +98,7 @@ def _listed(base_url: str, model: str) -> "ModelInfo | None":
     if _IMITATION.search(model.lower()):
         maker = None
     if maker is None and not re.search(r"\.[a-z]+$", address.hostname or ""):
-        return None  # No seller is at a bare name or a number, and the library takes half a second to import.
+        return None  # No seller is at a bare host name or an IP address, and the library takes half a second to import.
 
     from genai_prices.data import providers
 
@@ -110,7 +110,7 @@ def _listed(base_url: str, model: str) -> "ModelInfo | None":
 
 
 def _is_priced_by_the_token(listed: "ModelInfo", model: str) -> bool:
-    """A budget reserves by the token, so it could not hold a fee for each request."""
+    """A budget reserves money by the token, so it cannot cover a fee for each request."""
     prices = [each.prices for each in listed.prices] if isinstance(listed.prices, list) else [listed.prices]
     if any(price.requests_kcount for price in prices):
         return False

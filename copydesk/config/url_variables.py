@@ -42,7 +42,7 @@ def values_in(desk: Desk, text: str) -> list[str]:
 def _spellings_at(before: str, value: str, after: str, query_decodings: int) -> list[str]:
     _, has_scheme, since_scheme = NEXT_ADDRESS.split(before)[-1].partition("://")
     if not has_scheme:
-        return [value]  # It is a whole address, or the start of one.
+        return [value]  # The value is a whole address, or the start of one.
     if "?" in since_scheme:
         is_a_value = "=" in re.split("[?&]", since_scheme)[-1]
         return _as_parameter(value, query_decodings) if is_a_value else [value]
@@ -52,13 +52,14 @@ def _spellings_at(before: str, value: str, after: str, query_decodings: int) -> 
         if ":" in since_scheme + rest_of_userinfo[1]:
             return _encoded(value, _SAFE_IN_USERINFO)
         return _as_userinfo(value)
-    # In the host's place it may be a token, a host and port, or all that follows the scheme, so its structure stays.
+    # In the host's position the value may be a token, a host and port, or the whole rest of the address. So only the
+    # characters that would break the address are encoded.
     head, query = _split_query(value)
     return [head.replace("#", "%23").replace("?", "%3F") + query]
 
 
 def _as_userinfo(value: str) -> list[str]:
-    """All that stands before the `@`: a user and a password, or one token."""
+    """Encodes a value that fills everything before the `@`. It may be a user and a password, or one token."""
     as_token = _encoded(value, _SAFE_IN_USERINFO)
     user, colon, password = value.partition(":")
     if not colon:
@@ -68,7 +69,7 @@ def _as_userinfo(value: str) -> list[str]:
 
 
 def _as_path(value: str, *, may_hold_query: bool) -> list[str]:
-    """Some segments of a webhook, perhaps with its query, or else one token."""
+    """Encodes a value in the path. It may be several segments of a webhook, perhaps with a query, or one token."""
     path, query = _split_query(value) if may_hold_query else (value, "")
     as_segments = [spelling + query for spelling in _encoded(path, _SAFE_IN_SEGMENT + "/")]
     return [*as_segments, quote(value, _SAFE_IN_SEGMENT)]
@@ -87,7 +88,7 @@ def _split_query(value: str) -> tuple[str, str]:
 
 
 def _encoded(value: str, safe: str, decodings: int = 1) -> list[str]:
-    """The value as it is, and also as already encoded if it could be that."""
+    """Encodes the value as literal text. If it may be percent-encoded already, that spelling is returned too."""
     literal = value
     for _ in range(decodings - 1):
         literal = _ESCAPE.sub(lambda escape: quote(escape[0]), literal)
@@ -99,7 +100,7 @@ def _encoded(value: str, safe: str, decodings: int = 1) -> list[str]:
 
 
 def _looks_encoded(value: str, safe: str) -> bool:
-    """Whoever encodes a password encodes the signs that break an address, and no letter or digit."""
+    """Someone who encodes a password encodes its delimiters, and leaves its letters and digits alone."""
     has_raw_delimiter = any(sign in value and sign not in safe for sign in "@#/?")
     has_needless_escape = any(re.fullmatch("[A-Za-z0-9]", unquote(escape)) for escape in _ESCAPE.findall(value))
     return not has_raw_delimiter and not has_needless_escape

@@ -89,7 +89,7 @@ WORDINGS = {
 }
 _PLACES = N_("It is in {places:,} places.")
 
-# What a reviewer, a search or the writing itself gave rise to. No check could find these again from the text.
+# These findings come from a reviewer, a search or the writing itself, so no check could find them again in the text.
 _REMARKS = ("review", "search", "truncated", "cut", "repetition.removed")
 
 
@@ -98,17 +98,20 @@ def is_a_remark(found: Finding) -> bool:
 
 
 def finding(code: str, *, check: str | None = None, quote: str | None = None, **params: Any) -> Finding:
-    message = _filled(code, params, N_)
+    message = _message_for(code, params, N_)
     return Finding(check=check or code.partition(".")[0], code=code, message=message, quote=quote, params=params)
 
 
 def said(found: Finding, translate: Callable[[str], str]) -> str:
-    """A reviewer's finding has no code, and is in the language of the draft already."""
-    return _filled(found.code, found.params, translate) if found.code in WORDINGS else found.message
+    """The finding's message in the reader's language. A reviewer's has no code, and is returned as it is."""
+    return _message_for(found.code, found.params, translate) if found.code in WORDINGS else found.message
 
 
-def _filled(code: str, params: dict[str, Any], translate: Callable[[str], str]) -> str:
-    params = {"detail": ""} | params  # An earlier release gave some findings none.
-    named = params | {"language": translate(params["language"])} if code == "language" else params
-    wordings = [WORDINGS[code], *[_PLACES] * (params.get("places", 1) > 1)]
-    return " ".join(translate(wording).format(**named) for wording in wordings).rstrip()
+def _message_for(code: str, params: dict[str, Any], translate: Callable[[str], str]) -> str:
+    params = {"detail": ""} | params  # Some findings stored by an earlier release have no detail.
+    if code == "language":
+        params["language"] = translate(params["language"])
+    wordings = [WORDINGS[code]]
+    if params.get("places", 1) > 1:
+        wordings.append(_PLACES)
+    return " ".join(translate(wording).format(**params) for wording in wordings).rstrip()

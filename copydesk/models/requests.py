@@ -72,14 +72,14 @@ class SourceEntry(Strict):
         return self.name if is_address(self.name) else None
 
 
-# Told apart before they are checked, so that a mistake in one form is not also reported as not being the other.
+# The discriminator picks one form before validation, so that an error is reported for that form alone.
 _NamedOrDescribed = Annotated[
     Annotated[SourceName, Tag("name")] | Annotated[SourceEntry, Tag("object")],
     Discriminator(lambda entry: "name" if isinstance(entry, str) else "object"),
 ]
 
 
-class _Terms(Strict):
+class _CommonRequest(Strict):
     """What an article and a chat have in common."""
 
     profile: Name = Field(
@@ -97,11 +97,11 @@ class ChatMessage(Strict):
     message: Brief
 
 
-class ChatRequest(ChatMessage, _Terms):
+class ChatRequest(ChatMessage, _CommonRequest):
     model_config = ConfigDict(json_schema_extra={"examples": [{"message": "Three titles for a piece on tea"}]})
 
 
-class RunRequest(_Terms):
+class RunRequest(_CommonRequest):
     model_config = ConfigDict(json_schema_extra={"examples": [{"brief": "Why city gardens are good for bees"}]})
 
     brief: Brief

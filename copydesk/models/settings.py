@@ -45,7 +45,7 @@ class AgentSettings(Strict):
 
     @field_validator("extra_body")
     @classmethod
-    def _nothing_that_budgets_count_on(cls, fields: dict[str, Any]) -> dict[str, Any]:
+    def _no_reserved_fields(cls, fields: dict[str, Any]) -> dict[str, Any]:
         if own := sorted(fields.keys() & {"max_tokens", "max_completion_tokens", "messages", "model", "n", "tools"}):
             raise ValueError(f"may not hold {', '.join(own)}; use the agent's own max_tokens, prompt and model")
         return fields
@@ -62,7 +62,7 @@ class Price(Strict):
     cached_input: float | None = Field(None, ge=0)
 
     @model_validator(mode="after")
-    def _cache_is_no_dearer(self) -> Self:
+    def _cached_input_costs_no_more(self) -> Self:
         """A budget reserves all input at the full price, as the most that it can cost."""
         if self.cached_input is not None and self.cached_input > self.input:
             raise ValueError("cached_input may not be more than input")

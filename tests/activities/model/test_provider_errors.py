@@ -9,6 +9,7 @@ from activities.model.faults import Fault
 from activities.model.provider import Provider, build_request
 from activities.model.quirks import CHAT
 from activities.model.request import Prompt
+from activities.model.retry_limits import RetryLimits
 from activities.model.task import Reply
 from copydesk.config.agent import Agent
 from copydesk.config.endpoints import Endpoint
@@ -140,7 +141,9 @@ async def test_an_error_is_given_its_true_cause(ask, failure, code, cause):
 
 async def test_a_wait_that_is_named_in_the_body_is_kept(ask):
     details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "37s"}]
-    assert (await ask(like_gemini(429, QUOTA, details=details))).delay([]) == 37
+    fault = await ask(like_gemini(429, QUOTA, details=details))
+    limits = RetryLimits([], max_wait_seconds=3600, seconds_paused=0, endpoint_has_answered=True)
+    assert limits.delay_after(fault) == 37
 
 
 @pytest.mark.parametrize(
