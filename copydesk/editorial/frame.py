@@ -25,7 +25,7 @@ _EMPTY_LINES = re.compile(r"(?:[ \t]*\r?\n)*+")
 class Frame:
     content: str
     disclosure: str = ""
-    has_sources: bool = False  # If it has none, a list of references is the writer's own text.
+    has_sources: bool = False  # Without sources, a list of references is part of the body.
 
     @cached_property
     def head(self) -> str:
@@ -39,49 +39,54 @@ class Frame:
         return self._without_disclosure(self._without_list()[len(self.head) :]).rstrip()
 
     @cached_property
-    def _list(self) -> slice | None:
+    def _list_span(self) -> slice | None:
         return source_list.located(self.content) if self.has_sources else None
 
     @property
-    def _listed(self) -> str:
-        return self.content[self._list] if self._list else ""
+    def _list_text(self) -> str:
+        return self.content[self._list_span] if self._list_span else ""
 
     def is_revisable(self, section: Section) -> bool:
-        return self._list is None or section.start != self._list.start
+        return self._list_span is None or section.start != self._list_span.start
 
     @property
     def offered_sections(self) -> list[Section]:
-        """Those that a person may have revised by their number."""
+        """The sections that a person can choose by number for a revision."""
         return main_sections(list(filter(self.is_revisable, sections_of(self.content))))
 
     def around(self, reply: str, sources: Sequence[Source], title: str = "") -> str:
-        """The draft with a new body. `title` serves if it has lost its own."""
-        if (body := self._bare(reply)) == self.body:
+        """Returns the draft with the reply as its body. `title` is used if the draft has no title of its own."""
+        body = self._body_of_reply(reply)
+        if body == self.body:
             return self.content
         head = self.head or (f"# {title}\n\n" if title else "")
-        listed = source_list.updated(self._listed, self.body if self._list else "", body, sources)
+        listed = source_list.updated(self._list_text, self.body if self._list_span else "", body, sources)
         disclosure = "" if self.disclosure in head else self.disclosure
         return _paragraphs(head, body, listed, disclosure) + "\n"
 
     def with_section(self, section: Section, reply: str, sources: Sequence[Source]) -> str:
-        """All else stays byte for byte, but for the entries of sources that are newly cited, or no longer."""
+        """Replaces one section. Nothing else changes, except that the list of sources follows the citations."""
         own = self.content[section.start : section.end]
-        kept = _paragraphs(*(part for part in (self._listed, self.disclosure) if part in own))
-        content = with_section_replaced(self.content, section, self._bare(reply), ending=kept)
+        kept = _paragraphs(*(part for part in (self._list_text, self.disclosure) if part in own))
+        content = with_section_replaced(self.content, section, self._body_of_reply(reply), ending=kept)
         new = Frame(content, self.disclosure, self.has_sources)
-        listed = source_list.updated(self._listed, self.body, new.body, sources)
-        if self._listed:
-            before, _, after = content.rpartition(self._listed)
+        listed = source_list.updated(self._list_text, self.body, new.body, sources)
+        if self._list_text:
+            before, _, after = content.rpartition(self._list_text)
             return before + listed + after if listed else _paragraphs(before, after.lstrip("\r\n")) + "\n"
         return new._with_new_list(listed) if listed else content
 
-    def _bare(self, reply: str) -> str:
-        """Models echo the disclosure, and write a list of sources of their own."""
+    def _body_of_reply(self, reply: str) -> str:
+        """Removes the disclosure and any list of sources, which models often add by themselves."""
         reply = self._without_disclosure(reply)
-        return (source_list.without_a_models(reply) if self.has_sources else reply).strip()
+        return (source_list.without_generated_list(reply) if self.has_sources else reply).strip()
 
     def _without_list(self) -> str:
-        return self.content[: self._list.start] + self.content[self._list.stop :] if self._list else self.content
+        return (
+            self.content[: self._list_span.start] + self.content[self._list_span.stop :]
+            if self._list_span
+            else self.content
+        )
 
     def _with_new_list(self, listed: str) -> str:
         text = self.content.rstrip()

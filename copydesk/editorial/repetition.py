@@ -13,34 +13,37 @@ _SHORTEST_REPEAT = 7  # Words, or characters. "Yes, she said." may come twice.
 _TOKEN = regex.compile(rf"[{CJK_SCRIPTS}]|[\w--[{CJK_SCRIPTS}]]+", regex.V1)
 _CHANGES_THE_FACT = regex.compile(r".*\d.*|not?|never|t|cannot|[不没无非未零一二三四五六七八九十百千万]")
 _ECHOED_SHARE = 0.6
+_MOST_REFRAINS = 3
 
 
-def _gist(piece: str) -> str | None:
+def _comparable(piece: str) -> str | None:
+    """The sentence without case or punctuation. None if it is too short to count, or is not prose."""
     if length_of(piece) < _SHORTEST_REPEAT or piece.lstrip().startswith(("```", "~~~", "|", "#")):
         return None
     return regex.sub(r"^\s*\d+[.)]\s|(?![-.]\d)[\W_]", "", piece.casefold())
 
 
 class _Phrases:
-    """Runs of six words, or of ten characters, that have been said."""
+    """The n-grams of a text: each run of six words, or of ten CJK characters."""
 
     def __init__(self, text: str) -> None:
-        self._said: set[tuple[str, ...]] = set()
+        self._ngrams: set[tuple[str, ...]] = set()
         for piece in pieces(text):
             self.add(piece)
 
     @staticmethod
-    def _runs(piece: str) -> tuple[list[str], list[tuple[str, ...]]]:
-        words, size = _TOKEN.findall(_LIST_ITEM.sub("", piece, 1).casefold()), 10 if CJK.search(piece) else 6
+    def _words_and_ngrams(piece: str) -> tuple[list[str], list[tuple[str, ...]]]:
+        words = _TOKEN.findall(_LIST_ITEM.sub("", piece, 1).casefold())
+        size = 10 if CJK.search(piece) else 6
         return words, [tuple(words[at : at + size]) for at in range(len(words) - size + 1)]
 
     def add(self, piece: str) -> None:
-        self._said.update(self._runs(piece)[1])
+        self._ngrams.update(self._words_and_ngrams(piece)[1])
 
     def are_echoed_by(self, piece: str) -> bool:
-        """It is mostly made of them, and the rest brings no figure and no denial."""
-        words, runs = self._runs(piece)
-        old = {at + offset for at, run in enumerate(runs) if run in self._said for offset in range(len(run))}
+        """Whether the piece consists mostly of these phrases, and its other words add no figure or negation."""
+        words, ngrams = self._words_and_ngrams(piece)
+        old = {at + offset for at, run in enumerate(ngrams) if run in self._ngrams for offset in range(len(run))}
         new = (word for at, word in enumerate(words) if at not in old)
         return len(old) > _ECHOED_SHARE * len(words) and not any(map(_CHANGES_THE_FACT.fullmatch, new))
 
@@ -50,39 +53,49 @@ def repeats(text: str) -> list[str]:
     seen: set[str] = set()
     found = []
     for piece in pieces(text):
-        if gist := _gist(piece):
-            if gist in seen:
+        if key := _comparable(piece):
+            if key in seen:
                 found.append(piece.strip())
-            seen.add(gist)
+            seen.add(key)
     return found
 
 
 def without_repeats(text: str, earlier: str, *, continuing: bool) -> tuple[str, list[str]]:
-    """The text without what `earlier` or it has already said, and the sentences that this took out.
+    """Removes sentences that repeat `earlier` or the text itself. Returns the rest, and the removed sentences.
 
-    A text that is written afresh may have a refrain, or one sentence that is built like another section's. A
-    continuation was asked for its length alone, so there both are padding.
+    A new text may have a refrain, or one sentence that resembles another section's. A continuation was requested only
+    to add length, so there both count as padding.
     """
-    said, own, phrases = set(map(_gist, pieces(earlier))), Counter[str | None](), _Phrases(earlier)
+    earlier_keys, phrases = set(map(_comparable, pieces(earlier))), _Phrases(earlier)
+    counts: Counter[str | None] = Counter()
 
     def is_repeat(piece: str) -> bool:
-        own[gist := _gist(piece)] += 1
-        again = gist in said or own[gist] > (1 if continuing else 3) or phrases.are_echoed_by(piece)
+        key = _comparable(piece)
+        counts[key] += 1
+        again = (
+            key in earlier_keys or counts[key] > (1 if continuing else _MOST_REFRAINS) or phrases.are_echoed_by(piece)
+        )
         if continuing:
             phrases.add(piece)
-        return gist is not None and again
+        return key is not None and again
 
     kept: list[str] = []
     dropped: list[str] = []
     for repeated, group in groupby(pieces(text), is_repeat):
-        run = "".join(parts := list(group))
-        is_only_alike = len(parts) == 1 and not continuing and _gist(run) not in said and own[_gist(run)] <= 3
+        parts = list(group)
+        run = "".join(parts)
+        is_only_alike = (
+            len(parts) == 1
+            and not continuing
+            and _comparable(run) not in earlier_keys
+            and counts[_comparable(run)] <= _MOST_REFRAINS
+        )
         # Two lists may well share an item or two, and half of a quotation cannot go without the other.
         is_shared_item = len(parts) < 3 and any(map(_LIST_ITEM.match, parts))
         if not repeated or is_only_alike or is_shared_item or not is_closed(run):
             kept.append(run)
             continue
         dropped += [part.strip() for part in parts]
-        if kept and "\n" in run and not kept[-1].endswith("\n\n"):  # Its paragraph still ends here.
+        if kept and "\n" in run and not kept[-1].endswith("\n\n"):  # Keep the line end that the dropped run had.
             kept[-1] = kept[-1].rstrip() + ("\n\n" if "\n\n" in run else "\n")
     return "".join(kept).strip(), dropped

@@ -19,7 +19,7 @@ _COMPLETE = regex.compile(rf"(?:[.!?…。！？]{_CLOSERS}|```|~~~)$")
 
 
 def pieces(text: str) -> list[str]:
-    """Sentences, other lines and whole blocks of code, which add up to the text."""
+    """Splits the text into sentences, other lines and whole code blocks. Joined, they give the text again."""
     return [found[0] for found in _PIECE.finditer(text) if found[0]]
 
 
@@ -31,26 +31,27 @@ def _may_end_with(piece: str) -> bool:
 
 def is_closed(text: str) -> bool:
     pairs = all(text.count(opening) == text.count(closing) for opening, closing in ("“”", "「」", "（）", "()"))
-    return pairs and text.count('"') % 2 == text.count("**") % 2 == 0
+    return pairs and text.count('"') % 2 == 0 and text.count("**") % 2 == 0
 
 
-def _ends(parts: list[str]) -> Iterator[int]:
-    """The pieces that a text may end with: none inside a quotation, a bracket or bold type."""
+def _possible_ends(parts: list[str]) -> Iterator[int]:
+    """The indexes of the pieces that a text may end with: none inside a quotation, a bracket or bold type."""
     still_open = ""
     for index, part in enumerate(parts):
-        still_open = "" if part.endswith("\n") or is_closed(still_open + part) else (still_open + part)[-4000:]
+        still_open += part
+        still_open = "" if part.endswith("\n") or is_closed(still_open) else still_open[-4000:]
         if not still_open and _may_end_with(part):
             yield index
 
 
 def whole_sentences(text: str) -> str:
-    """Without the beginning of a sentence that a token cap cut off."""
+    """Drops the unfinished last sentence of a text that a token cap cut off."""
     parts = pieces(text)
-    return "".join(parts[: max(_ends(parts), default=len(parts)) + 1]).rstrip()
+    return "".join(parts[: max(_possible_ends(parts), default=len(parts)) + 1]).rstrip()
 
 
 def cut_to(text: str, length: Length) -> str:
-    """At the end of a paragraph if one is close enough, else at the end of a sentence."""
+    """Cuts at the end of a paragraph if that gives a length in range, and otherwise at the end of a sentence."""
     parts = pieces(text)
     counts = list(accumulate(map(length_of, parts)))
 
@@ -58,5 +59,5 @@ def cut_to(text: str, length: Length) -> str:
         fits = length.low <= counts[index] <= length.high
         return not fits, not (fits and parts[index].endswith("\n\n")), abs(counts[index] - length.target)
 
-    ends = [*_ends(parts), len(parts) - 1] if parts else []
+    ends = [*_possible_ends(parts), len(parts) - 1] if parts else []
     return "".join(parts[: min(ends, key=badness, default=0) + 1]).rstrip()

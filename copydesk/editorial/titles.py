@@ -1,4 +1,8 @@
-"""The title check. Its verdict is in a run's history, but for runs of release 0.1.0, whose replay asks it again."""
+"""Tidies and checks titles.
+
+An activity does this, so the verdict is in the run's history. Runs of release 0.1.0 checked titles in the workflow, so
+replaying one calls this code again.
+"""
 
 import unicodedata
 from collections.abc import Iterable
@@ -21,7 +25,10 @@ _NUMBERING = regex.compile(
          ) \s*""",
     regex.VERBOSE | regex.IGNORECASE,
 )
-_WRAPPERS = [("**", "**"), *('""', "''", "“”", "‘’", "「」", "『』", "《》", "«»", "``", "**")]
+_WRAPPERS = [
+    ("**", "**"), ('"', '"'), ("'", "'"), ("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』"), ("《", "》"),
+    ("«", "»"), ("`", "`"), ("*", "*"),
+]  # fmt: skip
 _LONE_LETTER = regex.compile(r"\b[A-Z]$")
 _APOSTROPHE = regex.compile(r"(?<=\w)['’](?=\w)")
 
@@ -35,7 +42,7 @@ def tidy(title: str) -> str:
 
 
 def without_stray_asterisks(title: str) -> str:
-    """What is left of emphasis around a title. One after a lone letter is part of a name, as in `A*`."""
+    """Removes what is left of emphasis around a title. An asterisk after a lone letter is kept, as in `A*`."""
     opening, closing = len(title) - len(title.lstrip("*")), len(title) - len(title.rstrip("*"))
     inside = title.strip("*")
     if not (opening or closing) or (not opening and closing == 1 and _LONE_LETTER.search(inside)):
@@ -48,9 +55,9 @@ def _unwrap(title: str) -> str:
         if len(title) >= 2 * len(opening) and title.startswith(opening) and title.endswith(closing):
             inside = title[len(opening) : -len(closing)]
             # In `"Yes" and "no"` the outer quotes are not a pair.
-            if closing not in _APOSTROPHE.sub("", inside).partition(opening)[0] and (
-                opening != closing or opening not in _APOSTROPHE.sub("", inside)
-            ):
+            marks = _APOSTROPHE.sub("", inside)
+            closes_early = closing in (marks if opening == closing else marks.partition(opening)[0])
+            if not closes_early:
                 return inside
     return title
 

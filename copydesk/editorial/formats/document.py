@@ -24,7 +24,7 @@ class Document:
 
     @classmethod
     def of(cls, markdown: str, title: str) -> "Document":
-        """`title` serves if the draft has lost its own first line."""
+        """`title` is used if the draft does not begin with a title of its own."""
         parsed = parse(printable(with_plain_line_ends(markdown)))
         for node in parsed.whole.walk():  # An entity can stand for a control character too.
             node.text, node.title = printable(node.text), printable(node.title)
@@ -46,7 +46,7 @@ class Document:
 
     @property
     def summary(self) -> str:
-        """A summary is plain text, where words that were struck out would read as if they stood."""
+        """The start of the first paragraph. Struck-out words are left out, because plain text cannot mark them."""
         for paragraph in self.body.children:
             if paragraph.kind == "paragraph":
                 return excerpt(plain_text(_without_struck(paragraph)), SUMMARY_CHARACTERS)

@@ -22,7 +22,7 @@ KOREAN = EastAsian("ko", "ko-KR", "Malgun Gothic", "Malgun Gothic")
 
 
 def east_asian_in(text: str) -> EastAsian | None:
-    """Of its East Asian characters, however few they are."""
+    """The language of the text's East Asian characters, however few they are."""
     characters = "".join(CJK.findall(text))
     match cjk_language(characters):
         case "Chinese":
@@ -35,13 +35,13 @@ def east_asian_in(text: str) -> EastAsian | None:
 
 
 def html_language(text: str) -> str | None:
-    """Of the text as a whole."""
+    """The `lang` tag for the text, if most of it is East Asian."""
     language = east_asian_in(text) if is_cjk(text) else None
     return language.html_tag if language else None
 
 
 def _is_traditional(characters: str) -> bool:
-    """GB 2312 holds the simplified characters and Big5 the traditional, so the one that holds more of them tells."""
+    """GB 2312 holds simplified characters and Big5 traditional ones, so this asks which can encode more."""
     counts = Counter(characters)
 
     def held_by(encoding: str) -> int:

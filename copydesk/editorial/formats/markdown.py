@@ -42,7 +42,7 @@ def _in_other_renderers(document: Document) -> Iterator[Problem]:
             yield Problem("format.md_cells", first_line(passage.source))
         if passage.kind == "paragraph" and _is_taken_for_a_definition(passage.source):
             yield Problem("format.md_definition", first_line(passage.source))
-        elif line := _line_that_needs_its_end(passage):
+        elif line := _line_that_would_be_joined(passage):
             yield Problem("format.md_lines", line)
         if _MAY_DIFFER.search(passage.source):
             yield from _within_lines(passage)
@@ -66,7 +66,9 @@ def _within_lines(passage: Node) -> Iterator[Problem]:
     shown = "".join("\n" if token.type.endswith("break") else token.content for token in tokens)
     formulas = [node.source for node in passage.walk() if node.kind == "maths"]
     # GitHub typesets what is between dollars. Elsewhere it survives unless it holds marks of Markdown.
-    if broken := next((formula for formula in formulas[:20] if _squeezed(formula) not in _squeezed(shown)), None):
+    if broken := next(
+        (formula for formula in formulas[:20] if _without_spaces(formula) not in _without_spaces(shown)), None
+    ):
         yield Problem("format.md_maths", first_line(broken) if "\n" not in broken else _longest_line(broken))
     elif mark := _mark_that_vanishes(passage, shown):
         yield Problem("format.md_marks", around(source, *mark))
@@ -75,7 +77,7 @@ def _within_lines(passage: Node) -> Iterator[Problem]:
         yield Problem("format.md_tag", around(source, start, start + len(tag)) if start >= 0 else first_line(source))
 
 
-def _squeezed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split())
 
 
@@ -86,7 +88,7 @@ def _longest_line(text: str) -> str:
 def _mark_that_vanishes(passage: Node, shown: str) -> tuple[int, int] | None:
     prose = _CODE_OR_ADDRESS.sub(lambda found: "x" * len(found[0]), passage.source)
     at_the_gate = plain_text(passage)
-    # More marks than at the gate can hide a loss too: bold beside Chinese may show while a product vanishes.
+    # Any difference in the count is suspect: bold beside Chinese may add asterisks while those of 3*4 vanish.
     changed = {mark for mark in "*_~" if shown.count(mark) != at_the_gate.count(mark)}
     for found in chain(NEVER_OPENS.finditer(prose), PRODUCT.finditer(prose)):
         if found[0][0] in changed:
@@ -125,8 +127,8 @@ def _tag_that_vanishes(source: str, tokens: list[Token]) -> str | None:
     return None
 
 
-def _line_that_needs_its_end(passage: Node) -> str | None:
-    """A line of verse, of an address or of a notice, which would run into the next."""
+def _line_that_would_be_joined(passage: Node) -> str | None:
+    """Finds a line of verse, of an address or of a notice that Markdown viewers would join to the next."""
     if not any(node.kind == "break" and node.source == "\n" for node in passage.walk()):
         return None
     for typed in passage.source.split("\n")[:-1]:

@@ -1,4 +1,4 @@
-"""What a format cannot show as the gate did, and the findings that say so."""
+"""What a format returns, and the findings for whatever it cannot show as the gate did."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,8 @@ from copydesk.models.findings import finding
 from copydesk.models.views import Finding
 
 _MOST_OF_A_KIND = 5
-_SAID_ONCE = ("format.md_lines", "format.md_maths")  # A poem has one in each stanza, and one choice settles them all.
+# These are reported once, because a poem would have one in each stanza and one decision settles them all.
+_SAID_ONCE = ("format.md_lines", "format.md_maths")
 _LONGEST_QUOTE = 80
 _CONTEXT = 20
 
@@ -51,7 +52,7 @@ def around(source: str, start: int, end: int) -> str:
 
 
 def in_any_format(document: Document) -> Iterator[Problem]:
-    """Markup that stays as it was typed, at the gate too, though the writer will have meant something by it."""
+    """Finds markup that is shown as typed, at the gate too, although it was probably meant as markup."""
     for line in document.parsed.too_deep:
         yield Problem("format.nesting", first_line(line))
     strays = [node for node in document.parsed.whole.walk() if node.kind == "text" and node.label]
@@ -64,7 +65,7 @@ def in_any_format(document: Document) -> Iterator[Problem]:
 
 
 def in_a_plain_title(document: Document) -> Iterator[Problem]:
-    """Bold and italics are no loss. An address is, and so is a line through a word."""
+    """A plain-text title loses meaning if it had a link, an image or strikethrough. Bold and italics do not matter."""
     if any(node.kind in ("link", "image", "s") and node.markup != "autolink" for node in document.heading.walk()):
         yield Problem("format.title", first_line(document.heading.source))
 

@@ -29,8 +29,8 @@ def write(document: Document, date: datetime) -> Output:
 
 
 def wechat_body(document: Document) -> str:
-    """The editor keeps only inline styles."""
-    # The numbers before the first link's belong to sources and to notes.
+    """The styles are inlined, because the editor drops all others."""
+    # Links are numbered after the citations and the footnotes.
     writer = _WechatWriter(first_link=max([*cited(document.prose), len(document.notes)]) + 1)
     body = writer.blocks(document.body.children) + writer.notes(document.notes) + writer.addresses()
     styles = TEMPLATES.get_template("wechat.css").render()

@@ -1,4 +1,4 @@
-"""Each count of words in a brief: its figure, and whether it is a floor or a ceiling."""
+"""Finds each word count in a brief, with its figure and whether it is a minimum or a maximum."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import regex
 
 from copydesk.editorial.length.numerals import NUMBER, last_power_of, value_of
-from copydesk.editorial.length.subjects import Setting, Subject, subject_of
+from copydesk.editorial.length.subjects import FigureContext, Subject, subject_of
 from copydesk.models.requests import Side
 
 _SHORTEST = 30  # Below this, "5 words" and "24字" are what a piece is about.
@@ -65,7 +65,7 @@ _BOUND_WITHOUT_A_UNIT = regex.compile(
     rf"(?:{_AT_LEAST}|{_AT_MOST}) ?(?>{NUMBER})\K"
     rf"(?=,? ?(?:and |but |且|但)?(?:{_AT_LEAST}|{_AT_MOST}) ?(?:{NUMBER})({_UNIT}))"
 )
-_A_NAME = regex.compile(r"[百千万]字(?:文(?![章案稿])|[令明铭碑纹谣结旗])")  # 千字文 is a book.
+_BOOK_TITLE = regex.compile(r"[百千万]字(?:文(?![章案稿])|[令明铭碑纹谣结旗])")  # 千字文 is a book.
 _SIDE_OF_A_LABEL = regex.compile(r"\b(?:(?P<least>min(?:imum)?)|(?P<most>max(?:imum)?)) (?=word|length)")
 
 
@@ -78,7 +78,7 @@ class Mention:
     subject: Subject
 
 
-def _plain(text: str) -> str:
+def _normalized(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text).lower().translate(_SIMPLIFIED).replace("’", "'").replace("*", "")
     folded = regex.sub(r"(?<=\d)w(?=字)", "万", folded).replace("tl;dr", "summary")
     return regex.sub(r"[^\S\n]+", " ", folded).strip()
@@ -93,13 +93,14 @@ def _both_ends_of(brief: str) -> str:
 
 
 def mentions_in(brief: str) -> Iterator[Mention]:
-    text = _BOUND_WITHOUT_A_UNIT.sub(lambda found: found[1].replace("字", "字,"), _plain(_both_ends_of(brief)))
+    text = _BOUND_WITHOUT_A_UNIT.sub(lambda found: found[1].replace("字", "字,"), _normalized(_both_ends_of(brief)))
     for found in _MENTION.finditer(text):
         earlier = text[max(found.start() - _CONTEXT_CHARACTERS, 0) : found.start()]
-        following, next_sentence, *_ = *_SENTENCE_END.split(text[found.end() : found.end() + _CONTEXT_CHARACTERS]), ""
+        following, *later_sentences = _SENTENCE_END.split(text[found.end() : found.end() + _CONTEXT_CHARACTERS])
+        next_sentence = later_sentences[0] if later_sentences else ""
         is_labelled = _LABEL.search(earlier[-30:]) and not regex.match(r"\s?(?!max|min|or )[a-z%年月]", following)
         least, most = _range_in(found)
-        if most >= _SHORTEST and (found["unit"] or is_labelled) and not _A_NAME.match(text, found.start()):
+        if most >= _SHORTEST and (found["unit"] or is_labelled) and not _BOOK_TITLE.match(text, found.start()):
             side, subject = _meaning_of(found, earlier, following, next_sentence)
             yield Mention(found[0].strip(), least, most, side, subject)
 
@@ -119,29 +120,31 @@ def _meaning_of(found: regex.Match[str], earlier: str, following: str, next_sent
         is_an_adjective = bool(after.strip()) and (unit.endswith("word") or before.endswith((" a ", " an ")))
         is_an_adjective &= not found["most"].startswith(("hundred", "thousand")) or unit.endswith("word")
     side = "at_least" if found["plus"] else side or side_after
-    setting = Setting(
+    context = FigureContext(
         earlier=earlier.removesuffix(clause),
         last_sentence=next((each.strip() for each in reversed(sentences) if each.strip()), ""),
-        last_clause="".join(clauses[-1:]).strip(),
+        last_clause=clauses[-1].strip() if clauses else "",
         before=before,
         after=after,
         rest=following,
         figure=value_of(found["most"]),
         is_bare=not (side or found["least"] or regex.search(r"[\p{L}\d]", before)),
     )
-    subject = subject_of(setting, in_chinese=in_chinese, is_an_adjective=is_an_adjective)
+    subject = subject_of(context, in_chinese=in_chinese, is_an_adjective=is_an_adjective)
     return side or "about", subject
 
 
 def mention_alone(cell: str) -> Mention | None:
-    """Under a heading or after a flag that says it is a length, a figure needs no unit."""
-    if (found := _MENTION.search(text := _plain(cell))) is None:
+    """Parses text that is known to be a length, such as a cell or a flag's value, so the figure needs no unit."""
+    text = _normalized(cell)
+    if (found := _MENTION.search(text)) is None:
         return None
     before, side = _without_qualifiers(text[: found.start()])
     side_after, after = _side_after(text[found.end() :])
     if before.strip() not in ("", "a", "控制在") or after.strip() not in ("", "左右", "上下", "or so"):
         return None
-    return Mention(cell, *_range_in(found), "at_least" if found["plus"] else side or side_after or "about", "whole")
+    side = "at_least" if found["plus"] else side or side_after
+    return Mention(cell, *_range_in(found), side or "about", "whole")
 
 
 def _range_in(found: regex.Match[str]) -> tuple[int, int]:

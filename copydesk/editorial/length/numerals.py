@@ -2,9 +2,12 @@
 
 import regex
 
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_UNDER_TWENTY = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ENGLISH = {word: value for value, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
+_ENGLISH = {word: value for value, word in enumerate(_UNDER_TWENTY.split())}
 _ENGLISH |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _CHINESE = {character: value for value, character in enumerate("零一二三四五六七八九")} | {"两": 2}
 _POWERS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000, "hundred": 100, "thousand": 1000}
@@ -21,7 +24,7 @@ _PIECE = regex.compile(r"\d[\d, ]*(?:\.\d+)?|[a-z]+|\S")
 
 
 def value_of(number: str) -> int:
-    """Of a text in lower case that NUMBER matches."""
+    """The value of a lower-case text that NUMBER matches."""
     total, pending, last_power = 0.0, 0.0, 1
     for piece in _PIECE.findall(number):
         if power := _POWERS.get(piece):
@@ -29,7 +32,8 @@ def value_of(number: str) -> int:
                 total = ((total + pending) or 1) * power
             else:
                 total += (pending or 1) * power
-            pending, last_power = 0, max(power, last_power) if piece.isascii() else power
+            pending = 0
+            last_power = max(power, last_power) if piece.isascii() else power
         elif piece[0].isdigit():
             pending = float(regex.sub("[, ]", "", piece))
         else:

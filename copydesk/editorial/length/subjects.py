@@ -1,8 +1,8 @@
-"""What a count of words in a brief is the length of.
+"""Decides what a word count in a brief refers to: the whole article, or something else.
 
-Enforcing 30 words that were meant for a sentence ruins the article, and missing a length only leaves it to the model.
-So a figure is the article's own only in one of the phrasings that are listed here. Any other is `unclear`, or `other`
-if it is plainly for a part, a source or a rate.
+Enforcing 30 words that were meant for one sentence ruins the article, while missing a length only leaves it to the
+model. So a figure is the `whole` length only in the phrasings listed here. It is `other` if it is clearly for a part, a
+source or a rate, and otherwise `unclear`.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ Subject = Literal["whole", "other", "unclear"]
 
 
 @dataclass(frozen=True)
-class Setting:
+class FigureContext:
     """The words around a figure, in lower case and without "about" or "at least"."""
 
     earlier: str  # All that comes before its clause.
@@ -157,10 +157,10 @@ _CHINESE = _Phrasings(
 )
 
 
-def subject_of(setting: Setting, *, in_chinese: bool, is_an_adjective: bool) -> Subject:
+def subject_of(context: FigureContext, *, in_chinese: bool, is_an_adjective: bool) -> Subject:
     """`is_an_adjective` is for "an 800-word speech" and 800字的文章, where a name for the thing follows."""
     phrasings = _CHINESE if in_chinese else _ENGLISH
-    before, after = setting.before.strip(), setting.after
+    before, after = context.before.strip(), context.after
     if regex.match(phrasings.rate, after):
         return "other"
     if regex.fullmatch(phrasings.the_whole, before) or regex.match(_ALL_TOGETHER, after):
@@ -175,51 +175,50 @@ def subject_of(setting: Setting, *, in_chinese: bool, is_an_adjective: bool) -> 
     elif not regex.match(phrasings.may_follow, after):
         return "other" if regex.search(phrasings.part, before + after) else "unclear"
 
-    is_the_first_request = not regex.search(phrasings.requested, setting.earlier) and bool(
-        before or not setting.earlier
-    )
-    if is_the_first_request and regex.fullmatch(phrasings.asks_for_a_piece, before):
+    is_the_first_request = not regex.search(phrasings.requested, context.earlier)
+    has_a_lead_in = bool(before) or not context.earlier
+    if is_the_first_request and has_a_lead_in and regex.fullmatch(phrasings.asks_for_a_piece, before):
         return "whole"
     if names_a_part:
         return "other"
     if regex.fullmatch(phrasings.nothing_else, before) or (is_an_adjective and regex.fullmatch(_A_KIND_OF, before)):
-        if _goes_on_about_a_part(setting, phrasings):
+        if _goes_on_about_a_part(context, phrasings):
             return "other"
         names_something_else = is_an_adjective and not (in_chinese or regex.search(rf"\b{_PIECE}\b", after))
-        is_in_doubt = not is_an_adjective and (_may_measure_a_work(setting) or _follows_a_part(setting, phrasings))
+        is_in_doubt = not is_an_adjective and (_may_measure_a_work(context) or _follows_a_part(context, phrasings))
         return "unclear" if names_something_else or is_in_doubt else "whole"
     if regex.fullmatch(phrasings.leads_up, before):
-        return "unclear" if _IS_IT.search(before) and _follows_a_part(setting, phrasings) else "whole"
+        return "unclear" if _IS_IT.search(before) and _follows_a_part(context, phrasings) else "whole"
     return "other" if regex.search(phrasings.source, before) else "unclear"
 
 
-def _may_measure_a_work(setting: Setting) -> bool:
-    """As in "The Gettysburg Address, 272 words". Nobody asks for so exact a length without saying that they do."""
-    if not (setting.is_bare and setting.earlier):
+def _may_measure_a_work(context: FigureContext) -> bool:
+    """Whether the figure may be the length of an existing text, as in "The Gettysburg Address, 272 words"."""
+    if not (context.is_bare and context.earlier):
         return False
-    is_exact = setting.figure % 25 != 0 and (setting.figure % 10 != 0 or setting.figure > 1000)
-    is_too_long = setting.figure > _LONGEST_SUMMARY and _SUMS_UP.match(setting.earlier)
-    is_beside_it = _A_WORK_AND_A_BRACKET.search(setting.earlier) or _GOES_ON_ABOUT_THE_WORK.match(setting.rest)
+    is_exact = context.figure % 25 != 0 and (context.figure % 10 != 0 or context.figure > 1000)
+    is_too_long = context.figure > _LONGEST_SUMMARY and _SUMS_UP.match(context.earlier)
+    is_beside_it = _A_WORK_AND_A_BRACKET.search(context.earlier) or _GOES_ON_ABOUT_THE_WORK.match(context.rest)
     return bool(is_exact or is_too_long or is_beside_it)
 
 
-def _follows_a_part(setting: Setting, phrasings: _Phrasings) -> bool:
+def _follows_a_part(context: FigureContext, phrasings: _Phrasings) -> bool:
     """As in "Add a bio. 50 words max." After "Include examples.", 800 words are too many to be for those."""
-    last = setting.last_clause or setting.last_sentence
-    if setting.figure > _LONGEST_PART and not _FOR_EACH.search(regex.sub(phrasings.topic, "", last)):
+    last = context.last_clause or context.last_sentence
+    if context.figure > _LONGEST_PART and not _FOR_EACH.search(regex.sub(phrasings.topic, "", last)):
         return False
     clauses = regex.split(", ?", last)
-    opens_the_brief = setting.earlier.startswith(last)
+    opens_the_brief = context.earlier.startswith(last)
     return any(
         _is_about_a_part(clause, phrasings, is_the_first=opens_the_brief and number == 0)
         for number, clause in enumerate(clauses)
     )
 
 
-def _goes_on_about_a_part(setting: Setting, phrasings: _Phrasings) -> bool:
+def _goes_on_about_a_part(context: FigureContext, phrasings: _Phrasings) -> bool:
     """As in "Add a short bio, 60 words"."""
-    is_the_first = setting.earlier.strip(" ,(-") == setting.last_clause
-    return _is_about_a_part(setting.last_clause, phrasings, is_the_first=is_the_first)
+    is_the_first = context.earlier.strip(" ,(-") == context.last_clause
+    return _is_about_a_part(context.last_clause, phrasings, is_the_first=is_the_first)
 
 
 def _is_about_a_part(clause: str, phrasings: _Phrasings, *, is_the_first: bool) -> bool:

@@ -23,7 +23,8 @@ class Length(BaseModel, frozen=True):
     def about(cls, target: int, side: Side = "about") -> "Length":
         slack = math.floor(target * TOLERANCE + 1e-9)
         low = target if side == "at_least" else target - slack
-        return cls(target=target, low=low, high=target if side == "at_most" else target + slack)
+        high = target if side == "at_most" else target + slack
+        return cls(target=target, low=low, high=high)
 
     @classmethod
     def between(cls, least: int, most: int) -> "Length":
@@ -38,7 +39,7 @@ class Length(BaseModel, frozen=True):
 def length_wanted(request: RunRequest) -> Length | None:
     if request.length:
         return Length.about(request.length, request.length_side)
-    return _agreed([mention for mention in _mentions(request.brief) if mention.subject == "whole"])
+    return _combined([mention for mention in _mentions(request.brief) if mention.subject == "whole"])
 
 
 def figures_passed_over(request: RunRequest) -> list[Mention]:
@@ -57,8 +58,8 @@ def _mentions(brief: str) -> tuple[Mention, ...]:
     return tuple(mentions_in(brief))
 
 
-def _agreed(mentions: list[Mention]) -> Length | None:
-    """A floor and a ceiling make a range. Any other two lengths give neither, since a wrong one would be enforced."""
+def _combined(mentions: list[Mention]) -> Length | None:
+    """A minimum and a maximum make a range. Lengths that conflict give None, so that a wrong one is not enforced."""
     lengths = [_length_of(mention) for mention in mentions]
     floors = {mention.most for mention in mentions if mention.side == "at_least"}
     ceilings = {mention.most for mention in mentions if mention.side == "at_most"}

@@ -9,5 +9,5 @@ _FRONT_MATTER = re.compile(rf"\ufeff?(?:[ \t]*\r?\n){{0,5}}(?:{_YAML}|{_TOML})[ 
 
 
 def front_matter_of(content: str) -> str:
-    """With its fences, and the empty lines around them. Most drafts have none."""
+    """Returns the front matter with its fences and the empty lines around them, or "" if there is none."""
     return found[0] if (found := _FRONT_MATTER.match(content)) else ""

@@ -27,7 +27,7 @@ def split_heading(content: str) -> tuple[str | None, str]:
 
 @lru_cache(maxsize=8)
 def sections_of(text: str) -> list[Section]:
-    """In order, subsections included. A first line that is the title begins no section."""
+    """Returns the sections in order, with subsections. The title on the first line does not begin one."""
     from copydesk.editorial.markdown.dialect.parser import block_tokens
 
     starts = [0, *(found.end() for found in _LINE_END.finditer(text)), len(text)]
@@ -36,7 +36,8 @@ def sections_of(text: str) -> list[Section]:
     next_start = dict.fromkeys(range(1, 7), len(text))
     for index, token in reversed(list(enumerate(tokens))):
         if token.type == "heading_open" and token.level == 0 and token.map and (index, token.tag) != (0, "h1"):
-            level, (start, body_start) = int(token.tag[1]), (starts[line] for line in token.map)
+            level = int(token.tag[1])
+            start, body_start = starts[token.map[0]], starts[token.map[1]]
             sections.append(Section(tokens[index + 1].content, level, start, body_start, next_start[level]))
             next_start |= dict.fromkeys(range(level, 7), start)
     return sections[::-1]
@@ -59,23 +60,26 @@ def section_in(reply: str, heading: str, others: list[str], level: int) -> tuple
 
     Asked for one section, models send it with its heading, without it, or inside the whole article.
     """
-    found, others = sections_of(reply), [other.casefold() for other in others if other != heading]
-    foreign = [section for section in found if section.level <= level and section.heading.casefold() in others]
+    found = sections_of(reply)
+    others = [other.casefold() for other in others if other != heading]
+    other_sections = [section for section in found if section.level <= level and section.heading.casefold() in others]
     same = next((section for section in found if section.heading.casefold() == heading.casefold()), None)
-    first = next((section for section in found[:1] if (section.start, section.level) == (0, level)), None)
-    own = same or (None if first in foreign else first)
-    end = next((section.start for section in foreign if section.start > (own.start if own else -1)), len(reply))
+    first = found[0] if found and found[0].start == 0 and found[0].level == level else None
+    own = same or (None if first in other_sections else first)
+    end = next((section.start for section in other_sections if section.start > (own.start if own else -1)), len(reply))
     if own is None:
         return None, reply[:end].strip()
     # What stands before the heading is the section's own opening, unless this is the whole article.
-    opening = "" if foreign else reply[: own.start]
-    return None if same else own.heading, f"{opening.strip()}\n\n{reply[own.body_start : end].strip()}".strip()
+    opening = "" if other_sections else reply[: own.start]
+    body = f"{opening.strip()}\n\n{reply[own.body_start : end].strip()}".strip()
+    return (None if same else own.heading), body
 
 
 def with_section_replaced(text: str, section: Section, reply: str, ending: str = "") -> str:
-    """`ending` closes the section, whatever the reply holds."""
+    """Replaces the section with the reply. `ending` is added at the section's end, whatever the reply holds."""
     others = [other.heading for other in sections_of(text) if not section.start <= other.start < section.end]
     renamed, body = section_in(reply, section.heading, others, section.level)
     heading = f"{'#' * section.level} {renamed}" if renamed else text[section.start : section.body_start].rstrip()
     old, body = text[section.start : section.end], f"{body}\n\n{ending}".rstrip()
-    return f"{text[: section.start]}{heading}\n\n{body}{old[len(old.rstrip()) :]}{text[section.end :]}"
+    trailing_space = old[len(old.rstrip()) :]
+    return f"{text[: section.start]}{heading}\n\n{body}{trailing_space}{text[section.end :]}"

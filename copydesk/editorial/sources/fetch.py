@@ -26,8 +26,8 @@ _HEADERS = {
     "Connection": "close",
 }
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
-# Clash and its like answer every name with one of these, and then look the name up themselves.
-_STAND_INS = ipaddress.ip_network("198.18.0.0/15")
+# Proxies such as Clash resolve every name to an address in this range, and do the real look-up themselves.
+_PROXY_PLACEHOLDERS = ipaddress.ip_network("198.18.0.0/15")
 _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".intranet", ".lan", ".corp", ".home", ".home.arpa")
 _SAVE_IT = "save the page from your browser and give the file, or paste its text"
 
@@ -43,7 +43,7 @@ class Page:
     url: str
     final_url: str
     content: bytes
-    kind: Kind | None  # By what the server says.
+    kind: Kind | None  # According to its Content-Type.
     charset: str | None
     is_cut: bool
 
@@ -110,8 +110,9 @@ async def _page_in(response: httpx2.Response, url: httpx2.URL) -> Page:
         kind = "text"
     elif media_type.startswith(("image/", "audio/", "video/")):
         raise NotFetched(f"it is {media_type.partition('/')[0]}, and not text", "give a page or a document")
-    # The start of a page is of use. That of a PDF or an Office file is not.
-    limit, content = limits.PAGE_BYTES if kind else limits.SOURCE_FILE_BYTES, bytearray()
+    # A page that is cut short is still useful, but a PDF or an Office file is not.
+    limit = limits.PAGE_BYTES if kind else limits.SOURCE_FILE_BYTES
+    content = bytearray()
     async for chunk in response.aiter_bytes():
         content += chunk
         if len(content) > limit:
@@ -150,12 +151,14 @@ class _GuardedTransport(httpx2.AsyncBaseTransport):
         if self._proxy:
             if await _may_go_to_a_proxy(host):
                 return await self._proxy.handle_async_request(request)
-        elif all(map(is_public, addresses := await _addresses_of(host))):
-            return await self._send_to_first_that_answers(request, addresses)
+        else:
+            addresses = await _addresses_of(host)
+            if all(map(is_public, addresses)):
+                return await self._send_to_first_that_answers(request, addresses)
         raise NotFetched("it is a private address", f'add "{place}" to search.trusted_hosts if it is your own')
 
     async def _send_to_first_that_answers(self, request: httpx2.Request, addresses: list[str]) -> httpx2.Response:
-        """To the very addresses that were checked: a second look-up might give others."""
+        """Connects to exactly the addresses that were checked, because a second look-up might return others."""
         extensions = {**request.extensions, "sni_hostname": request.url.raw_host.decode()}
         failure = None
         for address in addresses:
@@ -175,13 +178,13 @@ async def _addresses_of(host: str) -> list[str]:
 
 
 async def _may_go_to_a_proxy(host: str) -> bool:
-    """The proxy looks the name up itself, and on some networks only it can. So this is the best that can be told."""
+    """A best-effort check, because the proxy resolves the name itself, and on some networks only the proxy can."""
     try:
         addresses = await _addresses_of(host)
     except socket.gaierror:
         name = host.rstrip(".")
         return "." in name and not name.endswith(_LOCAL_ENDINGS)
-    return all(is_public(address) or ipaddress.ip_address(address) in _STAND_INS for address in addresses)
+    return all(is_public(address) or ipaddress.ip_address(address) in _PROXY_PLACEHOLDERS for address in addresses)
 
 
 def is_public(address: str) -> bool:

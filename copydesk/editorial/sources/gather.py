@@ -2,11 +2,10 @@
 
 import asyncio
 import base64
-import binascii
 import difflib
 import re
 from collections.abc import MutableMapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
@@ -18,8 +17,8 @@ from copydesk.common.addresses import public_form
 from copydesk.common.fence import Fence
 from copydesk.common.text import excerpt
 from copydesk.desk import Desk
-from copydesk.editorial.sources.reader_process import Document, read_apart
-from copydesk.editorial.sources.readers.result import Gap, Kind, Reading, Unreadable
+from copydesk.editorial.sources.reader_process import Document, read_in_child_process
+from copydesk.editorial.sources.readers.result import Gap, Kind, Unreadable
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import Invalid
 from copydesk.models.requests import SourceEntry
@@ -42,7 +41,7 @@ class SourceGatherer:
         self._fetched: MutableMapping[tuple[str, str], Source] = TTLCache(_PAGES_KEPT_FOR_BATCHES, ttl=600)
 
     async def gather(self, entries: Sequence[str | SourceEntry], batch: str | None = None) -> list[Source]:
-        """Each once, in the order given, which is the order that citations count in."""
+        """Reads each source once. They keep the request's order, because citations number them in it."""
         at_once = asyncio.Semaphore(_AT_ONCE)
 
         async def read(entry: SourceEntry) -> Source:
@@ -54,7 +53,7 @@ class SourceGatherer:
         sources: list[Source] = []
         for outcome in await asyncio.gather(*map(read, distinct), return_exceptions=True):
             if isinstance(outcome, BaseException):
-                raise outcome  # The first in the request's order, and not the quickest to fail.
+                raise outcome  # The error is that of the first source in the request, so it does not depend on timing.
             if outcome not in sources:  # One file can be named in two ways.
                 sources.append(outcome)
         return sources
@@ -62,7 +61,7 @@ class SourceGatherer:
     async def _read(self, entry: SourceEntry, batch: str | None) -> Source:
         name = entry.name or "Pasted text"
         if entry.text is not None:
-            pasted = Document(entry.text.encode("utf-8-sig"), "text")  # The mark leaves the encoding in no doubt.
+            pasted = Document(entry.text.encode("utf-8-sig"), "text")  # The byte order mark settles the encoding.
             return await _source_of(name, pasted, uploaded=True)
         if entry.base64 is not None:
             return await read_bytes(name, _decoded(name, entry.base64))
@@ -81,7 +80,7 @@ async def read_from_folder(fence: Fence, typed: str) -> Source:
 
 
 def refuse_if_missing(fence: Fence, entry: str | SourceEntry, also_sought_in: Path) -> None:
-    """It reads nothing, so a command can ask before it does anything slow."""
+    """Checks only that the file exists, so that a command can fail before it does anything slow."""
     if isinstance(entry, str) and not SourceEntry.of(entry).address:
         _found_in(fence, entry, f" or in {also_sought_in}")
 
@@ -89,7 +88,8 @@ def refuse_if_missing(fence: Fence, entry: str | SourceEntry, also_sought_in: Pa
 def _found_in(fence: Fence, typed: str, elsewhere: str = "") -> tuple[str, Path]:
     name = fence.admit(typed)
     if not (file := fence.locate(name)).exists():
-        hint = "".join(f' (the nearest is "{near}")' for near in difflib.get_close_matches(name, names_in(fence), n=1))
+        near = difflib.get_close_matches(name, names_in(fence), n=1)
+        hint = f' (the nearest is "{near[0]}")' if near else ""
         problem = f'There is no "{name}" in {fence.root}{hint}{elsewhere}; put it there.'
         raise Invalid("missing_source", problem, source=name)
     return name, file
@@ -127,7 +127,7 @@ async def read_address(desk: Desk, address: str) -> Source:
     except NotFetched as failure:
         problem = f"{shown} was not read: {failure}; {failure.fix}."
         raise Invalid("bad_source", problem, source=shown, why="fetch", cause=str(failure)) from None
-    kind = _kind_shown_by(page.content) or page.kind
+    kind = _kind_by_signature(page.content) or page.kind
     if kind is None:
         raise _refusal(shown, Unreadable("kind"))
     source = await _source_of(shown, Document(page.content, kind, page.charset, page.final_url), uploaded=True)
@@ -136,7 +136,8 @@ async def read_address(desk: Desk, address: str) -> Source:
 
 
 def _within_limit(name: str, file: BinaryIO) -> bytes:
-    if len(content := file.read(limits.SOURCE_FILE_BYTES + 1)) > limits.SOURCE_FILE_BYTES:
+    content = file.read(limits.SOURCE_FILE_BYTES + 1)
+    if len(content) > limits.SOURCE_FILE_BYTES:
         raise _refusal(name, Unreadable("size"))
     return content
 
@@ -144,18 +145,18 @@ def _within_limit(name: str, file: BinaryIO) -> bytes:
 def _decoded(name: str, encoded: str) -> bytes:
     try:
         return base64.b64decode(encoded)
-    except (binascii.Error, ValueError):
+    except ValueError:
         raise Invalid("invalid_request", f'The "base64" of "{excerpt(name, 200)}" is not Base64.') from None
 
 
-def _kind_shown_by(content: bytes) -> Kind | None:
+def _kind_by_signature(content: bytes) -> Kind | None:
     return next((kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)), None)
 
 
 def _document_named(name: str, content: bytes) -> Document:
-    """What the bytes are counts before what the name says: sites hand out web pages that end in `.doc`."""
+    """The file's signature outranks its name, because sites serve web pages with names that end in `.doc`."""
     suffix = PureWindowsPath(name).suffix.lower()
-    kind = _kind_shown_by(content) or KINDS.get(suffix)
+    kind = _kind_by_signature(content) or KINDS.get(suffix)
     if kind is None and _HTML_START.match(content[:1000]):
         kind = "html"
     if kind is None and suffix:
@@ -165,11 +166,10 @@ def _document_named(name: str, content: bytes) -> Document:
 
 async def _source_of(name: str, document: Document, *, uploaded: bool = False) -> Source:
     try:
-        reading, digest = await read_apart(document)
+        reading, digest = await read_in_child_process(document)
     except Unreadable as refusal:
         raise _refusal(name, refusal) from None
-    read = {field.name: getattr(reading, field.name) for field in fields(Reading)}
-    return Source(name=name, uploaded=uploaded, file_sha256=None if uploaded else digest, **read)
+    return Source(name=name, uploaded=uploaded, file_sha256=None if uploaded else digest, **vars(reading))
 
 
 def _refusal(name: str, refusal: Unreadable) -> Invalid:
@@ -179,6 +179,6 @@ def _refusal(name: str, refusal: Unreadable) -> Invalid:
 
 
 def names_in(fence: Fence) -> list[str]:
-    """What a person may choose from."""
+    """The files in the folder that a person may choose as sources."""
     visible = (file for file in fence.root.glob("**/[!.]*.*") if file.is_file())
     return sorted(file.relative_to(fence.root).as_posix() for file in islice(visible, 1000))

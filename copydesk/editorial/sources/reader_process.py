@@ -15,7 +15,8 @@ from copydesk.common.text import sha256
 from copydesk.editorial.sources.readers.result import Kind, Reading, Unreadable
 
 _AT_ONCE = 3
-_THREADS = ThreadPoolExecutor(_AT_ONCE, "readers")  # Their own, so that slow documents hold up no other work.
+# Readers have their own threads, so that slow documents hold up no other work.
+_THREADS = ThreadPoolExecutor(_AT_ONCE, "readers")
 _RECENT: MutableMapping[tuple[str | None, ...], Reading] = TTLCache(limits.SOURCES, ttl=600)
 _RECENT_LOCK = Lock()
 
@@ -30,13 +31,13 @@ class Document:
     url: str | None = None
 
 
-async def read_apart(document: Document) -> tuple[Reading, str]:
-    """Its reading, and the hash of its bytes. Raises Unreadable."""
+async def read_in_child_process(document: Document) -> tuple[Reading, str]:
+    """Returns the reading and the hash of the document's bytes. Raises Unreadable."""
     return await asyncio.wrap_future(_THREADS.submit(_read_once, document))
 
 
 def _read_once(document: Document) -> tuple[Reading, str]:
-    """A batch gives the same files to each of its rows."""
+    """Readings are cached, because a batch gives the same files to each of its rows."""
     digest = sha256(document.content)
     key = (digest, document.kind, document.charset, document.url)
     with _RECENT_LOCK:
@@ -55,7 +56,7 @@ def _read(document: Document) -> Reading:
         outcome = work() if document.kind == "text" else child_process.run(work, limits.READING_SECONDS)
     except child_process.TooDemanding:
         raise Unreadable("demanding") from None
-    except child_process.Failed as failure:  # Parsers raise every kind there is, and some crash.
+    except child_process.Failed as failure:  # Parsers raise all kinds of exception, and some crash.
         log.info("A reader failed: %s", failure)
         raise Unreadable("broken") from None
     if isinstance(outcome, str):

@@ -15,7 +15,7 @@ _LINE = r"[^\r\n]*+"
 _MORE = rf"(?:\r?\n(?:{_GAP}(?:{_NUMBER}|{_ITEM})|[ \t]++\S){_LINE})*+"
 _NUMBERED = re.compile(rf"^(?:#++ |\*\*){_LINE}\r?\n{_GAP}{_NUMBER}{_LINE}{_MORE}", re.MULTILINE)
 _REWORDED = re.compile(rf"^#++ (?:{_NAMES})[ \t]*+\r?\n{_GAP}{_ITEM}{_LINE}{_MORE}", re.MULTILINE | re.IGNORECASE)
-_A_MODELS = re.compile(
+_GENERATED = re.compile(
     rf"^(?:#++ |\*\*)(?:{_NAMES})[*:： ]*+\n{_GAP}{_NUMBER}{_LINE}{_MORE}", re.MULTILINE | re.IGNORECASE
 )
 _ENTRY = re.compile(rf"{_NUMBER}|[ \t]*+(\d{{1,3}})[.)] ")
@@ -23,21 +23,27 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]<>]")
 
 
 def located(content: str) -> slice | None:
-    """From its heading to the end of its last entry. Without numbers it is known by its name, in a draft that cites."""
+    """Finds the list, from its heading to its last entry.
+
+    A list whose numbers were removed is recognised by its heading, but only in a draft that has citations.
+    """
     found = list(_NUMBERED.finditer(content)) or (list(_REWORDED.finditer(content)) if cited(content) else [])
     return slice(*found[-1].span()) if found else None
 
 
-def without_a_models(reply: str) -> str:
-    return _A_MODELS.sub("", reply)
+def without_generated_list(reply: str) -> str:
+    return _GENERATED.sub("", reply)
 
 
 def updated(listed: str, old_body: str, body: str, sources: Sequence[Source]) -> str:
-    """Entries come and go with their citations. The others stay as they are worded."""
+    """Adds and removes entries as their citations come and go. The other entries keep their wording."""
     heading, unnamed = ("参考资料", "内部资料") if is_cjk(body) else ("Sources", "Internal material")
-    before, now = ({number for number in cited(text) if 1 <= number <= len(sources)} for text in (old_body, body))
+    valid = set(range(1, len(sources) + 1))
+    before, now = valid.intersection(cited(old_body)), valid.intersection(cited(body))
     lines = listed.split("\n") if listed else [f"## {heading}", ""]
-    present = set(filter(None, map(_number_of, lines))) or (before if listed or before >= now else set())
+    present = set(filter(None, map(_number_of, lines)))
+    if not present and (listed or before >= now):  # A person removed the numbers, or the whole list.
+        present = before
     lines = [line for line in lines if _number_of(line) not in before - now]
     for number in sorted(now - present):
         place = next((at for at, line in enumerate(lines) if (_number_of(line) or 0) > number), len(lines))

@@ -9,7 +9,7 @@ from copydesk.editorial.markdown.tree import LISTS, Node
 _RULES = {"": "---", "left": ":--", "center": ":-:", "right": "--:"}
 _OTHER_MARKER = {"-": "*", "*": "-", "+": "-", ".": ")", ")": "."}
 _LANGUAGE = re.compile(r"(?!goat$)[\w+#.-]+", re.IGNORECASE)  # Hugo draws a block of "goat" as a diagram.
-_NOTHING = "&#32;"  # For an empty item. Bare markers can read as a rule, or as the line under a heading.
+_EMPTY_ITEM = "&#32;"  # A bare list marker could be read as a rule, or as the line under a heading.
 _LARGEST_NUMBER = 999_999_999
 
 
@@ -31,7 +31,7 @@ class BlockWriter:
         return "".join(pieces)
 
     def note(self, node: Node) -> str:
-        inside = self.blocks(node.children) or _NOTHING
+        inside = self.blocks(node.children) or _EMPTY_ITEM
         if node.children and node.children[0].kind != "paragraph":
             inside = f"\n{inside}"
         return _indented(inside, f"[^{node.number}]: ", "    ")
@@ -56,7 +56,7 @@ class BlockWriter:
         items = []
         for number, item in enumerate(node.children, node.number):
             opening = f"{min(number, _LARGEST_NUMBER)}{marker} " if node.kind == "ordered_list" else f"{marker} "
-            inside = self.blocks(item.children, is_tight=node.is_tight) or _NOTHING
+            inside = self.blocks(item.children, is_tight=node.is_tight) or _EMPTY_ITEM
             if inside.startswith("---"):  # After a hyphen, the item itself would be the rule.
                 inside = f"___{inside[3:]}"
             items.append(_indented(inside, opening, " " * len(opening)))
@@ -83,7 +83,7 @@ def _marker_after(marker: str, node: Node) -> str:
 
 
 def _may_follow_at_once(before: Node, node: Node) -> bool:
-    """Without an empty line, which would make the list around them loose."""
+    """Whether the two blocks can do without an empty line between them, which would make their list loose."""
     if node.kind == "code_block" or before.kind == "code_block":
         return node.kind != "table"
     return before.kind == "paragraph" and node.kind in LISTS and node.number == 1

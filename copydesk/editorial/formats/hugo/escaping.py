@@ -78,7 +78,7 @@ def escaped(pieces: list[Piece], within: str) -> list[Piece]:
 
 
 def _unlink_if_marked_up(word: regex.Match[str], roles: list[Role], characters: list[str]) -> None:
-    """Hugo links a bare address as it is typed, with any backslash or markup that touches it. Such a one stays text."""
+    """Keeps Hugo from linking a bare address if a backslash or markup touches it, since the link would hold that too."""
     whole = word.string
     signs = [found.start() for found in _BARE_ADDRESS.finditer(whole, *word.span())]
     touching = range(word.start(), min(word.end() + 1, len(whole)))  # What follows may have become an entity.
@@ -99,7 +99,7 @@ def _to_escape(whole: str, roles: list[Role], within: str) -> Iterator[int]:
         patterns.append(_AT_LINE_START)
     elif within == "heading":
         patterns.append(_IN_A_HEADING)
-    # One alone has nothing to pair with.
+    # A single asterisk or tilde has nothing to pair with, so it needs no escape.
     if whole.count("*") > 1:
         patterns.append(_ASTERISK)
     if whole.count("~") > 1:
@@ -110,7 +110,7 @@ def _to_escape(whole: str, roles: list[Role], within: str) -> Iterator[int]:
 
 
 def _to_encode(whole: str, roles: list[Role]) -> Iterator[int]:
-    """Where a backslash does not serve, and the character is written as an entity."""
+    """The offsets of characters that a backslash cannot escape, and that are written as entities."""
     yield from (found.start() for found in regex.finditer(r"\\(?=\\\n)|~(?=~~)", whole))
     for run in regex.finditer(r"\*++|~++", whole):
         marks = [at for at in range(*run.span()) if roles[at] in (Role.OPENER, Role.CLOSER)]

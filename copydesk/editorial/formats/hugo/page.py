@@ -29,13 +29,13 @@ def write(document: Document, date: datetime) -> Output:
         blocks = [document.heading, *blocks]
     parts = [writer.blocks(blocks), *map(writer.note, document.notes)]
     body = _without_shortcodes("\n\n".join(parts))
-    if _SUMMARY_DIVIDER in body:  # Hugo takes out the first one, even from code, so it is given one of its own.
+    if _SUMMARY_DIVIDER in body:  # Hugo removes the first divider, even from code, so an extra one is put in front.
         body = f"{_SUMMARY_DIVIDER}\n\n{body}"
     return Output(f"{front_matter}\n\n{body}\n".encode(), [*in_a_plain_title(document), *writer.problems])
 
 
 def _fields_in(typed: str) -> dict[str, object] | None:
-    """By their names in lower case, as Hugo takes them. None if it could not read them, and would fail its build."""
+    """Parses front matter, with names in lower case as Hugo treats them. None if Hugo's build would fail on it."""
     inside = "\n".join(typed.split("\n")[1:-1])
     try:
         fields = tomllib.loads(inside) if typed.startswith("+") else yaml.load(inside, yaml.BaseLoader) or {}
@@ -45,16 +45,16 @@ def _fields_in(typed: str) -> dict[str, object] | None:
 
 
 def _with_fields(typed: str, fields: dict[str, str]) -> str:
-    """They come first, since in TOML a later one would belong to the last table."""
+    """Adds the fields at the top, because in TOML a later field would belong to the last table."""
     opening, *rest = (typed or "---\n---").split("\n")
     between = " = " if opening.startswith("+") else ": "
-    # A JSON string is a string in both, whatever it holds.
+    # A JSON string is valid in both YAML and TOML.
     added = [name + between + json.dumps(value, ensure_ascii=False) for name, value in fields.items()]
     return "\n".join([opening, *added, *rest])
 
 
 def _without_shortcodes(body: str) -> str:
-    """Hugo would run one, even inside code, or fail the whole site's build. It prints {{</* x */>}} as {{< x >}}."""
+    """Escapes shortcodes, which Hugo runs even inside code. It prints {{</* x */>}} as {{< x >}}."""
     pieces, at = [], 0
     while opening := _SHORTCODE.search(body, at):
         closer = ">}}" if opening[1] == "<" else "%}}"

@@ -23,8 +23,8 @@ _SPACES = re.compile(r"[ \t\n]+")
 
 
 @dataclass(frozen=True)
-class _Place:
-    """What the blocks around a paragraph ask of it."""
+class _Context:
+    """The style and indent that a paragraph inherits from the blocks around it."""
 
     style: str = ""
     indent: int = 0
@@ -34,7 +34,7 @@ class _Place:
 class _Run(NamedTuple):
     marks: frozenset[str]
     text: str
-    xml: str = ""  # For what is not text, in place of it.
+    xml: str = ""  # Ready-made XML for a link or a note's mark, which is used in place of the text.
 
 
 class BodyWriter:
@@ -46,40 +46,40 @@ class BodyWriter:
         self._notes_placed: set[int] = set()
 
     def document(self, title: Node, body: Node) -> str:
-        return _paragraph(self._inlines(title), "Title") + self._blocks(body.children, _Place())
+        return _paragraph(self._inlines(title), "Title") + self._blocks(body.children, _Context())
 
     def footnote(self, note: Node) -> str:
-        place = _Place("FootnoteText")
+        context = _Context("FootnoteText")
         opening, rest = self._opening_of(note)
         number = f"<w:r>{_NOTE_STYLE}<w:footnoteRef/></w:r>{_text_run(frozenset(), ' ')}"
-        inside = _paragraph(number + opening, place.style) + self._blocks(rest, place)
+        inside = _paragraph(number + opening, context.style) + self._blocks(rest, context)
         return f'<w:footnote w:id="{note.number}">{inside}</w:footnote>'
 
-    def _blocks(self, nodes: list[Node], place: _Place) -> str:
-        return "".join(self._block(node, place) for node in nodes)
+    def _blocks(self, nodes: list[Node], context: _Context) -> str:
+        return "".join(self._block(node, context) for node in nodes)
 
-    def _block(self, node: Node, place: _Place) -> str:
-        indent = f'<w:ind w:left="{place.indent}"/>' if place.indent else ""
+    def _block(self, node: Node, context: _Context) -> str:
+        indent = f'<w:ind w:left="{place.indent}"/>' if context.indent else ""
         match node.kind:
             case "paragraph":
-                return _paragraph(self._inlines(node), place.style, indent)
+                return _paragraph(self._inlines(node), context.style, indent)
             case "heading":  # The title is apart, so "##" is Word's first level.
                 return _paragraph(self._inlines(node), f"Heading{max(node.number - 1, 1)}", indent)
             case "blockquote":
-                return self._blocks(node.children, replace(place, style="Quote", indent=place.indent + INDENT))
+                return self._blocks(node.children, replace(context, style="Quote", indent=context.indent + INDENT))
             case kind if kind in LISTS:
-                return self._list(node, place)
+                return self._list(node, context)
             case "table":
-                return self._table(node, place)
+                return self._table(node, context)
             case "code_block":
                 return _paragraph(_text_run(frozenset(), node.text), "HTMLPreformatted", indent)
             case _:
-                return _paragraph("", place.style, _RULE + indent)
+                return _paragraph("", context.style, _RULE + indent)
 
-    def _list(self, node: Node, place: _Place) -> str:
-        depth = place.list_depth + 1
+    def _list(self, node: Node, context: _Context) -> str:
+        depth = context.list_depth + 1
         suffix = str(min(depth, _DEEPEST_LIST_STYLE)) if depth > 1 else ""
-        inner = _Place(f"ListContinue{suffix}", place.indent + INDENT, depth)
+        inner = _Context(f"ListContinue{suffix}", context.indent + INDENT, depth)
         is_ordered = node.kind == "ordered_list"
         style = f"ListNumber{suffix}" if is_ordered else f"ListBullet{suffix}"
         numbered = self._numbering.ordered(depth, node.number) if is_ordered else self._numbering.bullets(depth)
@@ -100,11 +100,11 @@ class BodyWriter:
             return self._inlines(node.children[0]), node.children[1:]
         return "", node.children
 
-    def _table(self, node: Node, place: _Place) -> str:
-        """One that is too wide for Word goes on in a second table."""
+    def _table(self, node: Node, context: _Context) -> str:
+        """A table that is too wide for Word is split into several."""
         starts = range(0, len(node.children[0].children), _MOST_COLUMNS)
         parts = ([row.children[start : start + _MOST_COLUMNS] for row in node.children] for start in starts)
-        return "".join(self._grid(rows, place.indent) for rows in parts)
+        return "".join(self._grid(rows, context.indent) for rows in parts)
 
     def _grid(self, rows: list[list[Node]], indent: int) -> str:
         head, *others = rows

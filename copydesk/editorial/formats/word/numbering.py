@@ -20,18 +20,18 @@ class Numbering:
         return _item_of(_BULLETS, depth)
 
     def ordered(self, depth: int, start: int) -> str:
-        """The same for a new ordered list. Lists that share an id would count on from each other."""
-        own = _BULLETS + len(self._lists)
+        """Starts a new ordered list, and returns its items' properties. Lists that shared an id would share a count."""
+        list_id = _BULLETS + len(self._lists)
         restart = f'<w:lvlOverride w:ilvl="{depth - 1}"><w:startOverride w:val="{start}"/></w:lvlOverride>'
         self._lists.append(f'<w:num w:numId="{own}"><w:abstractNumId w:val="{_NUMBERS}"/>{restart}</w:num>')
-        return _item_of(own, depth)
+        return _item_of(list_id, depth)
 
     def add_to(self, numbering: BaseOxmlElement) -> None:
         bullets = [_level(level, "bullet", _BULLET_SHAPES[level % len(_BULLET_SHAPES)]) for level in range(_LEVELS)]
         numbers = [_level(level, "decimal", f"%{level + 1}.") for level in range(_LEVELS)]
         first_list = numbering.find(qn("w:num"))  # The schema has all definitions before all lists.
         assert first_list is not None, "the template has lists of its own"
-        for own, levels in ((_BULLETS, bullets), (_NUMBERS, numbers)):
+        for list_id, levels in ((_BULLETS, bullets), (_NUMBERS, numbers)):
             inside = f'<w:multiLevelType w:val="multilevel"/>{"".join(levels)}'
             first_list.addprevious(
                 parse_xml(f'<w:abstractNum {nsdecls("w")} w:abstractNumId="{own}">{inside}</w:abstractNum>')
@@ -39,7 +39,7 @@ class Numbering:
         numbering.extend(parse_xml(f"<w:numbering {nsdecls('w')}>{''.join(self._lists)}</w:numbering>"))
 
 
-def _item_of(own: int, depth: int) -> str:
+def _item_of(list_id: int, depth: int) -> str:
     return f'<w:numPr><w:ilvl w:val="{depth - 1}"/><w:numId w:val="{own}"/></w:numPr>'
 
 

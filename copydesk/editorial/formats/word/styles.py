@@ -28,7 +28,7 @@ def add_styles(file: WordFile) -> None:
 
 
 def declare_language(file: WordFile, prose: str) -> None:
-    """Word chooses fonts, line breaks and proofing by it."""
+    """Word chooses fonts, line breaks and proofing by the document's language."""
     # These two parts are optional, and repeat the template's Japanese fonts.
     for name, relationship in list(file.part.rels.items()):
         if relationship.reltype in (RELATIONSHIP_TYPE.FONT_TABLE, _OLD_STYLES):

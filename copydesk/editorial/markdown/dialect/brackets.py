@@ -8,7 +8,7 @@ from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_inline import StateInline, autolink
 
 LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
-_SPOKEN_OF = re.compile(r"(?<=\w )<br ?/?>(?= \w|[,.])|<br ?/?>(?= ?(?:标签|標籤|元素))", re.IGNORECASE)
+_BR_AS_A_WORD = re.compile(r"(?<=\w )<br ?/?>(?= \w|[,.])|<br ?/?>(?= ?(?:标签|標籤|元素))", re.IGNORECASE)
 _AUTOLINK = re.compile(r"<(?:https?://|ftps?://|mailto:|tel:|[^\s<>:@]++@)", re.IGNORECASE)
 _CITATION = re.compile(r"\[\d{1,3}](?!\(|\[[^\d^])")
 _DEFINITION = re.compile(
@@ -27,7 +27,7 @@ def brackets(markdown: MarkdownIt) -> None:
 def _line_break(state: StateInline, silent: bool) -> bool:
     """`<br>` is the only way to end a line in a cell. In "the <br> tag" it is a word."""
     found = LINE_BREAK.match(state.src, state.pos, state.posMax)
-    if not found or (not state.env.get("in_cell") and _SPOKEN_OF.match(state.src, state.pos)):
+    if not found or (not state.env.get("in_cell") and _BR_AS_A_WORD.match(state.src, state.pos)):
         return False
     if not silent:
         state.push("hardbreak", "br", 0).markup = found[0]

@@ -65,7 +65,7 @@ def _open(node: Node, parents: list[Node]) -> None:
 
 
 def _close(node: Node, siblings: list[Node]) -> None:
-    if node.kind == "link" and not node.children:  # Nobody could see it, the approver included.
+    if node.kind == "link" and not node.children:  # An empty link would be invisible to the approver.
         node.children = [Node("text", text=node.address)]
     # In **Title<br>** the break belongs after the bold type, where it may turn out to be a spare one.
     while node.kind in EMPHASIS and len(node.children) > 1 and node.children[-1].kind == "break":

@@ -1,4 +1,4 @@
-"""Footnotes. One that lacks its other half stays in the text as it was typed."""
+"""Footnotes. A mark without a note, or a note without a mark, stays in the text as it was typed."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _REFERENCE = re.compile(r"\[\^([^][\s]{1,100})]")
 
 
 def footnotes(markdown: MarkdownIt) -> None:
-    """Of the plugin, only the rule for definitions serves: the others drop a note that nothing refers to."""
+    """Only the plugin's rule for definitions is used, because its other rules drop a note that nothing refers to."""
     markdown.block.ruler.before("reference", "note", footnote_def, {"alt": ["paragraph", "reference", "blockquote"]})
     markdown.inline.ruler.before("link", "note_ref", _reference)
 
@@ -47,7 +47,7 @@ def take_notes(body: Node) -> list[Node]:
 
 
 def _references(parent: Node) -> Iterator[Node]:
-    """Word has no note within a note, and a page has no link within a link."""
+    """Marks inside a note or a link are skipped, because Word cannot nest notes and HTML cannot nest links."""
     for node in parent.children:
         if node.kind == "note_ref":
             yield node

@@ -40,7 +40,8 @@ class Parsed:
 
     @property
     def whole(self) -> Node:
-        return Node("root", [*filter(None, [self.title]), *self.body.children, *self.notes])
+        title = [self.title] if self.title else []
+        return Node("root", [*title, *self.body.children, *self.notes])
 
 
 def with_plain_line_ends(markdown: str) -> str:
@@ -66,7 +67,7 @@ def parse(markdown: str) -> Parsed:
 
 
 def block_tokens(markdown: str, env: dict[str, Any] | None = None) -> list[Token]:
-    """Front matter is passed over, and its lines still count."""
+    """Front matter is replaced by empty lines, so that the tokens keep their line numbers."""
     markdown = with_plain_line_ends(markdown).replace("\0", "\ufffd")
     above = front_matter_of(markdown)
     env = {} if env is None else env
@@ -88,7 +89,7 @@ def _parser() -> MarkdownIt:
 
 
 def _blockquote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The library reads ahead over every line without a `>` that might belong to it, which can take quadratic time."""
+    """Limits how far the library's rule reads ahead over lines without a `>`, which can take quadratic time."""
     begins = rules_block.blockquote(state, start, end, True)
     if silent or not begins:
         return begins
@@ -104,7 +105,7 @@ def _blockquote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Past its own limit, the library skips the rest of the draft. Just before that, markers become text."""
+    """Turns markers into text just before the library's nesting limit, where it would drop the rest of the draft."""
     containers = (rules_block.blockquote, rules_block.list_block, footnote_def)
     if state.level < _DEEPEST or not any(begins(state, start, end, True) for begins in containers):
         return False
@@ -157,7 +158,8 @@ def _keep_typed_numbers(body: Node) -> None:
 
 
 def _without_jumps(node: Node) -> list[Node]:
-    if node.kind != "ordered_list" or all(item.number == 1 for item in node.children):  # A writer's way to say "count".
+    # Numbering every item 1 asks for automatic numbers.
+    if node.kind != "ordered_list" or all(item.number == 1 for item in node.children):
         return [node]
     lists: list[Node] = []
     for _, run in groupby(enumerate(node.children), lambda pair: pair[1].number - pair[0]):
@@ -194,7 +196,8 @@ def _settle_definitions(body: Node, allowance: int) -> None:
                 used.add(node.label)
             else:
                 shown.add(node.label)
-                node.kind, node.label = "text" if node.kind == "image" else "span", ""
+                node.kind = "text" if node.kind == "image" else "span"
+                node.label = ""
     _drop_definitions(body, used - shown)
 
 

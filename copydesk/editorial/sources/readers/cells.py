@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from copydesk.editorial.sources.readers.elements import Element, added, children, name_of, remove, value_of
 from copydesk.editorial.sources.readers.number_formats import Formatted, built_in, is_ordinary, shown
-from copydesk.editorial.sources.readers.runs import as_set, with_runs_marked
+from copydesk.editorial.sources.readers.runs import with_formatting_marked, with_runs_marked
 
 _CHINESE_CHARSETS = ("134", "136")
 _KNOWN_TO_ANYDOC = ("1", "2", "3", "4", "9", "10", "14")  # Of the built-in formats.
@@ -15,8 +15,8 @@ class CellStyles:
     def __init__(self, workbook: Element, styles: Element | None, shared_strings: Element | None) -> None:
         self._strings = {str(number): string for number, string in enumerate(children(shared_strings))}
         self._from_1904 = any(each.get("date1904") in ("1", "true") for each in workbook.iter("{*}workbookPr"))
-        # A program that works out no formulas saves 0 for each, and asks for them to be worked out on opening.
-        self._is_unworked = any(each.get("fullCalcOnLoad") in ("1", "true") for each in workbook.iter("{*}calcPr"))
+        # A program that cannot calculate formulas saves 0 for each, and asks for a recalculation on opening.
+        self._is_uncalculated = any(each.get("fullCalcOnLoad") in ("1", "true") for each in workbook.iter("{*}calcPr"))
         self._codes: dict[str, str] = {}
         self._ordinary: set[str] = set()  # Formatting a cell here is slow, so these are left to anydoc.
         self._fonts: dict[str, Element] = {}  # Only those that change what a cell says.
@@ -32,21 +32,23 @@ class CellStyles:
                 code = self._codes[str(style)] = own.get(number) or built_in(int(number), in_chinese=in_chinese)
                 if (number in own or number in _KNOWN_TO_ANYDOC) and is_ordinary(code):
                     self._ordinary.add(str(style))
-            if (font := fonts.get(settings.get("fontId", "0"))) is not None and as_set("m", font) != "m":
+            if (font := fonts.get(settings.get("fontId", "0"))) is not None and with_formatting_marked(
+                "m", font
+            ) != "m":
                 self._fonts[str(style)] = font
 
     def lacks_its_value(self, cell: Element) -> bool:
-        """Of a cell with a formula."""
+        """Whether a cell with a formula was saved without its result."""
         value = cell.findtext("{*}v")
-        return cell.get("t") != "str" and (not value or (value == "0" and self._is_unworked))
+        return cell.get("t") != "str" and (not value or (value == "0" and self._is_uncalculated))
 
-    def mend(self, sheet: Element) -> None:
+    def rewrite(self, sheet: Element) -> None:
         numbers: dict[Element, Formatted] = {}
         for cell in sheet.iter("{*}c"):
             style = cell.get("s", "0")
             if cell.get("t", "n") != "n":
                 if style in self._fonts:
-                    self._set_in_its_font(cell)
+                    self._apply_font(cell)
             elif style in self._codes or style in self._fonts:
                 with suppress(ValueError):  # The cell is empty.
                     value = float(cell.findtext("{*}v") or "")
@@ -58,10 +60,10 @@ class CellStyles:
             cell.set("t", "inlineStr")
             added(cell, "is", "t", text=texts[number])
             if cell.get("s", "0") in self._fonts:
-                self._set_in_its_font(cell)
+                self._apply_font(cell)
         with_runs_marked(sheet)
 
-    def _set_in_its_font(self, cell: Element) -> None:
+    def _apply_font(self, cell: Element) -> None:
         font, value = self._fonts[cell.get("s", "0")], cell.find("{*}v")
         if value is not None and cell.get("t") == "s":  # Other cells share the string, and not the font.
             added(cell, "is").extend(deepcopy(children(self._strings.get(value.text or ""))))
@@ -69,7 +71,7 @@ class CellStyles:
             remove(value)
         for text in cell.iter("{*}t", "{*}v") if cell.get("t") in ("str", "inlineStr") else ():
             if text.text and not any(name_of(each) == "rPr" for each in text.itersiblings(preceding=True)):
-                text.text = as_set(text.text, font)
+                text.text = with_formatting_marked(text.text, font)
 
 
 def _is_chinese(font: Element) -> bool:

@@ -1,6 +1,6 @@
-"""A chart's figures, rewritten as the plain table that anydoc can read.
+"""Rewrites a chart's figures as a plain table, which anydoc can read.
 
-It takes points in the order that they are stored, as they are stored, and only from series that share categories.
+On its own, anydoc takes points unformatted and in stored order, and only from series that share their categories.
 """
 
 import re
@@ -9,7 +9,7 @@ from contextlib import suppress
 from copydesk.editorial.sources.readers.elements import Element, added, children, is_on, name_of, remove, value_of
 from copydesk.editorial.sources.readers.number_formats import Formatted, is_a_date, shown
 
-Points = dict[int, str]  # By their places. A place with no figure has no point.
+Points = dict[int, str]  # The key is the point's index. An index with no value is left out.
 Table = list[list[str]]  # Its first row is its head.
 
 
@@ -43,10 +43,11 @@ def _rows(columns: list[Points]) -> Table:
 
 def _point_by_point(all_series: list[Element]) -> Table:
     has_sizes = any(series.find("{*}bubbleSize") is not None for series in all_series)
-    table = [["", "x", "y", *["size"] * has_sizes]]
+    table = [["", "x", "y", "size"] if has_sizes else ["", "x", "y"]]
     for series in all_series:
         x, y = _points(series, "xVal") or _points(series, "cat"), _points(series, "yVal") or _points(series, "val")
-        table += ([_name(series), *row] for row in _rows([x, y, *[_points(series, "bubbleSize")] * has_sizes]))
+        columns = [x, y, _points(series, "bubbleSize")] if has_sizes else [x, y]
+        table += ([_name(series), *row] for row in _rows(columns))
     return table
 
 
@@ -62,7 +63,8 @@ def _points(series: Element, role: str) -> Points:
     points = _as_stored(data)
     if data.find("{*}strRef") is not None or data.find("{*}strLit") is not None:
         return points
-    code, numbers = _code(series, data), dict[int, Formatted]()
+    code = _code(series, data)
+    numbers: dict[int, Formatted] = {}
     for point in data.iter("{*}pt"):
         with suppress(ValueError):  # Such as #N/A.
             numbers[int(point.get("idx", "0"))] = float(point.findtext("{*}v") or ""), point.get("formatCode", code)
@@ -85,16 +87,21 @@ def _under_their_groups(levels: list[Points]) -> Points:
 
 
 def _code(series: Element, data: Element) -> str:
-    """The format of the labels, or else of the cells. An axis rounds, so it only tells what kind of figure it has."""
+    """The number format of the data labels, or else of the cells.
+
+    An axis's format rounds its figures, so it is only used to tell dates and percentages from plain numbers.
+    """
     plot = next(series.iterancestors())
     is_across = name_of(data) in ("cat", "xVal")
     if name_of(data) in ("val", "yVal"):
         for labels in (series.find("{*}dLbls"), plot.find("{*}dLbls")):
             if labels is not None and not is_on(labels.find("{*}showPercent")) and (code := _own_code(labels)):
                 return code
-    if (code := data.findtext(".//{*}formatCode") or "General") != "General" or name_of(data) == "bubbleSize":
+    code = data.findtext(".//{*}formatCode") or "General"
+    if code != "General" or name_of(data) == "bubbleSize":
         return code
-    wanted = [value_of(each) for each in plot.iterfind("{*}axId")][not is_across :][:1]
+    axes = [value_of(each) for each in plot.iterfind("{*}axId")]
+    wanted = axes[:1] if is_across else axes[1:2]
     for axis in children(plot.getparent()):
         if name_of(axis).endswith("Ax") and value_of(axis.find("{*}axId")) in wanted:
             code = _own_code(axis) or ""
@@ -107,5 +114,6 @@ def _code(series: Element, data: Element) -> str:
 
 def _own_code(owner: Element) -> str | None:
     found = owner.find("{*}numFmt")
-    is_own = found is not None and found.get("sourceLinked") not in ("1", "true")
-    return found.get("formatCode") if found is not None and is_own else None
+    if found is None or found.get("sourceLinked") in ("1", "true"):
+        return None
+    return found.get("formatCode")

@@ -30,7 +30,7 @@ def read(content: bytes, kind: Kind, charset: str | None = None, url: str | None
 
 
 def checked(reading: Reading) -> Reading:
-    """Within the text limit, and with any damage named."""
+    """Cuts the text to the limit and notes any garbled place. Raises Unreadable if nothing usable is there."""
     if not reading.text:
         raise Unreadable("empty")
     if is_garbled(reading.text):
@@ -38,7 +38,8 @@ def checked(reading: Reading) -> Reading:
     text = reading.text.encode()[: limits.SOURCE_TEXT_BYTES].decode(errors="ignore")
     if len(text) < len(reading.text):
         pages = [start for start in reading.pages if start < len(text)]
-        reading = replace(reading, text=text.rstrip("0123456789.,"), pages=pages, cut=True)  # Half a number is false.
+        # A number that was cut in half would be a wrong figure.
+        reading = replace(reading, text=text.rstrip("0123456789.,"), pages=pages, cut=True)
     if place := damaged_place(reading.text) or private_place(reading.text):
         reading = replace(reading, gaps=[*reading.gaps, Gap("characters", place)])
     return reading

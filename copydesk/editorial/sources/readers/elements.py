@@ -1,4 +1,4 @@
-"""Finding one's way in a part of an Office file, in whichever namespace: a Strict file has other ones."""
+"""Helpers for the XML of an Office file. They ignore namespaces, because Strict OOXML uses different ones."""
 
 from typing import TypeAlias
 
@@ -33,7 +33,7 @@ def tag_like(element: Element, name: str) -> str:
 
 
 def added(parent: Element, *path: str, text: str | None = None) -> Element:
-    """Each is put inside the one before. The last is returned."""
+    """Appends a chain of nested elements, and returns the innermost."""
     for name in path:
         parent = etree.SubElement(parent, tag_like(parent, name))
     parent.text = text

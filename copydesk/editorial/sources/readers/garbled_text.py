@@ -1,4 +1,4 @@
-"""Telling text that went through the wrong encoding, or a font with no table of its letters."""
+"""Detects text that was decoded with the wrong encoding, or read from a font that has no Unicode mapping."""
 
 import unicodedata
 from itertools import pairwise
@@ -29,7 +29,7 @@ def is_garbled(text: str) -> bool:
 
 
 def _script_changes(text: str) -> int:
-    """Glyph numbers that are taken for characters land all over Unicode, and no language is written so."""
+    """Glyph numbers that are read as characters jump between scripts far more often than any language does."""
     neighbours = pairwise(map(_script_of, text))
     return sum(1 for one, other in neighbours if one and other and one != other)
 

@@ -1,4 +1,4 @@
-"""A web page's text. Only what is plainly the site's furniture is left out, so no post or paragraph is ever lost."""
+"""Reads a web page's text. Only obvious boilerplate, such as menus, is left out, so that no paragraph is lost."""
 
 import re
 from contextlib import suppress
@@ -35,17 +35,20 @@ _AS_TEXT = Markdown(
 
 def read_html(content: bytes, charset: str | None = None, url: str | None = None) -> Reading:
     """`charset` is the one that the server declared."""
-    page = turbohtml.parse(content, encoding=_overriding(content, charset), detect_encoding=True, positions=False)
+    page = turbohtml.parse(
+        content, encoding=_encoding_override(content, charset), detect_encoding=True, positions=False
+    )
     about, has_scripts = page.article(), page.select_one("script") is not None
     base = page.select_one("base[href]")
     if origin := url or about.canonical:
-        page.resolve_links((base and base.attr("href")) or origin)
+        base_url = base.attr("href") if base else None
+        page.resolve_links(base_url or origin)
 
     styles = Styles(page)
     _mark_formulas(page)
     page.remove(_NO_TEXT)
     gaps = _remove_hidden(page, styles)
-    _remove_furniture(page, about.element)
+    _remove_boilerplate(page, about.element)
     _mark_inline(page, styles)
     _number_lists(page)
     for table in page.select("table"):
@@ -56,7 +59,7 @@ def read_html(content: bytes, charset: str | None = None, url: str | None = None
     return Reading(text, detail(about.title), detail(about.byline), detail(about.date), gaps=gaps)
 
 
-def _overriding(content: bytes, charset: str | None) -> str | None:
+def _encoding_override(content: bytes, charset: str | None) -> str | None:
     """The encoding that outranks the page's own tag, if one does."""
     with suppress(UnicodeDecodeError):  # Tools save a page as UTF-8, and leave the tag that says GBK.
         if not content.decode().isascii():
@@ -90,7 +93,7 @@ def _remove_hidden(page: Document, styles: Styles) -> list[Gap]:
 
 
 def _outermost(page: Document, elements: list[Element]) -> list[Element]:
-    """Of those that are still on the page."""
+    """Those of the elements that are still on the page, and are not inside one of the others."""
     among = set(elements)
     return [each for each in dict.fromkeys(elements) if page in each.ancestors and among.isdisjoint(each.ancestors)]
 
@@ -99,14 +102,14 @@ def _is_inside(element: Element, selector: str) -> bool:
     return isinstance(element.parent, Element) and element.parent.closest(selector) is not None
 
 
-def _remove_furniture(page: Document, article: Element | None) -> None:
-    # A tag that was never closed can hold the whole article, so nothing that large is furniture.
+def _remove_boilerplate(page: Document, article: Element | None) -> None:
+    # An unclosed tag can contain the whole article, so nothing that large is treated as boilerplate.
     half = _size(page) / 2
     frames = [element for element in page.select(_SITE_FRAME) if not _is_inside(element, _CONTENT)]
-    furniture = [*page.select(_NAVIGATION), *filter(_is_mostly_links, frames)]
-    if article is not None:  # Without one, the links are what the page has to say.
-        furniture += (element for element in page.select(_LINK_LISTS) if _is_a_menu(element, article))
-    for element in furniture:
+    boilerplate = [*page.select(_NAVIGATION), *filter(_is_mostly_links, frames)]
+    if article is not None:  # On a page with no article, the links are the content.
+        boilerplate += (element for element in page.select(_LINK_LISTS) if _is_a_menu(element, article))
+    for element in boilerplate:
         if _size(element) <= half or not _has_prose(element):
             element.extract()
 
@@ -128,12 +131,12 @@ def _mark_formulas(page: Document) -> None:
     page.remove(".katex-html")  # KaTeX draws each formula a second time.
     for formula in page.select("math"):
         source = formula.select_one("annotation")
-        written = formula.attr("alttext") or (source.text if source else _linear(formula))
+        written = formula.attr("alttext") or (source.text if source else _formula_as_text(formula))
         formula.replace_with(Text(f" {written.strip()} "))
 
 
-def _linear(formula: Element) -> str:
-    parts = [_linear(child) for child in formula.children if isinstance(child, Element)]
+def _formula_as_text(formula: Element) -> str:
+    parts = [_formula_as_text(child) for child in formula.children if isinstance(child, Element)]
     between = {"msup": "^", "msub": "_", "mfrac": "/"}.get(formula.tag, " ")
     if not parts:
         return formula.text.strip()
@@ -165,9 +168,10 @@ def _mark_inline(page: Document, styles: Styles) -> None:
 
 
 def _number_lists(page: Document) -> None:
-    """One that counts down is given its numbers. Letters are written out, since Markdown would make figures of them."""
+    """Numbers the items of reversed lists, and writes out the letters of lettered ones, which Markdown lacks."""
     for listed in page.select("ol[reversed], ol[type]"):
-        items, step = _children(listed, "li"), -1 if "reversed" in listed.attrs else 1
+        items = _children(listed, "li")
+        step = -1 if "reversed" in listed.attrs else 1
         number = _number_in(listed, "start", len(items) if step < 0 else 1)
         listed.attrs.pop("reversed", None)
         family = _LETTERED.get(listed.attr("type") or "")
@@ -187,7 +191,8 @@ def _fill_merged_cells(table: Element) -> None:
         rows = _children(group, "tr")
         covered_until: dict[int, int] = {}  # For a column, the first row that is free again.
         for number, row in enumerate(rows):
-            cells, filled = _children(row, "td", "th")[::-1], list[Element]()
+            cells = _children(row, "td", "th")[::-1]
+            filled: list[Element] = []
             width = max((column + 1 for column, end in covered_until.items() if end > number), default=0)
             while cells or len(filled) < width:
                 is_covered = covered_until.get(len(filled), 0) > number

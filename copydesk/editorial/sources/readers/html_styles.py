@@ -11,11 +11,12 @@ from turbohtml.cssom import ComputedStyle, StyleDeclaration, StyleSheet, compute
 _GROUP = regex.compile(r"@(?:media|layer|supports)\b([^{};]*+)(\{((?:[^{}]++|(?2))*+)\})", regex.IGNORECASE)
 _NOT_FOR_A_WIDE_SCREEN = re.compile(r"print|max-|<|\bnot\b|prefers-|portrait", re.IGNORECASE)
 _LENGTH = re.compile(r"[\d.]*[1-9]")
-_BLOCKS = ("p", "div", "li", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "title", "option")  # Apart as they are.
+# These are separated from their neighbours whatever their style.
+_BLOCKS = ("p", "div", "li", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "title", "option")
 
 
 class Styles:
-    """It must be made before the page is changed, since a rule may depend on an element's neighbours."""
+    """Create it before changing the page, because a selector may depend on an element's neighbours."""
 
     def __init__(self, page: Document) -> None:
         self._page = page
@@ -74,7 +75,7 @@ def _decoration(style: StyleDeclaration) -> str:
 
 
 def _level(style: StyleDeclaration | ComputedStyle) -> int:
-    """Above the line or below it. Only small type counts, unless the style says so by name."""
+    """1 for raised text, -1 for lowered, else 0. Without `super` or `sub`, only small type counts as raised."""
     alignment = _value(style, "vertical-align")
     if alignment in ("super", "sub"):
         return 1 if alignment == "super" else -1
@@ -82,7 +83,8 @@ def _level(style: StyleDeclaration | ComputedStyle) -> int:
     is_moved_up = _value(style, "position") == "relative" and (
         _value(style, "top").startswith("-") or re.match(r"[\d.]*[1-9]", _value(style, "bottom"))
     )
-    return int(bool(size and (is_moved_up or re.match(r"(text-)?top|[\d.]*[1-9]", alignment))))
+    is_aligned_high = re.match(r"(text-)?top|[\d.]*[1-9]", alignment)
+    return 1 if size and (is_moved_up or is_aligned_high) else 0
 
 
 def _ends_a_box(text: Text, neighbour: Text, side: str) -> bool:

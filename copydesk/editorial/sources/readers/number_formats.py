@@ -61,7 +61,7 @@ def shown(numbers: Iterable[Formatted], *, from_1904: bool = False) -> dict[Form
     texts = _by_anydoc([*figures, *((-value, code) for value, code in figures if value < 0)])
     for value, code in figures:
         text = texts[value, code]
-        # Red is all that such a format gives a loss, and text has no colour.
+        # This format shows a negative number only by its colour, which text cannot keep.
         if value < 0 and text == texts[-value, code] and re.search("[1-9]", text):
             texts[value, code] = f"-{text}"
     return texts | {(value, code): _date(value, code, from_1904) for value, code in dates}
@@ -69,7 +69,7 @@ def shown(numbers: Iterable[Formatted], *, from_1904: bool = False) -> dict[Form
 
 @cache
 def is_ordinary(code: str) -> bool:
-    """Whether anydoc shows it rightly as it stands, for any number that is not negative."""
+    """Whether anydoc formats every non-negative number correctly with this code as it is."""
     if is_a_date(code):
         return _babel_pattern(code) == _WHOLE_DATE
     return _for_anydoc(code) == code
@@ -84,7 +84,7 @@ def is_a_date(code: str) -> bool:
 
 def _date(serial: float, code: str, from_1904: bool) -> str:
     # Excel counts a 29 February in 1900.
-    epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 + (serial < 60))  # noqa: DTZ001
+    epoch = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if serial < 60 else 30)  # noqa: DTZ001
     moment = epoch + timedelta(seconds=round(serial * 86_400, 3 if ".0" in code else 0))
     in_chinese = re.search(r"aaa|上午|-0?804]", code, re.IGNORECASE) and not re.search("AM/PM", code, re.IGNORECASE)
     return format_datetime(moment, _babel_pattern(code), locale="zh" if in_chinese else "en").strip()
@@ -92,7 +92,7 @@ def _date(serial: float, code: str, from_1904: bool) -> str:
 
 @cache
 def _babel_pattern(code: str) -> str:
-    tokens = list(takewhile(";".__ne__, _TOKEN.findall(code)))
+    tokens = list(takewhile(lambda token: token != ";", _TOKEN.findall(code)))
     lowered = [token.lower() for token in tokens]
     parts = [at for at, token in enumerate(lowered) if _DATE_PART.fullmatch(token)]
     initials = f" {''.join(lowered[at][0] for at in parts)} "
@@ -139,7 +139,7 @@ def _for_anydoc(code: str) -> str:
 
 
 def _by_anydoc(numbers: list[Formatted]) -> dict[Formatted, str]:
-    """It formats only what is in a workbook, so it is given one with a row for each number."""
+    """anydoc formats only the cells of a workbook, so this builds one with a row for each number."""
     if not numbers:
         return {}
     styles = {code: style for style, code in enumerate({code for _, code in numbers}, 1)}

@@ -1,4 +1,4 @@
-"""The text of a docx, xlsx or pptx file, from anydoc's model of it. That call works on this computer alone."""
+"""Reads the text of a docx, xlsx or pptx file with anydoc, which runs locally and sends nothing anywhere."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,7 +12,7 @@ from copydesk.editorial.sources.readers.word import in_chinese_numerals
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # Holds either a locked file, or one in the formats before 2007.
 _LOCKED = "EncryptedPackage".encode("utf-16-le")
-_CHARACTERS_FOR_A_PICTURE = 200  # With less text than this for each, the pictures are what the document says.
+_CHARACTERS_FOR_A_PICTURE = 200  # With less text than this for each picture, the content is mostly in the pictures.
 
 
 def read_office(content: bytes) -> Reading:
@@ -41,12 +41,12 @@ def read_office(content: bytes) -> Reading:
     date = package.about("created", "modified")
     return Reading(
         text,
-        package.about("title"),
-        package.about("creator"),
-        date and date[:10],
-        pages if slides else [],
-        gaps,
-        package.cut,
+        title=package.about("title"),
+        author=package.about("creator"),
+        date=date[:10] if date else None,
+        pages=pages if slides else [],
+        gaps=gaps,
+        cut=package.cut,
     )
 
 

@@ -54,7 +54,8 @@ def read_pdf(content: bytes) -> Reading:
         gaps.append(Gap("objects"))
     title, author, created = (_property(document, name) for name in ("Title", "Author", "CreationDate"))
     date = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", created or "")
-    return Reading(text, title, author, date and "-".join(date.groups()), starts, gaps, len(pages) < len(document))
+    iso_date = "-".join(date.groups()) if date else None
+    return Reading(text, title, author, iso_date, starts, gaps, cut=len(pages) < len(document))
 
 
 def _opened(content: bytes) -> pdfium.PdfDocument:
@@ -70,10 +71,10 @@ def _opened(content: bytes) -> pdfium.PdfDocument:
 
 
 def _property(document: pdfium.PdfDocument, name: str) -> str | None:
-    return detail(_string(raw.FPDF_GetMetaText, document, name.encode()))
+    return detail(_read_string(raw.FPDF_GetMetaText, document, name.encode()))
 
 
-def _string(function: Callable[..., int], *arguments: object) -> str:
+def _read_string(function: Callable[..., int], *arguments: object) -> str:
     """PDFium is asked twice for a string: for its size, and then for itself."""
     size = function(*arguments, None, 0)
     buffer = (ctypes.c_ushort * (size // 2 + 1))()
@@ -111,7 +112,8 @@ class _Page:
             raw.FPDFText_GetLooseCharBox(page, index, box)
             raw.FPDFText_GetCharOrigin(page, index, x, y)
             is_hyphen = character in _LINE_END_HYPHENS and raw.FPDFText_IsHyphen(page, index) == 1
-            self._unmapped += raw.FPDFText_HasUnicodeMapError(page, index) == 1
+            if raw.FPDFText_HasUnicodeMapError(page, index) == 1:
+                self._unmapped += 1
             angle = math.atan2(matrix.b, matrix.a)
             cos, sin = math.cos(angle), math.sin(angle)
             yield Glyph(
@@ -127,7 +129,10 @@ class _Page:
             space = "\n" if is_hyphen else ""
 
     def _is_glyph_numbers(self, glyphs: list[Glyph]) -> bool:
-        """With no table of its letters, a font's codes are taken for them. In old fonts they are, and words show."""
+        """A font with no Unicode mapping yields its glyph codes.
+
+        In old fonts those are real letters, and form words.
+        """
         if self._unmapped <= len(glyphs) / 2:
             return False
         words = self.text.split()
@@ -135,10 +140,11 @@ class _Page:
 
     def _is_mostly_picture(self, *, has_text: bool) -> bool:
         covered, shapes = 0.0, 0
-        for thing in self._page.get_objects():
-            shapes += thing.type == raw.FPDF_PAGEOBJ_PATH
-            if thing.type == raw.FPDF_PAGEOBJ_IMAGE:
-                covered += _area_on_the_page(thing)
+        for page_object in self._page.get_objects():
+            if page_object.type == raw.FPDF_PAGEOBJ_PATH:
+                shapes += 1
+            elif page_object.type == raw.FPDF_PAGEOBJ_IMAGE:
+                covered += _area_on_the_page(page_object)
         if not has_text:
             return covered > 0 or shapes > _MOST_SHAPES_WITHOUT_TEXT
         return bool(covered > _SCANNED_SHARE * self._page.get_width() * self._page.get_height())
@@ -150,14 +156,14 @@ class _Page:
             left, right = sorted((rectangle.left, rectangle.right))
             bottom, top = sorted((rectangle.bottom, rectangle.top))
             box, kind = Box(left, bottom, right, top), raw.FPDFAnnot_GetSubtype(annotation)
-            contents = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
+            contents = _read_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
             if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
                 pass
             elif kind == raw.FPDF_ANNOT_LINK:
                 self._attach_link(annotation, box, glyphs)
             elif kind == raw.FPDF_ANNOT_WIDGET and (answer := self._answer_in(annotation, box)):
                 yield answer
-            elif kind == raw.FPDF_ANNOT_FREETEXT and contents:  # A form with no fields is filled in so.
+            elif kind == raw.FPDF_ANNOT_FREETEXT and contents:  # This is how a form without fields is filled in.
                 yield Answer(contents, box)
             elif kind == raw.FPDF_ANNOT_STRIKEOUT:
                 _strike_out(annotation, box, glyphs)
@@ -183,9 +189,9 @@ class _Page:
         if kind in _TICKS:
             return Answer("[x]" if raw.FPDFAnnot_IsChecked(form, field) else "[ ]", box, is_a_tick=True)
         if kind is None:  # The file has lost its list of fields, and this one may still hold its value.
-            value = _string(raw.FPDFAnnot_GetStringValue, field, b"V")
+            value = _read_string(raw.FPDFAnnot_GetStringValue, field, b"V")
         elif kind in _TYPED and not raw.FPDFAnnot_GetFormFieldFlags(form, field) & raw.FPDF_FORMFLAG_TEXT_PASSWORD:
-            value = self._chosen_in(field) or _string(raw.FPDFAnnot_GetFormFieldValue, form, field)
+            value = self._chosen_in(field) or _read_string(raw.FPDFAnnot_GetFormFieldValue, form, field)
         else:
             return None
         return Answer(value, box) if value.strip() else None
@@ -195,11 +201,11 @@ class _Page:
         form = self._document.formenv
         options = range(raw.FPDFAnnot_GetOptionCount(form, field))
         chosen = (option for option in options if raw.FPDFAnnot_IsOptionSelected(form, field, option))
-        return ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, field, option) for option in chosen)
+        return ", ".join(_read_string(raw.FPDFAnnot_GetOptionLabel, form, field, option) for option in chosen)
 
 
 def _strike_out(annotation: Any, whole: Box, glyphs: list[Glyph]) -> None:
-    """It has a box for each line, and the one around them all holds other words too."""
+    """Uses the annotation's box for each line, because its overall box also covers words that are not struck."""
     lines, corners = [], raw.FS_QUADPOINTSF()
     for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         raw.FPDFAnnot_GetAttachmentPoints(annotation, index, corners)
@@ -217,22 +223,24 @@ def _is_a_word(word: str) -> bool:
 
 
 def _as_typed(character: str) -> str:
-    """Some writers give a ligature, or the radical that shares a Chinese character's glyph."""
+    """Replaces a ligature, or a radical that shares a Chinese character's glyph, with the ordinary characters."""
     is_a_stand_in = "\u2f00" <= character <= "\u2fdf" or "\ufb00" <= character <= "\ufb06"
     return unicodedata.normalize("NFKC", character) if is_a_stand_in else _BULLETS.get(character, character)
 
 
-def _box_on_the_page(thing: Any) -> Box:
-    bounds = thing.get_bounds()
-    while (thing := thing.container) is not None:
-        bounds = thing.get_matrix().on_rect(*bounds)
+def _box_on_the_page(page_object: Any) -> Box:
+    bounds = page_object.get_bounds()
+    while (page_object := page_object.container) is not None:
+        bounds = page_object.get_matrix().on_rect(*bounds)
     return Box(*bounds)
 
 
-def _area_on_the_page(thing: Any) -> float:
+def _area_on_the_page(page_object: Any) -> float:
     area = 1.0
-    while thing is not None:  # A picture is a unit square, under its own matrix and those of the groups around it.
-        matrix = thing.get_matrix()
+    while (
+        page_object is not None
+    ):  # A picture is a unit square, under its own matrix and those of the groups around it.
+        matrix = page_object.get_matrix()
         area *= abs(matrix.a * matrix.d - matrix.b * matrix.c)
-        thing = thing.container
+        page_object = page_object.container
     return area

@@ -103,12 +103,12 @@ def mark_struck(glyphs: Sequence[Glyph], shapes: Sequence[Box]) -> None:
                 and _STRIKE_HEIGHTS[0] < (height - glyph.baseline) / glyph.size < _STRIKE_HEIGHTS[1]
                 and high - low < _THICKEST_STRIKE * glyph.size
             ]
-            if crossed and _fill(crossed, start, end):
+            if crossed and _span_the_line(crossed, start, end):
                 for glyph in crossed:
                     glyph.is_struck = True
 
 
-def _fill(glyphs: list[Glyph], start: float, end: float) -> bool:
+def _span_the_line(glyphs: list[Glyph], start: float, end: float) -> bool:
     overhang = max(min(glyph.start for glyph in glyphs) - start, end - max(glyph.end for glyph in glyphs))
     return overhang < glyphs[0].size and 4 * sum(glyph.end - glyph.start for glyph in glyphs) > end - start
 
@@ -119,7 +119,7 @@ def text_of(glyphs: Sequence[Glyph], answers: Sequence[Answer]) -> str:
     _join_wrapped_cells(cells)
     if cells:
         _mark_headings(cells, median(glyph.size for glyph in glyphs))
-    unplaced = [answer.text for answer in answers if not _place(answer, cells)]
+    unplaced = [answer.text for answer in answers if not _insert_answer(answer, cells)]
     return written_out("".join(cell.separator + "".join(cell.pieces) for cell in cells)) + "\n" + "\n".join(unplaced)
 
 
@@ -130,7 +130,7 @@ def _cells(glyphs: Sequence[Glyph]) -> list[_Cell]:
         separator, text = "", glyph.text
         if previous and on_the_line:
             separator = _separator(previous, on_the_line, glyph)
-            if not separator and _goes_on(previous, on_the_line, glyph):
+            if not separator and _continues_line(previous, on_the_line, glyph):
                 text = _with_its_level(on_the_line, glyph)
         if not cells or separator not in ("", " "):
             cells.append(_Cell(separator, [], glyph.box, glyph.box, glyph.size))
@@ -156,15 +156,15 @@ def _split_crowded_rows(cells: list[_Cell]) -> None:
             rows[-1].append(cell)
         else:
             rows.append([cell])
-    for row, model in (*pairwise(rows), *pairwise(reversed(rows))):
-        gutters = [(one.last.right, other.first.left) for one, other in pairwise(model)]
+    for row, neighbour in (*pairwise(rows), *pairwise(reversed(rows))):
+        gutters = [(one.last.right, other.first.left) for one, other in pairwise(neighbour)]
         gaps = [
             (cell, piece)
             for cell in row
             for piece, left, right in cell.narrow_gaps
             if any(left < end and start < right for start, end in gutters)
         ]
-        if len(row) + len(gaps) == len(model):
+        if len(row) + len(gaps) == len(neighbour):
             for cell, piece in gaps:
                 cell.pieces[piece] = " | "
 
@@ -186,7 +186,7 @@ def _join_wrapped_cells(cells: list[_Cell]) -> None:
             edge = None
 
 
-def _goes_on(previous: Glyph, on_the_line: Glyph, glyph: Glyph) -> bool:
+def _continues_line(previous: Glyph, on_the_line: Glyph, glyph: Glyph) -> bool:
     size = max(on_the_line.size, glyph.size)
     return abs(glyph.baseline - on_the_line.baseline) < _SAME_LINE * size and glyph.start > previous.start - size
 
@@ -194,10 +194,12 @@ def _goes_on(previous: Glyph, on_the_line: Glyph, glyph: Glyph) -> bool:
 def _separator(previous: Glyph, on_the_line: Glyph, glyph: Glyph) -> str:
     size, are_digits = max(on_the_line.size, glyph.size), previous.text.isdigit() and glyph.text.isdigit()
     drop = on_the_line.baseline - glyph.baseline
-    if not _goes_on(previous, on_the_line, glyph):
-        if glyph.space_before:
-            return "\n\n" if abs(drop) > _PARAGRAPH_GAP * size else "\n" if abs(drop) > _SAME_LINE * size else " "
-        return " " if are_digits else ""  # Text that runs downward, or from right to left.
+    if not _continues_line(previous, on_the_line, glyph):
+        if not glyph.space_before:  # The text runs downward, or from right to left.
+            return " " if are_digits else ""
+        if abs(drop) > _PARAGRAPH_GAP * size:
+            return "\n\n"
+        return "\n" if abs(drop) > _SAME_LINE * size else " "
     gap = glyph.start - previous.end
     if gap > _CELL_GAP * size:
         return " | "
@@ -220,15 +222,17 @@ def _with_its_level(on_the_line: Glyph, glyph: Glyph) -> str:
 
 def _mark_headings(cells: list[_Cell], usual_size: float) -> None:
     for cell, following in zip(cells, [*cells[1:], None], strict=True):
-        is_a_line = " | " not in cell.pieces and {cell.separator, following and following.separator}.isdisjoint(
-            (" | ", " ")
-        )
+        separators = {cell.separator, following.separator if following else ""}
+        is_a_line = " | " not in cell.pieces and separators.isdisjoint((" | ", " "))
         if is_a_line and cell.size >= _HEADING * usual_size and 1 < len(cell.pieces) <= _LONGEST_HEADING:
             cell.pieces.insert(0, "## ")
 
 
-def _place(answer: Answer, cells: list[_Cell]) -> bool:
-    """Puts it beside its question: the nearest text on its left, or else above. A tick box goes by either side."""
+def _insert_answer(answer: Answer, cells: list[_Cell]) -> bool:
+    """Puts the answer beside its question, and returns whether it found one.
+
+    The question is the nearest text on the left, or else above. For a tick box it may be on either side.
+    """
     level = [cell for cell in cells if answer.box.is_level_with(cell.box) or cell.box.is_level_with(answer.box)]
     beside = [cell for cell in level if answer.is_a_tick or cell.box.left <= answer.box.left]
     above = [cell for cell in cells if cell.box.bottom >= answer.box.bottom]

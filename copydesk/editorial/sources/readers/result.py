@@ -1,4 +1,4 @@
-"""What a reader gives: a document's text, what it says of itself, and what of it could not be read."""
+"""What a reader returns: a document's text, its metadata, and the parts that could not be read."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -74,7 +74,7 @@ def cleaned(text: str) -> str:
 
 
 def paged(pages: Iterable[str]) -> tuple[str, list[int]]:
-    """The pages as one text, and where each begins. Their numbers stay out of it, since they are not its figures."""
+    """Joins the pages, and returns where each begins. Page numbers stay out, or they would count as its figures."""
     text, starts = "", []
     for page in map(cleaned, pages):
         if text and page:
@@ -90,7 +90,7 @@ def detail(value: str | None) -> str | None:
 
 
 def ranges(numbers: Iterable[int]) -> str:
-    """`2–4, 7`"""
+    """Writes 2, 3, 4 and 7 as `2–4, 7`."""
     runs = []
     for _, group in groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0]):
         first, *rest = (number for _, number in group)

@@ -1,4 +1,4 @@
-"""Runs of text in a sheet's cell or on a slide, rewritten to say how they are set."""
+"""Marks raised, lowered and struck-out runs of text in a sheet's cell or on a slide, and translates symbol fonts."""
 
 from copydesk.editorial.sources.readers.elements import Element, attribute, is_on, value_of
 from copydesk.editorial.sources.readers.superscripts import lowered, raised, struck
@@ -9,11 +9,11 @@ def with_runs_marked(part: Element) -> Element:
     for properties in part.iter("{*}rPr"):
         run = properties.getparent()
         if run is not None and (text := run.find("{*}t")) is not None and text.text:
-            text.text = as_set(text.text, properties)
+            text.text = with_formatting_marked(text.text, properties)
     return part
 
 
-def as_set(text: str, properties: Element) -> str:
+def with_formatting_marked(text: str, properties: Element) -> str:
     """`properties` are a run's own, or a cell's font."""
     named = value_of(properties.find("{*}rFont")) or value_of(properties.find("{*}name"))
     text = as_drawn(text, attribute(properties.find("{*}sym"), "typeface"), only_private=True)

@@ -1,4 +1,4 @@
-"""What in a Word file's text depends on how it is set: hidden and raised runs, symbols, fields and numbering."""
+"""Rewrites the text of a Word file that depends on formatting: hidden and raised runs, symbols, fields and numbering."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ from copydesk.editorial.sources.readers.symbol_fonts import as_drawn
 _NUMERAL_START, _NUMERAL_END = "\ufdd4", "\ufdd5"
 _NUMERAL = re.compile(rf"{_NUMERAL_START}(\d*){_NUMERAL_END}")
 _CHINESE_FORMATS = ("chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCountingThousand")
-_LEAST_RISE = 4  # Half-points. Less is someone lining up two fonts.
+_LEAST_RISE = 4  # In half-points. A smaller shift is only there to line up two fonts.
 _DEEPEST_STYLE = 20
 _LONGEST_FIELD = 500
 _PHONETIC_FIELD = re.compile(r"\s*EQ\b.*\\o\s?(?:\\a\w)?\(\\s\s?\\up ?\d+\(.*\)[,;](.*)\)\s*", re.IGNORECASE)
@@ -36,7 +36,7 @@ class WordText:
         self._styles.pop(None, None)
         self.had_hidden_text = False
 
-    def mend(self, part: Element) -> None:
+    def rewrite(self, part: Element) -> None:
         _accept_deletions(part)
         for ruby in list(part.iter("{*}ruby")):
             _keep_the_base_text(ruby)
@@ -47,9 +47,9 @@ class WordText:
             style = value_of(paragraph.find("{*}pPr/{*}pStyle"))
             for run in paragraph.iter("{*}r"):
                 if next(run.iterancestors("{*}p")) is paragraph:  # A text box has paragraphs of its own.
-                    self._mend_run(run, style)
+                    self._rewrite_run(run, style)
 
-    def _mend_run(self, run: Element, paragraph_style: str | None) -> None:
+    def _rewrite_run(self, run: Element, paragraph_style: str | None) -> None:
         own = run.find("{*}rPr")
         symbols = list(run.iterchildren("{*}noBreakHyphen", "{*}sym"))
         for symbol in symbols:
@@ -88,7 +88,7 @@ class WordText:
 
     @staticmethod
     def lines_of(part: Element) -> Iterator[str]:
-        """Of a header or a footer, which anydoc does not read."""
+        """The lines of a header or a footer, which anydoc does not read."""
         etree.strip_elements(part, "{*}Fallback", "{*}del", "{*}pPr")
         for paragraph in part.iter("{*}p"):
             pieces = paragraph.iter("{*}t", "{*}tab", "{*}ptab", "{*}br")
@@ -116,9 +116,11 @@ def _spell_out(symbol: Element) -> None:
     symbol.tag = tag_like(symbol, "t")
     if code is None:
         symbol.text = "-"
-    else:  # A code of one byte is a place in the font, and no letter.
+    else:
         number = int(code, 16)
-        symbol.text = as_drawn(chr(number + 0xF000 * (number <= 0xFF)), attribute(symbol, "font"), only_private=True)
+        if number <= 0xFF:  # A one-byte code is a position in the font, which Unicode maps to its private use area.
+            number += 0xF000
+        symbol.text = as_drawn(chr(number), attribute(symbol, "font"), only_private=True)
 
 
 def _keep_the_base_text(ruby: Element) -> None:
@@ -145,7 +147,8 @@ def _spell_out_field(start: Element) -> None:
         code = "".join(piece.text or "" for each in runs for piece in each.iterfind("{*}instrText"))
         text = found[1] if (found := _PHONETIC_FIELD.fullmatch(code[:_LONGEST_FIELD])) else None
     if text:
-        run.addprevious(spelled := run.makeelement(run.tag))
+        spelled = run.makeelement(run.tag)
+        run.addprevious(spelled)
         added(spelled, "t", text=text).set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
 
 
