@@ -72,7 +72,7 @@ class SourceEntry(Strict):
         return self.name if is_address(self.name) else None
 
 
-# Told apart before they are checked, so that a mistake in one form is not also reported as not being the other.
+# The discriminator picks one form before validation, so that an error is reported for that form alone.
 _NamedOrDescribed = Annotated[
     Annotated[SourceName, Tag("name")] | Annotated[SourceEntry, Tag("object")],
     Discriminator(lambda entry: "name" if isinstance(entry, str) else "object"),
