@@ -38,7 +38,7 @@ def create_app(copydesk: Copydesk) -> FastAPI:
         telemetry={"metrics": False, "logs": False, "operation_spans": False, "exclude": _is_routine},
     )
     app.state.door = door = Authenticator(copydesk)
-    app.add_middleware(Guard, record=copydesk.record)
+    app.add_middleware(Guard, authenticator=door)
     render_errors(app)
     app.include_router(router)
     app.add_route("/mcp", McpRoute(door), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
@@ -50,7 +50,7 @@ def create_app(copydesk: Copydesk) -> FastAPI:
         """503 if the settings are broken, or the record or Temporal cannot be reached. It needs no token."""
         return await copydesk.health()
 
-    metrics = Metrics(copydesk.record)
+    metrics = Metrics(copydesk)
 
     @app.get("/metrics", response_class=PlainTextResponse, responses=documented(401, 403, 503))
     async def read_metrics(_: Client) -> Response:

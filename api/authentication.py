@@ -11,7 +11,6 @@ from copydesk.client import Copydesk
 from copydesk.common.text import excerpt
 from copydesk.errors import TooMany, Unauthenticated
 from copydesk.models.requests import Channel
-from copydesk.record import sessions, users
 
 WRONG_AT_ONCE = 10
 SECONDS_BETWEEN_WRONG = 0.5
@@ -39,13 +38,13 @@ class Authenticator:
         return await self._copydesk.in_session(secret)
 
     async def begin_session(self, token: str) -> str:
-        return await self._copydesk.record.write(sessions.begin, token)
+        return await self._copydesk.begin_session(token)
 
     async def end_session(self, secret: str) -> None:
-        await self._copydesk.record.write(sessions.end, secret)
+        await self._copydesk.end_session(secret)
 
     async def has_users(self) -> bool:
-        return await self._copydesk.record.read(users.exist)
+        return await self._copydesk.has_users()
 
 
 def door_of(request: Request) -> Authenticator:

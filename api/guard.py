@@ -7,28 +7,27 @@ from urllib.parse import urlsplit
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from api.authentication import Authenticator
 from api.problems import problem_of
 from copydesk.common import limits
 from copydesk.common.addresses import is_loopback
 from copydesk.errors import DeskError, Forbidden, TooLarge
-from copydesk.record import users
-from copydesk.record.database import Record
 
 UPLOAD_PATH = "/new"
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, record: Record) -> None:
+    def __init__(self, app: ASGIApp, authenticator: Authenticator) -> None:
         self._app = app
-        self._record = record
+        self._authenticator = authenticator
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request = Request(scope, receive)
         try:
-            if (stranger := _why_foreign(request)) and not await self._record.read(users.exist):
+            if (stranger := _why_foreign(request)) and not await self._authenticator.has_users():
                 fix = "add a user with `copydesk user add` to serve others"
                 raise Forbidden("loopback_only", f"This desk has no users, so it refuses {stranger}; {fix}.")
             # An upload has a limit of its own, and is read only once its sender is known.

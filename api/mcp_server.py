@@ -12,12 +12,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field, ValidationError
 
-from copydesk.client import Copydesk
 from copydesk.common.text import excerpt
 from copydesk.errors import DeskError, describe_invalid
 from copydesk.models.requests import Action, Cancellation, Decision, Format, RunRequest, SourceEntry
 from copydesk.models.views import GateKind, Pending, Run, Status
-from copydesk.remote import RemoteCopydesk
+from copydesk.protocol import DeskClient
 
 LONGEST_WAIT_SECONDS = 25  # Clients give up on a call after 60.
 
@@ -37,7 +36,7 @@ GateId = Annotated[str, Field(description="The id of the gate that the user was 
 class Access:
     """How one call reaches the desk."""
 
-    client: Copydesk | RemoteCopydesk
+    client: DeskClient
     name: str | None  # Taken at its word, on a desk with no users.
     address: str
 

@@ -12,10 +12,9 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
-from copydesk.models.views import GateKind
+from copydesk.client import Copydesk
+from copydesk.models.views import GateKind, Status
 from copydesk.queries.metrics import SECONDS_TO_DECIDE, Totals
-from copydesk.record.database import Record
-from copydesk.record.runs import OPEN
 from copydesk.temporal import connection
 
 _COUNTERS = {
@@ -29,12 +28,14 @@ _COUNTERS = {
 
 
 class Metrics:
-    def __init__(self, record: Record) -> None:
-        self._record, self._totals, self._reading = record, Totals(), asyncio.Lock()
+    def __init__(self, copydesk: Copydesk) -> None:
+        self._copydesk = copydesk
+        self._totals = Totals()
+        self._reading = asyncio.Lock()
 
     async def text(self) -> bytes:
         async with self._reading:
-            ours = generate_latest(_Figures(await self._record.read(self._totals.read)))
+            ours = generate_latest(_Figures(await self._copydesk.metrics(self._totals)))
         with suppress(httpx2.HTTPError):
             if connection.metrics_address:
                 async with httpx2.AsyncClient(trust_env=False, verify=False) as http:
@@ -49,7 +50,7 @@ class _Figures:
     def collect(self) -> Iterator[Metric]:
         for name, about, label, values in (
             ("gates_open", "Gates that wait for a person.", "kind", GateKind),
-            ("runs_open", "Runs that have not ended.", "status", OPEN),
+            ("runs_open", "Runs that have not ended.", "status", [status for status in Status if status.is_open]),
         ):
             gauge = GaugeMetricFamily(f"copydesk_{name}", about, labels=[label])
             for value in values:

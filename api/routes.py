@@ -1,5 +1,6 @@
 """The routes. Each hands its work to the client, and adds only what is HTTP."""
 
+import json
 from collections.abc import AsyncIterator
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -40,7 +41,7 @@ from copydesk.models.views import (
     Status,
     UsageReport,
 )
-from copydesk.queries.reader import PAGE
+from copydesk.protocol import PAGE_SIZE
 
 _BEARER = HTTPBearer(auto_error=False, description="From `copydesk user add`. A desk with no users needs none.")
 
@@ -121,7 +122,7 @@ async def stop_turn(
 
 
 @router.get("/chats/{id}/messages")
-async def get_messages(id: str, client: Client, cursor: Cursor = None, limit: Limit = PAGE) -> Page[Message]:
+async def get_messages(id: str, client: Client, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Page[Message]:
     """The newest messages with their tool calls, oldest first. `next` leads to earlier ones."""
     return await client.messages(id, cursor, limit)
 
@@ -138,7 +139,7 @@ async def list_runs(
     approver: Approver = None,
     kind: RunKind | None = None,
     cursor: Cursor = None,
-    limit: Limit = PAGE,
+    limit: Limit = PAGE_SIZE,
 ) -> Page[Run]:
     """Every run, newest first."""
     return await client.runs(status, match, cursor, limit, search, requester, approver, kind)
@@ -214,10 +215,16 @@ async def get_receipt(id: str, client: Client) -> Receipt:
 
 
 @router.get("/runs/{id}/file", response_class=Response, responses={200: {"content": {BYTES: {}}}})
-async def get_file(id: str, client: Client) -> Response:
-    """The approved bytes, once they are written."""
-    file, content = await client.file(id)
-    return download(file.path, content)
+async def get_file(id: str, client: Client, call: Annotated[int | None, Query(ge=0, lt=2**62)] = None) -> Response:
+    """The approved bytes, once they are written.
+
+    In a chat, `call` asks for the file that one tool call wrote, and the `Copydesk-File` header then describes it.
+    """
+    file, content = await client.file(id, call)
+    response = download(file.path, content)
+    if call is not None:  # The receipt describes only the run's last file.
+        response.headers["Copydesk-File"] = json.dumps(file.model_dump())
+    return response
 
 
 @router.get("/runs/{id}/history")
@@ -233,9 +240,14 @@ async def get_call(id: str, call: int, client: Client) -> Exchange:
 
 
 @router.get("/inbox")
-async def get_inbox(client: Client, cursor: Cursor = None, limit: Limit = PAGE) -> Page[Run]:
+async def get_inbox(
+    client: Client,
+    cursor: Cursor = None,
+    limit: Limit = PAGE_SIZE,
+    requester: Annotated[str | None, Query(max_length=200, description="Who asked: their exact name.")] = None,
+) -> Page[Run]:
     """Runs with an open gate, soonest expiry first."""
-    return await client.inbox(cursor, limit)
+    return await client.inbox(cursor, limit, requester)
 
 
 @router.get("/audit")
@@ -249,7 +261,7 @@ async def get_audit(
     outcome: Outcome | None = None,
     newest_first: bool = False,
     cursor: Cursor = None,
-    limit: Limit = PAGE,
+    limit: Limit = PAGE_SIZE,
 ) -> Page[AuditEntry]:
     """Every decision, counted or refused, oldest first."""
     return await client.audit(run, cursor, limit, newest_first, story, requester, approver, action, outcome)

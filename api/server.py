@@ -11,12 +11,11 @@ from api.app import create_app
 from copydesk.client import Copydesk
 from copydesk.common.addresses import is_loopback
 from copydesk.errors import Unavailable
-from copydesk.record import users
 
 
 async def listen(copydesk: Copydesk, host: str, port: int) -> socket.socket:
     """Done before anything is started, so that a busy port costs nothing."""
-    if not is_loopback(host) and not await copydesk.record.read(users.exist):
+    if not is_loopback(host) and not await copydesk.has_users():
         raise Unavailable(
             "loopback_only",
             f"This desk has no users, so it serves loopback only and not {host}; "

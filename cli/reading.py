@@ -26,11 +26,10 @@ async def _begin(session: Session) -> bool:
     if not session.has_record:
         return False
     from copydesk.client import Copydesk
-    from copydesk.queries.run_views import needs_a_worker
 
     client = await session.client()
     idle = not pid_files.first(session.desk, *pid_files.OWN_PARTS)
-    if idle and isinstance(client, Copydesk) and await client.record.read(needs_a_worker):
+    if idle and isinstance(client, Copydesk) and await client.needs_a_worker():
         try:
             await session.need_desk()
         except DeskError as error:

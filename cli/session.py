@@ -20,11 +20,10 @@ from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, NotFound, describe_invalid
 from copydesk.models.requests import Channel
 from copydesk.models.views import Problem, Run
+from copydesk.protocol import DeskClient
 
 if TYPE_CHECKING:
-    from copydesk.client import Copydesk
     from copydesk.record.database import Record
-    from copydesk.remote import RemoteCopydesk
 
 P = ParamSpec("P")
 
@@ -36,7 +35,7 @@ class Session:
         self.channel: Channel = "cli"
         self.unfinished_run: str | None = None  # What to point to, if the command is cut short.
         self._approver = approver
-        self._client: Copydesk | RemoteCopydesk | None = None
+        self._client: DeskClient | None = None
         self.cleanup = AsyncExitStack()
 
     def run(
@@ -96,7 +95,7 @@ class Session:
     def has_record(self) -> bool:
         return bool(self.remote_url) or self.desk.has_record
 
-    async def client(self) -> "Copydesk | RemoteCopydesk":
+    async def client(self) -> DeskClient:
         if self._client is None:
             token = self.desk.variables().get("COPYDESK_TOKEN")
             if self.remote_url:
@@ -110,7 +109,7 @@ class Session:
             self.cleanup.push_async_callback(self._client.aclose)
         return self._client
 
-    async def client_as_of_now(self) -> "Copydesk | RemoteCopydesk":
+    async def client_as_of_now(self) -> DeskClient:
         """For a command that lasts: since it began, its user may have been removed, or the desk given its first."""
         from copydesk.client import Copydesk
 

@@ -1,10 +1,10 @@
-"""`Copydesk`'s methods, for a desk on another host."""
+"""The client of a desk on another host, through its HTTP API."""
 
 import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
-from typing import Any, TypeVar
+from typing import TypeVar
 from urllib.parse import quote
 
 import httpx2
@@ -44,16 +44,19 @@ from copydesk.models.views import (
     Status,
     UsageReport,
 )
+from copydesk.protocol import PAGE_SIZE, DeskClient
 
 View = TypeVar("View", bound=BaseModel)
 
 _ERRORS = {error.status: error for error in DeskError.__subclasses__()}
 _TIMEOUT = httpx2.Timeout(limits.WAIT_SECONDS + 20, connect=10)
-# For a run, which is started once its sources are read, and for work on many runs at once.
-_LONG = httpx2.Timeout(10 * limits.READING_SECONDS, connect=10)
+# A run starts only once its sources are read, which can take minutes. So can erasing or resuming many runs.
+_LONG_TIMEOUT = httpx2.Timeout(10 * limits.READING_SECONDS, connect=10)
 
 
-class RemoteCopydesk:
+class RemoteCopydesk(DeskClient):
+    """`DeskClient` documents the methods."""
+
     def __init__(self, url: str, token: str | None, channel: Channel = "cli") -> None:
         try:
             web_address(url)
@@ -64,9 +67,12 @@ class RemoteCopydesk:
                 "unauthenticated", "COPYDESK_TOKEN holds characters that no token has; copy it again."
             )
         self.url = public_form(url)
+        headers: dict[str, str] = {"Copydesk-Channel": channel}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
         self._http = httpx2.AsyncClient(
             base_url=url,
-            headers={"Copydesk-Channel": channel} | ({"Authorization": f"Bearer {token}"} if token else {}),
+            headers=headers,
             timeout=_TIMEOUT,
             trust_env=not is_loopback(httpx2.URL(url).host),
         )
@@ -78,11 +84,11 @@ class RemoteCopydesk:
         return (await self.start_once(request, None))[0]
 
     async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
-        return await self._start("/v1/runs", request, idempotency_key, _LONG if request.sources else _TIMEOUT)
+        return await self._start("/v1/runs", request, idempotency_key, _LONG_TIMEOUT if request.sources else _TIMEOUT)
 
     async def started_with(self, idempotency_key: str) -> Run | None:
         response = await self._get("/v1/started", key=idempotency_key)
-        return None if response.status_code == 404 else self._read(Run, response)
+        return None if response.status_code == 404 else self._parse(Run, response)
 
     async def start_chat(self, request: ChatRequest, idempotency_key: str | None = None) -> tuple[Run, bool]:
         return await self._start("/v1/chats", request, idempotency_key)
@@ -90,42 +96,46 @@ class RemoteCopydesk:
     async def say(self, chat: str, message: ChatMessage, idempotency_key: str | None = None) -> tuple[Run, bool]:
         return await self._start(f"{_chat_path(chat)}/messages", message, idempotency_key)
 
-    async def messages(self, chat: str, cursor: str | None = None, limit: int = 100) -> Page[Message]:
-        return self._read(Page[Message], await self._get(f"{_chat_path(chat)}/messages", cursor=cursor, limit=limit))
+    async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE_SIZE) -> Page[Message]:
+        return self._parse(Page[Message], await self._get(f"{_chat_path(chat)}/messages", cursor=cursor, limit=limit))
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
         return (await self.reopen_once(run, reopening))[0]
 
     async def reopen_once(self, run: str, reopening: Reopening | None = None) -> tuple[Run, bool]:
-        return await self._start(f"{_path(run)}/reopen", reopening or Reopening(), None)
+        return await self._start(f"{_run_path(run)}/reopen", reopening or Reopening(), None)
 
     async def resume_all(self, resumption: Resumption | None = None) -> Resumed:
-        return self._read(Resumed, await self._post("/v1/resumptions", resumption or Resumption(), patience=_LONG))
+        return self._parse(
+            Resumed, await self._post("/v1/resumptions", resumption or Resumption(), timeouts=_LONG_TIMEOUT)
+        )
 
     async def erase(self, run: str, erasure: Erasure | None = None) -> Erased:
-        return self._read(Erased, await self._post(f"{_path(run)}/erase", erasure or Erasure(), patience=_LONG))
+        return self._parse(
+            Erased, await self._post(f"{_run_path(run)}/erase", erasure or Erasure(), timeouts=_LONG_TIMEOUT)
+        )
 
     async def get(self, run: str, wait: float = 0) -> Run:
-        return self._read(Run, await self._get(_path(run), wait=wait))
+        return self._parse(Run, await self._get(_run_path(run), wait=wait))
 
     async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
-        response = await self._post(f"{_path(run)}/decisions", decision)
-        return self._read(Pending, response) if response.status_code == 202 else self._read(AuditEntry, response)
+        response = await self._post(f"{_run_path(run)}/decisions", decision)
+        return self._parse(Pending, response) if response.status_code == 202 else self._parse(AuditEntry, response)
 
     async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
-        response = await self._post(f"{_path(run)}/cancel", cancellation or Cancellation())
-        return self._read(Pending, response) if response.status_code == 202 else self._read(Run, response)
+        response = await self._post(f"{_run_path(run)}/cancel", cancellation or Cancellation())
+        return self._parse(Pending, response) if response.status_code == 202 else self._parse(Run, response)
 
     async def stop(self, chat: str, cancellation: Cancellation | None = None) -> Run | Pending:
         response = await self._post(f"{_chat_path(chat)}/stop", cancellation or Cancellation())
-        return self._read(Pending, response) if response.status_code == 202 else self._read(Run, response)
+        return self._parse(Pending, response) if response.status_code == 202 else self._parse(Run, response)
 
     async def runs(
         self,
         status: Status | None = None,
         match: str | None = None,
         cursor: str | None = None,
-        limit: int = 100,
+        limit: int = PAGE_SIZE,
         search: str | None = None,
         requester: str | None = None,
         approver: str | None = None,
@@ -133,16 +143,16 @@ class RemoteCopydesk:
     ) -> Page[Run]:
         wanted = {"status": status, "match": match, "search": search, "kind": kind}
         people = {"requester": requester, "approver": approver}
-        return self._read(Page[Run], await self._get("/v1/runs", **wanted, **people, cursor=cursor, limit=limit))
+        return self._parse(Page[Run], await self._get("/v1/runs", **wanted, **people, cursor=cursor, limit=limit))
 
-    async def inbox(self, cursor: str | None = None, limit: int = 100) -> Page[Run]:
-        return self._read(Page[Run], await self._get("/v1/inbox", cursor=cursor, limit=limit))
+    async def inbox(self, cursor: str | None = None, limit: int = PAGE_SIZE, requester: str | None = None) -> Page[Run]:
+        return self._parse(Page[Run], await self._get("/v1/inbox", cursor=cursor, limit=limit, requester=requester))
 
     async def audit(
         self,
         run: str | None = None,
         cursor: str | None = None,
-        limit: int = 100,
+        limit: int = PAGE_SIZE,
         newest_first: bool = False,
         story: bool = False,
         requester: str | None = None,
@@ -153,33 +163,36 @@ class RemoteCopydesk:
         wanted = {"run": run, "story": story, "action": action, "outcome": outcome}
         people = {"requester": requester, "approver": approver}
         paging = {"cursor": cursor, "limit": limit, "newest_first": newest_first}
-        return self._read(Page[AuditEntry], await self._get("/v1/audit", **wanted, **people, **paging))
+        return self._parse(Page[AuditEntry], await self._get("/v1/audit", **wanted, **people, **paging))
 
     async def history(self, run: str, story: bool = True) -> History:
-        return self._read(History, await self._get(f"{_path(run)}/history", story=story))
+        return self._parse(History, await self._get(f"{_run_path(run)}/history", story=story))
 
     async def exchange(self, run: str, call: int) -> Exchange:
-        return self._read(Exchange, await self._get(f"{_path(run)}/calls/{call}"))
+        return self._parse(Exchange, await self._get(f"{_run_path(run)}/calls/{call}"))
 
-    async def file(self, run: str) -> tuple[File, bytes]:
-        receipt, response = await self.receipt(run), await self._get(f"{_path(run)}/file")
-        if not response.is_success:
-            raise self._error_in(response)
-        return receipt.file, response.content
+    async def file(self, run: str, call: int | None = None) -> tuple[File, bytes]:
+        response = await self._get(f"{_run_path(run)}/file", call=call)
+        if response.is_success and call is None:
+            return (await self.receipt(run)).file, response.content
+        # An older desk ignores `call` and sends the last file, without this header.
+        if response.is_success and "Copydesk-File" in response.headers:
+            return File.model_validate_json(response.headers["Copydesk-File"]), response.content
+        raise self._error_in(response)
 
     async def receipt(self, run: str) -> Receipt:
-        return self._read(Receipt, await self._get(f"{_path(run)}/receipt"))
+        return self._parse(Receipt, await self._get(f"{_run_path(run)}/receipt"))
 
     async def usage(self, since: date = date.min, requester: str | None = None) -> UsageReport:
-        return self._read(UsageReport, await self._get("/v1/usage", since=since.isoformat(), requester=requester))
+        return self._parse(UsageReport, await self._get("/v1/usage", since=since.isoformat(), requester=requester))
 
     async def health(self) -> Health:
-        return self._read(Health, await self._get("/healthz"))
+        return self._parse(Health, await self._get("/healthz"))
 
     async def events(self, run: str, after: int = 0) -> AsyncIterator[Event]:
-        with self._reaching():
+        with self._connection_errors():
             resume = {"Last-Event-ID": str(after)}
-            async with self._http.sse(f"{_path(run)}/events", headers=resume, max_event_size=None) as source:
+            async with self._http.sse(f"{_run_path(run)}/events", headers=resume, max_event_size=None) as source:
                 if not source.response.is_success:
                     await source.response.aread()
                     raise self._error_in(source.response)
@@ -187,28 +200,28 @@ class RemoteCopydesk:
                     yield Event(id=int(event.id), type=event.event, data=json.loads(event.data))
 
     async def _start(
-        self, path: str, body: BaseModel, key: str | None, patience: httpx2.Timeout = _TIMEOUT
+        self, path: str, body: BaseModel, key: str | None, timeouts: httpx2.Timeout = _TIMEOUT
     ) -> tuple[Run, bool]:
-        """The run, and whether this request made it, or its new turn."""
+        """Returns the run, and whether this request made it or began a new turn in it."""
         if key and not (key.isascii() and key.isprintable() and key == key.strip()):
             raise Invalid("invalid_request", "An idempotency key is sent as a header, so it must be printable ASCII.")
-        response = await self._post(path, body, {"Idempotency-Key": key} if key else None, patience)
-        return self._read(Run, response), response.status_code == 201
+        response = await self._post(path, body, {"Idempotency-Key": key} if key else None, timeouts)
+        return self._parse(Run, response), response.status_code == 201
 
-    async def _get(self, path: str, **query: Any) -> httpx2.Response:
-        with self._reaching():
+    async def _get(self, path: str, **query: str | float | None) -> httpx2.Response:
+        with self._connection_errors():
             return await self._http.get(path, params={key: value for key, value in query.items() if value is not None})
 
     async def _post(
-        self, path: str, body: BaseModel, headers: dict[str, str] | None = None, patience: httpx2.Timeout = _TIMEOUT
+        self, path: str, body: BaseModel, headers: dict[str, str] | None = None, timeouts: httpx2.Timeout = _TIMEOUT
     ) -> httpx2.Response:
-        with self._reaching():
+        with self._connection_errors():
             return await self._http.post(
-                path, json=body.model_dump(mode="json", exclude_defaults=True), headers=headers, timeout=patience
+                path, json=body.model_dump(mode="json", exclude_defaults=True), headers=headers, timeout=timeouts
             )
 
     @contextmanager
-    def _reaching(self) -> Iterator[None]:
+    def _connection_errors(self) -> Iterator[None]:
         try:
             yield
         except httpx2.HTTPError as error:
@@ -217,7 +230,7 @@ class RemoteCopydesk:
                 f"Cannot reach the desk at {self.url} ({type(error).__name__}); check COPYDESK_URL, and that it is up.",
             ) from None
 
-    def _read(self, view: type[View], response: httpx2.Response) -> View:
+    def _parse(self, view: type[View], response: httpx2.Response) -> View:
         if response.is_success:
             with suppress(ValidationError):
                 return view.model_validate_json(response.content)
@@ -238,5 +251,5 @@ def _chat_path(chat: str) -> str:
     return f"/v1/chats/{quote(chat, safe='')}"
 
 
-def _path(run: str) -> str:
+def _run_path(run: str) -> str:
     return f"/v1/runs/{quote(run, safe='')}"

@@ -1,7 +1,7 @@
 """The templates, with what they may call, once for each language."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 
@@ -15,7 +15,6 @@ from copydesk.common.text import excerpt, sha256, timestamp
 from copydesk.common.translation import Language, translations
 from copydesk.editorial.word_count import counted
 from copydesk.models import findings
-from copydesk.record.tables import now
 
 _HERE = Path(__file__).parent
 
@@ -26,7 +25,7 @@ def templates(language: Language) -> Environment:
     _ = catalogue.gettext
     loader = FileSystemLoader(_HERE / "templates")
     environment = Environment(loader=loader, autoescape=True, auto_reload=False, trim_blocks=True, lstrip_blocks=True)
-    environment.globals |= {"_": _, "ngettext": catalogue.ngettext, "labels": labels, "now": now}
+    environment.globals |= {"_": _, "ngettext": catalogue.ngettext, "labels": labels, "now": partial(datetime.now, UTC)}
     environment.globals["assets"] = sha256(b"".join(map(Path.read_bytes, sorted(_HERE.glob("static/*")))))[:8]
     environment.filters |= {
         "article": draft_html.article,

@@ -3,7 +3,6 @@
 from api.web.visit import Visit
 from copydesk.models.requests import Action, Role
 from copydesk.models.views import AuditEntry, Gate, GateKind, Run, Status
-from copydesk.record.cursors import inbox_cursor
 
 _SECONDS_TO_TAKE_EFFECT = 5
 _RUNS_AT_A_TIME = 25
@@ -26,8 +25,7 @@ async def run_after(visit: Visit, entry: AuditEntry, shown: Gate | None) -> str:
 async def next_to_decide(visit: Visit, gate: Gate | None) -> Run | None:
     """It never goes back to the top, where the runs are that the person has passed over."""
     client = visit.client
-    place = await _before_edits(visit, gate) if gate else None
-    cursor = inbox_cursor(place.expires_at, place.run) if place else None
+    cursor = client.inbox_cursor_after(await _before_edits(visit, gate)) if gate else None
     requester = visit.name if client.caller.role is Role.WRITER else None
     while True:
         waiting = await client.inbox(cursor, _RUNS_AT_A_TIME, requester)

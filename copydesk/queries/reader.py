@@ -1,6 +1,7 @@
 """The half of the client that reads. It needs only the record, so it works with no worker and no Temporal."""
 
 import copy
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection
 from datetime import date
 from functools import partial
@@ -37,19 +38,23 @@ from copydesk.models.views import (
     UsageReport,
     Wait,
 )
+from copydesk.protocol import PAGE_SIZE
 from copydesk.queries import chat_views, history, run_views
 from copydesk.queries.filters import EntryFilter, RunFilter
+from copydesk.queries.metrics import Totals
 from copydesk.queries.watcher import Watcher
 from copydesk.record import events, privacy, runs, sessions, usage, users
+from copydesk.record.cursors import inbox_cursor
 from copydesk.record.database import Record
 
-PAGE = 100
-_COMES_TO_REST = ("gate", "child", "reply", "end")
+_EVENTS_THAT_END_WORK = ("gate", "child", "reply", "end")
 
 T = TypeVar("T")
 
 
 class Reader:
+    """`DeskClient` documents the methods that it shares with the remote client. The others serve the pages."""
+
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self.caller = Caller(channel="api")
@@ -57,13 +62,13 @@ class Reader:
         self._watcher = Watcher(self.record)
 
     async def signed_in(self, token: str | None, channel: Channel = "api") -> Self:
-        """This client, acting as the token's owner. A desk with no users needs no token."""
+        """Returns a copy of this client that acts as the token's owner. A desk with no users needs no token."""
         client = copy.copy(self)
         client.caller = await self.record.lookup(users.authenticate, token, channel)
         return client
 
     async def in_session(self, secret: str) -> Self:
-        """This client, acting as whoever signed in with the browser that holds this secret."""
+        """Returns a copy of this client that acts as whoever signed in with the browser that holds this secret."""
         client = copy.copy(self)
         client.caller = await self.record.read(sessions.caller_of, secret)
         return client
@@ -71,31 +76,38 @@ class Reader:
     async def aclose(self) -> None:
         self.record.close()
 
-    async def _about(
-        self, run: str, query: Callable[[Connection], T], *, words: bool = False, small: bool = False
+    async def _read_run(
+        self, run: str, query: Callable[[Connection], T], *, needs_texts: bool = False, is_small: bool = False
     ) -> T:
-        """A read of one run, if this caller may see it or, with `words`, may read what was said in it."""
+        """Runs a query about one run, if this caller may see that run.
+
+        With `needs_texts`, the caller must also be allowed to read what was said in it, which in a chat is private.
+        """
+        check_access = privacy.check_may_read if needs_texts else privacy.check_may_see
 
         def if_allowed(db: Connection) -> T:
-            (privacy.check_may_read if words else privacy.check_may_see)(db, self.caller, run)
+            check_access(db, self.caller, run)
             return query(db)
 
-        return await (self.record.lookup if small else self.record.read)(if_allowed)
+        if is_small:
+            return await self.record.lookup(if_allowed)
+        return await self.record.read(if_allowed)
 
     async def get(self, run: str, wait: float = 0) -> Run:
-        """With `wait`, answers once the run is no longer working, or after that many seconds."""
-
-        def at_rest(db: Connection) -> Run | None:
+        def unless_working(db: Connection) -> Run | None:
             return None if run_views.status(db, run) is Status.WORKING else run_views.run(db, self.caller, run)
 
-        seconds, check = min(wait, limits.WAIT_SECONDS), partial(self._about, run, at_rest, small=True)
-        rested = await self._watcher.until(run, check, seconds, _COMES_TO_REST) if wait else None
-        found = rested or await self._about(run, lambda db: run_views.run(db, self.caller, run), small=True)
-        self._show_if_held_by_the_record(found)
+        found = None
+        if wait:
+            check = partial(self._read_run, run, unless_working, is_small=True)
+            found = await self._watcher.until(run, check, min(wait, limits.WAIT_SECONDS), _EVENTS_THAT_END_WORK)
+        if found is None:
+            found = await self._read_run(run, lambda db: run_views.run(db, self.caller, run), is_small=True)
+        self._mark_if_record_is_unwritable(found)
         return found
 
-    def _show_if_held_by_the_record(self, *found: Run) -> None:
-        """A record that takes no writes holds up every run, and cannot store that it does."""
+    def _mark_if_record_is_unwritable(self, *found: Run) -> None:
+        """While the record takes no writes, every working run is stuck. That cannot be stored, so it is added here."""
         if since := self.record.write_failure.since:
             problem = f"Nothing can be stored in the record at {self.record.backend.place}; its disk may be full."
             for run in found:
@@ -106,27 +118,46 @@ class Reader:
         """With `wait`, answers once the run has an event after that one, or after that many seconds."""
 
         def has_news(db: Connection) -> bool | None:
-            return bool(events.after(db, run, after, 1)) or not run_views.status(db, run).is_open or None
+            if events.after(db, run, after, 1) or not run_views.status(db, run).is_open:
+                return True
+            return None  # The watcher goes on waiting.
 
         if wait:
-            await self._watcher.until(run, partial(self._about, run, has_news), min(wait, limits.WAIT_SECONDS))
-        found = await self._about(run, lambda db: run_views.snapshot(db, self.caller, run))
-        self._show_if_held_by_the_record(found.run)
+            await self._watcher.until(run, partial(self._read_run, run, has_news), min(wait, limits.WAIT_SECONDS))
+        found = await self._read_run(run, lambda db: run_views.snapshot(db, self.caller, run))
+        self._mark_if_record_is_unwritable(found.run)
         return found
 
-    async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE) -> Page[Message]:
-        return await self._about(chat, lambda db: chat_views.page(db, runs.get(db, chat).id, cursor, limit), words=True)
+    async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE_SIZE) -> Page[Message]:
+        return await self._read_run(
+            chat, lambda db: chat_views.page(db, runs.get(db, chat).id, cursor, limit), needs_texts=True
+        )
 
     def may_take(self, run: Run) -> list[Action]:
         """The actions of the run's gate that this caller is allowed."""
         return actions.allowed(self.caller, run.gate, run.requester, self.desk.settings()) if run.gate else []
+
+    def may_read(self, run: Run) -> bool:
+        """Whether this caller may read what was said in the run."""
+        return privacy.may_read(self.caller, run)
+
+    async def has_users(self) -> bool:
+        return await self.record.read(users.exist)
+
+    async def needs_a_worker(self) -> bool:
+        """Whether some run would move on if a worker were running."""
+        return await self.record.read(run_views.needs_a_worker)
+
+    async def metrics(self, totals: Totals) -> Counter[tuple[str, ...]]:
+        """Brings `totals` up to date with the record, and returns its figures."""
+        return await self.record.read(totals.read)
 
     async def runs(
         self,
         status: Status | None = None,
         match: str | None = None,
         cursor: str | None = None,
-        limit: int = PAGE,
+        limit: int = PAGE_SIZE,
         search: str | None = None,
         requester: str | None = None,
         approver: str | None = None,
@@ -134,18 +165,22 @@ class Reader:
     ) -> Page[Run]:
         wanted = RunFilter(status, match, search, requester, approver, kind)
         page = await self.record.read(run_views.all_runs, self.caller, wanted, cursor, limit)
-        self._show_if_held_by_the_record(*page.items)
+        self._mark_if_record_is_unwritable(*page.items)
         return page
 
     async def chats(self, limit: int = 30) -> list[Run]:
-        """This caller's latest."""
+        """This caller's latest chats."""
         return (await self.runs(limit=limit, kind="chat", requester=self.caller.name)).items
 
     async def source(self, run: str, number: int) -> Source:
-        return await self._about(run, lambda db: run_views.source(db, run, number))
+        return await self._read_run(run, lambda db: run_views.source(db, run, number))
 
-    async def inbox(self, cursor: str | None = None, limit: int = PAGE, requester: str | None = None) -> Page[Run]:
+    async def inbox(self, cursor: str | None = None, limit: int = PAGE_SIZE, requester: str | None = None) -> Page[Run]:
         return await self.record.read(run_views.inbox, self.caller, cursor, limit, requester)
+
+    def inbox_cursor_after(self, gate: Gate) -> str:
+        """The cursor of the inbox page that begins after this gate."""
+        return inbox_cursor(gate.expires_at, gate.run)
 
     async def lately_ended(self, requester: str) -> list[tuple[Run, AuditEntry]]:
         return await self.record.read(run_views.lately_ended, self.caller, requester)
@@ -155,12 +190,12 @@ class Reader:
         return await self.record.read(privacy.hidden_among, self.caller, list(filter(None, runs)))
 
     async def unreadable(self, runs: Collection[str]) -> set[str]:
-        """Those of the runs whose words this caller may not read."""
+        """Those of the runs whose texts this caller may not read."""
         return await self.record.read(privacy.unreadable_among, self.caller, runs)
 
     async def gate(self, run: str, gate: str) -> Gate | None:
-        """As it was shown, whether or not it is still open."""
-        return await self._about(run, lambda db: run_views.gate(db, run, gate))
+        """A gate as it was shown, whether or not it is still open."""
+        return await self._read_run(run, lambda db: run_views.gate(db, run, gate))
 
     async def title_rule(self, run: str) -> TitleRule:
         return await self.record.read(run_views.title_rule, run)
@@ -175,7 +210,7 @@ class Reader:
         self,
         run: str | None = None,
         cursor: str | None = None,
-        limit: int = PAGE,
+        limit: int = PAGE_SIZE,
         newest_first: bool = False,
         story: bool = False,
         requester: str | None = None,
@@ -183,38 +218,41 @@ class Reader:
         action: str | None = None,
         outcome: Outcome | None = None,
     ) -> Page[AuditEntry]:
-        """With `story`, also the entries of the runs that are related to `run`."""
         wanted = EntryFilter(run, story, requester, approver, action, outcome)
         return await self.record.read(history.entries, self.caller, wanted, cursor, limit, newest_first)
 
     async def history(self, run: str, story: bool = True) -> History:
-        return await self._about(run, lambda db: history.of(db, self.caller, run, story), words=True)
+        return await self._read_run(run, lambda db: history.of(db, self.caller, run, story), needs_texts=True)
 
     async def exchange(self, run: str, call: int) -> Exchange:
-        return await self._about(run, lambda db: history.exchange(db, self.caller, run, call), words=True)
+        return await self._read_run(run, lambda db: history.exchange(db, self.caller, run, call), needs_texts=True)
 
     async def file(self, run: str, call: int | None = None) -> tuple[File, bytes]:
-        """The bytes that were approved and written, by that tool call if one is named. Before that, there are none."""
-        return await self._about(run, lambda db: run_views.approved_file(db, run, call))
+        return await self._read_run(run, lambda db: run_views.approved_file(db, run, call))
 
     async def replaced(self, run: str, gate: str) -> bytes:
-        return await self._about(run, lambda db: run_views.replaced_file(db, run, gate))
+        return await self._read_run(run, lambda db: run_views.replaced_file(db, run, gate))
 
     async def receipt(self, run: str) -> Receipt:
-        return await self._about(run, lambda db: privacy.entry_as_seen_by(db, self.caller, run_views.receipt(db, run)))
+        return await self._read_run(
+            run, lambda db: privacy.entry_as_seen_by(db, self.caller, run_views.receipt(db, run))
+        )
 
     async def usage(self, since: date = date.min, requester: str | None = None) -> UsageReport:
         return await self.record.read(usage.report, since.isoformat(), requester)
 
     async def events(self, run: str, after: int = 0) -> AsyncIterator[Event]:
-        """Every event after the given id, and then each new one, until the run is closed."""
-
-        def news(db: Connection) -> list[Event] | None:
+        def new_events(db: Connection) -> list[Event] | None:
+            """None while there may be more to wait for, and an empty list once the run is closed."""
             is_open = run_views.status(db, run).is_open
-            return events.after(db, run, after, limits.PAGE_ITEMS) or (None if is_open else [])
+            found = events.after(db, run, after, limits.PAGE_ITEMS)
+            return None if is_open and not found else found
 
-        read = partial(self._about, run, news, words=True)
-        while (batch := await self._watcher.until(run, read, limits.WAIT_SECONDS)) != []:
+        read = partial(self._read_run, run, new_events, needs_texts=True)
+        while True:
+            batch = await self._watcher.until(run, read, limits.WAIT_SECONDS)
+            if batch == []:
+                return
             for event in batch or []:
                 after = event.id
                 yield event

@@ -10,7 +10,6 @@ from api.web.visit import Visit
 from copydesk.errors import DeskError, NotFound
 from copydesk.models.requests import Cancellation, Reopening
 from copydesk.models.views import Gate, Pending
-from copydesk.record import privacy
 
 router = page_router()
 
@@ -30,7 +29,7 @@ async def decide(visit: Visitor, id: str) -> Response:
         return await _again(visit, id, shown, error)
     if isinstance(outcome, Pending):
         return await _again(visit, id, shown, DeskError(outcome.code, outcome.detail))
-    if (run := await visit.client.get(id)).kind == "chat" and privacy.may_read(visit.client.caller, run):
+    if (run := await visit.client.get(id)).kind == "chat" and visit.client.may_read(run):
         return visit.go(f"runs/{run.id}?after={outcome.seq}#latest")
     return visit.go(f"runs/{await run_after(visit, outcome, shown)}?after={outcome.seq}")
 

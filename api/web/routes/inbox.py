@@ -1,12 +1,13 @@
 """What waits, and the list of all runs."""
 
+from datetime import UTC, datetime
+
 from fastapi import Response
 
 from api.web.page_route import Visitor, Words, page_router
 from api.web.routes.resume import just_resumed
 from api.web.routes.run import just_decided
 from copydesk.models.views import Status
-from copydesk.record.tables import now
 
 _ROWS = 50
 
@@ -17,7 +18,7 @@ router = page_router()
 async def inbox(visit: Visitor, cursor: str = "", mine: bool = False, seen: str = "", after: int = 0) -> Response:
     """The page asks again every two seconds, with the `seen` that it has."""
     client, tally = visit.client, await visit.client.tally()
-    version = f"{tally.event}-{now():%H%M}"  # The time left changes too.
+    version = f"{tally.event}-{datetime.now(UTC):%H%M}"  # The time left changes too.
     if visit.is_htmx and seen == version:
         return Response(status_code=204)
     requester = visit.name if mine else None

@@ -1,13 +1,12 @@
 """The audit, and usage by day."""
 
 from collections import Counter
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from fastapi import Response
 
 from api.web.page_route import Visitor, Words, page_router
-from copydesk.record.tables import now
 
 _DAYS = 30
 
@@ -34,7 +33,7 @@ async def audit(
 
 @router.get("/usage")
 async def usage(visit: Visitor, requester: Words = "") -> Response:
-    days = [now().date() - timedelta(days=ago) for ago in reversed(range(_DAYS))]
+    days = [datetime.now(UTC).date() - timedelta(days=ago) for ago in reversed(range(_DAYS))]
     report, tokens = await visit.client.usage(days[0], requester), Counter[str]()
     for line in report.items:
         tokens[line.day] += (line.input_tokens or 0) + (line.output_tokens or 0)

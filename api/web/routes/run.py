@@ -19,7 +19,6 @@ from copydesk.errors import Forbidden
 from copydesk.gate import actions
 from copydesk.models.requests import Action, Budget, Decision
 from copydesk.models.views import AuditEntry, GateKind, Run, Snapshot, Status
-from copydesk.record import privacy
 
 _LONG_POLL_SECONDS = 20
 _SHOWN_BYTES = 200_000
@@ -41,7 +40,7 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
         "last": await last_counted(visit, run.gate.run if run.gate else run.id),
     }
     context["may_manage"] = actions.may_manage(client.caller, run.requester)
-    context["may_read"] = privacy.may_read(client.caller, run)
+    context["may_read"] = client.may_read(run)
     context["hidden"] = await client.hidden([run.parent, run.reopened_from])
     context["may_raise_budget"] = _may_raise_budget(visit, run)
     context["asking"] = await client.get(run.gate.run) if run.gate and run.gate.run != run.id else run
@@ -80,9 +79,7 @@ def _may_raise_budget(visit: Visit, run: Run) -> bool:
 
 async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str, Any]:
     run = snapshot.run
-    said = (
-        await visit.client.messages(run.id, cursor or None, 40) if privacy.may_read(visit.client.caller, run) else None
-    )
+    said = await visit.client.messages(run.id, cursor or None, 40) if visit.client.may_read(run) else None
     return {"snapshot": snapshot, "run": run, "said": said, "cursor": cursor, "once": uuid4().hex}
 
 

@@ -1,0 +1,152 @@
+"""The interface of a desk's client. `Copydesk` implements it on the desk's own record, and `RemoteCopydesk` over HTTP.
+
+Write against `DeskClient` to work with either. Both raise the same `DeskError`, with the same `code`, for a request
+that the desk refuses. A method that returns a `Page` takes the previous page's `next` as its `cursor`.
+"""
+
+from collections.abc import AsyncIterator
+from datetime import date
+from typing import Protocol
+
+from copydesk.models.requests import (
+    Cancellation,
+    ChatMessage,
+    ChatRequest,
+    Decision,
+    Erasure,
+    Reopening,
+    Resumption,
+    RunRequest,
+)
+from copydesk.models.views import (
+    AuditEntry,
+    Erased,
+    Event,
+    Exchange,
+    File,
+    Health,
+    History,
+    Message,
+    Outcome,
+    Page,
+    Pending,
+    Receipt,
+    Resumed,
+    Run,
+    RunKind,
+    Status,
+    UsageReport,
+)
+
+PAGE_SIZE = 100
+
+
+class DeskClient(Protocol):
+    async def start(self, request: RunRequest) -> Run:
+        """Reads the request's sources, and starts a run. It does not wait for the run's first gate."""
+
+    async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
+        """Starts a run, unless this caller has used the key before. Returns the run, and whether it is new."""
+
+    async def started_with(self, idempotency_key: str) -> Run | None:
+        """Returns the article that this caller started with the key, if there is one."""
+
+    async def get(self, run: str, wait: float = 0) -> Run:
+        """Returns a run. With `wait`, it first waits up to that many seconds for the run to stop working."""
+
+    def events(self, run: str, after: int = 0) -> AsyncIterator[Event]:
+        """Yields the run's events whose id is above `after`, and then each new one, until the run is closed."""
+
+    async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
+        """Answers a gate, and returns the audit entry, or `Pending` if no worker has judged the decision yet.
+
+        A decision that is refused raises, and is in the audit too.
+        """
+
+    async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
+        """Ends a run, and keeps its draft. If a write was already approved, it finishes and the cancel is refused."""
+
+    async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
+        """Starts a new run from a closed run's draft, with no model call."""
+
+    async def reopen_once(self, run: str, reopening: Reopening | None = None) -> tuple[Run, bool]:
+        """Like `reopen`, and also returns whether the run is new. It is not if the closed run was reopened before."""
+
+    async def resume_all(self, resumption: Resumption | None = None) -> Resumed:
+        """Approves each matching `resume` gate that this caller may approve. It answers no other kind of gate."""
+
+    async def erase(self, run: str, erasure: Erasure | None = None) -> Erased:
+        """Removes the texts of a closed run, and of the runs linked to it, for good. Only an admin may."""
+
+    async def start_chat(self, request: ChatRequest, idempotency_key: str | None = None) -> tuple[Run, bool]:
+        """Starts a chat with its first message. Returns the chat, which is a run, and whether it is new."""
+
+    async def say(self, chat: str, message: ChatMessage, idempotency_key: str | None = None) -> tuple[Run, bool]:
+        """Begins the chat's next turn. Returns the chat, and whether the turn is new.
+
+        It is refused while the previous message has no reply.
+        """
+
+    async def stop(self, chat: str, cancellation: Cancellation | None = None) -> Run | Pending:
+        """Ends the chat's turn, and cancels the articles that the turn began. The chat stays open."""
+
+    async def messages(self, chat: str, cursor: str | None = None, limit: int = PAGE_SIZE) -> Page[Message]:
+        """Returns the chat's latest messages, oldest first. The next page holds earlier ones."""
+
+    async def runs(
+        self,
+        status: Status | None = None,
+        match: str | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE_SIZE,
+        search: str | None = None,
+        requester: str | None = None,
+        approver: str | None = None,
+        kind: RunKind | None = None,
+    ) -> Page[Run]:
+        """Lists runs, newest first.
+
+        `match` is the start of an id, or its random end. `search` is words in a title, a brief, a name or the
+        caller's own messages in a chat.
+        """
+
+    async def inbox(self, cursor: str | None = None, limit: int = PAGE_SIZE, requester: str | None = None) -> Page[Run]:
+        """Lists the runs that have an open gate, soonest expiry first."""
+
+    async def audit(
+        self,
+        run: str | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE_SIZE,
+        newest_first: bool = False,
+        story: bool = False,
+        requester: str | None = None,
+        approver: str | None = None,
+        action: str | None = None,
+        outcome: Outcome | None = None,
+    ) -> Page[AuditEntry]:
+        """Lists decisions, counted or refused. With `story`, it includes those of the runs related to `run`."""
+
+    async def history(self, run: str, story: bool = True) -> History:
+        """Returns each start, model call, tool call, decision and notice of the run's story, or of the run alone."""
+
+    async def exchange(self, run: str, call: int) -> Exchange:
+        """Returns the prompt and the reply of one model call. `history` gives the calls' ids."""
+
+    async def file(self, run: str, call: int | None = None) -> tuple[File, bytes]:
+        """Returns the last file that the run wrote, with its bytes. With `call`, the file that this tool call wrote."""
+
+    async def receipt(self, run: str) -> Receipt:
+        """Returns who approved the bytes that the run wrote, when and why."""
+
+    async def usage(self, since: date = date.min, requester: str | None = None) -> UsageReport:
+        """Reports model calls, tokens and cost by day (UTC), user and model."""
+
+    async def health(self) -> Health:
+        """Says whether a worker is running.
+
+        It raises if the settings are broken, the record or Temporal cannot be reached, or Temporal has lost runs.
+        """
+
+    async def aclose(self) -> None:
+        """Releases the client's connections. Runs go on without it."""
