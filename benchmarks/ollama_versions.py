@@ -17,7 +17,7 @@ import rattler
 
 from activities.model.probe import probe
 from activities.model.provider import Provider
-from cli.terminal import Terminal
+from cli.ui.terminal import Terminal
 from copydesk.config.agent import load_agent
 from copydesk.config.local_models import CATALOGUE, DEFAULT
 from copydesk.desk import Desk

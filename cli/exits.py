@@ -3,7 +3,6 @@
 from enum import IntEnum
 
 from copydesk.errors import DeskError, Forbidden, Invalid, Refused, TooLarge
-from copydesk.models.views import Status
 
 
 class Exit(IntEnum):
@@ -15,13 +14,9 @@ class Exit(IntEnum):
     INTERRUPTED = 130
 
 
-def exit_for_status(status: Status) -> Exit:
-    if status in (Status.WORKING, Status.WAITING):
-        return Exit.WAITING
-    return {Status.DONE: Exit.DONE, Status.HALTED: Exit.ERROR}.get(status, Exit.REFUSED)
-
-
 def exit_for_error(error: DeskError) -> Exit:
     if isinstance(error, Refused | Forbidden):
         return Exit.REFUSED
-    return Exit.USAGE if isinstance(error, Invalid | TooLarge) and error.code != "no_price" else Exit.ERROR
+    if isinstance(error, Invalid | TooLarge) and error.code != "no_price":
+        return Exit.USAGE
+    return Exit.ERROR

@@ -8,14 +8,15 @@ from datetime import UTC, datetime
 from temporalio import activity
 
 from cli.session import Session
-from cli.terminal import Terminal
+from cli.ui.terminal import Terminal
 from copydesk.errors import Unavailable
 
 log = logging.getLogger(__name__)
 
 
 def set_up_logging(session: Session) -> None:
-    form, handler = session.desk.variables().get("COPYDESK_LOG_FORMAT", "text").lower(), logging.StreamHandler()
+    form = session.desk.variables().get("COPYDESK_LOG_FORMAT", "text").lower()
+    handler = logging.StreamHandler()
     if form not in ("text", "json"):
         raise Unavailable("bad_settings", "COPYDESK_LOG_FORMAT must be text or json.")
     if form == "json":
@@ -29,7 +30,7 @@ def set_up_logging(session: Session) -> None:
 
 
 def _unless_cut_at_shutdown(record: logging.LogRecord) -> bool:
-    """An event stream or a model call that is cut by a stop is routine, and resumes."""
+    """Hides the errors of event streams and model calls that a shutdown cuts off. Both resume, so nothing is wrong."""
     cancelled = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
     return not cancelled and "graceful shutdown exceeded" not in record.getMessage()
 
@@ -44,11 +45,11 @@ class _JsonLines(logging.Formatter):
             "logger": record.name,
             "message": record.getMessage(),
             "run": getattr(record, "run", None) or in_activity or in_workflow,
-            "exception": record.exc_info and self.formatException(record.exc_info),
+            "exception": self.formatException(record.exc_info) if record.exc_info else None,
         }
         return json.dumps({name: value for name, value in line.items() if value}, ensure_ascii=False)
 
 
 class _LoggedTerminal(Terminal):
-    def say(self, message: str, style: str = "dim") -> None:
+    def note(self, message: str, style: str = "dim") -> None:
         log.log({"yellow": logging.WARNING, "red": logging.ERROR}.get(style, logging.INFO), "%s", message)

@@ -1,4 +1,4 @@
-"""The `copydesk` command. Each command imports its work when it runs, so that `--help` is instant."""
+"""The `copydesk` command. Each module in `cli.commands` holds a group of its subcommands."""
 
 import io
 import sys
@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli.commands import administer, chat, decide, read, serve, single, write
+from cli.commands import admin, chat, decide, read, serve, single_step, users, write
 
 
 def _show_version(asked: bool) -> None:
@@ -39,8 +39,9 @@ def _options(
     pass
 
 
-for group in (write, decide, read, single, chat, serve, administer):
+for group in (write, decide, read, single_step, chat, serve, admin):
     app.add_typer(group.app)
+app.add_typer(users.app, name="user")
 
 
 def main() -> None:

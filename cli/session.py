@@ -1,4 +1,4 @@
-"""One command's run: its desk, its client, and the one place where errors become exit codes."""
+"""What one command works with: its desk, its client, and the one place where errors become exit codes."""
 
 import asyncio
 import os
@@ -7,25 +7,27 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING, Concatenate, NoReturn, ParamSpec
+from pathlib import PurePath, PurePosixPath
+from typing import TYPE_CHECKING, NoReturn
 
 from pydantic import ValidationError
 
 from cli.exits import Exit, exit_for_error
-from cli.terminal import Terminal
+from cli.ui.terminal import Terminal
 from copydesk.common.addresses import public_form
 from copydesk.common.login import login_name
 from copydesk.common.text import excerpt
+from copydesk.config import pid_files
+from copydesk.config.local_models import CATALOGUE
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, NotFound, describe_invalid
 from copydesk.models.requests import Channel
 from copydesk.models.views import Problem, Run
 from copydesk.protocol import DeskClient
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Slow to import, and a command on a remote desk needs neither.
+    from copydesk.client import Copydesk
     from copydesk.record.database import Record
-
-P = ParamSpec("P")
 
 
 class Session:
@@ -33,17 +35,16 @@ class Session:
         self.terminal = Terminal(as_json)
         self.reason = reason
         self.channel: Channel = "cli"
-        self.unfinished_run: str | None = None  # What to point to, if the command is cut short.
+        self.unfinished_run: str | None = None  # The run to name in `copydesk resume`, if the command is cut short.
         self._approver = approver
-        self._client: DeskClient | None = None
+        self._local: Copydesk | None = None
+        self._remote: DeskClient | None = None
         self.cleanup = AsyncExitStack()
 
-    def run(
-        self, command: Callable[Concatenate["Session", P], Awaitable[Exit]], *args: P.args, **kwargs: P.kwargs
-    ) -> NoReturn:
+    def run(self, command: Callable[[], Awaitable[Exit]]) -> NoReturn:
         async def run_and_clean_up() -> Exit:
             async with self.cleanup:
-                return await command(self, *args, **kwargs)
+                return await command()
 
         # With any handler but Python's own, asyncio leaves Ctrl-C alone, and so it also interrupts a prompt.
         signal.signal(signal.SIGINT, _interrupt)
@@ -58,9 +59,7 @@ class Session:
         except ValidationError as error:
             code = self._report(Invalid("invalid_request", describe_invalid(error.errors())))
         except KeyboardInterrupt:
-            self.terminal.say("\nInterrupted. Nothing is lost" + ("." if self.unfinished_run else _ANY_RUN))
-            code = Exit.WAITING if self.unfinished_run else Exit.INTERRUPTED
-            self.say_how_to_go_on()
+            code = self._report_interrupt()
         except BrokenPipeError:  # As in `copydesk audit | head`.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             code = Exit.ERROR
@@ -72,9 +71,17 @@ class Session:
         self.say_how_to_go_on()
         return exit_for_error(error)
 
+    def _report_interrupt(self) -> Exit:
+        if not self.unfinished_run:
+            self.terminal.note("\nInterrupted. Nothing is lost: run the command again, or see `copydesk runs`.")
+            return Exit.INTERRUPTED
+        self.terminal.note("\nInterrupted. Nothing is lost.")
+        self.say_how_to_go_on()
+        return Exit.WAITING
+
     def say_how_to_go_on(self) -> None:
         if self.unfinished_run:
-            self.terminal.say(f"The run is kept. Go on with `copydesk resume {self.unfinished_run}`", "")
+            self.terminal.note(f"The run is kept. Go on with `copydesk resume {self.unfinished_run}`", "")
 
     @cached_property
     def desk(self) -> Desk:
@@ -89,32 +96,57 @@ class Session:
         return self._approver or login_name()
 
     def say_which_desk(self, *, local: bool = False) -> None:
-        self.terminal.say(f"Desk: {self.desk.home if local or not self.remote_url else public_form(self.remote_url)}")
+        place = public_form(self.remote_url) if self.remote_url and not local else self.desk.home
+        self.terminal.note(f"Desk: {place}")
+
+    def say_which_model(self) -> None:
+        server = None if self.remote_url else pid_files.first(self.desk, "ollama")
+        if server is None or server.model is None:
+            return
+        if CATALOGUE[server.model].demonstration:
+            self.terminal.warn(
+                f"The local model {server.model} is a demonstration: it writes English only, and gets facts wrong. "
+                "Set a real one with `copydesk init`."
+            )
+        else:
+            self.terminal.note(f"Model: {server.model}, on this computer. `copydesk init` sets a stronger one.")
 
     @property
     def has_record(self) -> bool:
         return bool(self.remote_url) or self.desk.has_record
 
+    @property
+    def output_folder(self) -> PurePath:
+        """Where approved files go, for messages. A remote desk's own path is not known here."""
+        return PurePosixPath("output") if self.remote_url else self.desk.output.root
+
     async def client(self) -> DeskClient:
-        if self._client is None:
-            token = self.desk.variables().get("COPYDESK_TOKEN")
-            if self.remote_url:
-                from copydesk.remote import RemoteCopydesk
+        if not self.remote_url:
+            return await self.local_client()
+        if self._remote is None:
+            from copydesk.remote import RemoteCopydesk
 
-                self._client = RemoteCopydesk(self.remote_url, token, self.channel)
-            else:
-                from copydesk.client import Copydesk
+            self._remote = RemoteCopydesk(self.remote_url, self._token(), self.channel)
+            self.cleanup.push_async_callback(self._remote.aclose)
+        return self._remote
 
-                self._client = await Copydesk(self.desk).signed_in(token, self.channel)
-            self.cleanup.push_async_callback(self._client.aclose)
-        return self._client
+    async def local_client(self) -> "Copydesk":
+        """For the few things that only a desk on this host can do. Check `remote_url` first."""
+        if self._local is None:
+            from copydesk.client import Copydesk
 
-    async def client_as_of_now(self) -> DeskClient:
-        """For a command that lasts: since it began, its user may have been removed, or the desk given its first."""
-        from copydesk.client import Copydesk
+            self._local = await Copydesk(self.desk).signed_in(self._token(), self.channel)
+            self.cleanup.push_async_callback(self._local.aclose)
+        return self._local
 
-        client, token = await self.client(), self.desk.variables().get("COPYDESK_TOKEN")
-        return await client.signed_in(token, self.channel) if isinstance(client, Copydesk) else client
+    async def reauthenticated_client(self) -> DeskClient:
+        """For a long-lived command. Since it began, its user may have been removed, or the desk given its first."""
+        if self.remote_url:  # A remote desk checks the token at each request.
+            return await self.client()
+        return await (await self.local_client()).signed_in(self._token(), self.channel)
+
+    def _token(self) -> str | None:
+        return self.desk.variables().get("COPYDESK_TOKEN")
 
     def record(self) -> "Record":
         """This folder's own record, for the commands that need no token."""
@@ -124,27 +156,28 @@ class Session:
         self.cleanup.callback(record.close)
         return record
 
-    async def need_desk(self, *, model: bool = False) -> None:
-        """Makes sure that something will carry out what this command is about to ask."""
+    async def ensure_desk(self, *, needs_model: bool = False) -> None:
+        """Starts the background desk, unless a desk is running. `needs_model` says that a model may be called."""
         if not self.remote_url:
-            from cli.background import ensure_desk
+            from cli import background
 
-            await ensure_desk(self, model=model)
+            await background.ensure_desk(self, needs_model=needs_model)
 
-    async def find(self, typed: str) -> Run:
-        """The one run whose id begins or ends so."""
+    async def find_run(self, typed: str) -> Run:
+        """Returns the one run whose id is, begins with or ends with what was typed."""
         if not typed.strip():
             raise Invalid("no_run", "Name a run; `copydesk runs` lists them.")
-        found = (await (await self.client()).runs(match=typed.strip()[:200], limit=20)).items if self.has_record else []
-        if len(meant := [run for run in found if run.id == typed] or found) == 1:
-            return meant[0]
+        found: list[Run] = []
+        if self.has_record:
+            client = await self.client()
+            found = (await client.runs(match=typed.strip()[:200], limit=20)).items
+        for run in found:
+            if run.id == typed or len(found) == 1:
+                return run
         if not found:
             raise NotFound("run_not_found", f'No run on this desk matches "{excerpt(typed, 80)}"; see `copydesk runs`.')
         some = ", ".join(run.id for run in found[:5])
         raise Invalid("ambiguous_run", f'Several runs match "{typed}" ({some}); give the last six characters of one.')
-
-
-_ANY_RUN = ": run the command again, or see `copydesk runs`."
 
 
 def _interrupt(*_: object) -> NoReturn:

@@ -11,19 +11,19 @@ from copydesk.models.fields import is_address
 from copydesk.models.requests import SourceEntry
 
 
-def as_the_shell_meant(session: Session, typed: str, beside: Path | None = None) -> str | SourceEntry:
+def resolve_source(session: Session, typed: str, sheet: Path | None = None) -> str | SourceEntry:
     """A name in the desk's sources/ comes first. Any other file is sent with the request.
 
-    `beside` is the sheet that holds the name. Someone else may have made it, so it can name only files in its folder.
+    `sheet` is the sheet that holds the name. Someone else may have made it, so it can name only files in its folder.
     """
-    shelf = session.desk.sources.root
-    if is_address(typed) or (not Path(typed).is_absolute() and os.path.lexists(shelf / typed)):
+    sources_folder = session.desk.sources.root
+    if is_address(typed) or (not Path(typed).is_absolute() and os.path.lexists(sources_folder / typed)):
         return typed
-    folder = beside.resolve().parent if beside else Path.cwd()
+    folder = sheet.resolve().parent if sheet else Path.cwd()
     file = folder / os.path.expanduser(typed)  # noqa: PTH111
-    if not os.path.isfile(file) or (beside and not file.resolve().is_relative_to(folder)):  # noqa: PTH113
+    if not os.path.isfile(file) or (sheet and not file.resolve().is_relative_to(folder)):  # noqa: PTH113
         return typed  # The desk says what is wrong with it.
-    if file.parent.resolve().is_relative_to(shelf.resolve()):  # As a path that was completed with Tab.
+    if file.parent.resolve().is_relative_to(sources_folder.resolve()):  # A path into sources/, as Tab completes it.
         return typed if session.remote_url else str(file.resolve())
     if file.name.startswith("."):
         raise Invalid("path_refused", f'"{typed}" is a hidden file, and may hold keys; copy it if it is a source.')

@@ -5,7 +5,7 @@ from contextlib import aclosing
 import pytest
 from hypothesis import settings
 
-from cli.terminal import Terminal
+from cli.ui.terminal import Terminal
 from copydesk.config import pid_files
 from copydesk.desk import Desk
 from tests.support.bench import KEY, Bench

@@ -7,7 +7,7 @@ from temporalio.worker import Worker
 
 from benchmarks.peers.steps import Steps
 from benchmarks.peers.textbook_workflow import Textbook
-from cli.terminal import Terminal
+from cli.ui.terminal import Terminal
 from copydesk.desk import Desk
 from worker.embedded import programs
 

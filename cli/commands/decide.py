@@ -1,16 +1,26 @@
+"""The commands that make one decision about a run, and return."""
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from cli.commands import options
 from cli.commands.options import Approver, GateId, Json, Reason, RunId, given
+from cli.commands.runner import with_session
+from cli.exits import Exit
+from cli.ui.answers import Fields, title_answer
+
+if TYPE_CHECKING:
+    from cli.session import Session
 
 app = Typer()
 
 
 @app.command()
-def pick(
+@with_session
+async def pick(
+    session: "Session",
     run: RunId,
     answer: Annotated[str | None, Argument(metavar="[CHOICE]", help="A title's number, or your own title.")] = None,
     choice: Annotated[int | None, Option(help="A title's number.")] = None,
@@ -19,17 +29,16 @@ def pick(
     reason: Reason = None,
     approver: Approver = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """Choose a run's title."""
-    from cli import answers, deciding
-    from cli.session import Session
-
-    fields = (answers.title_answer(answer) if answer else {}) | given(choice=choice, title=title)
-    Session(as_json, approver, reason).run(deciding.decide, run, gate, "pick", fields)
+    fields = title_answer(answer) if answer else {}
+    return await _answer_gate(session, run, gate, "pick", fields | given(choice=choice, title=title))
 
 
 @app.command()
-def approve(
+@with_session
+async def approve(
+    session: "Session",
     run: RunId,
     gate: GateId = None,
     reason: Reason = None,
@@ -39,57 +48,60 @@ def approve(
     seconds: options.BudgetSeconds = None,
     approver: Approver = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """Approve a write or an outline, or let a halted run try again."""
-    from cli import deciding
-    from cli.session import Session
-
-    fields = given(budget=given(tokens=tokens, cost=cost, steps=steps, seconds=seconds) or None)
-    Session(as_json, approver, reason).run(deciding.decide, run, gate, "approve", fields)
+    budget = given(tokens=tokens, cost=cost, steps=steps, seconds=seconds)
+    return await _answer_gate(session, run, gate, "approve", given(budget=budget or None))
 
 
 @app.command()
-def reject(
-    run: RunId, gate: GateId = None, reason: Reason = None, approver: Approver = None, as_json: Json = False
-) -> None:
+@with_session
+async def reject(
+    session: "Session",
+    run: RunId,
+    gate: GateId = None,
+    reason: Reason = None,
+    approver: Approver = None,
+    as_json: Json = False,
+) -> Exit:
     """End a run with a no. Its draft is kept."""
-    from cli import deciding
-    from cli.session import Session
-
-    Session(as_json, approver, reason).run(deciding.decide, run, gate, "reject", {})
+    return await _answer_gate(session, run, gate, "reject", {})
 
 
 @app.command()
-def back(
-    run: RunId, gate: GateId = None, reason: Reason = None, approver: Approver = None, as_json: Json = False
-) -> None:
+@with_session
+async def back(
+    session: "Session",
+    run: RunId,
+    gate: GateId = None,
+    reason: Reason = None,
+    approver: Approver = None,
+    as_json: Json = False,
+) -> Exit:
     """Give up a revision that halted, and return to what it was to revise."""
-    from cli import deciding
-    from cli.session import Session
-
-    Session(as_json, approver, reason).run(deciding.decide, run, gate, "back", {})
+    return await _answer_gate(session, run, gate, "back", {})
 
 
 @app.command()
-def revise(
+@with_session
+async def revise(
+    session: "Session",
     run: RunId,
     note: Annotated[str | None, Argument(metavar="[NOTE]", help="What to change. Earlier notes still hold.")] = None,
     section: Annotated[str | None, Option(help="Only this section of a draft: its heading, or its number.")] = None,
     gate: GateId = None,
-    reason: Annotated[str | None, Option(help="The same as NOTE.")] = None,
+    note_flag: Annotated[str | None, Option("--reason", help="The same as NOTE.")] = None,
     approver: Approver = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """Ask the model for other titles, or to change an outline or a draft."""
-    from cli import deciding
-    from cli.session import Session
-
-    fields = given(reason=note or reason, section=section)
-    Session(as_json, approver).run(deciding.decide, run, gate, "revise", fields)
+    return await _answer_gate(session, run, gate, "revise", given(reason=note or note_flag, section=section))
 
 
 @app.command()
-def edit(
+@with_session
+async def edit(
+    session: "Session",
     run: RunId,
     path: Annotated[str | None, Option(help="Where to write, in output/. Name a file there to replace it.")] = None,
     content: Annotated[str | None, Option(help="The new text.")] = None,
@@ -98,36 +110,86 @@ def edit(
     reason: Reason = None,
     approver: Approver = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """Change an outline, or a draft's text or path, which opens a new gate.
 
     With none of --path, --content and --file, the draft opens in $EDITOR.
     """
-    from cli import deciding
-    from cli.session import Session
+    from cli import decisions
+    from cli.ui.prompts import edit_in_editor
+    from copydesk.desk import read_text
+    from copydesk.errors import Invalid
+    from copydesk.models.requests import Action
 
-    Session(as_json, approver, reason).run(deciding.edit, run, gate, given(path=path, content=content), file)
+    session.say_which_desk()
+    found = await session.find_run(run)
+    if file is not None:
+        if content is not None:
+            raise Invalid("invalid_decision", "Give either --content or --file, not both.")
+        content = read_text(file)
+    elif path is None and content is None:
+        if not session.terminal.interactive:
+            raise Invalid("invalid_decision", "Say what to change, with --path, --content or --file.")
+        shown = decisions.open_gate_for(found, Action.EDIT)
+        content = edit_in_editor(session.terminal, shown.content or "")
+        if content is None:
+            return Exit.WAITING
+        gate = gate or shown.id
+    return await decisions.decide(session, found, gate, given(action=Action.EDIT, path=path, content=content))
 
 
 @app.command()
-def cancel(run: RunId, reason: Reason = None, approver: Approver = None, as_json: Json = False) -> None:
+@with_session
+async def cancel(
+    session: "Session", run: RunId, reason: Reason = None, approver: Approver = None, as_json: Json = False
+) -> Exit:
     """End a run wherever it stands. Its draft is kept."""
-    from cli import deciding
-    from cli.session import Session
+    from cli.ui.display import show_end
+    from copydesk.models.requests import Cancellation
+    from copydesk.models.views import Pending
 
-    Session(as_json, approver, reason).run(deciding.cancel, run)
+    session.say_which_desk()
+    found = await session.find_run(run)
+    if found.status.is_open:
+        await session.ensure_desk()
+    client = await session.client()
+    outcome = await client.cancel(found.id, Cancellation(reason=reason, approver=session.name))
+    session.terminal.json(outcome)
+    if isinstance(outcome, Pending):
+        session.terminal.warn(outcome.detail)
+        return Exit.WAITING
+    show_end(session.terminal, outcome, session.output_folder)
+    return Exit.DONE
 
 
 @app.command()
-def reopen(
+@with_session
+async def reopen(
+    session: "Session",
     run: RunId,
     expires_in: Annotated[float | None, Option(metavar="SECONDS", help="Default: as in the closed run.")] = None,
     reason: Reason = None,
     approver: Approver = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """Start a new run from a closed run's draft, with no model call."""
-    from cli import deciding
-    from cli.session import Session
+    from cli import decisions
+    from copydesk.models.requests import Reopening
 
-    Session(as_json, approver, reason).run(deciding.reopen, run, expires_in)
+    session.say_which_desk()
+    reopening = Reopening(expires_in=expires_in, approver=session.name, reason=reason)
+    closed = await session.find_run(run)
+    client = await session.client()
+    await session.ensure_desk()
+    reopened = await client.reopen(closed.id, reopening)
+    reopened = await client.get(reopened.id, wait=decisions.SETTLE_SECONDS)
+    session.terminal.json(reopened)
+    decisions.say_what_is_next(session, reopened)
+    return Exit.DONE
+
+
+async def _answer_gate(session: "Session", run: str, gate: str | None, action: str, fields: Fields) -> Exit:
+    from cli import decisions
+
+    session.say_which_desk()
+    return await decisions.decide(session, await session.find_run(run), gate, {"action": action, **fields})

@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
+
+from cli.ui.answers import Fields
 
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, the start of it, or its last six characters.")]
 Json = Annotated[bool, Option("--json", help="Print what the HTTP route would. All else goes to standard error.")]
@@ -24,7 +26,29 @@ BudgetSeconds = Annotated[float | None, Option("--budget-seconds", help="The mos
 ExpiresIn = Annotated[
     float | None, Option("--expires-in", metavar="SECONDS", help="How long each gate stays open. Default: 3 days.")
 ]
+Length = Annotated[
+    str | None,
+    Option(metavar="N", help="In words, or in characters for Chinese. Default: what the brief says."),
+]
+Language = Annotated[str | None, Option(help="Default: the language of the brief.")]
+Profile = Annotated[str | None, Option(help="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own.")]
+Sources = Annotated[
+    list[str] | None,
+    Option("--source", "--sources", metavar="NAME", help="A file, here or in sources/, or a web address. Repeatable."),
+]
+Search = Annotated[bool, Option("--search", help="Search the web for the brief, and use the pages as sources.")]
 
 
-def given(**fields: object) -> dict[str, object]:
+def given(**fields: object) -> Fields:
+    """The options that were given, which are those that are not None."""
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def length_fields(typed: str | None) -> Fields:
+    if typed is None:
+        return {}
+    from copydesk.editorial.length.wanted import length_in_a_cell
+
+    if length := length_in_a_cell(typed):
+        return {"length": length[0], "length_side": length[1]}
+    raise BadParameter(f'"{typed}" is not a length, such as 1200, 1.2k or 800字以内.', param_hint="--length")

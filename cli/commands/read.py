@@ -1,29 +1,80 @@
+"""The commands that read runs, the audit and usage. They make no desk where there is none."""
+
+import hashlib
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from cli.commands.options import Approver, AskedBy, DecidedBy, Json, Reason, RunId, given
+from cli.commands.options import Approver, AskedBy, DecidedBy, Json, Reason, RunId
+from cli.commands.runner import with_session
+from cli.exits import Exit
+from copydesk.common import limits
+from copydesk.errors import DeskError, NotFound
+
+if TYPE_CHECKING:
+    from cli.session import Session
+    from copydesk.models.views import Item, Page
 
 app = Typer()
 
 
 @app.command()
-def inbox(
+@with_session
+async def inbox(
+    session: "Session",
     review: Annotated[bool, Option("--review", help="Show each open gate in turn, and ask.")] = False,
     reason: Reason = None,
     approver: Approver = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """List what waits for a person, soonest expiry first."""
-    from cli import conversation, reading
-    from cli.session import Session
+    from cli.ui.reports import show_inbox
+    from copydesk.models.views import Page, Run
 
-    Session(as_json, approver, reason).run(conversation.review if review else reading.inbox)
+    if review:
+        return await _review(session)
+    waiting: list[Run] = []
+    if await _prepare_to_read(session):
+        client = await session.client()
+        waiting = await _all_pages(lambda cursor: client.inbox(cursor, limits.PAGE_ITEMS))
+    show_inbox(session.terminal, Page(items=waiting))
+    return Exit.DONE
+
+
+async def _review(session: "Session") -> Exit:
+    """Asks about each waiting run once. It never waits for a model, so runs work while the person reads the next."""
+    from cli.gate_loop import GateLoop
+    from copydesk.common.text import excerpt
+    from copydesk.models.views import GateKind, Page, Run
+
+    session.say_which_desk()
+    terminal, left = session.terminal, Page[Run](items=[])
+    if session.has_record:
+        client = await session.client()
+        waiting = (await client.inbox(limit=limits.PAGE_ITEMS)).items
+        if waiting:
+            needs_model = any(run.gate and run.gate.kind is not GateKind.WRITE for run in waiting)
+            await session.ensure_desk(needs_model=needs_model)
+        for number, run in enumerate(waiting, 1):
+            terminal.print(f"\n{number} of {len(waiting)}: {run.id}: {excerpt(run.brief, 200)}", "bold")
+            answered = await GateLoop(session, run.id).answer_open_gate()
+            # On a pipe, the lines that follow an answer which did not count were meant for other gates.
+            if terminal.input_ended or not (answered or terminal.interactive):
+                break
+        left = await client.inbox()
+    terminal.json(left)
+    terminal.print(f"\nStill waiting: {len(left.items)}{' and more' if left.next else ''}.")
+    return Exit.WAITING if left.items else Exit.DONE
 
 
 @app.command()
-def runs(
+@with_session
+async def runs(
+    session: "Session",
     status: Annotated[
         Literal["working", "waiting", "halted", "done", "rejected", "expired", "cancelled"] | None,
         Option(case_sensitive=False, help="Only runs with this status."),
@@ -33,29 +84,56 @@ def runs(
         str | None, Option(metavar="WORDS", help="In a title, a brief, a name or your messages in a chat.")
     ] = None,
     requester: AskedBy = None,
-    approver: DecidedBy = None,
+    decided_by: DecidedBy = None,
     kind: Annotated[Literal["article", "chat"] | None, Option(case_sensitive=False, help="Only these.")] = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """List runs, newest first."""
-    from cli import reading
-    from cli.session import Session
+    from cli.ui.reports import show_runs
+    from copydesk.models.views import Page, Run, Status
 
-    wanted = given(status=status, search=search, requester=requester, approver=approver, kind=kind)
-    Session(as_json).run(reading.runs, wanted, limit)
+    page = Page[Run](items=[])
+    if await _prepare_to_read(session):
+        client = await session.client()
+        wanted = Status(status) if status else None
+        page = await client.runs(
+            wanted, limit=limit, search=search, requester=requester, approver=decided_by, kind=kind
+        )
+    show_runs(session.terminal, page)
+    return Exit.DONE
 
 
 @app.command()
-def show(run: RunId, as_json: Json = False) -> None:
+@with_session
+async def show(session: "Session", run: RunId, as_json: Json = False) -> Exit:
     """Show a run: its gate and how to answer it, or its draft and receipt."""
-    from cli import reading
-    from cli.session import Session
+    from cli.ui import display, reports
 
-    Session(as_json).run(reading.show, run)
+    await _prepare_to_read(session)
+    found, terminal = await session.find_run(run), session.terminal
+    if as_json:
+        terminal.json(found)
+        return Exit.DONE
+    reports.show_summary(terminal, found)
+    if found.gate:
+        display.show_gate(terminal, found.gate, session.output_folder)
+        local_desk = None if session.remote_url else session.desk
+        signal = display.temporal_command(found, found.gate, session.name, local_desk)
+        reports.show_how_to_answer(terminal, found, found.gate, signal)
+        return Exit.DONE
+    reports.show_draft_or_reply(terminal, found)
+    if found.file:
+        client = await session.client()
+        terminal.print(display.describe_approval(await client.receipt(found.id)))
+    if not found.status.is_open:
+        display.show_end(terminal, found, session.output_folder)
+    return Exit.DONE
 
 
 @app.command()
-def audit(
+@with_session
+async def audit(
+    session: "Session",
     run: Annotated[str | None, Argument(metavar="[RUN]", help="Only this run's entries.")] = None,
     run_flag: Annotated[str | None, Option("--run", hidden=True)] = None,
     form: Annotated[
@@ -63,40 +141,131 @@ def audit(
     ] = "table",
     story: Annotated[bool, Option("--story", help="Also those of the runs that reopenings link to RUN.")] = False,
     requester: AskedBy = None,
-    approver: DecidedBy = None,
+    decided_by: DecidedBy = None,
     action: Annotated[str | None, Option(help="Only this, such as approve or reject.")] = None,
     outcome: Annotated[Literal["counted", "refused"] | None, Option(case_sensitive=False, help="Only these.")] = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """List or export every decision, counted or refused."""
-    from cli import reading
-    from cli.session import Session
+    from cli.ui.export import export_audit
+    from cli.ui.reports import show_audit
+    from copydesk.models.views import AuditEntry, Page
 
-    wanted = given(story=story, requester=requester, approver=approver, action=action, outcome=outcome)
-    Session(as_json).run(reading.audit, run or run_flag, form, wanted)
+    typed = run or run_flag
+    entries: list[AuditEntry] = []
+    if await _prepare_to_read(session) or typed:
+        run_id = (await session.find_run(typed)).id if typed else None
+        client = await session.client()
+        fetch = partial(
+            client.audit,
+            run_id,
+            limit=limits.PAGE_ITEMS,
+            story=story,
+            requester=requester,
+            approver=decided_by,
+            action=action,
+            outcome=outcome,
+        )
+        entries = await _all_pages(fetch)
+    if form == "table" or as_json:
+        is_filtered = any((story, requester, decided_by, action, outcome))
+        show_audit(session.terminal, Page(items=entries), is_filtered=is_filtered)
+    else:
+        export_audit(entries, form)
+    return Exit.DONE
 
 
 @app.command()
-def verify(
+@with_session
+async def verify(
+    session: "Session",
     file: Annotated[Path | None, Argument(metavar="[FILE]", help="Say who approved exactly these bytes.")] = None,
     head: Annotated[str | None, Option(metavar="HASH", help="An earlier head, which must still be there.")] = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """Check the audit's hash chain, or that a file is what was approved."""
-    from cli import verifying
-    from cli.session import Session
+    from cli.ui.display import describe_approval
+    from cli.ui.reports import Verified
+    from copydesk.operations.verify import approvals_of, chain
+    from copydesk.record.audit import GENESIS
 
-    Session(as_json).run(verifying.verify, file, head)
+    session.say_which_desk(local=True)
+    if not session.desk.has_record:
+        raise NotFound("no_record", f"{session.desk.home} has no record to verify; run this on the desk itself.")
+    record, terminal = session.record(), session.terminal
+    checked = await record.read(chain, head.strip().lower() if head else None)
+    verified = Verified(entries=checked.entries, head=checked.head)
+    if file is None:
+        entries = "1 entry" if checked.entries == 1 else f"{checked.entries:,} entries"
+        terminal.print(f"The audit is whole: {entries}.", "green")
+        if checked.head != GENESIS:
+            terminal.print(f"Keep its head somewhere else, to check later with --head: {checked.head}")
+    else:
+        verified.sha256 = _hash_of(file, session.desk.output.root)
+        verified.approvals = await record.read(approvals_of, verified.sha256)
+        if not verified.approvals:
+            problem = f"Nobody approved these bytes: {file} was changed after its approval, or is not from this desk."
+            raise NotFound("not_approved", problem)
+        terminal.print(f"{file} is exactly what was approved (SHA-256 {verified.sha256}).", "green")
+        for entry in verified.approvals:
+            terminal.print(f"Run {entry.run}, as {entry.detail['path']}. {describe_approval(entry)}")
+    terminal.json(verified)
+    return Exit.DONE
+
+
+def _hash_of(file: Path, output: Path) -> str:
+    """A run names its file relative to output/, so that form is taken too."""
+    try:
+        found = next((path for path in (file, output / file, output.parent / file) if path.exists()), file)
+        with found.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except OSError as error:
+        raise NotFound("unreadable", f"Cannot read {file}: {error.strerror}; give the path of a file.") from None
 
 
 @app.command()
-def usage(
+@with_session
+async def usage(
+    session: "Session",
     days: Annotated[int, Option(min=1, max=36500, help="How far back, today included.")] = 30,
     requester: AskedBy = None,
     as_json: Json = False,
-) -> None:
+) -> Exit:
     """Report model calls, tokens and cost by day, user and model, and their total."""
-    from cli import reading
-    from cli.session import Session
+    from cli.ui.reports import show_usage
+    from copydesk.models.views import UsageReport
 
-    Session(as_json).run(reading.usage, days, requester)
+    report = UsageReport(items=[])
+    if await _prepare_to_read(session):
+        client = await session.client()
+        report = await client.usage(datetime.now(UTC).date() - timedelta(days=days - 1), requester)
+    show_usage(session.terminal, report, days)
+    return Exit.DONE
+
+
+async def _prepare_to_read(session: "Session") -> bool:
+    """Returns whether there is a record to read. It starts a desk only if some run is stuck without a worker."""
+    from copydesk.config import pid_files
+
+    session.say_which_desk()
+    if session.remote_url:
+        return True
+    session.desk.settings()  # Raises for broken settings.
+    if not session.has_record:
+        return False
+    client = await session.local_client()
+    if not pid_files.first(session.desk, *pid_files.OWN_PARTS) and await client.needs_a_worker():
+        try:
+            await session.ensure_desk()
+        except DeskError as error:
+            session.terminal.warn(error.detail)
+    return True
+
+
+async def _all_pages(fetch: Callable[[str | None], Awaitable["Page[Item]"]]) -> list["Item"]:
+    page = await fetch(None)
+    items = list(page.items)
+    while page.next:
+        page = await fetch(page.next)
+        items += page.items
+    return items

@@ -1,41 +1,29 @@
+"""The commands that start articles, and `resume`, which goes on with one."""
+
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, BadParameter, Context, Option, Typer
 
 from cli.commands import options
-from cli.commands.options import given
+from cli.commands.options import Language, Length, Profile, Search, Sources, given, length_fields
+from cli.commands.runner import with_session
+from cli.exits import Exit
+from cli.ui.answers import Fields
+
+if TYPE_CHECKING:
+    from cli.session import Session
+    from copydesk.models.requests import RunRequest
 
 app = Typer()
 
 
-def length_fields(typed: str | None) -> dict[str, object]:
-    if typed is None:
-        return {}
-    from copydesk.editorial.length.wanted import length_in_a_cell
-
-    if length := length_in_a_cell(typed):
-        return {"length": length[0], "length_side": length[1]}
-    raise BadParameter(f'"{typed}" is not a length, such as 1200, 1.2k or 800字以内.', param_hint="--length")
-
-
 Yes = Annotated[bool, Option("--yes", "-y", help="Take the first title and approve unseen. The audit says so.")]
 AutoTitle = Annotated[bool, Option("--auto-title", help="Take the first title that passes the check.")]
-Length = Annotated[
-    str | None,
-    Option(metavar="N", help="In words, or in characters for Chinese. Default: what the brief says."),
-]
-Language = Annotated[str | None, Option(help="Default: the language of the brief.")]
-Profile = Annotated[str | None, Option(help="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own.")]
 Form = Annotated[
     Literal["md", "hugo", "html", "wechat", "docx"] | None,
     Option("--format", case_sensitive=False, help="Default: the profile's."),
 ]
-Sources = Annotated[
-    list[str] | None,
-    Option("--source", "--sources", metavar="NAME", help="A file, here or in sources/, or a web address. Repeatable."),
-]
-Search = Annotated[bool, Option("--search", help="Search the web for the brief, and use the pages as sources.")]
 Review = Annotated[bool, Option("--review", help="Have three models review the draft: facts, style and rules.")]
 ReviewOutline = Annotated[bool, Option("--review-outline", help="Ask about the outline too.")]
 Replans = Annotated[int | None, Option(help="Times an expired gate is opened again. Default: 1.")]
@@ -47,7 +35,7 @@ _REQUEST_FLAGS = (
 )
 
 
-def _request_of(context: Context) -> dict[str, object]:
+def _request_of(context: Context) -> Fields:
     flags = context.params
     budget = given(**{name: flags[name] for name in _BUDGET_FLAGS}) or None
     fields = given(**{name: flags.get(name) for name in _REQUEST_FLAGS}, format=flags["form"], budget=budget)
@@ -55,7 +43,9 @@ def _request_of(context: Context) -> dict[str, object]:
 
 
 @app.command()
-def write(
+@with_session
+async def write(
+    session: "Session",
     context: Context,
     brief: Annotated[str, Argument(metavar="BRIEF", help="What to write, in any language.")],
     title: Annotated[str | None, Option(help="Use this title, and skip the title stage.")] = None,
@@ -78,21 +68,57 @@ def write(
     reason: options.Reason = None,
     approver: options.Approver = None,
     as_json: options.Json = False,
-) -> None:
+) -> Exit:
     """Write an article, asking you for the title and for approval.
 
     Answers can be piped, a line for each gate: printf '1\\nyes\\n' | copydesk write "A brief"
 
     With no model set, a small one runs on this computer. `copydesk init` sets a better one.
     """
-    from cli import conversation
-    from cli.session import Session
+    return await start_and_follow(session, _request_of(context), yes=yes)
 
-    Session(as_json, approver, reason).run(conversation.write, _request_of(context), yes)
+
+async def start_and_follow(session: "Session", fields: Fields, *, yes: bool = False) -> Exit:
+    from cli.gate_loop import GateLoop
+    from cli.sources import resolve_source
+    from copydesk.editorial.sources.gather import refuse_if_missing
+    from copydesk.models.requests import RunRequest
+
+    request = RunRequest.model_validate(fields | {"requester": session.name})
+    request.sources = [resolve_source(session, name) for name in request.sources if isinstance(name, str)]
+    session.say_which_desk()
+    if not session.remote_url:
+        session.desk.settings()  # Raises for broken settings before anything is made or started.
+        for entry in request.sources:
+            refuse_if_missing(session.desk.sources, entry, Path.cwd())
+    client = await session.client()
+    await session.ensure_desk(needs_model=True)
+    session.say_which_model()
+    run = await client.start(request)
+    session.unfinished_run = run.id
+    session.terminal.note(f"Run: {run.id}")
+    _say_what_length(session, request)
+    return await GateLoop(session, run.id, yes=yes).follow()
+
+
+def _say_what_length(session: "Session", request: "RunRequest") -> None:
+    from cli.ui.display import describe_length
+    from copydesk.common.text import excerpt
+    from copydesk.editorial.length.wanted import figures_passed_over, length_wanted
+
+    if not request.length and (length := length_wanted(request)):
+        session.terminal.note(
+            f"Length: {describe_length(length)}, as understood from the brief. --length overrides it."
+        )
+    elif not request.only and (passed_over := figures_passed_over(request)):
+        figures = excerpt(", ".join(f'"{mention.text}"' for mention in passed_over), 200)
+        session.terminal.warn(f"No length is enforced: {figures} may not be for the whole article. --length sets one.")
 
 
 @app.command()
-def batch(
+@with_session
+async def batch(
+    session: "Session",
     context: Context,
     file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV or xlsx, with a column headed brief or 主题.")],
     dry_run: Annotated[bool, Option("--dry-run", help="Check the rows and list them, but start nothing.")] = False,
@@ -116,20 +142,34 @@ def batch(
     seconds: options.BudgetSeconds = None,
     approver: options.Approver = None,
     as_json: options.Json = False,
-) -> None:
+) -> Exit:
     """Start a run for each row of a sheet, and return.
 
     Columns for title, length, language, profile and format override the flags, and one for sources adds to them.
     Running it again starts only the rows that are new.
     """
-    from cli import batching
-    from cli.session import Session
+    from cli.batch import plan, preview, start_all
+    from cli.ui.display import plural
+    from copydesk.models.views import Page
 
-    Session(as_json, approver).run(batching.batch, file, _request_of(context), columns or [], dry_run)
+    flags = _request_of(context)
+    session.say_which_desk()
+    planned = plan(session, file, flags, columns or [])
+    if dry_run:
+        await preview(session, file, planned)
+        return Exit.DONE
+    started = await start_all(session, file, planned)
+    session.terminal.json(Page(items=[run for run, _ in started]))
+    new = sum(is_new for _, is_new in started)
+    before = f"; {len(started) - new:,} had been started before" if new < len(started) else ""
+    session.terminal.print(f"Started {plural(new, 'run')}{before}. Answer them with `copydesk inbox --review`")
+    return Exit.DONE
 
 
 @app.command()
-def resume(
+@with_session
+async def resume(
+    session: "Session",
     run: Annotated[
         str | None, Argument(metavar="[RUN]", help="A run's id, the start of it, or its last six characters.")
     ] = None,
@@ -140,16 +180,50 @@ def resume(
     reason: options.Reason = None,
     approver: options.Approver = None,
     as_json: options.Json = False,
-) -> None:
+) -> Exit:
     """Go on with a run from where it stands, asking at each gate."""
-    from cli import conversation, resuming
-    from cli.session import Session
+    from cli.gate_loop import GateLoop
+    from copydesk.models.views import GateKind
 
     if every == (run is not None):
         raise BadParameter("name a run, or give --all for every halted run.", param_hint="RUN")
     if not every and (code or batch):
         raise BadParameter("they go with --all.", param_hint="--code and --batch")
-    session = Session(as_json, approver, reason)
+    session.say_which_desk()
     if run is None:
-        session.run(resuming.resume_all, code, batch)
-    session.run(conversation.resume, run, yes)
+        return await _resume_all(session, code, batch)
+    found = await session.find_run(run)
+    gate = found.gate
+    if found.status.is_open:
+        session.unfinished_run = found.id
+        only_writing_is_left = found.kind != "chat" and gate is not None and gate.kind is GateKind.WRITE
+        await session.ensure_desk(needs_model=not only_writing_is_left)
+        session.say_which_model()
+    return await GateLoop(session, found.id, yes=yes, halt_to_retry=gate.id if gate else None).follow()
+
+
+async def _resume_all(session: "Session", code: str | None, batch: str | None) -> Exit:
+    """It answers halts and no other gate, so it asks nothing."""
+    from cli.ui.display import plural
+    from copydesk.models.requests import Resumption
+    from copydesk.models.views import Resumed, Status
+
+    resumption = Resumption(code=code, batch=batch, reason=session.reason, approver=session.name)
+    terminal, resumed = session.terminal, Resumed(items=[])
+    if session.has_record:
+        client = await session.client()
+        if (await client.runs(Status.HALTED, limit=1)).items:
+            await session.ensure_desk(needs_model=True)
+            resumed = await client.resume_all(resumption)
+    terminal.json(resumed)
+    for entry in resumed.items:
+        if entry.code:
+            terminal.warn(f"{entry.run}: {entry.detail['message']}")
+    if counted := sum(entry.code is None for entry in resumed.items):
+        terminal.print(f"Resumed {plural(counted, 'run')}. `copydesk runs` shows where each stands.")
+    if resumed.pending:
+        terminal.warn(f"Not judged yet: {plural(len(resumed.pending), 'run')}. {resumed.pending[0].detail}")
+        return Exit.WAITING
+    if not resumed.items:
+        terminal.print("No halted run matches." if code or batch else "No run is halted.")
+    return Exit.DONE

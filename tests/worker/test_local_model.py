@@ -12,7 +12,7 @@ from activities.model.provider import Provider, build_request
 from activities.model.request import Prompt
 from activities.model.task import Reply
 from activities.tools.catalogue import Catalogue
-from cli.terminal import Terminal
+from cli.ui.terminal import Terminal
 from copydesk.config import pid_files
 from copydesk.config.agent import load_agent
 from copydesk.config.local_models import DEFAULT

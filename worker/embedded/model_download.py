@@ -20,7 +20,7 @@ from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from worker.embedded import ollama, programs
 from worker.embedded.cache import cache_folder
-from worker.embedded.narrator import Narrator
+from worker.embedded.terminal import Terminal
 
 _HUB = "https://huggingface.co"
 _ASK_ABOVE_GIGABYTES = 0.5
@@ -28,7 +28,7 @@ _ASK_ABOVE_GIGABYTES = 0.5
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
 
-async def ready_model(desk: Desk, narrator: Narrator) -> LocalModel:
+async def ready_model(desk: Desk, terminal: Terminal) -> LocalModel:
     variables, log = desk.variables(), desk.folder("logs") / "ollama.log"
     hub = variables.get("HF_ENDPOINT", _HUB).rstrip("/")
     stored: set[LocalModel] = set()
@@ -44,10 +44,10 @@ async def ready_model(desk: Desk, narrator: Narrator) -> LocalModel:
                 await _prune(program, log)
         return model
     if model not in stored:
-        _ask_before_download(model, narrator)
-    program = await programs.find_or_install("ollama", desk, narrator)
+        _ask_before_download(model, terminal)
+    program = await programs.find_or_install("ollama", desk, terminal)
     async with _import_lock():
-        await _complete(program, model, hub, log, narrator)
+        await _complete(program, model, hub, log, terminal)
         await _prune(program, log)
     return model
 
@@ -65,20 +65,20 @@ async def _prune(program: str, log: Path) -> None:
         pass
 
 
-def _ask_before_download(model: LocalModel, narrator: Narrator) -> None:
+def _ask_before_download(model: LocalModel, terminal: Terminal) -> None:
     question = f"No model is set. Download {model.repository} ({model.gigabytes} GB) to run on this computer?"
-    if narrator.interactive and model.gigabytes > _ASK_ABOVE_GIGABYTES and not narrator.confirm(question, default=True):
+    if terminal.interactive and model.gigabytes > _ASK_ABOVE_GIGABYTES and not terminal.confirm(question, default=True):
         raise Unavailable("no_model", "Nothing was downloaded; run `copydesk init` to use a provider instead.")
 
 
-async def _complete(program: str, model: LocalModel, hub: str, log: Path, narrator: Narrator) -> None:
+async def _complete(program: str, model: LocalModel, hub: str, log: Path, terminal: Terminal) -> None:
     """Does what is still missing: another desk may have done some of it while this one waited for the lock."""
     async with ollama.temporary_server(program, log) as address:
         is_stored = model in await ollama.stored_models(address)
     folder = cache_folder("downloads") / model.name
     if not is_stored:
-        _download(model, hub, folder, narrator)  # With no server up, which a kill during the download would orphan.
-        narrator.say(f"Importing {model.name} into Ollama, which takes about half a minute.")
+        _download(model, hub, folder, terminal)  # With no server up, which a kill during the download would orphan.
+        terminal.note(f"Importing {model.name} into Ollama, which takes about half a minute.")
     async with ollama.temporary_server(program, log) as address:
         if not is_stored:
             await _import(program, address, model, folder, log)
@@ -102,10 +102,10 @@ def _default_or_fallback(hub: str, stored: set[LocalModel]) -> LocalModel:
     return DEFAULT
 
 
-def _download(model: LocalModel, hub: str, folder: Path, narrator: Narrator) -> None:
+def _download(model: LocalModel, hub: str, folder: Path, terminal: Terminal) -> None:
     """In the main thread, so that Ctrl-C stops it. The next try goes on from what arrived."""
-    narrator.say(f"Downloading {model.repository} ({model.gigabytes} GB), once, into {cache_folder('models')}.")
-    if not narrator.interactive:
+    terminal.note(f"Downloading {model.repository} ({model.gigabytes} GB), once, into {cache_folder('models')}.")
+    if not terminal.interactive:
         disable_progress_bars()
     files = [model.weights] if model.weights.endswith(".gguf") else [model.weights, "*.json", "merges.txt"]
     try:

@@ -12,7 +12,7 @@ from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from worker.embedded import ollama_versions
 from worker.embedded.cache import cache_folder
-from worker.embedded.narrator import Narrator
+from worker.embedded.terminal import Terminal
 
 _PACKAGES = {
     "temporal": "temporalio-cli >=1.7",
@@ -60,26 +60,26 @@ def why_ollama_is_passed_over() -> str | None:
     )
 
 
-async def find_or_install(program: str, desk: Desk, narrator: Narrator) -> str:
+async def find_or_install(program: str, desk: Desk, terminal: Terminal) -> str:
     if found := find(program):
         return found
     async with AsyncFileLock(_prefix(program).with_suffix(".lock")):
         if not find(program):
-            await _install(program, desk.settings().conda_channel, narrator)
+            await _install(program, desk.settings().conda_channel, terminal)
     return find(program) or program
 
 
-async def _install(program: str, channel: str, narrator: Narrator) -> None:
+async def _install(program: str, channel: str, terminal: Terminal) -> None:
     import rattler
 
-    narrator.say(f"Installing {program} from {public_form(channel)}, once, into {_prefix(program)}.")
+    terminal.note(f"Installing {program} from {public_form(channel)}, once, into {_prefix(program)}.")
     _finished_mark(program).unlink(missing_ok=True)
     shutil.rmtree(_prefix(program), ignore_errors=True)  # An interrupted installation, or an untested version.
     try:
         packages = await rattler.solve(
             [channel], [_PACKAGES[program]], virtual_packages=rattler.VirtualPackage.detect()
         )
-        await rattler.install(packages, target_prefix=_prefix(program), show_progress=narrator.interactive)
+        await rattler.install(packages, target_prefix=_prefix(program), show_progress=terminal.interactive)
     except Exception as error:  # Rattler's errors share no narrower base.
         why = excerpt(str(error).replace(channel, public_form(channel)), 200)
         wanted = f"a version from {ollama_versions.IN_WORDS}" if program == "ollama" else "it"

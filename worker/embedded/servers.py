@@ -15,7 +15,7 @@ from copydesk.errors import DeskError, Unavailable
 from copydesk.temporal import connection, tracing
 from worker.embedded import ollama, ports, processes, programs, temporal_server
 from worker.embedded.cache import cache_folder
-from worker.embedded.narrator import Narrator
+from worker.embedded.terminal import Terminal
 
 log = logging.getLogger(__name__)
 
@@ -24,17 +24,17 @@ def _lock(desk: Desk) -> AsyncFileLock:
     return AsyncFileLock(desk.folder() / "servers.lock")
 
 
-async def ensure_temporal(desk: Desk, narrator: Narrator) -> None:
+async def ensure_temporal(desk: Desk, terminal: Terminal) -> None:
     tracing.interceptors(desk)  # A missing extra is said now, and not taken for a server that is slow to answer.
     if connection.outside_address(desk) is None:
         async with _lock(desk):
-            await temporal_server.ensure(desk, narrator)
+            await temporal_server.ensure(desk, terminal)
 
 
-async def restart_if_astray(desk: Desk, narrator: Narrator) -> None:
-    if (server := pid_files.first(desk, "temporal")) and temporal_server.is_astray(desk, server):
-        narrator.say("Temporal's database was moved or deleted, so Temporal is restarting.")
-        await ensure_temporal(desk, narrator)
+async def restart_if_database_moved(desk: Desk, terminal: Terminal) -> None:
+    if (server := pid_files.first(desk, "temporal")) and temporal_server.has_lost_its_database(desk, server):
+        terminal.note("Temporal's database was moved or deleted, so Temporal is restarting.")
+        await ensure_temporal(desk, terminal)
 
 
 async def has_model(desk: Desk) -> bool:
@@ -52,19 +52,19 @@ async def _stored_models() -> set[LocalModel]:
         return await ollama.stored_models(address)
 
 
-async def ensure_model(desk: Desk, narrator: Narrator) -> None:
+async def ensure_model(desk: Desk, terminal: Terminal) -> None:
     wanted = desk.variables().get("COPYDESK_MODEL")
     if (server := pid_files.first(desk, "ollama")) and wanted in (None, server.model):
         return
     from worker.embedded.model_download import ready_model  # The hub's library is slow to import.
 
     if reason := programs.why_ollama_is_passed_over():
-        narrator.say(reason)
-    await _serve_model(desk, await ready_model(desk, narrator), narrator)
+        terminal.note(reason)
+    await _serve_model(desk, await ready_model(desk, terminal), terminal)
 
 
-async def _serve_model(desk: Desk, model: LocalModel, narrator: Narrator) -> None:
-    program, log_file = await programs.find_or_install("ollama", desk, narrator), desk.folder("logs") / "ollama.log"
+async def _serve_model(desk: Desk, model: LocalModel, terminal: Terminal) -> None:
+    program, log_file = await programs.find_or_install("ollama", desk, terminal), desk.folder("logs") / "ollama.log"
     async with _lock(desk):
         server = pid_files.first(desk, "ollama")
         if server is None or server.model != model.name:
@@ -78,7 +78,7 @@ async def _serve_model(desk: Desk, model: LocalModel, narrator: Narrator) -> Non
 
 
 async def supervise(
-    desk: Desk, narrator: Narrator, target: connection.Target, own: pid_files.Announcement, cleanup: AsyncExitStack
+    desk: Desk, terminal: Terminal, target: connection.Target, own: pid_files.Announcement, cleanup: AsyncExitStack
 ) -> NoReturn:
     """Starts again any server that was running and has died. It raises once this process can no longer serve."""
     seen = {server.part: server for server in pid_files.alive(desk, *pid_files.SERVERS)}
@@ -96,13 +96,13 @@ async def supervise(
             problem = f"Another program took {target.address} while Temporal was down; start this process again."
             raise Unavailable("temporal_moved", problem)
         try:
-            await restart_if_astray(desk, narrator)
+            await restart_if_database_moved(desk, terminal)
             for part in seen.keys() - alive.keys():
                 log.warning("The embedded %s has stopped; starting it again.", part)
                 if model := seen[part].model:
-                    await _serve_model(desk, CATALOGUE[model], narrator)
+                    await _serve_model(desk, CATALOGUE[model], terminal)
                 else:
-                    await ensure_temporal(desk, narrator)
+                    await ensure_temporal(desk, terminal)
         except DeskError as error:
             log.error("%s", error.detail)
             await asyncio.sleep(5)

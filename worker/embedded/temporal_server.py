@@ -19,7 +19,7 @@ from copydesk.models.payloads import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
 from copydesk.temporal import connection
 from copydesk.temporal.connection import RPC_TIMEOUT, Target
 from worker.embedded import ports, processes, programs
-from worker.embedded.narrator import Narrator
+from worker.embedded.terminal import Terminal
 
 RETENTION = timedelta(days=365)
 
@@ -45,14 +45,14 @@ def command(program: str, database: Path, port: int, ui_port: int) -> list[str]:
     ]
 
 
-async def ensure(desk: Desk, narrator: Narrator) -> Announcement:
+async def ensure(desk: Desk, terminal: Terminal) -> Announcement:
     """The desk's server, started if need be. The caller holds the servers' lock."""
     log = desk.folder("logs") / "temporal.log"
-    if (server := pid_files.first(desk, "temporal")) and is_astray(desk, server):
+    if (server := pid_files.first(desk, "temporal")) and has_lost_its_database(desk, server):
         await asyncio.to_thread(server.stop, 3)
         server = None
     if server is None:
-        program = await programs.find_or_install("temporal", desk, narrator)
+        program = await programs.find_or_install("temporal", desk, terminal)
         for address in {part.temporal for part in pid_files.alive(desk, *pid_files.OWN_PARTS) if part.temporal}:
             await ports.wait_until_free(int(address.rpartition(":")[2]), 10)  # They will call it nowhere else.
         port, ui_port = ports.kept_port(desk, "temporal"), ports.kept_port(desk, "temporal_ui")
@@ -66,7 +66,7 @@ async def ensure(desk: Desk, narrator: Narrator) -> Announcement:
     return server
 
 
-def is_astray(desk: Desk, server: Announcement) -> bool:
+def has_lost_its_database(desk: Desk, server: Announcement) -> bool:
     """Whether its database was moved or deleted under it, so that it could not open it again."""
     return server.database is not None and not (
         (identity := identity_of(desk.temporal_file)) and identity == identity_of(Path(server.database))

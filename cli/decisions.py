@@ -1,0 +1,132 @@
+"""Makes one decision: shows the gate, asks for a confirmation and a reason, submits it, and says what follows."""
+
+from tempfile import NamedTemporaryFile
+
+from pydantic import ValidationError
+
+from cli.exits import Exit
+from cli.session import Session
+from cli.ui import display, prompts
+from cli.ui.answers import Fields
+from copydesk.errors import DeskError, Invalid, Refused
+from copydesk.models.requests import Action, Decision
+from copydesk.models.views import AuditEntry, Gate, GateKind, Pending, Run, Status
+
+SETTLE_SECONDS = 10  # How long to wait for the effect of a decision that leads to no model call.
+
+
+async def decide(session: Session, run: Run, gate: str | None, fields: Fields) -> Exit:
+    """With a `gate` id, the decision is submitted at once. Without one, the open gate is shown first."""
+    client, action = await session.client(), Action(str(fields["action"]))
+    if run.status.is_open:
+        await session.ensure_desk(needs_model=_leads_to_a_model_call(run, action))
+    if gate is None:
+        run = await client.get(run.id, wait=2)
+        shown = open_gate_for(run, action)
+        session.terminal.discard_type_ahead()
+        display.show_gate(session.terminal, shown, session.output_folder)
+        session.unfinished_run = run.id
+        if (confirmed := _confirm(session, shown, fields)) is None:
+            session.terminal.json(run)
+            session.say_how_to_go_on()
+            return Exit.WAITING
+        session.unfinished_run = None
+        gate, fields = shown.id, confirmed
+
+    outcome = await submit(session, run.id, gate, fields)
+    session.terminal.json(outcome)
+    if isinstance(outcome, Pending):
+        session.terminal.warn(outcome.detail)
+        return Exit.WAITING
+    session.terminal.print(f"Recorded: {outcome.action} by {outcome.approver}, at gate {outcome.gate}.")
+    if run.kind == "chat":
+        session.terminal.print(f"The chat goes on. Follow it with `copydesk resume {run.id}`")
+        return Exit.DONE
+    is_write = gate.startswith(GateKind.WRITE) and action is not Action.REVISE
+    settles_quickly = is_write or action in (Action.REJECT, Action.BACK)
+    run = await client.get(run.id, wait=SETTLE_SECONDS if settles_quickly else 0)
+    say_what_is_next(session, run)
+    if is_write and action is Action.APPROVE and run.status is not Status.DONE:
+        return Exit.WAITING
+    return Exit.DONE
+
+
+async def submit(session: Session, run: str, gate: str, fields: Fields) -> AuditEntry | Pending:
+    try:
+        decision = Decision.model_validate({"gate": gate, "approver": session.name, "reason": session.reason, **fields})
+        return await (await session.client()).decide(run, decision)
+    except (DeskError, ValidationError) as error:
+        content = fields.get("content")
+        if content and session.terminal.interactive:  # Text from the editor is saved nowhere else.
+            with NamedTemporaryFile("w", encoding="utf-8", prefix=f"{run}-", suffix=".md", delete=False) as kept:
+                kept.write(str(content))
+            session.terminal.warn(f"Your text is kept. Use it with `copydesk edit {run} --file {kept.name}`")
+        if isinstance(error, DeskError) and error.code == "reason_required":
+            error.detail = error.detail.replace('"reason"', "--reason")
+        raise
+
+
+def _leads_to_a_model_call(run: Run, action: Action) -> bool:
+    if run.kind == "chat" or action is Action.REVISE:
+        return True
+    at_write_gate = run.gate is not None and run.gate.kind is GateKind.WRITE
+    return action in (Action.PICK, Action.APPROVE) and not at_write_gate
+
+
+def open_gate_for(run: Run, action: Action) -> Gate:
+    if not run.status.is_open:
+        raise Refused("run_closed", f"Run {run.id} is {run.status}, and takes no more decisions.")
+    if run.gate is None:
+        raise Refused("stale_gate", f"Run {run.id} is still working; follow it with `copydesk resume {run.id}`.")
+    if action not in run.gate.actions:
+        valid = ", ".join(run.gate.actions)
+        raise Invalid("invalid_action", f"Run {run.id} is at its {run.gate.kind} gate, which takes: {valid}.")
+    return run.gate
+
+
+def _confirm(session: Session, gate: Gate, fields: Fields) -> Fields | None:
+    """Anything but a yes leaves the gate open: a no to `approve` is not a rejection."""
+    questions = {
+        Action.PICK: f"Pick title {fields['choice']}?" if "choice" in fields else "Use your own title?",
+        Action.APPROVE: prompts.APPROVALS.get(gate.kind, ""),
+        Action.REVISE: "Ask for this revision?",
+        Action.EDIT: "Make this change?",
+        Action.BACK: "Go back, without the revision?",
+        Action.REJECT: "Reject it?",
+    }
+    if fields == {"action": Action.PICK}:
+        answer = prompts.ask_title(session.terminal, gate)
+    else:
+        answer = fields if session.terminal.confirm(questions[Action(str(fields["action"]))]) else None
+    return ask_reason(session, gate, answer) if answer else None
+
+
+def say_what_is_next(session: Session, run: Run) -> None:
+    if not run.status.is_open:
+        display.show_end(session.terminal, run, session.output_folder)
+    elif run.gate:
+        display.show_findings(session.terminal, run.gate)
+        session.terminal.print(f"Run {run.id} waits at gate {run.gate.id}: `copydesk resume {run.id}`")
+    else:
+        session.terminal.print(f"The run goes on. Follow it with `copydesk resume {run.id}`")
+
+
+def ask_reason(session: Session, gate: Gate, fields: Fields) -> Fields | None:
+    if fields.get("reason"):
+        return fields
+    if fields["action"] == "revise" and session.terminal.interactive:
+        while (note := session.terminal.ask("What should change?")) is not None:
+            if note.strip():
+                return fields | {"reason": note}
+        return None
+    if session.reason or not session.terminal.interactive:
+        return fields | {"reason": session.reason}
+    required = not session.remote_url and session.desk.settings().require_reason
+    required |= gate.risk == "destructive" and fields["action"] == "approve"
+    if fields["action"] not in ("approve", "reject") and not required:
+        return fields
+    prompt = "Why? This needs a reason:" if required else "Why? For the record, or Enter to skip:"
+    while (line := session.terminal.ask(prompt)) is not None:
+        if line.strip() or not required:
+            return fields | {"reason": line}
+    return None

@@ -1,0 +1,87 @@
+"""The questions at a gate. Each `ask_` function returns the fields of a decision, or None to leave the gate open."""
+
+import click
+
+from cli.ui import answers
+from cli.ui.answers import Fields
+from cli.ui.terminal import Terminal
+from copydesk.editorial.frame import Frame
+from copydesk.errors import Unavailable
+from copydesk.models.views import Gate, GateKind
+
+APPROVALS = {
+    GateKind.OUTLINE: "Write from this outline?",
+    GateKind.WRITE: "Write this file?",
+    GateKind.TOOL: "Make this call?",
+    GateKind.RESUME: "Try that step again?",
+}
+
+
+def ask_title(terminal: Terminal, gate: Gate) -> Fields | None:
+    offered = len(gate.titles or [])
+    other_ways = "type your own, or r for others" if terminal.interactive else "or type your own"
+    while (line := terminal.ask(f"Pick a title (1-{offered}), {other_ways}:")) is not None:
+        if terminal.interactive and answers.normalized(line) == "r":
+            return {"action": "revise"}
+        answer = answers.title_answer(line)
+        if answer.get("title") or answer.get("choice") in range(1, offered + 1):
+            return {"action": "pick", **answer}
+        terminal.warn(f'Give a number from 1 to {offered}, or a title. Put a title such as "1984" in quotes.')
+        if not terminal.interactive:
+            break
+    return None
+
+
+def ask_about_text(terminal: Terminal, gate: Gate) -> Fields | None:
+    """At an outline gate or a write gate."""
+    question, is_write = APPROVALS[gate.kind], gate.kind is GateKind.WRITE
+    if not terminal.interactive:
+        line = terminal.ask(f"{question} [y/N]")
+        return None if line is None else {"action": "approve" if answers.is_yes(line) else "reject"}
+    menu = f"[y]es, [n]o, [r]evise, [e]dit, {'[p]ath, ' if is_write else ''}[l]ater"
+    while (line := terminal.ask(f"{question} {menu}:")) is not None:
+        word = answers.normalized(line)
+        if answers.is_yes(line) or answers.is_no(line):
+            return {"action": "approve" if answers.is_yes(line) else "reject"}
+        if word in ("l", "later"):
+            break
+        if word in ("r", "revise"):
+            return _ask_section(terminal, gate.content or "") if is_write else {"action": "revise"}
+        if word in ("e", "edit") and (content := edit_in_editor(terminal, gate.content or "")):
+            return {"action": "edit", "content": content}
+        if word in ("p", "path") and is_write and (path := terminal.ask("New path, inside output/:")):
+            return {"action": "edit", "path": path}
+    return None
+
+
+def ask_about_tool(terminal: Terminal) -> Fields | None:
+    menu = "[y]es, [n]o, [l]ater" if terminal.interactive else "[y]es, [n]o"
+    while (line := terminal.ask(f"{APPROVALS[GateKind.TOOL]} {menu}:")) is not None:
+        if answers.is_yes(line) or answers.is_no(line) or not terminal.interactive:
+            return {"action": "approve" if answers.is_yes(line) else "reject"}
+        if answers.normalized(line) in ("l", "later"):
+            break
+    return None
+
+
+def _ask_section(terminal: Terminal, content: str) -> Fields | None:
+    sections = Frame(content, has_sources=True).offered_sections
+    if len(sections) < 2:
+        return {"action": "revise"}
+    for number, section in enumerate(sections, 1):
+        terminal.print(f"  {number}. {section.heading}")
+    line = terminal.ask("Which section? Its number, or Enter for the whole draft:")
+    return None if line is None else {"action": "revise", "section": answers.normalized(line) or None}
+
+
+def edit_in_editor(terminal: Terminal, content: str) -> str | None:
+    try:
+        edited = click.edit(content, extension=".md", require_save=False)
+    except click.ClickException as error:
+        raise Unavailable("no_editor", f"{error.message}; set EDITOR, or use `copydesk edit --file`.") from None
+    except UnicodeDecodeError:
+        raise Unavailable("no_editor", "The editor did not save UTF-8; use `copydesk edit --file`.") from None
+    if edited is None or edited == content:
+        terminal.note("The text is unchanged.")
+        return None
+    return edited
