@@ -10,8 +10,9 @@ from activities.gates.prepare import Prepared
 from benchmarks.harness import http_client, report, rested, scratch_desk, start
 from copydesk.models.payloads import Draft, OpenGate, Question
 from copydesk.models.requests import RunRequest
-from copydesk.models.titles import TitleRule
-from copydesk.record import blobs, runs
+from copydesk.models.settings import Profile
+from copydesk.operations.start import CheckedRequest
+from copydesk.record import blobs
 from copydesk.record.database import Record
 from copydesk.temporal import connection
 from tests.support.mock_model import Held
@@ -27,11 +28,11 @@ def fill(desk):
     with record.transaction(write=True) as db:
         for number in range(WAITING):
             title = f"Tea, part {number}"
-            job, _ = runs.create(db, RunRequest(brief=title, title=title, requester="li"), TitleRule())
+            job, _ = CheckedRequest(RunRequest(brief=title, title=title, requester="li"), Profile(), []).store(db, None)
             content = f"# {title}\n\n{prose(800)}\n".encode()
             draft = Draft(sha256=blobs.put(db, content))
             question = Question(kind="write", title=title, draft=draft)
-            asked = OpenGate(run=job.run, number=1, question=question, expires_in=job.expires_in)
+            asked = OpenGate(run=job.run, number=1, question=question, expires_in=job.plan.expires_in)
             open_gate(db, desk, asked, Prepared(content, ".md"))
     record.close()
 

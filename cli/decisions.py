@@ -9,7 +9,9 @@ from cli.session import Session
 from cli.ui import display, prompts
 from cli.ui.answers import Fields
 from copydesk.errors import DeskError, Invalid, Refused
+from copydesk.gate.actions import why_a_reason_is_needed
 from copydesk.models.requests import Action, Decision
+from copydesk.models.settings import Settings
 from copydesk.models.views import AuditEntry, Gate, GateKind, Pending, Run, Status
 
 SETTLE_SECONDS = 10  # How long to wait for the effect of a decision that leads to no model call.
@@ -121,8 +123,9 @@ def ask_reason(session: Session, gate: Gate, fields: Fields) -> Fields | None:
         return None
     if session.reason or not session.terminal.interactive:
         return fields | {"reason": session.reason}
-    required = not session.remote_url and session.desk.settings().require_reason
-    required |= gate.risk == "destructive" and fields["action"] == "approve"
+    # A remote desk's settings are not known here. It refuses a decision that lacks a reason, and says so.
+    settings = Settings() if session.remote_url else session.desk.settings()
+    required = why_a_reason_is_needed(Action(str(fields["action"])), gate, settings) is not None
     if fields["action"] not in ("approve", "reject") and not required:
         return fields
     prompt = "Why? This needs a reason:" if required else "Why? For the record, or Enter to skip:"

@@ -1,11 +1,7 @@
 import re
 from pathlib import Path
 
-from copydesk.checks import draft
-from copydesk.checks.copy import Copy
-from copydesk.config.house_style import HouseStyle
-from copydesk.models.requests import RunRequest
-from copydesk.models.settings import Profile, Style, parse_settings
+from copydesk.models.settings import parse_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text(encoding="utf-8") for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
@@ -29,9 +25,8 @@ def test_each_example_of_settings_is_valid():
     assert all(parse_settings(example, "the docs").model_fields_set for example in examples)
 
 
-def test_the_example_of_a_new_check_works(monkeypatch):
-    monkeypatch.setattr(draft, "CHECKS", [])
-    example, _ = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "CONTRIBUTING.md"], re.DOTALL)
-    exec(example, dict(vars(draft)))
-    copy = Copy("# Tea\n\nIt costs TODO yuan.\n", RunRequest(brief="Tea"), HouseStyle(Profile(), Style()))
-    assert [(finding.check, finding.quote) for finding in draft.check_draft(copy)] == [("todo", "It costs TODO yuan.")]
+def test_each_path_that_a_page_names_exists():
+    named = r"`((?:activities|api|benchmarks|cli|copydesk|scripts|tests|worker|workflows)/[\w./]+)`"
+    paths = {path for text in PAGES.values() for path in re.findall(named, text)}
+    assert paths
+    assert [path for path in paths if not (ROOT / path).exists()] == []

@@ -8,13 +8,13 @@ from temporalio.exceptions import ApplicationError
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
 from activities.model.waits import NO_LOCAL_MODEL, SETTINGS_FAULTS, come_back_later, show_wait, step_error
+from copydesk.common.clock import now
 from copydesk.desk import SETTINGS_FILE, Desk
 from copydesk.errors import DeskError
 from copydesk.models.steps import Step
 from copydesk.models.views import Halt
 from copydesk.record import runs
 from copydesk.record.database import Record
-from copydesk.record.tables import now
 
 _LOCAL_MODEL_RESTART_SECONDS = 10
 

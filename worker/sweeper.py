@@ -6,11 +6,11 @@ from typing import NoReturn
 
 from sqlalchemy import Connection
 
+from copydesk.common.clock import now
 from copydesk.common.periodic import every
 from copydesk.operations.recover import LostRuns
 from copydesk.record import facts, jobs, runs, submissions
 from copydesk.record.database import Record
-from copydesk.record.tables import now
 from copydesk.temporal.dispatcher import Dispatcher
 
 _INTERVAL = timedelta(seconds=1)

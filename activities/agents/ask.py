@@ -12,6 +12,7 @@ from activities.model import reasoning, replies, schemas
 from activities.model.faults import Fault
 from activities.model.task import Messages, ParsedReply, Reply, Task
 from activities.tools.catalogue import Catalogue
+from copydesk.common.clock import now
 from copydesk.config.agent import Agent
 from copydesk.config.house_style import HouseStyle
 from copydesk.editorial import titles
@@ -23,7 +24,6 @@ from copydesk.models.steps import (
 )
 from copydesk.models.views import Stage
 from copydesk.record import events, sources, transcript
-from copydesk.record.tables import now
 from copydesk.record.transcript import MAIN
 
 _SCHEMAS = {"title": schemas.TITLES, "outline": schemas.OUTLINE}

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from sqlalchemy import Connection
 
 from activities.gates.prepare import Prepared
+from copydesk.common.clock import now
 from copydesk.common.fence import Fence, name_for
 from copydesk.desk import Desk
 from copydesk.errors import Invalid
@@ -18,7 +19,6 @@ from copydesk.models.payloads import Draft, GateRef, OpenedGate, OpenGate, Quest
 from copydesk.models.views import File, GateKind, Stage, Status, Subject
 from copydesk.record import audit, blobs, events, gates, jobs, notices, runs, tables, transcript
 from copydesk.record.audit import NOBODY, Act
-from copydesk.record.tables import now
 
 _INSERT = tables.gates.insert()
 # A file with any other extension is text.

@@ -17,6 +17,7 @@ from activities.gates.rounds import Round, round_for
 from copydesk.checks.copy import Copy
 from copydesk.checks.draft import CHECKS, WITHOUT_A_BRIEF, Check, check_draft, check_failed
 from copydesk.common import child_process, limits
+from copydesk.common.clock import now
 from copydesk.common.language import length_of
 from copydesk.common.text import one_line
 from copydesk.config.house_style import PROFILE_ALIASES
@@ -30,7 +31,6 @@ from copydesk.models.payloads import OpenGate, Question
 from copydesk.models.requests import Format
 from copydesk.models.views import Change, Finding
 from copydesk.record.database import Record
-from copydesk.record.tables import now
 
 _SOURCE_CHARACTERS_TO_ONE = 50  # Sources are only searched, which is that much quicker.
 _LONG_TEXTS = ThreadPoolExecutor(2, "long-texts")  # Their own queue, so that they hold up no other run.

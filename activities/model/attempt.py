@@ -22,6 +22,7 @@ from activities.model.request import Prompt, Request
 from activities.model.retry_limits import RetryLimits
 from activities.model.task import Messages, ParsedReply, Reply, Task
 from activities.model.telemetry import log_call, traced
+from copydesk.common.clock import now
 from copydesk.common.text import without_controls
 from copydesk.config.agent import Agent
 from copydesk.config.budgets import Allowance, Spend, TokenCounts, estimate_tokens
@@ -33,7 +34,6 @@ from copydesk.models.payloads import Result
 from copydesk.models.settings import Settings
 from copydesk.record import waits
 from copydesk.record.database import Record
-from copydesk.record.tables import now
 from copydesk.record.usage import CallState, Outcome
 
 _BUDGET_POLL_SECONDS = 0.2

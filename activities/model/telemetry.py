@@ -14,10 +14,10 @@ from activities.model.faults import Fault
 from activities.model.request import Request
 from activities.model.task import Reply
 from copydesk.common.addresses import public_form
+from copydesk.common.clock import now
 from copydesk.config.agent import Agent
 from copydesk.desk import Desk
 from copydesk.models.steps import Step
-from copydesk.record.tables import now
 
 log = logging.getLogger(__name__)
 _TRACER = trace.get_tracer("copydesk")

@@ -6,11 +6,11 @@ from datetime import timedelta
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
+from copydesk.common.clock import now
 from copydesk.models.steps import Step
 from copydesk.models.views import Halt, Wait
 from copydesk.record import waits
 from copydesk.record.database import Record
-from copydesk.record.tables import now
 
 # A typo in the settings can cause these. A step raises them unchanged, and the worker decides whether to wait.
 SETTINGS_FAULTS = ("bad_settings", "unreadable", "unknown_profile", "no_key", "no_endpoint", "no_model")

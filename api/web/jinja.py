@@ -1,7 +1,7 @@
 """The templates, with what they may call, once for each language."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 
@@ -11,9 +11,11 @@ from markupsafe import Markup
 
 from api.web import draft_html, labels
 from api.web.explanations import amount, budget_to_exceed, explained, finding_explained
+from copydesk.common.clock import now
 from copydesk.common.text import excerpt, sha256, timestamp
 from copydesk.common.translation import Language, translations
 from copydesk.editorial.word_count import counted
+from copydesk.gate import digest
 from copydesk.models import findings
 
 _HERE = Path(__file__).parent
@@ -25,9 +27,10 @@ def templates(language: Language) -> Environment:
     _ = catalogue.gettext
     loader = FileSystemLoader(_HERE / "templates")
     environment = Environment(loader=loader, autoescape=True, auto_reload=False, trim_blocks=True, lstrip_blocks=True)
-    environment.globals |= {"_": _, "ngettext": catalogue.ngettext, "labels": labels, "now": partial(datetime.now, UTC)}
+    environment.globals |= {"_": _, "ngettext": catalogue.ngettext, "labels": labels, "now": now}
     environment.globals["assets"] = sha256(b"".join(map(Path.read_bytes, sorted(_HERE.glob("static/*")))))[:8]
     environment.filters |= {
+        "gate_kind": digest.kind_of,
         "article": draft_html.article,
         "in_reading_order": draft_html.in_reading_order,
         "with_changes": draft_html.with_changes,

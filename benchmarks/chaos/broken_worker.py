@@ -3,7 +3,7 @@
 from cli.main import main
 from copydesk.gate import write_file
 from copydesk.models.requests import Action
-from copydesk.record import blobs, gates
+from copydesk.record import gates
 
 honest_answer = gates.answer_of
 
@@ -16,5 +16,5 @@ def careless_answer(db, gate):
 
 
 gates.answer_of = careless_answer
-write_file._approved_bytes = lambda db, gate, subject: blobs.get(db, subject.sha256)
+write_file.is_approved = lambda db, gate: True
 main()

@@ -6,6 +6,7 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from copydesk import permissions
+from copydesk.common.clock import now
 from copydesk.common.fence import Fence
 from copydesk.gate.judge import judge
 from copydesk.gate.refusals import Arrival, Refusal, refuse
@@ -15,7 +16,6 @@ from copydesk.models.views import Stage, Status
 from copydesk.record import audit, events, gates, jobs, lost_runs, notices, runs, submissions, transcript, usage
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.submissions import CANCEL, STOP, ChatContext, Submission
-from copydesk.record.tables import now
 
 
 def submit_cancel(db: Connection, run_id: str, cancellation: Cancellation, caller: Caller) -> Submission | None:

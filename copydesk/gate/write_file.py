@@ -11,6 +11,7 @@ from secrets import token_hex
 from sqlalchemy import Connection, select
 
 from copydesk.common import fsync, limits
+from copydesk.common.clock import now
 from copydesk.common.fence import Fence
 from copydesk.common.text import sha256
 from copydesk.errors import DeskError, Invalid, Refused
@@ -24,7 +25,7 @@ from copydesk.record.audit import NOBODY, Act
 from copydesk.record.database import Record
 from copydesk.record.gates import GateRow
 from copydesk.record.hosts import check_folder
-from copydesk.record.tables import now, writes
+from copydesk.record.tables import writes
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 

@@ -7,6 +7,7 @@ import asyncio
 
 from sqlalchemy import Connection
 
+from copydesk.common.clock import now
 from copydesk.common.fence import Fence
 from copydesk.errors import Unavailable
 from copydesk.gate.write_file import settle_abandoned
@@ -16,7 +17,6 @@ from copydesk.record import gates, jobs, lost_runs, runs
 from copydesk.record.database import Record
 from copydesk.record.gates import GateRow
 from copydesk.record.runs import RunRow
-from copydesk.record.tables import now
 from copydesk.temporal.dispatcher import Dispatcher
 
 _ASKED_AT_ONCE = 16

@@ -137,10 +137,6 @@ class Reader:
         """The actions of the run's gate that this caller is allowed."""
         return actions.allowed(self.caller, run.gate, run.requester, self.desk.settings()) if run.gate else []
 
-    def may_read(self, run: Run) -> bool:
-        """Whether this caller may read what was said in the run."""
-        return privacy.may_read(self.caller, run)
-
     async def has_users(self) -> bool:
         return await self.record.read(users.exist)
 
@@ -190,6 +186,7 @@ class Reader:
         return await self.record.read(privacy.hidden_among, self.caller, list(filter(None, runs)))
 
     async def may_read(self, run: str) -> bool:
+        """Whether this caller may read what was said in the run."""
         return not await self.unreadable([run])
 
     async def unreadable(self, runs: Collection[str]) -> set[str]:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, func, literal, select, true, tuple_
 
 from copydesk import pipeline
+from copydesk.common.clock import now
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
 from copydesk.gate.actions import actions_of
@@ -48,7 +49,7 @@ from copydesk.record.cursors import inbox_cursor, inbox_position, page_of, posit
 from copydesk.record.gates import GateState, by_id, by_number, last_to_show, latest, owner
 from copydesk.record.rows import Row
 from copydesk.record.runs import RunRow, check_not_erased, get, longest_waiting_child, no_such_run
-from copydesk.record.tables import Moment, blobs, gates, given, now, runs, tool_calls, writes
+from copydesk.record.tables import Moment, blobs, gates, given, runs, tool_calls, writes
 from copydesk.record.tables import audit as entries
 from copydesk.record.transcript import ToolCallRow
 

@@ -7,13 +7,14 @@ from datetime import datetime
 from pydantic import JsonValue
 from sqlalchemy import ColumnElement, Connection, select
 
+from copydesk.common.clock import now
 from copydesk.common.text import fingerprint
 from copydesk.models.requests import Caller
 from copydesk.models.views import AuditEntry, Page
 from copydesk.record import events
 from copydesk.record.cursors import page_of, position
 from copydesk.record.rows import Rows
-from copydesk.record.tables import audit, chain_head, given, now, runs
+from copydesk.record.tables import audit, chain_head, given, runs
 
 GENESIS = "0" * 64
 ERASE = "erase"

@@ -5,9 +5,10 @@ from datetime import datetime
 from pydantic import JsonValue
 from sqlalchemy import Connection, bindparam, exists, func, select
 
+from copydesk.common.clock import now
 from copydesk.models.views import Event
 from copydesk.record.rows import Row
-from copydesk.record.tables import events, now, runs
+from copydesk.record.tables import events, runs
 
 
 class EventHeader(Row):

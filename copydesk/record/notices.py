@@ -5,11 +5,12 @@ from enum import StrEnum
 
 from sqlalchemy import Connection, bindparam, func, select
 
+from copydesk.common.clock import now
 from copydesk.models.views import GateKind, Halt, Notice, Status
 from copydesk.record.gates import GateState
 from copydesk.record.privacy import CHAT_LABEL
 from copydesk.record.rows import Row
-from copydesk.record.tables import audit, gates, notices, now, runs
+from copydesk.record.tables import audit, gates, notices, runs
 
 ENDED = "ended"
 _EARLIEST_REMINDER = timedelta(days=1)

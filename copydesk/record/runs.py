@@ -10,6 +10,7 @@ from anyascii import anyascii
 from pydantic import JsonValue
 from sqlalchemy import Connection, func, or_, select
 
+from copydesk.common.clock import now
 from copydesk.common.text import excerpt
 from copydesk.errors import NotFound
 from copydesk.models.jobs import ChatJob, Job
@@ -18,7 +19,7 @@ from copydesk.models.views import File, Finding, Halt, RunKind, Stage, Status
 from copydesk.record import events
 from copydesk.record.rows import Row, to_columns
 from copydesk.record.search import search_form
-from copydesk.record.tables import gates, given, now, runs
+from copydesk.record.tables import gates, given, runs
 
 OPEN = [status for status in Status if status.is_open]
 _SLUG_CHARACTERS = 32

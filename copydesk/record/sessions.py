@@ -5,11 +5,12 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, select
 
+from copydesk.common.clock import now
 from copydesk.common.text import sha256
 from copydesk.errors import Unauthenticated
 from copydesk.models.requests import Caller
 from copydesk.record import users
-from copydesk.record.tables import now, sessions
+from copydesk.record.tables import sessions
 from copydesk.record.tables import users as users_table
 
 LIFETIME = timedelta(days=30)

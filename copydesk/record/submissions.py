@@ -6,6 +6,7 @@ from uuid import NAMESPACE_OID, uuid5
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
+from copydesk.common.clock import now
 from copydesk.models.payloads import Answer
 from copydesk.models.requests import Budget, Caller
 from copydesk.models.views import AuditEntry
@@ -13,7 +14,7 @@ from copydesk.record import audit
 from copydesk.record.audit import Act
 from copydesk.record.rows import Row, to_columns
 from copydesk.record.tables import audit as entries
-from copydesk.record.tables import given, now, submissions
+from copydesk.record.tables import given, submissions
 
 CANCEL = "cancel"
 STOP = "stop"

@@ -37,10 +37,6 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
 def given(table: Table, *names: str) -> list[ColumnElement[bool]]:
     """`column = :its_name`. What every run uses is built once with these, since building costs more than running."""
     return [table.c[name] == bindparam(f"its_{name}") for name in names]

@@ -11,13 +11,14 @@ from typing import Literal, TypedDict, Unpack
 from pydantic import BaseModel, Field, JsonValue
 from sqlalchemy import Connection, func, select
 
+from copydesk.common.clock import now
 from copydesk.common.text import without_controls
 from copydesk.models.payloads import Draft
 from copydesk.models.views import CallOutcome, Finding, Risk
 from copydesk.record import events
 from copydesk.record.rows import Row, to_columns
 from copydesk.record.search import search_form
-from copydesk.record.tables import messages, now, tool_calls
+from copydesk.record.tables import messages, tool_calls
 
 MAIN = 0
 MAY_HAVE_RUN = "The call may have run: look, before you repeat it."

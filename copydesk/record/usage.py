@@ -7,6 +7,7 @@ from enum import StrEnum
 from pydantic import JsonValue
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select
 
+from copydesk.common.clock import now
 from copydesk.config.budgets import Account, Allowance, Scope, Spend
 from copydesk.models.requests import Budget
 from copydesk.models.settings import Settings
@@ -19,7 +20,7 @@ from copydesk.record import blobs, jobs
 from copydesk.record.rows import Rows
 from copydesk.record.runs import RunRow
 from copydesk.record.search import is_account
-from copydesk.record.tables import given, now, raised_budgets, usage
+from copydesk.record.tables import given, raised_budgets, usage
 from copydesk.record.tables import runs as run_rows
 
 

@@ -5,11 +5,12 @@ import secrets
 
 from sqlalchemy import Connection, select
 
+from copydesk.common.clock import now
 from copydesk.common.text import sha256
 from copydesk.errors import Invalid, NotFound, Unauthenticated
 from copydesk.models.requests import Caller, Channel, Role
 from copydesk.models.views import User
-from copydesk.record.tables import now, users
+from copydesk.record.tables import users
 
 _EVERYONE = select(users)
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, func, select
 
+from copydesk.common.clock import now
 from copydesk.models.steps import (
     DraftStep,
     Step,
@@ -9,7 +10,7 @@ from copydesk.models.steps import (
 from copydesk.models.views import Status, Wait
 from copydesk.record import events, runs, tables
 from copydesk.record.runs import RunRow
-from copydesk.record.tables import given, now
+from copydesk.record.tables import given
 
 _NO_SIGN_OF_LIFE = ("retry", "text_reset", "decision")
 _LATEST = (

@@ -9,8 +9,8 @@ import pytest
 from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode, WorkflowService
 
+from copydesk.common.clock import now
 from copydesk.desk import Desk
-from copydesk.record.tables import now
 from copydesk.temporal import connection
 from tests.support.bench import Bench
 from tests.support.histories import replay

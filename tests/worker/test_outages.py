@@ -11,8 +11,8 @@ from copydesk import client
 from copydesk.errors import Unavailable
 from copydesk.gate.submit import submit
 from copydesk.models.requests import Caller, Decision, RunRequest
-from copydesk.models.titles import TitleRule
-from copydesk.record import runs
+from copydesk.models.settings import Profile
+from copydesk.operations.start import CheckedRequest
 from tests.support.bench import refusal
 from tests.support.histories import replay
 from tests.support.mock_model import ARTICLE, BODY, Held
@@ -121,7 +121,7 @@ async def test_a_decision_stored_but_never_signalled_is_delivered_by_the_sweeper
 
 
 async def test_a_run_recorded_but_never_started_is_started_by_the_sweeper(bench, model):
-    job, _ = await bench.client.record.write(runs.create, RunRequest(brief="Tea"), TitleRule())
+    job, _ = await bench.client.record.write(CheckedRequest(RunRequest(brief="Tea"), Profile(), []).store, None)
     await swept_to(bench, {"id": job.run}, "waiting")
     assert model.calls == ["title"]
 

@@ -7,11 +7,11 @@ from datetime import timedelta
 
 from babel.dates import format_timedelta
 
+from copydesk.common.clock import now
 from copydesk.common.text import N_, excerpt
 from copydesk.common.translation import Language, translations
 from copydesk.models.halts import CAUSES, FAILED
 from copydesk.record.notices import ENDED, DueNotice
-from copydesk.record.tables import now
 
 _ASKS = {
     "title": N_("Pick a title"),

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from sqlalchemy import Connection
 
+from copydesk.common.clock import now
 from copydesk.common.periodic import every
 from copydesk.common.text import sha256
 from copydesk.config import pid_files
@@ -17,7 +18,6 @@ from copydesk.gate.recipients import addresses_of, is_told_of_the_end, person_ca
 from copydesk.record import gates, notices
 from copydesk.record.database import Record
 from copydesk.record.notices import DueNotice, NoticeState
-from copydesk.record.tables import now
 from worker.notices import channels
 from worker.notices.letters import letter_for
 

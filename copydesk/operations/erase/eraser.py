@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from temporalio.service import RPCError
 
 from copydesk import permissions
+from copydesk.common.clock import now
 from copydesk.common.text import N_
 from copydesk.desk import Desk
 from copydesk.errors import Forbidden, Unavailable
@@ -17,7 +18,6 @@ from copydesk.operations.erase import blobs, logs, rows, workflows
 from copydesk.record import audit, jobs
 from copydesk.record.database import Record
 from copydesk.record.runs import RunRow
-from copydesk.record.tables import now
 from copydesk.temporal import connection
 from copydesk.temporal.dispatcher import Dispatcher
 

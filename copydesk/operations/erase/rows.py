@@ -6,6 +6,7 @@ from datetime import datetime
 from pydantic import JsonValue
 from sqlalchemy import Connection, exists, select
 
+from copydesk.common.clock import now
 from copydesk.errors import Refused
 from copydesk.gate.digest import digest_of
 from copydesk.models.views import GateKind, Stage, Status, Subject
@@ -13,7 +14,7 @@ from copydesk.record import jobs
 from copydesk.record import runs as run_rows
 from copydesk.record.runs import RunRow
 from copydesk.record.search import search_form
-from copydesk.record.tables import events, gates, metadata, now, runs, submissions, usage
+from copydesk.record.tables import events, gates, metadata, runs, submissions, usage
 
 ERASED = "(erased)"
 

@@ -9,11 +9,7 @@ import xlwt
 
 from cli.batch import _as_fields
 from cli.sheets.reader import read_sheet
-from copydesk.common.text import fingerprint
 from copydesk.errors import DeskError
-from copydesk.models.requests import RunRequest
-from tests.support.mock_model import MockModel
-from tests.support.web import page
 
 ROWS = [{"brief": "绿茶, 怎么泡", "length": "800"}, {"brief": "Black tea; why\nit is red", "title": "Red"}]
 

@@ -11,8 +11,8 @@ import trustme
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from copydesk.common.clock import now
 from copydesk.desk import Desk
-from copydesk.record.tables import now
 from tests.support.notice_services import MailServer, web_service
 from worker.notices import channels
 from worker.notices.letters import letter_for

@@ -78,7 +78,7 @@ def escaped(pieces: list[Piece], within: str) -> list[Piece]:
 
 
 def _unlink_if_marked_up(word: regex.Match[str], roles: list[Role], characters: list[str]) -> None:
-    """Keeps Hugo from linking a bare address if a backslash or markup touches it, since the link would hold that too."""
+    """Keeps Hugo from linking a bare address that a backslash or markup touches, as the link would hold that too."""
     whole = word.string
     signs = [found.start() for found in _BARE_ADDRESS.finditer(whole, *word.span())]
     touching = range(word.start(), min(word.end() + 1, len(whole)))  # What follows may have become an entity.

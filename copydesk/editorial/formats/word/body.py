@@ -59,7 +59,7 @@ class BodyWriter:
         return "".join(self._block(node, context) for node in nodes)
 
     def _block(self, node: Node, context: _Context) -> str:
-        indent = f'<w:ind w:left="{place.indent}"/>' if context.indent else ""
+        indent = f'<w:ind w:left="{context.indent}"/>' if context.indent else ""
         match node.kind:
             case "paragraph":
                 return _paragraph(self._inlines(node), context.style, indent)

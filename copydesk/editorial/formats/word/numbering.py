@@ -23,7 +23,7 @@ class Numbering:
         """Starts a new ordered list, and returns its items' properties. Lists that shared an id would share a count."""
         list_id = _BULLETS + len(self._lists)
         restart = f'<w:lvlOverride w:ilvl="{depth - 1}"><w:startOverride w:val="{start}"/></w:lvlOverride>'
-        self._lists.append(f'<w:num w:numId="{own}"><w:abstractNumId w:val="{_NUMBERS}"/>{restart}</w:num>')
+        self._lists.append(f'<w:num w:numId="{list_id}"><w:abstractNumId w:val="{_NUMBERS}"/>{restart}</w:num>')
         return _item_of(list_id, depth)
 
     def add_to(self, numbering: BaseOxmlElement) -> None:
@@ -34,13 +34,13 @@ class Numbering:
         for list_id, levels in ((_BULLETS, bullets), (_NUMBERS, numbers)):
             inside = f'<w:multiLevelType w:val="multilevel"/>{"".join(levels)}'
             first_list.addprevious(
-                parse_xml(f'<w:abstractNum {nsdecls("w")} w:abstractNumId="{own}">{inside}</w:abstractNum>')
+                parse_xml(f'<w:abstractNum {nsdecls("w")} w:abstractNumId="{list_id}">{inside}</w:abstractNum>')
             )
         numbering.extend(parse_xml(f"<w:numbering {nsdecls('w')}>{''.join(self._lists)}</w:numbering>"))
 
 
 def _item_of(list_id: int, depth: int) -> str:
-    return f'<w:numPr><w:ilvl w:val="{depth - 1}"/><w:numId w:val="{own}"/></w:numPr>'
+    return f'<w:numPr><w:ilvl w:val="{depth - 1}"/><w:numId w:val="{list_id}"/></w:numPr>'
 
 
 def _level(level: int, kind: str, marker: str) -> str:

@@ -17,11 +17,11 @@ class _Box(NamedTuple):
     height: int
     width: int
 
-    def is_level_with(self, other: "_Place") -> bool:
+    def is_level_with(self, other: "_Box") -> bool:
         overlap = min(self.top + self.height, other.top + other.height) - max(self.top, other.top)
         return 2 * overlap >= min(self.height, other.height)
 
-    def is_plainly_before(self, other: "_Place") -> bool:
+    def is_plainly_before(self, other: "_Box") -> bool:
         """What is higher but further right may be the top of the next column."""
         if self.is_level_with(other):
             return self.left < other.left

@@ -1,4 +1,4 @@
-"""Rewrites the text of a Word file that depends on formatting: hidden and raised runs, symbols, fields and numbering."""
+"""Rewrites the Word text that depends on formatting: hidden and raised runs, symbols, fields and numbering."""
 
 import re
 from collections.abc import Iterator
