@@ -19,6 +19,16 @@ def test_each_link_leads_to_a_file():
     assert [link for link in links if not link.exists()] == []
 
 
+def test_each_link_to_a_heading_finds_it():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", PAGES[page.resolve()], re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [(page, *link) for page, text in PAGES.items() for link in re.findall(r"]\(([\w./-]*)#([\w-]+)\)", text)]
+    assert links
+    assert [link for page, *link in links if link[1] not in anchors(page.parent / link[0] if link[0] else page)] == []
+
+
 def test_each_example_of_settings_is_valid():
     examples = re.findall(r"```toml\n(.*?)```", "".join(PAGES.values()), re.DOTALL)
     assert examples

@@ -21,6 +21,8 @@ ACTIVITIES = {
     for group in (AgentActivities, ArticleActivities, GateActivities, SearchActivities)
     for name, method in getmembers(group)
 }
+# Release 0.1.0 gave all steps one type of input, so these were sent fields that they do not read.
+UNREAD = {"search_web": {"title"}, "call_tool": {"turn", "stint"}}
 
 pytestmark = pytest.mark.parametrize("file", HISTORIES, ids=lambda file: f"{file.parent.name}/{file.stem}")
 
@@ -38,10 +40,11 @@ def test_each_input_of_an_activity_keeps_all_that_it_said(file):
     for event in events_of(file):
         if event.HasField("activity_task_scheduled_event_attributes"):
             scheduled = event.activity_task_scheduled_event_attributes
-            input_type, _ = get_type_hints(ACTIVITIES[scheduled.activity_type.name]).values()
+            name = scheduled.activity_type.name
+            input_type, _ = get_type_hints(ACTIVITIES[name]).values()
             recorded = said_in(scheduled.input)
             decoded = input_type.model_validate(recorded).model_dump(mode="json", exclude_unset=True)
-            assert decoded == recorded
+            assert decoded == {field: recorded[field] for field in recorded.keys() - UNREAD.get(name, set())}
 
 
 def test_the_job_keeps_all_that_it_said(file):
