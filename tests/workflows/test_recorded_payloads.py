@@ -22,7 +22,7 @@ ACTIVITIES = {
     for name, method in getmembers(group)
 }
 # Release 0.1.0 gave all steps one type of input, so these were sent fields that they do not read.
-UNREAD = {"search_web": {"title"}, "call_tool": {"turn", "stint"}}
+UNREAD = {"search_web": {"title"}, "use_tool": {"turn", "stint"}}
 
 pytestmark = pytest.mark.parametrize("file", HISTORIES, ids=lambda file: f"{file.parent.name}/{file.stem}")
 
