@@ -166,7 +166,7 @@ async def test_a_reply_is_held_while_the_record_cannot_take_it(bench, model, mon
             raise faults.pop()
         return result
 
-    monkeypatch.setattr(ledger, "settle_kept", fail_once)
+    monkeypatch.setattr(ledger, "settle_success", fail_once)
     run = await bench.at_write()
     assert (model.calls, faults, bench.shown_text(run)) == (["outline", "article"], [], BODY)
 

@@ -81,7 +81,7 @@ async def supervise(
     desk: Desk, terminal: Terminal, target: connection.Target, own: pid_files.Announcement, cleanup: AsyncExitStack
 ) -> NoReturn:
     """Starts again any server that was running and has died. It raises once this process can no longer serve."""
-    seen = {server.part: server for server in pid_files.alive(desk, *pid_files.SERVERS)}
+    seen = _running_servers(desk)
     while True:
         await asyncio.sleep(1)
         if not (pid_files.is_of(desk, own) and desk.has_record):
@@ -90,7 +90,7 @@ async def supervise(
             raise Unavailable("desk_gone", problem)
         if not Path(__file__).exists():  # noqa: ASYNC240
             raise Unavailable("desk_gone", "copydesk's own files were moved or deleted; start it again.")
-        alive = {server.part: server for server in pid_files.alive(desk, *pid_files.SERVERS)}
+        alive = _running_servers(desk)
         seen |= alive
         if target.embedded and "temporal" in alive and alive["temporal"].address != target.address:
             problem = f"Another program took {target.address} while Temporal was down; start this process again."
@@ -106,6 +106,12 @@ async def supervise(
         except DeskError as error:
             log.error("%s", error.detail)
             await asyncio.sleep(5)
+        # One that was just started is noted at once, so that it is stopped even if the folder goes in the next second.
+        seen |= _running_servers(desk)
+
+
+def _running_servers(desk: Desk) -> dict[str, pid_files.Announcement]:
+    return {server.part: server for server in pid_files.alive(desk, *pid_files.SERVERS)}
 
 
 async def stop_if_unused(desk: Desk) -> None:

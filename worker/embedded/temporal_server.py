@@ -28,6 +28,9 @@ RETENTION = timedelta(days=365)
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON")
 _DYNAMIC_CONFIG = (
     "history.transferProcessorMaxPollRPS=500",  # Removes a wait of 50 ms at each hop.
+    # A workflow is deleted only once both queues have noted its close, so an erasure would else take up to a minute.
+    'history.transferProcessorUpdateAckInterval="1s"',
+    'history.visibilityProcessorUpdateAckInterval="1s"',
     'history.workflowTaskRetryMaxInterval="10s"',  # Else a run may wait ten minutes for a mended worker.
     "matching.numTaskqueueReadPartitions=1",
     "matching.numTaskqueueWritePartitions=1",

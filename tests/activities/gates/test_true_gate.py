@@ -228,6 +228,6 @@ async def test_a_stray_asterisk_reaches_no_title_and_the_file_follows_an_edited_
 async def test_a_replay_does_not_count_titles_again(bench, monkeypatch):
     run = await bench.at_title()
     await bench.stop_worker()
-    monkeypatch.setattr("copydesk.editorial.titles.graphemes", lambda title: [*title] * 100)  # Another Unicode.
+    monkeypatch.setattr("copydesk.models.titles.graphemes", lambda title: [*title] * 100)  # Another Unicode.
     await bench.start_worker()
     assert (await bench.answer(run, "pick", choice=1))["gate"]["kind"] == "write"

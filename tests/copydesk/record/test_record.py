@@ -15,6 +15,7 @@ from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.operations import verify
 from copydesk.record import facts
+from copydesk.record.audit import STORED
 from copydesk.record.database import Record
 from copydesk.record.tables import metadata
 from tests.support.paths import ROOT
@@ -94,7 +95,8 @@ async def test_verify_ties_a_file_to_its_approval_and_notices_a_change(bench, co
 
 async def test_the_audit_exports_exactly_as_json_lines_and_safely_as_csv(bench, copydesk, decided):
     lines = (await copydesk("audit", "--format", "jsonl")).out.splitlines()
-    assert [json.loads(line) for line in lines] == await bench.audit(decided)
+    entries = await bench.audit(decided)
+    assert [json.loads(line) for line in lines] == [{name: entry[name] for name in STORED} for entry in entries]
     sheet = (await copydesk("audit", decided["id"], "--format", "CSV")).out
     rows = list(csv.DictReader(io.StringIO(sheet.removeprefix("\ufeff"))))
     assert (rows[1]["approver"], rows[1]["reason"]) == ("'@李", "'=1+1")

@@ -3,7 +3,6 @@
 import ssl
 from base64 import b64encode
 from datetime import timedelta
-from types import SimpleNamespace
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import pytest
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 
 from copydesk.common.clock import now
 from copydesk.desk import Desk
+from copydesk.record.notices import DueNotice
 from tests.support.notice_services import MailServer, web_service
 from worker.notices import channels
 from worker.notices.letters import letter_for
@@ -56,7 +56,11 @@ def send(tmp_path, service):
 
 def letter_about(*titles, language="en"):
     common = {"kind": "write", "occasion": "opened", "requester": "li", "expires_at": now() + timedelta(days=3)}
-    notices = [SimpleNamespace(run=f"run{number:09}", title=title, **common) for number, title in enumerate(titles)]
+    common = dict.fromkeys(DueNotice.model_fields) | common
+    notices = [
+        DueNotice.model_construct(**common | {"run": f"run{number:09}", "title": title})
+        for number, title in enumerate(titles)
+    ]
     return letter_for(notices, DESK, language)
 
 

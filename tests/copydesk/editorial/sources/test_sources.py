@@ -205,7 +205,9 @@ async def test_an_address_pasted_text_and_a_sent_file_are_sources_in_the_order_g
 
     (folder / "plan.md").unlink()
     again = await bench.http.post(
-        "/v1/runs", json={"brief": "Tea", "sources": sources}, headers={"Idempotency-Key": "one"}
+        "/v1/runs",
+        json={"brief": "Tea", "title": "Leaf and water", "sources": sources},
+        headers={"Idempotency-Key": "one"},
     )
     assert (again.status_code, again.json()["id"], site.fetched) == (200, run["id"], ["/tea"])
 
