@@ -45,15 +45,15 @@ async def test_the_example_of_a_new_step_works_and_spares_a_waiting_run(bench, m
     example = {"activity": activity, "workflow": workflow, "blobs": blobs, "run_local": run_local}
     example |= {"Draft": Draft, "Record": Record, "TRANSACTION": TRANSACTION}
     exec(STEP, example)
-    step, write_article = example["QuoteActivities"](bench.client.record).curl_quotes, Steps.write_article
+    step, draft_article = example["QuoteActivities"](bench.client.record).curl_quotes, Steps.draft_article
 
     async def write_and_curl(steps):
-        return await example["curl_quotes"](steps, await write_article(steps))
+        return await example["curl_quotes"](steps, await draft_article(steps))
 
     def worker_with_the_step(client, activities, workflow_runner, **options):
         return Worker(client, activities=[*activities, step], workflow_runner=UnsandboxedWorkflowRunner(), **options)
 
-    monkeypatch.setattr(Steps, "write_article", write_and_curl)
+    monkeypatch.setattr(Steps, "draft_article", write_and_curl)
     monkeypatch.setattr("worker.wiring.Worker", worker_with_the_step)
     await bench.start_worker()
 

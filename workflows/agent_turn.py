@@ -63,7 +63,7 @@ class AgentTurn:
             if move.call:  # The agent that made the call is told of the failure, and may go another way.
                 await self._end_call(move.call, outcome.message)
             else:
-                self._run.halt(outcome, moves.done)
+                self._run.note_halt(outcome, moves.done)
 
     def _call_for(self, move: Move) -> StepCall[AgentActivities, Any, Nothing]:
         run, stage = self._run.id, self._stage

@@ -40,7 +40,7 @@ class Article:
             await self._settle_title()
             if results.draft is None:
                 await self._settle_outline()
-                results.draft = await self._steps.write_article()
+                results.draft = await self._steps.draft_article()
             await self._write_once_approved(results.draft)
         except RunEnded as ended:
             return await self._run.close(ended.status)
@@ -73,7 +73,9 @@ class Article:
             if self._plan.auto_title:
                 results.title = offer.titles[0]
                 return
-            answer = await self._ask(Question(kind=GateKind.TITLE, titles=offer.titles, findings=offer.findings))
+            answer = await self._ask_and_note_revision(
+                Question(kind=GateKind.TITLE, titles=offer.titles, findings=offer.findings)
+            )
             match answer.action:
                 case Action.PICK:
                     results.title = answer.title
@@ -91,7 +93,7 @@ class Article:
                 results.revision = None
             if not self._plan.review_outline:
                 return
-            answer = await self._ask(Question(kind=GateKind.OUTLINE, outline=results.outline))
+            answer = await self._ask_and_note_revision(Question(kind=GateKind.OUTLINE, outline=results.outline))
             match answer.action:
                 case Action.APPROVE:
                     results.outline_approved = True
@@ -108,13 +110,13 @@ class Article:
             with suppress(RevisionGivenUp):
                 await self._run.resume_if_halted()
                 if results.revision:
-                    results.draft = draft = _revised(draft, await self._steps.write_article(), results.revision)
+                    results.draft = draft = _revised(draft, await self._steps.draft_article(), results.revision)
                     results.reviews = None
             results.revision = None
             if self._plan.review and results.reviews is None:
                 results.reviews = await self._steps.review(draft)
             question = Question(kind=GateKind.WRITE, title=results.title, draft=draft, findings=self._findings())
-            answer = await self._ask(question)
+            answer = await self._ask_and_note_revision(question)
             results.not_written = None
             match answer.action:
                 case Action.APPROVE:
@@ -134,14 +136,14 @@ class Article:
 
     async def _write(self, approval: Answer) -> bool:
         """Whether the file was written. If not, the next gate says why."""
-        self._results.not_written = failure = await self._run.write(approval)
+        self._results.not_written = failure = await self._run.write_file(approval)
         if failure and failure.params["cause"] == DISK_FULL:  # Another approval would not help until there is room.
             advice = f"{failure.params['detail']} Make room, and then resume."
-            self._run.halt(Halt(stage=Stage.WRITE, code=DISK_FULL, message=advice))
+            self._run.note_halt(Halt(stage=Stage.WRITE, code=DISK_FULL, message=advice))
         return failure is None
 
-    async def _ask(self, question: Question) -> Answer:
-        """A revision that the answer asks for is noted, for the step before the gate to carry out."""
+    async def _ask_and_note_revision(self, question: Question) -> Answer:
+        """If the answer asks for a revision, the step before the gate finds that in `results.revision`."""
         answer = await self._run.ask(question)
         revision = Revision(gate_number=answer.gate_number, section=answer.section)
         self._results.revision = revision if answer.action is Action.REVISE else None

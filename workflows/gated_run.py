@@ -12,7 +12,6 @@ from temporalio import workflow
 from temporalio.exceptions import ActivityError, ApplicationError
 
 from activities.gates.activities import GateActivities
-from copydesk import pipeline
 from copydesk.common.text import timestamp
 from copydesk.models.jobs import Job
 from copydesk.models.payloads import (
@@ -28,6 +27,7 @@ from copydesk.models.payloads import (
 )
 from copydesk.models.requests import Action
 from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
+from copydesk.stages import stages_that_can_halt
 from workflows.calls import StepCall, cancel_requested, run_local, start_local, until
 from workflows.display import Display
 from workflows.mailbox import Mailbox
@@ -165,14 +165,14 @@ class GatedRun:
             self._stopped_turn = verdict.stopped_turn
         return verdict.answer
 
-    async def complete(self, call: StepCall[Any, Any, Result]) -> Result:
+    async def run_step(self, call: StepCall[Any, Any, Result]) -> Result:
         """The step's result, however often a person has to mend something and resume it."""
         while True:
             await self.resume_if_halted()
             (outcome,) = await self.attempt(call)
             if not isinstance(outcome, Halt):
                 return outcome
-            self.halt(outcome)
+            self.note_halt(outcome)
 
     async def attempt(self, *calls: StepCall[Any, Any, Result]) -> list[Result | Halt]:
         """Runs the steps side by side. One that fails gives its reason, and the caller chooses whether to halt."""
@@ -190,9 +190,9 @@ class GatedRun:
             raise TurnStopped
         return [_outcome_of(task, stage) for task in running]
 
-    def halt(self, why: Halt, also_done: Sequence[str] = ()) -> None:
+    def note_halt(self, why: Halt, also_done: Sequence[str] = ()) -> None:
         """Notes the halt, with what is done and what is not. `resume_if_halted` then opens its gate."""
-        stages = pipeline.stages_that_can_halt(self._job)
+        stages = stages_that_can_halt(self._job)
         reached = stages.index(why.stage)
         done, not_done = [*stages[:reached], *also_done], stages[reached:]
         left = "the reply" if why.stage is Stage.CHAT else ", ".join(not_done)
@@ -233,7 +233,7 @@ class GatedRun:
             elif not condition():
                 raise RunEnded(Status.CANCELLED)
 
-    async def write(self, approval: Answer) -> Finding | None:
+    async def write_file(self, approval: Answer) -> Finding | None:
         """Why the file was not written, or None if it was."""
         approved = GateRef(run=self.id, number=approval.gate_number)
         return (await run_local(GateActivities.write_file, approved, TRANSACTION, "Write the file")).not_written

@@ -1,4 +1,7 @@
-"""How long each kind of activity may take, and how it is tried again. No policy has a last attempt."""
+"""How long each kind of activity may take, and how it is tried again.
+
+Temporal's attempts are unlimited. A model call counts its own, by the limits in `activities/model/retry_limits.py`.
+"""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,7 +16,7 @@ class Policy:
     heartbeat: timedelta | None = None
 
 
-# A step tells Temporal itself whether and when to try again. These two cover only a worker that died.
+# A step that fails says in its error whether and when to try again. These two cover only a worker that died.
 _AFTER_A_CRASH = RetryPolicy(initial_interval=timedelta(seconds=1), maximum_interval=timedelta(seconds=4))
 _HEARTBEAT = timedelta(seconds=10)
 # The tries are spaced out, so that days with a full disk do not fill the history too.
@@ -29,5 +32,5 @@ WEB_SEARCH = Policy(timedelta(hours=1), _AFTER_A_CRASH, _HEARTBEAT)
 TRANSACTION = Policy(timedelta(minutes=1), _UNTIL_THE_RECORD_TAKES_IT)
 # Checking, rendering and reading a text keep limits of their own. A timeout here would only begin them again.
 TEXT_WORK = Policy(timedelta(days=1), _UNTIL_THE_RECORD_TAKES_IT)
-# The activity fails until there is no more to wait for. Retries add no history, and are a fiftieth of the wait apart.
+# The activity polls by failing until its wait is over, since retries add no history. Each interval is 2% longer.
 POLLING = Policy(timedelta(seconds=10), RetryPolicy(backoff_coefficient=1.02, maximum_interval=timedelta(minutes=1)))

@@ -52,7 +52,7 @@ class SingleStep:
 
     async def _rewrite(self) -> SingleStepReply:
         self._results.revision = Revision(gate_number=0)
-        draft = await self._steps.write_article()
+        draft = await self._steps.draft_article()
         reviews = []
         if self._plan.review and workflow.patched("review-a-rewrite"):
             reviews = await self._steps.review(draft)

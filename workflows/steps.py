@@ -49,7 +49,7 @@ class Steps:
             summary = "Propose more titles" if progress.candidates else "Propose titles"
             call = StepCall(ArticleActivities.propose_titles, step, MODEL_CALL, summary)
             # Once there is something to offer, a failure is not worth a halt.
-            outcome = (await self._run.attempt(call))[0] if progress.candidates else await self._run.complete(call)
+            outcome = (await self._run.attempt(call))[0] if progress.candidates else await self._run.run_step(call)
             if isinstance(outcome, Halt):
                 progress.title_rounds = TITLE_ROUNDS
             else:
@@ -83,16 +83,16 @@ class Steps:
         """The outline's hash."""
         step = OutlineStep(**self._fields(Stage.OUTLINE, "outline"))
         call = StepCall(ArticleActivities.plan_outline, step, MODEL_CALL, "Plan the outline")
-        return (await self._run.complete(call)).sha256
+        return (await self._run.run_step(call)).sha256
 
-    async def write_article(self) -> Draft:
+    async def draft_article(self) -> Draft:
         """One call or, to meet a length, as many as the measurements ask for."""
         progress = self._progress
         while True:
             fields = self._fields(Stage.ARTICLE, f"article-{progress.article_calls + 1}")
             step = DraftStep(**fields, manuscript=progress.manuscript)
             call = StepCall(ArticleActivities.write_article, step, MODEL_CALL, _summary_of(step))
-            written = await self._run.complete(call)
+            written = await self._run.run_step(call)
             progress.manuscript = written.manuscript
             progress.article_calls += 1
             if written.manuscript is None:

@@ -6,9 +6,8 @@ from sqlalchemy import Connection
 from temporalio import activity
 from temporalio.api.enums.v1 import EventType
 
-from activities.gates import lifecycle, prepare, rounds, signals
+from activities.gates import gate_text, lifecycle, prepare, signals
 from activities.gates.changed_sources import changed_sources
-from copydesk import pipeline
 from copydesk.common.fence import Fence
 from copydesk.desk import Desk
 from copydesk.editorial.places import placed
@@ -31,6 +30,7 @@ from copydesk.models.payloads import (
 from copydesk.models.views import Finding, Stage, Status
 from copydesk.record import blobs, jobs, runs, sources
 from copydesk.record.database import Record
+from copydesk.stages import stages_ahead
 from copydesk.temporal.connection import RPC_TIMEOUT
 
 log = logging.getLogger(__name__)
@@ -96,7 +96,7 @@ class GateActivities:
             material = await self._record.read(sources.of, run)
             return [*reply.findings, *(finding for source in material for finding in source.findings)]
         text = (await self._record.read(blobs.get, reply.text)).decode()
-        copy, about_the_settings = await self._record.read(rounds.copy_of, self._desk, run, text)
+        copy, about_the_settings = await self._record.read(gate_text.copy_to_check, self._desk, run, text)
         return [*(placed(found, text) for found in reply.findings), *about_the_settings, *await prepare.check(copy)]
 
 
@@ -110,7 +110,7 @@ def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:
 def _leave_the_queue(db: Connection, run_id: str) -> None:
     run = runs.get(db, run_id)
     if run.stage == Stage.QUEUED and run.kind == "article":
-        runs.enter_stage(db, run, pipeline.stages_ahead(jobs.first_of(db, run))[0])
+        runs.enter_stage(db, run, stages_ahead(jobs.first_of(db, run))[0])
 
 
 async def _arrival_in_history(signal: Signal) -> Arrival:

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import anyio.to_thread
 
-from activities.gates.rounds import Round, round_for
+from activities.gates.gate_text import GateText, gate_text_for
 from copydesk.checks.copy import Copy
 from copydesk.checks.draft import CHECKS, WITHOUT_A_BRIEF, Check, check_draft, check_failed
 from copydesk.common import child_process, limits
@@ -56,27 +56,27 @@ async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
     question = asked.question
     if not (question.draft or question.outline):
         return Prepared()
-    this = await record.read(round_for, desk, asked)
-    if this.copy is None:
-        return Prepared(findings=this.findings, changes=await _changes(this, from_the_file=False))
-    checked = await check(this.copy, is_a_chats=this.is_a_chats)
-    form, file, unrendered = await _rendered(this.copy, question)
-    from_the_file = this.replaced is not None and form == "md"  # Other files are not in the terms of the text.
-    findings = [*this.findings, *checked, *unrendered]
+    shown = await record.read(gate_text_for, desk, asked)
+    if shown.copy is None:
+        return Prepared(findings=shown.findings, changes=await _changes(shown, from_the_file=False))
+    checked = await check(shown.copy, from_chat=shown.from_chat)
+    form, file, unrendered = await _rendered(shown.copy, question)
+    from_the_file = shown.replaced is not None and form == "md"  # Other files are not in the terms of the text.
+    findings = [*shown.findings, *checked, *unrendered]
     return Prepared(
         file=file,
         extension=EXTENSIONS[form],
-        findings=await asyncio.to_thread(lambda: [placed(found, this.text) for found in findings]),
-        changes=await _changes(this, from_the_file=from_the_file),
-        title=None if question.call else one_line(split_heading(this.text)[0] or ""),
-        length=await asyncio.to_thread(_length, this.copy),
-        replaced=this.replaced,
+        findings=await asyncio.to_thread(lambda: [placed(found, shown.text) for found in findings]),
+        changes=await _changes(shown, from_the_file=from_the_file),
+        title=None if question.call else one_line(split_heading(shown.text)[0] or ""),
+        length=await asyncio.to_thread(_length, shown.copy),
+        replaced=shown.replaced,
         changes_are_from_the_file=from_the_file,
     )
 
 
-async def check(copy: Copy, *, is_a_chats: bool = False) -> list[Finding]:
-    checks = WITHOUT_A_BRIEF if is_a_chats else CHECKS
+async def check(copy: Copy, *, from_chat: bool = False) -> list[Finding]:
+    checks = WITHOUT_A_BRIEF if from_chat else CHECKS
     ours = [each for each in checks if getattr(each, "__module__", "").startswith("copydesk.")]
     size = len(copy.content) + sum(map(len, copy.supplied)) // _SOURCE_CHARACTERS_TO_ONE
     try:
@@ -84,11 +84,11 @@ async def check(copy: Copy, *, is_a_chats: bool = False) -> list[Finding]:
     except child_process.Failed as failure:
         findings = [finding("checks.failed", detail=str(failure))]
     for added in (each for each in checks if each not in ours):
-        findings += await _checked_by_a_programs_own(added, copy)
+        findings += await _run_added_check(added, copy)
     return findings
 
 
-async def _checked_by_a_programs_own(added: Check, copy: Copy) -> list[Finding]:
+async def _run_added_check(added: Check, copy: Copy) -> list[Finding]:
     """It may need that program's state, so it stays in this process. One that overruns is no longer waited for."""
     with anyio.move_on_after(limits.PREPARING_SECONDS):
         return await anyio.to_thread.run_sync(check_draft, copy, [added], abandon_on_cancel=True)
@@ -118,17 +118,17 @@ def _is_read_as_markdown(profile: str, question: Question) -> bool:
     return PROFILE_ALIASES.get(profile, profile.casefold()) != "xiaohongshu"
 
 
-async def _changes(this: Round, *, from_the_file: bool) -> list[Change]:
-    if from_the_file and this.replaced is not None:
-        work, size = partial(changes_to_file, this.replaced, this.text), len(this.replaced)
-    elif this.earlier is not None:
-        work, size = partial(changes_between, this.earlier, this.text), len(this.earlier)
+async def _changes(shown: GateText, *, from_the_file: bool) -> list[Change]:
+    if from_the_file and shown.replaced is not None:
+        work, size = partial(changes_to_file, shown.replaced, shown.text), len(shown.replaced)
+    elif shown.earlier is not None:
+        work, size = partial(changes_between, shown.earlier, shown.text), len(shown.earlier)
     else:
         return []
     try:
-        return await _bounded(work, max(size, len(this.text)))
+        return await _bounded(work, max(size, len(shown.text)))
     except child_process.Failed:
-        return replaced_whole(this.text)
+        return replaced_whole(shown.text)
 
 
 async def _bounded(work: Callable[[], T], characters: int) -> T:

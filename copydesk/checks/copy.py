@@ -29,7 +29,7 @@ def blanked(text: str, *patterns: re.Pattern[str]) -> str:
 
 @dataclass(frozen=True)
 class Copy:
-    """A draft, with what it has to meet."""
+    """Copy in an editor's sense: the draft to check, with what it has to meet."""
 
     content: str
     request: RunRequest

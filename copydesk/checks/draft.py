@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from copydesk.checks import support
+from copydesk.checks import against_sources
 from copydesk.checks.copy import Copy
 from copydesk.common.child_process import cause_of
 from copydesk.common.language import is_cjk, is_language_in_doubt, is_written_in, language_wanted, length_of
@@ -99,11 +99,11 @@ CHECKS: list[Check] = [
     glossary,
     emphasis,
     disclosure,
-    support.citations,
-    support.links,
-    support.numbers,
-    support.quotations,
-    support.cut_sources,
+    against_sources.citations,
+    against_sources.links,
+    against_sources.numbers,
+    against_sources.quotations,
+    against_sources.cut_sources,
 ]
 WITHOUT_A_BRIEF: list[Check] = [repetition, wording, glossary, emphasis, disclosure]  # For a file that a chat writes.
 

@@ -17,7 +17,7 @@ from copydesk.models.views import Finding, GateKind, Halt
 
 class Plan(BaseModel, frozen=True):
     expires_in: float
-    replans: int
+    replans: int  # How often a gate that expires is opened again.
     has_source_files: bool = False
 
 
@@ -51,7 +51,7 @@ class StepProgress(BaseModel):
     candidates: list[str] = []
     offer: Offer | None = None  # What the title check made of the candidates.
     revised_offer: Offer | None = None  # The last that a person sent back. It is shown again if no other comes.
-    manuscript: str | None = None
+    manuscript: str | None = None  # The hash of what is written so far towards a length.
     article_calls: int = 0
 
 
@@ -65,7 +65,7 @@ class Results(BaseModel):
     search_findings: list[Finding] = []
     researched: bool = False
     title: str | None = None
-    outline: str | None = None
+    outline: str | None = None  # Its hash.
     outline_approved: bool = False
     draft: Draft | None = None
     reviews: list[Finding] | None = None  # Of the model's last version. An edit is not reviewed again.

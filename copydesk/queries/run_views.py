@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, func, literal, select, true, tuple_
 
-from copydesk import pipeline
 from copydesk.common.clock import now
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
@@ -52,6 +51,7 @@ from copydesk.record.runs import RunRow, check_not_erased, get, longest_waiting_
 from copydesk.record.tables import Moment, blobs, gates, given, runs, tool_calls, writes
 from copydesk.record.tables import audit as entries
 from copydesk.record.transcript import ToolCallRow
+from copydesk.stages import stages_ahead
 
 _LATELY, _MOST_ENDED = timedelta(days=7), 10
 
@@ -107,7 +107,7 @@ def snapshot(db: Connection, caller: Caller, run_id: str) -> Snapshot:
         event=last.id,
         text=events.text_so_far(db, run_id) if shows_text else "",
         retrying=last.data["code"] if last.type == "retry" else None,
-        stages=pipeline.stages_ahead(jobs.first_of(db, get(db, run_id))),
+        stages=stages_ahead(jobs.first_of(db, get(db, run_id))),
         sources=sources.names(db, run_id),
     )
 

@@ -22,16 +22,16 @@ _OF_A_WHOLE_VERSION = ("truncated", "cut", "repetition.removed", "review.missing
 
 
 @dataclass(frozen=True)
-class Round:
+class GateText:
     text: str
     earlier: str | None  # What a person last decided on.
     findings: list[Finding]
     copy: Copy | None = None  # An outline is not checked.
     replaced: bytes | None = None
-    is_a_chats: bool = False
+    from_chat: bool = False
 
 
-def round_for(db: Connection, desk: Desk, asked: OpenGate) -> Round:
+def gate_text_for(db: Connection, desk: Desk, asked: OpenGate) -> GateText:
     question = asked.question
     version = question.draft.sha256 if question.draft else question.outline or ""
     text, before = blobs.get(db, version).decode(), gates.before(db, asked.run, asked.number, question)
@@ -42,14 +42,14 @@ def round_for(db: Connection, desk: Desk, asked: OpenGate) -> Round:
     in_vain = decided is not None and shown == version and gates.change_asked_for(db, decided) is Action.REVISE
     findings = [finding("unchanged")] if in_vain else []
     if question.draft is None:
-        return Round(text, earlier, findings)
-    copy, about_the_settings = copy_of(db, desk, asked.run, text)
+        return GateText(text, earlier, findings)
+    copy, about_the_settings = copy_to_check(db, desk, asked.run, text)
     findings += [*_remarks(db, asked.run, question, question.draft, text), *about_the_settings]
-    is_a_chats = runs.get(db, asked.run).kind == "chat"
-    return Round(text, earlier, findings, copy, _file_to_replace(desk, question.draft), is_a_chats)
+    from_chat = runs.get(db, asked.run).kind == "chat"
+    return GateText(text, earlier, findings, copy, _file_to_replace(desk, question.draft), from_chat)
 
 
-def copy_of(db: Connection, desk: Desk, run: str, text: str) -> tuple[Copy, list[Finding]]:
+def copy_to_check(db: Connection, desk: Desk, run: str, text: str) -> tuple[Copy, list[Finding]]:
     request = _request_of(db, runs.get(db, run))
     try:
         house, findings = HouseStyle.of(desk, request.profile), []
