@@ -32,6 +32,7 @@ async def ensure_desk(command: Command, *, needs_model: bool) -> None:
     desk, terminal = command.desk, command.terminal
     async with background_desk.start_lock(desk):
         await servers.restart_if_database_moved(desk, terminal)
+        await servers.wait_while_starting(desk)
         current = background_desk.find(desk)
         if current is None and pid_files.first(desk, *pid_files.OWN_PARTS):
             return  # Someone runs this desk in the foreground.

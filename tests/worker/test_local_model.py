@@ -74,6 +74,7 @@ async def ask(desk, tools=()):
     return reply
 
 
+@pytest.mark.slow
 async def test_qwen3_is_imported_once_and_gets_its_instruction_its_tools_and_no_thinking(desk, downloads):
     assert not await servers.has_model(desk)
     await servers.ensure_model(desk, TERMINAL)
@@ -91,6 +92,7 @@ async def test_qwen3_is_imported_once_and_gets_its_instruction_its_tools_and_no_
     assert downloads == [DEFAULT.name]
 
 
+@pytest.mark.slow
 async def test_a_model_that_was_imported_without_a_template_gets_it_with_no_download(desk, downloads):
     program, log = programs.find("ollama"), desk.folder("logs") / "ollama.log"
     await model_download._complete(program, replace(DEFAULT, template_file=None), "", log, TERMINAL)

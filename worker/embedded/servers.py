@@ -37,6 +37,12 @@ async def restart_if_database_moved(desk: Desk, terminal: Terminal) -> None:
         await ensure_temporal(desk, terminal)
 
 
+async def wait_while_starting(desk: Desk) -> None:
+    """Another process holds the lock until the server that it is starting answers."""
+    async with _lock(desk):
+        return
+
+
 async def has_model(desk: Desk) -> bool:
     """Whether `ensure_model` can do without a download."""
     named = CATALOGUE.get(desk.variables().get("COPYDESK_MODEL", ""))

@@ -29,6 +29,7 @@ def test_a_desk_follows_its_folder_and_not_one_that_takes_its_name(tmp_path):
     assert desk.home == new
 
 
+@pytest.mark.slow
 async def test_a_running_desk_goes_on_in_its_renamed_folder_and_a_copy_of_it_is_another_desk(tmp_path, variables):
     old, new, copy = tmp_path / "old", tmp_path / "new", tmp_path / "copy"
     old.mkdir()
@@ -46,7 +47,7 @@ async def test_a_running_desk_goes_on_in_its_renamed_folder_and_a_copy_of_it_is_
 
         old.rename(new)
         approved = await renamed("approve", "tea", typed="y\n")
-        assert (approved.code, str(file := new / "output/Leaf-and-water.md") in approved.out) == (0, True)
+        assert (approved.code, str(file := new / "output/Leaf-and-water.md") in approved.out) == (0, True), approved
         assert (file.read_text(), old.exists(), up.returncode) == (ARTICLE, False, None)
 
         server = pid_files.first(renamed.desk, "temporal")

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -157,5 +158,5 @@ class GateMachine(RuleBasedStateMachine):
         assert self.do(verify.chain).entries == len(entries)
 
 
-TestGateMachine = GateMachine.TestCase
+TestGateMachine = pytest.mark.slow(GateMachine.TestCase)
 TestGateMachine.settings = settings(max_examples=60, stateful_step_count=25)

@@ -6,6 +6,7 @@ from collections import Counter
 
 import docx
 import mammoth
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pdfminer.high_level import extract_pages
@@ -34,6 +35,7 @@ def held_in(blocks):
     return tokens(" ".join(piece if isinstance(piece, str) else " ".join(piece) for piece in pieces))
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(BLOCKS, FIGURES, st.integers(1, 4))
 def test_a_docx_gives_the_figures_that_it_holds_and_no_others(blocks, noted, run_length):
