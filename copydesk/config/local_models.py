@@ -5,6 +5,17 @@ from importlib.resources import files
 
 CONTEXT_TOKENS = 16384
 
+# A GGUF file holds all of these itself.
+_BESIDE_SAFETENSORS = (
+    "config.json",
+    "generation_config.json",
+    "merges.txt",
+    "special_tokens_map.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "vocab.json",
+)
+
 
 @dataclass(frozen=True)
 class LocalModel:
@@ -17,6 +28,11 @@ class LocalModel:
     context_tokens: int = CONTEXT_TOKENS
     # For a model whose prompt format Ollama does not recognise. It would send such a model the last message alone.
     template_file: str | None = None
+
+    @property
+    def downloads(self) -> tuple[str, ...]:
+        """Named one by one, since some mirrors serve a repository's files but do not list them."""
+        return (self.weights,) if self.weights.endswith(".gguf") else (*_BESIDE_SAFETENSORS, self.weights)
 
     @property
     def template(self) -> str | None:

@@ -107,12 +107,10 @@ def _download(model: LocalModel, hub: str, folder: Path, terminal: Terminal) -> 
     terminal.note(f"Downloading {model.repository} ({model.gigabytes} GB), once, into {cache_folder('models')}.")
     if not terminal.interactive:
         disable_progress_bars()
-    files = [model.weights] if model.weights.endswith(".gguf") else [model.weights, "*.json", "merges.txt"]
     try:
         # Into a plain folder, since Ollama refuses the links of the hub's own cache.
-        huggingface_hub.snapshot_download(
-            model.repository, local_dir=folder, allow_patterns=files, ignore_patterns="*/*", endpoint=hub
-        )
+        for name in model.downloads:
+            huggingface_hub.hf_hub_download(model.repository, name, local_dir=folder, endpoint=hub)
     except (httpx2.HTTPError, OSError) as error:
         raise _cannot_download(model, hub, error) from None
 
