@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from cli.exits import Exit
 from cli.session import Session
 from cli.ui import display, prompts
-from cli.ui.answers import Fields
+from cli.ui.answers import Fields, is_later
 from copydesk.errors import DeskError, Invalid, Refused
 from copydesk.gate.actions import why_a_reason_is_needed
 from copydesk.models.requests import Action, Decision
@@ -117,10 +117,8 @@ def ask_reason(session: Session, gate: Gate, fields: Fields) -> Fields | None:
     if fields.get("reason"):
         return fields
     if fields["action"] == "revise" and session.terminal.interactive:
-        while (note := session.terminal.ask("What should change?")) is not None:
-            if note.strip():
-                return fields | {"reason": note}
-        return None
+        note = session.terminal.ask("What should change? Or Enter to leave it as it is:") or ""
+        return fields | {"reason": note} if note.strip() and not is_later(note) else None
     if session.reason or not session.terminal.interactive:
         return fields | {"reason": session.reason}
     # A remote desk's settings are not known here. It refuses a decision that lacks a reason, and says so.
@@ -128,6 +126,8 @@ def ask_reason(session: Session, gate: Gate, fields: Fields) -> Fields | None:
     required = why_a_reason_is_needed(Action(str(fields["action"])), gate, settings) is not None
     if fields["action"] not in ("approve", "reject") and not required:
         return fields
+    if fields["action"] == "reject":
+        session.terminal.note("Enter records the rejection. Ctrl-C takes it back, and leaves the gate open.")
     prompt = "Why? This needs a reason:" if required else "Why? For the record, or Enter to skip:"
     while (line := session.terminal.ask(prompt)) is not None:
         if line.strip() or not required:

@@ -1,11 +1,13 @@
 """What a typed or piped line means."""
 
+import re
 import unicodedata
 
 Fields = dict[str, object]  # Of a request or a decision, before it is validated.
 
 _YES = {"y", "yes", "true", "confirm", "是"}
 _NO = {"n", "no", "false", "reject", "否", "不"}
+_LATER = {"l", "later", "q", "quit"}
 
 
 def normalized(line: str) -> str:
@@ -19,6 +21,16 @@ def is_yes(line: str) -> bool:
 
 def is_no(line: str) -> bool:
     return normalized(line) in _NO
+
+
+def is_later(line: str) -> bool:
+    return normalized(line) in _LATER
+
+
+def reads_as_an_answer(line: str) -> bool:
+    """Whether a line at the title prompt may be a stray key or a reply, such as "yes, but shorter", and no title."""
+    words = re.findall(r"\w+", normalized(line))
+    return not words or len(set("".join(words))) == 1 or words[0] in _YES | _NO
 
 
 def title_answer(line: str) -> Fields:

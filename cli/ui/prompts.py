@@ -4,7 +4,7 @@ import click
 
 from cli.ui import answers
 from cli.ui.answers import Fields
-from cli.ui.terminal import Terminal
+from cli.ui.terminal import Terminal, visible
 from copydesk.editorial.frame import Frame
 from copydesk.errors import Unavailable
 from copydesk.models.views import Gate, GateKind
@@ -19,11 +19,16 @@ APPROVALS = {
 
 def ask_title(terminal: Terminal, gate: Gate) -> Fields | None:
     offered = len(gate.titles or [])
-    other_ways = "type your own, or r for others" if terminal.interactive else "or type your own"
+    other_ways = "type your own, r for others, or l for later" if terminal.interactive else "or type your own"
     while (line := terminal.ask(f"Pick a title (1-{offered}), {other_ways}:")) is not None:
         if terminal.interactive and answers.normalized(line) == "r":
             return {"action": "revise"}
+        if terminal.interactive and answers.is_later(line):
+            break
         answer = answers.title_answer(line)
+        is_doubtful = terminal.interactive and answer.get("title") and answers.reads_as_an_answer(line)
+        if is_doubtful and not terminal.confirm(f'Use "{visible(line.strip())}" as the title?'):
+            continue
         if answer.get("title") or answer.get("choice") in range(1, offered + 1):
             return {"action": "pick", **answer}
         terminal.warn(f'Give a number from 1 to {offered}, or a title. Put a title such as "1984" in quotes.')
@@ -43,7 +48,7 @@ def ask_about_text(terminal: Terminal, gate: Gate) -> Fields | None:
         word = answers.normalized(line)
         if answers.is_yes(line) or answers.is_no(line):
             return {"action": "approve" if answers.is_yes(line) else "reject"}
-        if word in ("l", "later"):
+        if answers.is_later(line):
             break
         if word in ("r", "revise"):
             return _ask_section(terminal, gate.content or "") if is_write else {"action": "revise"}
@@ -59,19 +64,24 @@ def ask_about_tool(terminal: Terminal) -> Fields | None:
     while (line := terminal.ask(f"{APPROVALS[GateKind.TOOL]} {menu}:")) is not None:
         if answers.is_yes(line) or answers.is_no(line) or not terminal.interactive:
             return {"action": "approve" if answers.is_yes(line) else "reject"}
-        if answers.normalized(line) in ("l", "later"):
+        if answers.is_later(line):
             break
     return None
 
 
 def _ask_section(terminal: Terminal, content: str) -> Fields | None:
-    sections = Frame(content, has_sources=True).offered_sections
+    frame = Frame(content, has_sources=True)
+    sections = frame.offered_sections
     if len(sections) < 2:
         return {"action": "revise"}
     for number, section in enumerate(sections, 1):
         terminal.print(f"  {number}. {section.heading}")
-    line = terminal.ask("Which section? Its number, or Enter for the whole draft:")
-    return None if line is None else {"action": "revise", "section": answers.normalized(line) or None}
+    while (line := terminal.ask("Which section? Its number, or Enter for the whole draft:")) is not None:
+        name = answers.normalized(line)
+        if not name or len(frame.sections_named(name)) == 1:
+            return {"action": "revise", "section": name or None}
+        terminal.warn(f"Give a number from 1 to {len(sections)}, or press Enter. What should change is asked next.")
+    return None
 
 
 def edit_in_editor(terminal: Terminal, content: str) -> str | None:

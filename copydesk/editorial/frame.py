@@ -11,6 +11,7 @@ from functools import cached_property
 from copydesk.editorial.markdown.sections import (
     Section,
     main_sections,
+    matching,
     sections_of,
     split_heading,
     with_section_replaced,
@@ -53,6 +54,10 @@ class Frame:
     def offered_sections(self) -> list[Section]:
         """The sections that a person can choose by number for a revision."""
         return main_sections(list(filter(self.is_revisable, sections_of(self.content))))
+
+    def sections_named(self, name: str) -> list[Section]:
+        """The sections that a person may mean by a number or a heading."""
+        return matching(list(filter(self.is_revisable, sections_of(self.content))), name)
 
     def around(self, reply: str, sources: Sequence[Source], title: str = "") -> str:
         """Returns the draft with the reply as its body. `title` is used if the draft has no title of its own."""

@@ -12,7 +12,7 @@ from copydesk.common.fence import Fence
 from copydesk.common.text import excerpt, fingerprint
 from copydesk.desk import Desk
 from copydesk.editorial.frame import Frame
-from copydesk.editorial.markdown.sections import matching, sections_of
+from copydesk.editorial.markdown.sections import sections_of
 from copydesk.errors import Forbidden, Invalid, TooMany
 from copydesk.gate import actions
 from copydesk.gate.judge import counted_repeat
@@ -109,9 +109,8 @@ def read_ahead(db: Connection, run: str, decision: Decision) -> None:
 
 
 def _section(frame: Frame, name: str) -> tuple[int, str]:
-    sections = sections_of(frame.content)
-    if len(found := matching(list(filter(frame.is_revisable, sections)), name)) == 1:
-        return sections.index(found[0]), excerpt(found[0].heading, 200)
+    if len(found := frame.sections_named(name)) == 1:
+        return sections_of(frame.content).index(found[0]), excerpt(found[0].heading, 200)
     main = frame.offered_sections[:30]
     listed = ", ".join(f'{number} "{excerpt(section.heading, 60)}"' for number, section in enumerate(main, 1))
     fix = f"give the heading or number of one of: {listed}" if main else "it has no headings, so revise it whole"

@@ -2,8 +2,10 @@
 
 import os
 import sys
+import threading
 from contextlib import aclosing
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -15,7 +17,7 @@ from activities.tools.catalogue import Catalogue
 from cli.ui.terminal import Terminal
 from copydesk.config import pid_files
 from copydesk.config.agent import load_agent
-from copydesk.config.local_models import DEFAULT
+from copydesk.config.local_models import DEFAULT, SMALLEST
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.models.views import Stage
@@ -129,3 +131,24 @@ async def test_an_untested_ollama_in_the_cache_is_installed_anew(tmp_path, monke
     (tmp_path / "copydesk.toml").write_text(f'conda_channel = "{(tmp_path / "no-channel").as_uri()}"')
     with pytest.raises(Unavailable, match=r"put a version from 0\.9\.6 to 0\.24 on PATH"):
         await programs.find_or_install("ollama", Desk(tmp_path, {}), TERMINAL)
+
+
+class MirrorWithoutListings(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(200 if "/resolve/" in self.path else 404)
+        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("ETag", "b" * 40)
+        self.send_header("Content-Length", "2")
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(b"{}")
+
+
+def test_a_model_comes_from_a_mirror_that_lists_no_files(tmp_path, own_cache):
+    with ThreadingHTTPServer(("127.0.0.1", 0), MirrorWithoutListings) as mirror:
+        threading.Thread(target=mirror.serve_forever, args=(0.005,), daemon=True).start()
+        model_download._download(SMALLEST, f"http://127.0.0.1:{mirror.server_port}", tmp_path / "model", TERMINAL)
+        mirror.shutdown()
+    assert {"config.json", "model.safetensors", "tokenizer.json"} <= {path.name for path in tmp_path.glob("model/*")}
