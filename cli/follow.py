@@ -39,7 +39,7 @@ class Follower:
                     run = await client.get(self._run, wait=2)
                     progress.on_wait(run.wait)
                     if run.status is Status.WORKING:
-                        health = await self._warn_if_health_changed(health)
+                        health = await self._warn_if_health_changed(progress, health)
                     if self._session.remote_url or pid_files.first(self._session.desk, *pid_files.OWN_PARTS):
                         last_seen = time.monotonic()
                 except Unavailable:
@@ -47,20 +47,20 @@ class Follower:
                         raise
                     await asyncio.sleep(1)
                 if time.monotonic() - last_seen > _OUTAGE_SECONDS and not self._session.remote_url:
-                    self._session.terminal.warn("The desk was stopped.")
+                    progress.warn("The desk was stopped.")
                     break
             return run
         finally:
             event_task.cancel()
 
-    async def _warn_if_health_changed(self, health_before: str) -> str:
+    async def _warn_if_health_changed(self, progress: Progress, health_before: str) -> str:
         try:
             health = await (await self._session.client()).health()
             status, detail = str(health.status), health.detail
         except Unavailable as error:
             status, detail = error.code, error.detail
         if status not in ("ok", health_before):
-            self._session.terminal.warn(detail)
+            progress.warn(detail)
         return status
 
     async def _show_events(self, progress: Progress) -> None:

@@ -174,6 +174,8 @@ class Attempt(Generic[Result]):
                 raise Fault("broken_stream", fault.message, fault.retry_after) from None
             if self.retry_limits.pauses_endpoint(fault):
                 self.queue.report(self.ticket, fault)
+            elif fault.code not in (*REFUSALS, "broken_stream", "timeout"):
+                self.queue.report_answer(self.ticket)
             if fault.code == "too_long" and self.task.conversation:  # The next try sends a shorter history.
                 raise Fault("context_full", fault.message) from None
             raise

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from activities.model.faults import Fault
+from activities.model.faults import RATE_LIMITED, Fault
 from activities.model.pace import Pace
 
 # Each call that waits here must heartbeat, so only this many do. The others are handed back to Temporal to wait.
@@ -79,6 +79,11 @@ class EndpointQueue:
         else:
             self.pace.accepted(ticket.admitted_at)
         self.confirm(ticket)
+
+    def report_answer(self, ticket: Ticket) -> None:
+        """An error such as "no credit" shows that an outage is over. It says nothing about a rate limit."""
+        if self.pace.cause and self.pace.cause.code != RATE_LIMITED:
+            self.report(ticket)
 
     def _admit(self) -> None:
         self._admit_due_tickets()

@@ -3,6 +3,7 @@
 import hmac
 import re
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -71,6 +72,14 @@ class Visit:
     @property
     def may_erase(self) -> bool:
         return permissions.may_erase(self.client.caller)
+
+    @cached_property
+    def settings_error(self) -> DeskError | None:
+        try:
+            self.door.desk.settings()
+        except DeskError as error:
+            return error
+        return None
 
     @property
     def is_htmx(self) -> bool:

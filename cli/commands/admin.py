@@ -140,6 +140,7 @@ async def erase(
     """Remove the texts of a closed run, and of those linked to it, for good. It is for an admin.
 
     Titles, paths, reasons and hashes stay. So do backups, output/, sources/ and published copies.
+    It asks first, unless a script gives the run's whole id.
     """
     from cli.ui.display import show_erased
     from copydesk.models.requests import Erasure

@@ -67,7 +67,7 @@ async def stop(
 ) -> Exit:
     """Stop a chat's turn, and cancel the articles that it began. The chat goes on."""
     from copydesk.models.requests import Cancellation
-    from copydesk.models.views import Pending
+    from copydesk.models.views import Pending, Status
 
     session.say_which_desk()
     found = await session.find_run(run)
@@ -79,7 +79,9 @@ async def stop(
     if isinstance(outcome, Pending):
         session.terminal.warn(outcome.detail)
         return Exit.WAITING
-    session.terminal.print(f"The turn is stopped. Go on with `copydesk chat --chat {found.id}`")
+    was_between_turns = found.status is Status.WAITING and not found.gate
+    happened = "No turn was running" if was_between_turns else "The turn is stopped"
+    session.terminal.print(f"{happened}. Go on with `copydesk chat --chat {found.id}`")
     return Exit.DONE
 
 

@@ -34,9 +34,12 @@ class Progress:
         self.terminal, self.stage, self.text = terminal, stage, ""
         self.wait: Wait | None = None
 
+    def warn(self, message: str) -> None:
+        self.terminal.warn(message)
+
     def on_wait(self, wait: Wait | None) -> None:
         if wait and (self.wait is None or wait.code != self.wait.code):
-            self.terminal.warn(describe_wait(wait))
+            self.warn(describe_wait(wait))
         self.wait = wait
 
     def on_event(self, event: Event) -> None:
@@ -70,6 +73,10 @@ class _PlainProgress(Progress):
         super().on_event(event)
         if event.type == "stage" and self.stage not in ("queued", "write"):
             self.terminal.note(f"{_STAGE_LABELS[self.stage]}…")
+
+    def warn(self, message: str) -> None:
+        self.end_line()
+        super().warn(message)
 
     def end_line(self) -> None:
         if self.text:

@@ -56,6 +56,8 @@ def ask_about_text(terminal: Terminal, gate: Gate) -> Fields | None:
             return {"action": "edit", "content": content}
         if word in ("p", "path") and is_write and (path := terminal.ask("New path, inside output/:")):
             return {"action": "edit", "path": path}
+        if word not in ("", "e", "edit", "p", "path"):
+            terminal.warn("That decided nothing. Type one of the letters in brackets.")
     return None
 
 

@@ -1,5 +1,7 @@
 """A new run from a closed run's draft. It goes straight to a write gate."""
 
+from pathlib import PurePosixPath
+
 from sqlalchemy import Connection
 
 from copydesk import permissions
@@ -23,6 +25,8 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     privacy.check_may_read(db, caller, run_id)
     if old.status in runs.OPEN:
         raise Refused("run_open", f"Run {run_id} is still {old.status}; only a closed run can be reopened.")
+    if old.erased_at:
+        raise Refused("erased", f"The draft of run {run_id} was erased; start a new run.")
     if latest := stories.went_on_as(db, run_id):
         if latest.status in runs.OPEN:  # A second click, or a second person, gets the run that the first got.
             return jobs.of_article(db, latest.id), False
@@ -31,8 +35,6 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
             f"Run {run_id} was already reopened, and went on as {latest.id}, which is {latest.status}; reopen that.",
             run=latest.id,
         )
-    if old.erased_at:
-        raise Refused("erased", f"The draft of run {run_id} was erased; start a new run.")
     if old.draft is None:
         raise Refused("no_draft", f"Run {run_id} ended before it had a draft; start a new one from its brief.")
 
@@ -42,7 +44,8 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
         # Leave to replace a file was given to the old run, and is not carried over.
         draft = gate.question.draft.model_copy(update={"replace": False})
     # A rewrite and a chat have no title.
-    title = old.title or excerpt(split_heading(blobs.get(db, old.draft).decode())[0] or "", 200) or "Rewritten"
+    heading, _ = split_heading(blobs.get(db, old.draft).decode())
+    title = old.title or excerpt(heading or PurePosixPath(draft.path or "").stem, 200) or "Rewritten"
     request, material = _request_for(db, old, title, reopening), sources.of(db, run_id)
     title_rule = jobs.of_article(db, run_id).plan.title_rule if old.kind == "article" else TitleRule()
     job = job_for(db, request, title_rule, material)

@@ -39,6 +39,7 @@ async def test_a_stop_ends_a_reply_that_is_being_written_and_the_chat_goes_on(be
     entry = (await bench.client.messages(chat["id"])).items[-1].stop
     assert (entry.action, entry.approver, entry.reason) == ("stop", "li", "Wrong question")
     assert ((await stop(bench, chat)).status_code, await bench.outcomes(chat)) == (200, [("stop", "counted")])
+    assert "No turn was running" in (await copydesk("stop", chat["id"])).out
     held.release.set()
     assert (await bench.say(chat))["reply"] == "Short."
     assert refusal(await stop(bench, chat)) == (409, "no_turn")

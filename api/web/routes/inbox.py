@@ -18,7 +18,7 @@ router = page_router()
 async def inbox(visit: Visitor, cursor: str = "", mine: bool = False, seen: str = "", after: int = 0) -> Response:
     """The page asks again every two seconds, with the `seen` that it has."""
     client, tally = visit.client, await visit.client.tally()
-    version = f"{tally.event}-{datetime.now(UTC):%H%M}"  # The time left changes too.
+    version = f"{tally.event}-{datetime.now(UTC):%H%M}-{bool(visit.settings_error)}"  # The time left changes too.
     if visit.is_htmx and seen == version:
         return Response(status_code=204)
     requester = visit.name if mine else None

@@ -21,8 +21,8 @@ router = page_router()
 
 
 @router.get(UPLOAD_PATH)
-async def new_article(visit: Visitor) -> Response:
-    return await _form(visit, None)
+async def new_article(visit: Visitor, brief_of: str = "") -> Response:
+    return await _form(visit, (await visit.client.get(brief_of)).brief if brief_of else "")
 
 
 @router.post(UPLOAD_PATH)
@@ -37,14 +37,15 @@ async def start(visit: Visitor) -> Response:
     except DeskError as error:
         if visit.is_htmx:
             raise  # The form stays as it is, with its files.
-        return await _form(visit, error)
+        return await _form(visit, visit.field("brief"), error)
     return visit.go(f"runs/{run.id}")
 
 
-async def _form(visit: Visit, error: DeskError | None) -> Response:
+async def _form(visit: Visit, brief: str, error: DeskError | None = None) -> Response:
     desk = visit.client.desk
     return visit.page(
         "new.html",
+        brief=brief,
         error=error,
         once=uuid4().hex,
         profiles=profile_names(desk.settings()),

@@ -35,7 +35,8 @@ async def run_page(visit: Visitor, id: str, after: int = 0, cursor: str = "") ->
 async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: Any) -> Response:
     client, run = visit.client, snapshot.run
     context |= {
-        "actions": client.may_take(run),
+        # With broken settings nobody can decide, since they hold the rules, but the draft can still be read.
+        "actions": [] if visit.settings_error else client.may_take(run),
         "last": await last_counted(visit, run.gate.run if run.gate else run.id),
     }
     context["may_manage"] = permissions.may_manage(client.caller, run.requester)
@@ -79,7 +80,8 @@ async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str,
 
 async def last_counted(visit: Visit, run: str, gate: str | None = None) -> AuditEntry | None:
     """What closed that gate or, if it names none, the run's last. A cancel closes whichever is open."""
-    counted = [entry for entry in (await visit.client.audit(run, newest_first=True)).items if entry.code is None]
+    entries = (await visit.client.audit(run, newest_first=True)).items
+    counted = [entry for entry in entries if entry.code is None and entry.action != "erase"]
     return next((entry for entry in counted if entry.gate == gate), counted[0] if counted else None)
 
 

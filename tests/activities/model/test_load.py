@@ -63,6 +63,16 @@ async def test_an_outage_is_waited_out_and_uses_up_no_budget(bench, model):
     assert [kind for kind, _ in bench.events(run, "wait", "wait_over")] == ["wait", "wait_over"]
 
 
+async def test_an_outage_that_ends_in_a_lasting_no_is_not_blamed_for_later_waits(bench, model):
+    usual, model.usual["outline"] = model.usual["outline"], fails(503, "Back soon")
+    first = await bench.start(title="Leaf and water")
+    await until(lambda: len(model.requests) > 4)
+    model.usual["outline"] = fails(402, "Pay up")
+    assert (await bench.rested(first))["error"]["code"] == "no_credit"
+    model.usual["outline"] = usual
+    assert bench.events(await bench.at_write(), "wait") == []
+
+
 async def test_an_outage_past_the_longest_wait_halts_with_its_cause_and_can_be_resumed(bench, model):
     bench.configure("max_wait_seconds = 0.5")
     usual, model.usual["title"] = model.usual["title"], fails(503, "Back soon")

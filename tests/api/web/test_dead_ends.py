@@ -4,6 +4,7 @@ import re
 
 from playwright.async_api import expect
 
+from copydesk.models.requests import Erasure
 from copydesk.record import users
 from tests.support.browser import choose, confirm, press
 from tests.support.mock_model import Held, calls, fails
@@ -220,3 +221,31 @@ async def test_an_inbox_with_no_rows_to_show_does_not_say_that_nothing_waits(ben
     await page.get_by_role("link", name="Mine").click()
     await expect(page.get_by_text("Nothing of yours waits for a decision.")).to_be_visible()
     await expect(page.get_by_role("link", name="1 waits in everyone’s inbox.")).to_be_visible()
+
+
+async def test_a_run_that_ended_before_its_draft_leads_to_a_form_with_its_brief(bench, li):
+    brief = "Tea </textarea> & water. " * 40 + "\n\n绿茶"
+    run = await bench.answer(await bench.at_title(brief=brief), "reject")
+    page = await li.opens(f"/runs/{run['id']}")
+    await page.get_by_role("link", name="Start again from its brief").click()
+    await expect(page.locator("[name=brief]")).to_have_value(brief)
+
+
+async def test_a_typo_in_the_settings_is_named_while_drafts_stay_readable_and_undecidable(bench, model, li):
+    run = await bench.at_write()
+    model.next("title", fails(402, "Pay up"))
+    await bench.halted()
+    bench.configure("four_eye = true")
+    page = await li.opens("/")
+    await expect(page.get_by_role("alert")).to_contain_text("four_eye")
+    await page.goto(f"{page.url}runs/{run['id']}")
+    await expect(page.get_by_role("alert")).to_contain_text("four_eye")
+    await expect(page.locator(".prose")).to_contain_text("Leaf and water")
+    await expect(page.locator("#confirm")).to_have_count(0)
+
+
+async def test_an_erased_run_still_says_who_rejected_it_and_why(bench, li):
+    run = await bench.answer(await bench.at_write(), "reject", approver="eve", reason="Off topic")
+    await bench.client.erase(run["id"], Erasure(approver="ada"))
+    page = await li.opens(f"/runs/{run['id']}")
+    await expect(page.locator(".panel")).to_contain_text(re.compile("eve.*Off topic", re.DOTALL))

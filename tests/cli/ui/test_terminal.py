@@ -52,7 +52,8 @@ async def test_a_section_that_the_draft_lacks_is_asked_again_before_the_note(ben
     model.next("article", says("## Leaf\n\nIt is green.\n\n## Water\n\nIt is hot."))
     run = await bench.at_write(title="Tea")
     async with copydesk.on_a_terminal("resume", run["id"]) as screen:
-        await screen.answer("Write this", "r")
+        await screen.answer("Write this", "hm")
+        await screen.answer("That decided nothing", "r")
         for line in ("Shorter", "3", "water"):
             await screen.answer("Which section", line)
         await screen.answer("What should", "Shorter")
