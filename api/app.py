@@ -15,6 +15,7 @@ from api.mcp_route import McpRoute
 from api.metrics import Metrics
 from api.problems import documented, render_errors
 from api.routes import Client, router
+from api.stopping import AnswerWhenStopping
 from api.web.site import add_pages
 from copydesk.client import Copydesk
 from copydesk.models.views import Health
@@ -39,6 +40,7 @@ def create_app(copydesk: Copydesk) -> FastAPI:
     )
     app.state.door = door = Authenticator(copydesk)
     app.add_middleware(Guard, authenticator=door)
+    app.add_middleware(AnswerWhenStopping)
     render_errors(app)
     app.include_router(router)
     app.add_route("/mcp", McpRoute(door), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]

@@ -94,6 +94,7 @@ _SUMMARIES = {
     "unknown_section": N_("That section cannot be told from the others. Revise the whole article."),
     "unknown_profile": N_("This desk has no such platform. Choose another."),
     "mcp_unavailable": N_("A tool's server cannot be reached. Pass this on to whoever runs the desk."),
+    "stopping": N_("The desk stopped before it could answer. Load the page again when it is back."),
     "record_unavailable": N_("The desk cannot use its database. Pass this on to whoever runs it."),
     **dict.fromkeys(("invalid_request", "invalid_decision", "invalid_action"), N_("The form is not valid.")),
     "temporal_unavailable": _TEMPORAL,

@@ -28,5 +28,5 @@ with running_postgres() if options.postgres else nullcontext() as postgres:
     more = {"troubled": options.troubled, "pauses": options.pauses, "release": options.upgrade_from}
     storm = run_storm(options.seed, options.articles, options.kills, options.break_gate, postgres, **more)
     summary, violations = asyncio.run(storm)
-print(summary, *violations[:20], f"{len(violations)} violations.", sep="\n")
+print(summary, *violations, f"{len(violations)} violations.", sep="\n")
 sys.exit(bool(violations))

@@ -43,6 +43,7 @@ class Checker:
                 f"The provider's faults: {tally(self.witness.troubles.elements()) or 'none'}; halts: {len(halts)}",
                 f"Runs: {tally(self.runs.values())}",
                 f"Acknowledged: {tally(f'as {status}' for _, _, status in self.witness.acknowledged)}",
+                f"Answered with 500 by an earlier release: {self.witness.errors_of_the_release}",
                 f"Audit: {tally(entry['code'] or entry['action'] for entry in self.audit)}",
                 f"Model calls: {len(self.witness.calls)} needed, {len(repeats)} repeated, and {earlier} more by an "
                 f"earlier release; the kill came at most {max([0, *lags]):.2f} s after the reply",

@@ -89,6 +89,8 @@ class People:
                 response = await self._http.request(method, path, **request)
                 if response.status_code in (200, 201, 202, 409):
                     return response
-                if response.status_code != 503:
+                if response.status_code == 500 and self._witness.upgraded_at == math.inf:
+                    self._witness.errors_of_the_release += 1  # 0.1.0 answers its open requests so when it is stopped.
+                elif response.status_code != 503:
                     self._witness.surprises.append(f"{method} {path} gave {response.status_code}: {response.text}")
             await asyncio.sleep(0.3)

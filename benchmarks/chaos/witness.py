@@ -27,6 +27,7 @@ class Witness:
     troubles: Counter = field(default_factory=Counter)  # The provider's, by kind.
     last_troubled: dict = field(default_factory=dict)  # The time, by article.
     upgraded_at: float = -math.inf  # Until then an earlier release runs.
+    errors_of_the_release: int = 0
     surprises: list = field(default_factory=list)
 
     def answer_as_the_model(self, exchange):

@@ -6,6 +6,7 @@ import signal
 import socket
 import stat
 
+import httpx2
 import pytest
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
@@ -75,6 +76,20 @@ async def test_a_desk_starts_its_killed_temporal_again_and_leaves_when_its_folde
     left = pid_files.alive(alone.desk, *EVERYTHING)
     shutil.rmtree(alone.desk.state)
     await until(lambda: not any(part.process() for part in left))
+
+
+async def test_a_long_poll_that_a_redeploy_cuts_short_is_told_to_ask_again(alone):
+    api, announced = await alone.serve("api", "--port", 0)
+    async with httpx2.AsyncClient(base_url=announced.address, trust_env=False, timeout=60) as http:
+        run = (await http.post("/v1/runs", json={"brief": "Tea"})).json()
+        address = httpx2.URL(announced.address)
+        reader, writer = await asyncio.open_connection(address.host, address.port)
+        writer.write(f"GET /v1/runs/{run['id']}?wait=50 HTTP/1.1\r\nHost: {address.host}\r\n\r\n".encode())
+        await http.get(f"/v1/runs/{run['id']}")  # By its answer, the server has read the earlier request too.
+    api.terminate()
+    answer = await reader.read()
+    writer.close()
+    assert (answer.split()[1], b'"code":"stopping"' in answer, await api.wait()) == (b"503", True, 0)
 
 
 async def test_a_worker_drains_on_sigterm_and_commands_start_nothing_beside_it(alone, model):
