@@ -11,8 +11,10 @@ import time
 import unicodedata
 import zipfile
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from lxml import etree
 
 from copydesk.editorial.sources.gather import read_bytes, read_file
@@ -67,25 +69,44 @@ def full_page(canvas):
         canvas.drawString(20, y, prose(14))
 
 
-async def hard_files():
+def merged_column(count):
     cell = '<w:tc><w:tcPr><w:vMerge w:val="{}"/></w:tcPr><w:p>{}</w:p></w:tc>'
-    rows = [cell.format("restart", run("North")), *[cell.format("continue", "")] * 19_999]
-    table = "".join(f"<w:tr>{first}<w:tc><w:p>{run(7)}</w:p></w:tc></w:tr>" for first in rows)
-    files = {
-        "one line.docx": word_file(run("Tea")),
-        "two million paragraphs.docx": with_body("<w:p><w:r><w:t>Tea</w:t></w:r></w:p>" * 2_000_000),
-        "a column merged down 20,000 rows.docx": with_body(f"<w:tbl>{table}</w:tbl>"),
-        "one paragraph of five million runs.docx": with_body(f"<w:p>{'<w:r><w:t>a</w:t></w:r>' * 5_000_000}</w:p>"),
-        "300 full pages.pdf": pdf_file(*[full_page] * 300),
-    }
-    for name, content in files.items():
-        began = time.monotonic()
-        try:
-            source = await read_bytes(name, content)
-            outcome = f"{len(source.text):,} characters{', cut' if source.cut else ''}"
-        except Invalid as refusal:
-            outcome = f"refused ({refusal.params['why']})"
-        print(f"{name}: {outcome}, in {time.monotonic() - began:.1f} s")
+    cells = [cell.format("restart", run("North")), *[cell.format("continue", "")] * (count - 1)]
+    rows = "".join(f"<w:tr>{first}<w:tc><w:p>{run(7)}</w:p></w:tc></w:tr>" for first in cells)
+    return with_body(f"<w:tbl>{rows}</w:tbl>")
+
+
+HARD_FILES = {
+    "paragraphs.docx": (200_000, lambda count: with_body("<w:p><w:r><w:t>Tea</w:t></w:r></w:p>" * count)),
+    "rows of a merged column.docx": (2_000, merged_column),
+    "runs in one paragraph.docx": (500_000, lambda count: with_body(f"<w:p>{'<w:r><w:t>a</w:t></w:r>' * count}</w:p>")),
+    "full pages.pdf": (30, lambda count: pdf_file(*[full_page] * count)),
+}
+
+
+async def reading(name, content):
+    try:
+        source = await read_bytes(name, content)
+    except Invalid as refusal:
+        return f"refused ({refusal.params['why']})"
+    return f"{len(source.text):,} characters{', cut' if source.cut else ''}"
+
+
+async def measured(name, content):
+    began, megabytes = time.monotonic(), 0
+    outcome = asyncio.create_task(reading(name, content))
+    while not outcome.done():
+        with suppress(psutil.NoSuchProcess):
+            megabytes = max([megabytes, *(child.memory_info().rss / 1e6 for child in psutil.Process().children())])
+        await asyncio.sleep(0.02)
+    return f"{outcome.result()}, in {time.monotonic() - began:.1f} s and {megabytes:.0f} MB"
+
+
+async def hard_files():
+    print("one line.docx:", await measured("one line.docx", word_file(run("Tea"))))
+    for name, (count, make) in HARD_FILES.items():
+        for size in (count, 10 * count):
+            print(f"{size:,} {name}:", await measured(name, make(size)))
 
 
 if __name__ == "__main__":

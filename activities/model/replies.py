@@ -38,7 +38,7 @@ _SIGN_OFF = re.compile(
 )
 _BARE_LIST = re.compile(r"(```\w*\s*)?\[")
 _REMARK_CHARACTERS = 300
-_REPAIRABLE_CHARACTERS = 16_000  # Repair takes quadratic time on text that is far from JSON.
+_REPAIRABLE_CHARACTERS = 12_000  # Repair takes quadratic time on text that is far from JSON.
 
 
 def without_reasoning(text: str) -> str:
