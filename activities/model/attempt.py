@@ -15,7 +15,7 @@ from typing import Any, Generic
 from activities.model import ledger, passages
 from activities.model.diagnosis import describe_address
 from activities.model.endpoint_queue import EndpointQueue, Ticket
-from activities.model.faults import REFUSALS, Fault
+from activities.model.faults import REFUSALS, UNANSWERED, Fault
 from activities.model.live_text import LiveText
 from activities.model.provider import Provider, build_request
 from activities.model.request import Prompt, Request
@@ -174,7 +174,7 @@ class Attempt(Generic[Result]):
                 raise Fault("broken_stream", fault.message, fault.retry_after) from None
             if self.retry_limits.pauses_endpoint(fault):
                 self.queue.report(self.ticket, fault)
-            elif fault.code not in (*REFUSALS, "broken_stream", "timeout"):
+            elif fault.code not in UNANSWERED:
                 self.queue.report_answer(self.ticket)
             if fault.code == "too_long" and self.task.conversation:  # The next try sends a shorter history.
                 raise Fault("context_full", fault.message) from None

@@ -13,6 +13,8 @@ PROVIDER_DOWN = "provider_down"
 UNREACHABLE = "unreachable"
 # The provider did no work for these faults, so they are waited out and count against no budget.
 REFUSALS = (RATE_LIMITED, PROVIDER_DOWN, UNREACHABLE)
+# With these faults the provider was busy or out of reach, and gave no verdict on the request.
+UNANSWERED = (*REFUSALS, "broken_stream", "timeout")
 
 # This prefixes the code of a fault in which the provider rejected one part of the request. See `quirks`.
 QUIRK = "refused:"

@@ -7,7 +7,7 @@ import json_repair
 
 from activities.model import reasoning, schemas
 from activities.model.diagnosis import describe_address
-from activities.model.faults import QUIRK, Fault
+from activities.model.faults import QUIRK, UNANSWERED, Fault
 from activities.model.provider import Provider, build_request
 from activities.model.replies import without_reasoning
 from activities.model.request import Api, Prompt
@@ -21,7 +21,7 @@ _THINKING_TOKENS = 2048  # Room for a model that thinks before it answers.
 _LOCAL_TOKENS = 200
 _TRIES = 3
 # These say that the provider is busy or its context small, and nothing about what the model can do.
-_INCONCLUSIVE = ("rate_limited", "provider_down", "broken_stream", "unreachable", "timeout", "too_long")
+_INCONCLUSIVE = (*UNANSWERED, "too_long")
 
 _ASK_FOR_JSON = 'Give two short titles for an article about tea. Answer in json alone, as {"titles": ["…", "…"]}.'
 _ASK_FOR_A_CALL = "What time is it in Paris? Call the tool get_time to find out."
