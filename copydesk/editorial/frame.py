@@ -47,17 +47,20 @@ class Frame:
     def _list_text(self) -> str:
         return self.content[self._list_span] if self._list_span else ""
 
-    def is_revisable(self, section: Section) -> bool:
-        return self._list_span is None or section.start != self._list_span.start
+    @property
+    def _revisable_sections(self) -> list[Section]:
+        """All but the list of sources."""
+        list_start = self._list_span.start if self._list_span else None
+        return [section for section in sections_of(self.content) if section.start != list_start]
 
     @property
     def offered_sections(self) -> list[Section]:
         """The sections that a person can choose by number for a revision."""
-        return main_sections(list(filter(self.is_revisable, sections_of(self.content))))
+        return main_sections(self._revisable_sections)
 
     def sections_named(self, name: str) -> list[Section]:
         """The sections that a person may mean by a number or a heading."""
-        return matching(list(filter(self.is_revisable, sections_of(self.content))), name)
+        return matching(self._revisable_sections, name)
 
     def around(self, reply: str, sources: Sequence[Source], title: str = "") -> str:
         """Returns the draft with the reply as its body. `title` is used if the draft has no title of its own."""
