@@ -43,9 +43,7 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     if gate and gate.question.draft and gate.subject.text == old.draft:
         # Leave to replace a file was given to the old run, and is not carried over.
         draft = gate.question.draft.model_copy(update={"replace": False})
-    # A rewrite and a chat have no title.
-    heading, _ = split_heading(blobs.get(db, old.draft).decode())
-    title = old.title or excerpt(heading or PurePosixPath(draft.path or "").stem, 200) or "Rewritten"
+    title = old.title or _title_of(db, draft)
     request, material = _request_for(db, old, title, reopening), sources.of(db, run_id)
     title_rule = jobs.of_article(db, run_id).plan.title_rule if old.kind == "article" else TitleRule()
     job = job_for(db, request, title_rule, material)
@@ -55,6 +53,12 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     runs.update(db, job.run, story=stories.begin(db, old), reopened_by=by, reopen_reason=reopening.reason or None)
     events.add(db, job.run, "reopened", source=run_id, by=by, reason=reopening.reason)
     return job, True
+
+
+def _title_of(db: Connection, draft: Draft) -> str:
+    """For a rewrite or a chat, which has no title of its own."""
+    heading, _ = split_heading(blobs.get(db, draft.sha256).decode())
+    return excerpt(heading or PurePosixPath(draft.path or "").stem, 200) or "Rewritten"
 
 
 def _request_for(db: Connection, old: RunRow, title: str, reopening: Reopening) -> RunRequest:
