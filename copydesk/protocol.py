@@ -12,7 +12,9 @@ from copydesk.models.requests import (
     Cancellation,
     ChatMessage,
     ChatRequest,
+    CheckRequest,
     Decision,
+    Dismissal,
     Erasure,
     Reopening,
     Resumption,
@@ -20,6 +22,7 @@ from copydesk.models.requests import (
 )
 from copydesk.models.views import (
     AuditEntry,
+    Checked,
     Erased,
     Event,
     Exchange,
@@ -36,6 +39,7 @@ from copydesk.models.views import (
     RunKind,
     Status,
     UsageReport,
+    Version,
 )
 
 PAGE_SIZE = 100
@@ -62,6 +66,15 @@ class DeskClient(Protocol):
 
         A decision that is refused raises, and is in the audit too.
         """
+
+    async def dismiss(self, run: str, dismissal: Dismissal) -> AuditEntry:
+        """Sets aside a finding of the open gate, for as long as its passage stands. The gate stays as it is."""
+
+    async def versions(self, run: str, cursor: str | None = None, limit: int = PAGE_SIZE) -> Page[Version]:
+        """Lists the texts that the write gates of the run's story have shown, oldest first."""
+
+    async def check(self, request: CheckRequest) -> Checked:
+        """Checks a text against its sources and the desk's rules. It stores nothing, and calls no hosted model."""
 
     async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
         """Ends a run, and keeps its draft. If a write was already approved, it finishes and the cancel is refused."""

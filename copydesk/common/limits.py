@@ -29,6 +29,7 @@ LAYOUT_SECONDS = 5  # A draft on a page.
 SHORT_TEXT_CHARACTERS = 20_000  # Shorter texts need no child process: even the worst takes less time than starting one.
 
 SOURCES = 50
+FINDINGS_IN_A_DECISION = 1000
 BATCH_ROWS = 10_000
 LENGTH = 100_000
 EXPIRES_IN_SECONDS = 366 * 24 * 3600

@@ -9,7 +9,8 @@ from itertools import islice
 import regex
 from rapidfuzz import fuzz
 
-from copydesk.models.views import Finding, Place
+from copydesk.models.place import Place
+from copydesk.models.views import Finding
 
 MOST_PLACES = 100
 _LEAST_SIMILARITY = 85  # In percent.

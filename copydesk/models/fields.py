@@ -39,6 +39,10 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _empty_if_blank(text: str) -> str:
+    return text.strip() if _VISIBLE.search(without_controls(text)) else ""
+
+
 def is_address(name: str) -> bool:
     return name.lstrip().lower().startswith(("http://", "https://"))
 
@@ -63,6 +67,7 @@ _FILLED = AfterValidator(_not_blank)
 _ONE_LINE = AfterValidator(one_line)
 
 Brief = Annotated[str, _at_most(limits.BRIEF_BYTES), _FILLED, AfterValidator(str.strip)]
+BriefOrNone = Annotated[str, _at_most(limits.BRIEF_BYTES), AfterValidator(_empty_if_blank)]
 Title = Annotated[str, _at_most(limits.TITLE_BYTES), _FILLED, _ONE_LINE]
 Name = Annotated[str, _at_most(limits.NAME_BYTES), _FILLED, _ONE_LINE]
 Content = Annotated[str, _at_most(limits.CONTENT_BYTES), _FILLED]

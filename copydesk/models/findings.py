@@ -34,6 +34,16 @@ WORDINGS = {
     "link": N_("The link {url} is not from the supplied material."),
     "number": N_("The number {number} is in no source."),
     "quotation": N_("This quotation is in no source."),
+    "claim.unsupported": N_("Nothing like this was found in the sources."),
+    "claim.negation": N_("The nearest passage seems to say the opposite."),
+    "claim.unchecked": N_(
+        "The sources are in another language, so code compared only the figures of {claims:,} claims; "
+        "the facts reviewer can read the rest."
+    ),
+    "claim.local.contradicted": N_("The local judge reads the source as saying otherwise."),
+    "claim.local.unsupported": N_("The local judge found no passage that says this."),
+    "claim.model.contradicted": N_("The facts reviewer reads the source as saying otherwise. {detail}"),
+    "claim.model.unsupported": N_("The facts reviewer found no passage that says this. {detail}"),
     "source": N_('Only the first 1 MiB of the text of "{source}" was read.'),
     "source.scan": N_('In "{source}", these pages are pictures and were not read: {where}. Run OCR on it.'),
     "source.garbled": N_('In "{source}", the text of these pages is garbled and was left out: {where}. Run OCR on it.'),

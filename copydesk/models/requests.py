@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_val
 from copydesk.common import limits
 from copydesk.models.fields import (
     Brief,
+    BriefOrNone,
     Content,
     Name,
     PageAddress,
@@ -79,6 +80,36 @@ _NamedOrDescribed = Annotated[
 ]
 
 
+_Sources = Annotated[
+    list[_NamedOrDescribed],
+    Field(max_length=limits.SOURCES, description="Names in sources/, web addresses, or objects."),
+]
+
+
+class DraftFile(Strict):
+    """A draft as a Markdown, text or docx file."""
+
+    name: Title
+    base64: str = Field(description="Its bytes.", repr=False)
+
+
+class CheckRequest(Strict):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"text": "Sales rose 93%.", "sources": [{"text": "Sales rose 39%."}]}]}
+    )
+
+    text: Content | None = Field(None, description="Markdown.")
+    file: DraftFile | None = Field(None, description="In place of `text`.")
+    sources: _Sources = []
+    profile: Name = "default"
+
+    @model_validator(mode="after")
+    def _has_one_text(self) -> Self:
+        if (self.text is None) == (self.file is None):
+            raise ValueError('give either "text" or "file"')
+        return self
+
+
 class Terms(Strict):
     """What an article and a chat have in common."""
 
@@ -104,22 +135,41 @@ class ChatRequest(ChatMessage, Terms):
 class RunRequest(Terms):
     model_config = ConfigDict(json_schema_extra={"examples": [{"brief": "Why city gardens are good for bees"}]})
 
-    brief: Brief
+    brief: BriefOrNone = Field("", description="Needed, unless there is a draft.")
     title: Title | None = Field(None, description="Skips the title stage and its gate.")
     auto_title: bool = Field(False, description="Takes the first title that passes the check.")
     length: int | None = Field(None, ge=1, le=limits.LENGTH, description="Words, or Chinese characters.")
     length_side: Side = Field("about", description="Keeps the article on one side of `length`.")
     language: Name | None = Field(None, description="Defaults to the language of the brief.")
     format: Format | None = Field(None, description="Defaults to the profile's, which for most is md.")
-    sources: list[_NamedOrDescribed] = Field(
-        [], max_length=limits.SOURCES, description="Names in sources/, web addresses, or objects."
-    )
+    sources: _Sources = []
     search: bool = Field(False, description="Searches the web for the brief, and uses the pages as sources.")
     review: bool = Field(False, description="Has three models review the draft: facts, style and rules.")
     review_outline: bool = Field(False, description="Stops at a gate for the outline too.")
     batch: Name | None = Field(None, description="Runs that name the same batch share their notices, as a digest.")
     only: SingleStep | None = Field(None, description="Does this step alone, ends with a `reply`, and writes nothing.")
     text: Content | None = Field(None, description="What `rewrite` rewrites. The brief then says how.")
+    draft: Content | None = Field(None, description="Markdown that goes to the write gate as it is.")
+    draft_file: DraftFile | None = Field(None, description="In place of `draft`.")
+
+    @property
+    def brings_a_draft(self) -> bool:
+        return self.draft is not None or self.draft_file is not None
+
+    @property
+    def own_text(self) -> str | None:
+        """The text that came with the request, if one did."""
+        return self.text or self.draft
+
+    @model_validator(mode="after")
+    def _has_a_brief_or_a_draft(self) -> Self:
+        if not self.brief and (self.search or not self.brings_a_draft):
+            raise ValueError('"brief" is missing or empty; give it some text')
+        if self.draft is not None and self.draft_file is not None:
+            raise ValueError('give either "draft" or "draft_file"')
+        if self.brings_a_draft and (self.only or self.review_outline):
+            raise ValueError('a draft goes straight to the write gate, so it takes no "only" or "review_outline"')
+        return self
 
     @model_validator(mode="after")
     def _text_goes_with_rewrite(self) -> Self:
@@ -137,6 +187,16 @@ class Action(StrEnum):
     BACK = "back"  # From a revision that failed to what it was to revise.
 
 
+class Selection(Strict):
+    """In code points of the gate's content."""
+
+    start: int = Field(ge=0, le=limits.CONTENT_BYTES, strict=True)
+    end: int = Field(ge=0, le=limits.CONTENT_BYTES, strict=True)
+
+
+_FindingIds = Annotated[list[Name], Field(min_length=1, max_length=limits.FINDINGS_IN_A_DECISION)]
+
+
 class Decision(Strict):
     gate: Name = Field(description="The id of the gate that was shown.")
     action: Action
@@ -148,11 +208,22 @@ class Decision(Strict):
     path: PathText | None = Field(None, description="Relative to output/.")
     section: Title | int | None = Field(None, description="Revise only this: a heading, or its number from 1.")
     budget: Budget | None = None
+    selection: Selection | None = Field(None, description="Revise only this passage.")
+    findings: _FindingIds | None = Field(None, description="Have the model mend these findings, by id.")
+    apply: _FindingIds | None = Field(None, description="Edit in the replacements of these findings, by id.")
+    version: int | None = Field(None, ge=1, le=10**6, strict=True, description="Edit the text back to this version.")
+    sources: _Sources | None = None
 
     @model_validator(mode="after")
     def _blank_reason_is_none(self) -> Self:
         self.reason = self.reason or None
         return self
+
+
+class Dismissal(Strict):
+    finding: Name = Field(description="The id of a finding at the run's open gate.")
+    reason: Reason = Field(description="Why it needs no change. The audit keeps it.")
+    approver: Name | None = Field(None, description="Needed on a desk with no users; else the token decides.")
 
 
 class Cancellation(Strict):

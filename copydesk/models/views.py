@@ -8,6 +8,8 @@ from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, Field
 
 from copydesk.errors import DeskError, ascii_if_broken
+from copydesk.models.claims import Claim, ClaimCounts
+from copydesk.models.place import Place
 from copydesk.models.requests import Action, Budget, Channel, Format, Identity, Role
 
 
@@ -52,11 +54,10 @@ CallOutcome = Literal["done", "error", "rejected", "revise", "expired", "cancell
 Relation = Literal["reopened_from", "reopened_as", "sibling"]
 
 
-class Place(BaseModel):
-    """In code points of the content."""
-
-    start: int
-    end: int
+class Dismissed(BaseModel):
+    by: str | None
+    reason: str
+    at: datetime
 
 
 class Finding(BaseModel):
@@ -68,6 +69,9 @@ class Finding(BaseModel):
     quote: str | None = Field(None, description="The place, exactly as the content has it.")
     params: dict[str, Any] = {}
     places: list[Place] = Field([], description="Each place that it is about, up to 100.")
+    id: str | None = Field(None, description="The same in each version in which its passage stands.")
+    replacement: str | None = Field(None, description="What `apply` puts at each of its places.")
+    dismissed: Dismissed | None = None
 
 
 class Halt(BaseModel):
@@ -135,6 +139,12 @@ class Gate(Subject):
     expires_at: datetime
     content: str | None = None
     changes: list[Change] = Field([], description="From the file that it replaces, or else from the last round.")
+    claims: list[Claim] = Field([], description="Of a draft that has sources. A list of runs leaves them out.")
+    claim_counts: ClaimCounts | None = None
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        return [found for found in self.findings if found.dismissed is None]
 
 
 class Usage(BaseModel):
@@ -258,6 +268,28 @@ class Receipt(AuditEntry):
     file: File
     replaced: File | None
     written_at: datetime
+    open_findings: list[Finding] = Field([], description="At the time of the approval. So are the next two.")
+    dismissed_findings: list[Finding] = []
+    claim_counts: ClaimCounts | None = None
+
+
+class Version(BaseModel):
+    """A text that a write gate showed."""
+
+    version: int = Field(description="From 1, through the whole story.")
+    sha256: str
+    content: str
+    origin: Literal["written", "submitted", "revised", "edited", "restored"]
+    by: str | None = Field(description="Who brought or edited it, or asked for it.")
+    reason: str | None
+    at: datetime
+
+
+class Checked(BaseModel):
+    content: str = Field(description="The text that the offsets count in. For a file, that is its Markdown.")
+    claims: list[Claim]
+    claim_counts: ClaimCounts | None
+    findings: list[Finding]
 
 
 class Event(BaseModel):
