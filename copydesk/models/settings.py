@@ -109,6 +109,11 @@ class Search(Strict):
     agents_may_give_urls: bool = False
 
 
+class JudgeSettings(Strict):
+    enabled: bool = False
+    model: str | None = Field(None, min_length=1)  # A folder, or a repository on Hugging Face.
+
+
 class McpServer(Strict):
     command: str | None = None
     args: list[str] = Field([], repr=False)
@@ -145,6 +150,7 @@ class Settings(Strict):
     profiles: dict[str, Profile] = {}
     style: Style = Style()
     search: Search = Search()
+    judge: JudgeSettings = JudgeSettings()
     prices: dict[str, Price] = {}
     usd_rate: float | None = Field(None, gt=0, allow_inf_nan=False)
     budget: Budgets = Budgets()
