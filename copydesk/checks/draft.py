@@ -48,7 +48,7 @@ def body_limit(copy: Copy) -> Iterator[Finding]:
 
 def language(copy: Copy) -> Iterator[Finding]:
     request = copy.request
-    wanted = language_wanted(request.brief, request.language, request.text)
+    wanted = language_wanted(request.brief, request.language, request.own_text)
     if not (is_written_in(copy.body, wanted) or is_language_in_doubt(request.brief, request.language)):
         yield finding("language" if wanted else "language.brief", quote=copy.body.strip()[:60], language=wanted)
 
@@ -71,7 +71,8 @@ def glossary(copy: Copy) -> Iterator[Finding]:
         # The right form may hold the wrong one, or differ from it only in case.
         others = copy.prose.replace(right, "\n" * len(right)) if len(right) >= len(wrong) else copy.prose
         if spans := uses_of(wrong, others):
-            yield copy.finding_at(spans, "glossary", word=wrong, right=right)
+            found = copy.finding_at(spans, "glossary", word=wrong, right=right)
+            yield found.model_copy(update={"replacement": right})
 
 
 def emphasis(copy: Copy) -> Iterator[Finding]:

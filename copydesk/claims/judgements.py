@@ -37,8 +37,9 @@ def _led_by(deciding: Evidence | None, found_by_code: list[Evidence]) -> list[Ev
         return found_by_code
     same = [each for each in found_by_code if each.source == deciding.source and each.overlaps(deciding)]
     others = [each for each in found_by_code if each not in same]
-    marked = next((each for each in same if each.marks), None)  # It shows the differing figure or name.
-    return [marked or deciding, *others][:MOST_EVIDENCE]
+    # Code's passage is a whole sentence, with any differing figure or name marked, so it is the better one to show.
+    around = (each for each in same if each.start <= deciding.start and deciding.end <= each.end)
+    return [next(around, deciding), *others][:MOST_EVIDENCE]
 
 
 def findings_of_verdicts(claims: Sequence[Claim]) -> Iterator[Finding]:

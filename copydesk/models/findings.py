@@ -40,6 +40,9 @@ WORDINGS = {
         "The sources are in another language, so code compared only the figures of {claims:,} claims; "
         "the facts reviewer can read the rest."
     ),
+    "claim.failed": N_("The claims were not compared with the sources, so read them with care. {detail}"),
+    "judge.failed": N_("The local judge did not read all the claims. {detail}"),
+    "draft.pictures": N_("The Word file has pictures, which are not in this draft."),
     "claim.local.contradicted": N_("The local judge reads the source as saying otherwise."),
     "claim.local.unsupported": N_("The local judge found no passage that says this."),
     "claim.model.contradicted": N_("The facts reviewer reads the source as saying otherwise. {detail}"),

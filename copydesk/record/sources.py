@@ -42,6 +42,10 @@ def names(db: Connection, run: str) -> list[str]:
     return [row.name for row in db.execute(_OF_A_RUN, {"its_run": run})]
 
 
+def text_hashes(db: Connection, run: str) -> list[str]:
+    return [row.text for row in db.execute(_OF_A_RUN, {"its_run": run})]
+
+
 def refresh(db: Connection, run: str, gate_number: int, changed: dict[int, Source]) -> bool:
     """Whether any source changed while this gate was open. A second call gives the first one's answer."""
     for number, source in changed.items():

@@ -223,6 +223,28 @@ sources = Table(
     Column("earlier_texts", Json),  # The hashes of what its file held before it changed.
 )
 
+claims = Table(
+    "claims",
+    metadata,
+    Column("run", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("gate_number", Integer, primary_key=True),
+    Column("counts", Json, nullable=False),
+    Column("findings", Json, nullable=False),
+    Column("awaits_judge", Boolean, nullable=False, index=True),
+    Column("claims", LargeBinary, nullable=False),  # JSON, compressed with zlib.
+)
+
+judgements = Table(
+    "judgements",
+    metadata,
+    Column("run", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("claim", Text, primary_key=True),
+    Column("reader", Text, primary_key=True),
+    Column("review", Text),
+    Column("sources", Text, nullable=False),
+    Column("judgement", Json, nullable=False),
+)
+
 raised_budgets = Table(
     "raised_budgets",
     metadata,
