@@ -9,7 +9,8 @@ from copydesk.common.language import length_of
 from copydesk.editorial.length.wanted import Length
 
 _CLOSERS = r"""(?:["'”’)）」』*_]|\[\d{1,3}]){0,4}"""
-_NO_END = r"(?<!\b(?:\p{Lu}|\d{1,2}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Gov|Gen|Sen|Rep|Rev|Inc|Co|Ltd|Jr|Fig|vs|No|e\.g|i\.e))"
+ABBREVIATION = r"\p{Lu}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Gov|Gen|Sen|Rep|Rev|Inc|Co|Ltd|Jr|Fig|vs|No|e\.g|i\.e"
+_NO_END = rf"(?<!\b(?:\d{{1,2}}|{ABBREVIATION}))"
 _PIECE = regex.compile(
     r"^[ \t]*+(?P<fence>`{3,9}|~{3,9})(?s:.*?)(?:^[ \t]*+(?P=fence)[ \t]*$|\Z)\s*+"
     rf"|.*?(?:(?:{_NO_END}\.|[!?…]){_CLOSERS} ++(?![\p{{Ll}}\d])|[。！？]++{_CLOSERS}[ \t]*+|\n|\Z)\n*+",

@@ -1,4 +1,4 @@
-"""Whole numbers as people write them in a brief: `1,200`, `1.5k`, `two thousand`, `一千五`, `1万2千`."""
+"""Numbers as people write them: `1,200`, `1.5k`, `two thousand`, `一千五`, `1万2千`."""
 
 import regex
 
@@ -11,7 +11,9 @@ _ENGLISH = {word: value for value, word in enumerate(_UNDER_TWENTY.split())}
 _ENGLISH |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _CHINESE = {character: value for value, character in enumerate("零一二三四五六七八九")} | {"两": 2}
 _POWERS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "万": 10_000, "hundred": 100, "thousand": 1000}
+_LARGE_POWERS = {"million": 10**6, "亿": 10**8, "billion": 10**9, "trillion": 10**12}  # No length is so large.
 
+ENGLISH_NUMERALS = tuple(_ENGLISH)
 _WORD = rf"(?:{'|'.join(_ENGLISH)}|hundred|thousand)\b"
 NUMBER = (
     r"(?<![\d.,])\d{1,3}(?:,\d{3})++|(?<![\d.,]\d?)\d{1,2} \d00(?!\d)"
@@ -25,21 +27,28 @@ _PIECE = regex.compile(r"\d[\d, ]*(?:\.\d+)?|[a-z]+|\S")
 
 def value_of(number: str) -> int:
     """The value of a lower-case text that NUMBER matches."""
-    total, pending, last_power = 0.0, 0.0, 1
+    return round(exact_value_of(number))
+
+
+def exact_value_of(number: str) -> float:
+    """The value of a lower-case number in digits, in words or in both, such as `1.5 million` or `3亿5000万`."""
+    groups: list[float] = []
+    pending: float | None = None
+    last_power = 1
     for piece in _PIECE.findall(number):
-        if power := _POWERS.get(piece):
-            if power > last_power:  # It multiplies all that came before, as in 十五万 and "fifteen hundred".
-                total = ((total + pending) or 1) * power
-            else:
-                total += (pending or 1) * power
-            pending = 0
-            last_power = max(power, last_power) if piece.isascii() else power
+        if power := _POWERS.get(piece) or _LARGE_POWERS.get(piece):
+            # A power multiplies the smaller groups before it, as in 十五万 and "two hundred thousand".
+            while groups and groups[-1] < power:
+                pending = (pending or 0) + groups.pop()
+            groups.append((1 if pending is None else pending) * power)
+            pending, last_power = None, power
         elif piece[0].isdigit():
-            pending = float(regex.sub("[, ]", "", piece))
-        else:
-            pending += _CHINESE.get(piece) or _ENGLISH.get(piece, 0)
-    is_cut_short = pending < 10 and last_power >= 100 and not number.isascii() and "零" not in number
-    return round(total + (pending * last_power / 10 if is_cut_short else pending))  # 一千五 is 1,500.
+            pending = float(piece.replace(",", "").replace(" ", ""))
+        elif (digit := _CHINESE.get(piece, _ENGLISH.get(piece))) is not None:
+            pending = (pending or 0) + digit
+    rest = pending or 0
+    is_cut_short = rest < 10 and last_power >= 100 and not number.isascii() and "零" not in number
+    return sum(groups) + (rest * last_power / 10 if is_cut_short else rest)  # 一千五 is 1,500.
 
 
 def last_power_of(number: str) -> int:
