@@ -13,16 +13,26 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field, ValidationError
 
 from copydesk.common.text import excerpt
-from copydesk.errors import DeskError, describe_invalid
-from copydesk.models.requests import Action, Cancellation, Decision, Format, RunRequest, SourceEntry
-from copydesk.models.views import GateKind, Pending, Run, Status
+from copydesk.errors import DeskError, Invalid, describe_invalid
+from copydesk.models.requests import (
+    Action,
+    Cancellation,
+    CheckRequest,
+    Decision,
+    DraftFile,
+    Format,
+    RunRequest,
+    SourceEntry,
+)
+from copydesk.models.views import Checked, GateKind, Pending, Run, Status
 from copydesk.protocol import DeskClient
 
 LONGEST_WAIT_SECONDS = 25  # Clients give up on a call after 60.
 
 _INSTRUCTIONS = (
     "copydesk writes articles, and a person approves each file. start_article returns at once; follow the run with "
-    "get_run. When it waits at a gate, show the user what the gate holds. You cannot approve: give the user the link."
+    "get_run. When it waits at a gate, show the user what the gate holds. You cannot approve: give the user the link. "
+    "check_draft compares any text with its sources, and submit_draft hands one in for approval."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -30,6 +40,11 @@ _ENDS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_
 
 RunId = Annotated[str, Field(description="The run's id.", min_length=1, max_length=200)]
 GateId = Annotated[str, Field(description="The id of the gate that the user was shown.")]
+Profile = Annotated[str, Field(description="default, blog, wechat, xiaohongshu, zhihu or toutiao.")]
+Sources = Annotated[list[str | SourceEntry] | None, Field(description="Files in the desk's sources/, or pasted texts.")]
+Key = Annotated[str | None, Field(description="The same key gives the same run.", pattern=r"^[!-~]{1,200}$")]
+Markdown = Annotated[str | None, Field(description="The draft, as Markdown. `[2]` cites the second source.")]
+WordFile = Annotated[DraftFile | None, Field(description="A docx or Markdown file, in place of the draft's text.")]
 
 
 @dataclass(frozen=True)
@@ -85,16 +100,12 @@ def build_server(admit: Admit) -> MCPServer:
         auto_title: Annotated[bool, Field(description="Takes the first good title, without asking.")] = False,
         length: Annotated[int | None, Field(description="Words, or Chinese characters.")] = None,
         language: str | None = None,
-        profile: Annotated[str, Field(description="default, blog, wechat, xiaohongshu, zhihu or toutiao.")] = "default",
+        profile: Profile = "default",
         format: Format | None = None,
-        sources: Annotated[
-            list[str | SourceEntry] | None, Field(description="Files in the desk's sources/, or pasted texts.")
-        ] = None,
+        sources: Sources = None,
         search: bool = False,
         review: bool = False,
-        idempotency_key: Annotated[
-            str | None, Field(description="The same key gives the same run.", pattern=r"^[!-~]{1,200}$")
-        ] = None,
+        idempotency_key: Key = None,
     ) -> LinkedRun:
         """Starts an article, and returns at once. Nothing is written until a person approves it at the run's link."""
         async with desk(context) as access:
@@ -112,6 +123,49 @@ def build_server(admit: Admit) -> MCPServer:
                 requester=access.name,
             )
             return _linked(access, (await access.client.start_once(request, idempotency_key))[0])
+
+    @server.tool(annotations=_CHANGES)
+    async def submit_draft(
+        context: Context,
+        draft: Markdown = None,
+        file: WordFile = None,
+        sources: Sources = None,
+        brief: Annotated[str, Field(description="What the draft was meant to be.")] = "",
+        profile: Profile = "default",
+        format: Format | None = None,
+        review: bool = False,
+        idempotency_key: Key = None,
+    ) -> LinkedRun:
+        """Hands in a finished draft as it is. Nothing is written until a person approves it at the run's link."""
+        async with desk(context) as access:
+            if draft is None and file is None:
+                raise Invalid("invalid_request", 'Give the text in "draft", or a "file".')
+            request = RunRequest(
+                draft=draft,
+                draft_file=file,
+                sources=sources or [],
+                brief=brief,
+                profile=profile,
+                format=format,
+                review=review,
+                requester=access.name,
+            )
+            return _linked(access, (await access.client.start_once(request, idempotency_key))[0])
+
+    @server.tool(annotations=_READS)
+    async def check_draft(
+        context: Context,
+        text: Markdown = None,
+        file: WordFile = None,
+        sources: Sources = None,
+        profile: Profile = "default",
+    ) -> Checked:
+        """Sets each claim of a draft beside the passages of its sources, and lists findings. It stores nothing.
+
+        `supported` means that a claim matches a passage. It does not mean that the claim is true.
+        """
+        async with desk(context, works=False) as access:
+            return await access.client.check(CheckRequest(text=text, file=file, sources=sources or [], profile=profile))
 
     @server.tool(annotations=_READS)
     async def get_run(
@@ -195,6 +249,6 @@ def _waiting(access: Access, run: Run) -> Waiting:
         gate=run.gate.id,
         kind=run.gate.kind,
         expires_at=run.gate.expires_at.isoformat(),
-        findings=len(run.gate.findings),
+        findings=len(run.gate.open_findings),
         link=f"{access.address}/runs/{run.id}",
     )

@@ -19,7 +19,9 @@ from copydesk.models.requests import (
     Cancellation,
     ChatMessage,
     ChatRequest,
+    CheckRequest,
     Decision,
+    Dismissal,
     Erasure,
     Reopening,
     Resumption,
@@ -27,6 +29,7 @@ from copydesk.models.requests import (
 )
 from copydesk.models.views import (
     AuditEntry,
+    Checked,
     Erased,
     Exchange,
     History,
@@ -40,6 +43,7 @@ from copydesk.models.views import (
     RunKind,
     Status,
     UsageReport,
+    Version,
 )
 from copydesk.protocol import PAGE_SIZE
 
@@ -83,6 +87,12 @@ async def start_run(
     run, is_new = await client.start_once(request, idempotency_key or None)
     response.status_code = 201 if is_new else 200
     return run
+
+
+@router.post("/checks")
+async def check_text(request: CheckRequest, client: Client) -> Checked:
+    """Check a text against its sources. It starts no run, stores nothing, and calls no hosted model."""
+    return await client.check(request)
 
 
 @router.get("/started")
@@ -157,6 +167,18 @@ async def decide(id: str, decision: Decision, client: Client, response: Response
     outcome = await client.decide(id, decision)
     response.status_code = 202 if isinstance(outcome, Pending) else 200
     return outcome
+
+
+@router.post("/runs/{id}/dismissals", responses=documented(409))
+async def dismiss_finding(id: str, dismissal: Dismissal, client: Client) -> AuditEntry:
+    """Set a finding aside, for as long as its passage stands. The gate stays as it is."""
+    return await client.dismiss(id, dismissal)
+
+
+@router.get("/runs/{id}/versions")
+async def get_versions(id: str, client: Client, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Page[Version]:
+    """The texts that its write gates have shown, oldest first. An `edit` with `version` goes back to one."""
+    return await client.versions(id, cursor, limit)
 
 
 @router.post("/runs/{id}/cancel", responses=_PENDING | documented(409))

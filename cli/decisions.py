@@ -86,6 +86,20 @@ def open_gate_for(run: Run, action: Action) -> Gate:
     return run.gate
 
 
+def write_gate_of(run: Run) -> Gate:
+    if run.gate is None or run.gate.kind is not GateKind.WRITE:
+        raise Refused("no_open_gate", f"Run {run.id} has no draft that waits for approval; see `copydesk show`.")
+    return run.gate
+
+
+def selection_of(passage: str, gate: Gate) -> Fields:
+    content = gate.content or ""
+    if (count := content.count(passage)) != 1:
+        problem = f"is in {count:,} places; give more of it" if count else "is not in the draft; copy it exactly"
+        raise Invalid("bad_selection", f"That passage {problem}.")
+    return {"start": content.index(passage), "end": content.index(passage) + len(passage)}
+
+
 def _confirm(session: Session, gate: Gate, fields: Fields) -> Fields | None:
     """Anything but a yes leaves the gate open: a no to `approve` is not a rejection."""
     questions = {
@@ -116,14 +130,16 @@ def say_what_is_next(session: Session, run: Run) -> None:
 def ask_reason(session: Session, gate: Gate, fields: Fields) -> Fields | None:
     if fields.get("reason"):
         return fields
-    if fields["action"] == "revise" and session.terminal.interactive:
+    names_findings = "findings" in fields
+    if fields["action"] == "revise" and session.terminal.interactive and not names_findings:
         note = session.terminal.ask("What should change? Or Enter to leave it as it is:") or ""
         return fields | {"reason": note} if note.strip() and not is_later(note) else None
     if session.reason or not session.terminal.interactive:
         return fields | {"reason": session.reason}
     # A remote desk's settings are not known here. It refuses a decision that lacks a reason, and says so.
     settings = Settings() if session.remote_url else session.desk.settings()
-    required = why_a_reason_is_needed(Action(str(fields["action"])), gate, settings) is not None
+    action = Action(str(fields["action"]))
+    required = why_a_reason_is_needed(action, gate, settings, names_findings=names_findings) is not None
     if fields["action"] not in ("approve", "reject") and not required:
         return fields
     if fields["action"] == "reject":

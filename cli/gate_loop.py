@@ -6,6 +6,7 @@ from cli.decisions import ask_reason, submit
 from cli.exits import Exit
 from cli.follow import Follower
 from cli.session import Session
+from cli.stepping import Stepper
 from cli.ui import display, prompts
 from cli.ui.answers import Fields
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
@@ -82,7 +83,7 @@ class GateLoop:
     async def _answer(self, run: Run, gate: Gate) -> bool:
         """False if the run is left waiting."""
         client = await self._session.client()
-        while (fields := self._ask(gate)) is not None:
+        while (fields := await self._ask(gate)) is not None:
             if fields["action"] == "revise":
                 await self._session.ensure_desk(needs_model=True)
             try:
@@ -104,7 +105,7 @@ class GateLoop:
             return not isinstance(outcome, Pending)
         return False
 
-    def _ask(self, gate: Gate) -> Fields | None:
+    async def _ask(self, gate: Gate) -> Fields | None:
         if self._yes and gate.kind is GateKind.TOOL:
             return None  # --yes approves an article, and never a tool call that a model chose.
         if self._yes:
@@ -117,12 +118,18 @@ class GateLoop:
         if gate.kind is GateKind.TITLE:
             fields = prompts.ask_title(self._terminal, gate)
         elif gate.content is not None:
-            fields = prompts.ask_about_text(self._terminal, gate)
+            fields = await self._ask_about_text(gate)
         elif gate.kind is GateKind.TOOL:
             fields = prompts.ask_about_tool(self._terminal)
         else:
             fields = {"action": "approve"} if self._terminal.confirm(prompts.APPROVALS[gate.kind]) else None
         return ask_reason(self._session, gate, fields) if fields else None
+
+    async def _ask_about_text(self, gate: Gate) -> Fields | None:
+        while (fields := prompts.ask_about_text(self._terminal, gate)) is prompts.STEP_THROUGH:
+            if decision := await Stepper(self._session, gate).step_through():
+                return decision
+        return fields
 
 
 def _exit_for(status: Status) -> Exit:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli.commands import admin, chat, decide, read, serve, single_step, users, write
+from cli.commands import admin, chat, decide, drafts, read, serve, single_step, users, write
 
 
 def _show_version(asked: bool) -> None:
@@ -21,7 +21,8 @@ app = typer.Typer(
     name="copydesk",
     help="From a brief to an approved article: models write, code checks, a person approves the exact bytes.\n\n"
     'Start with: copydesk write "Why city gardens are good for bees"',
-    epilog="Exit codes: 0 done, 1 error or halted, 2 usage, 3 still waiting, 4 rejected, expired or refused.",
+    epilog="Exit codes: 0 done, 1 error or halted, 2 usage, 3 still waiting, 4 rejected, expired or refused, "
+    "5 `check` found something.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -39,7 +40,7 @@ def _options(
     pass
 
 
-for group in (write, decide, read, single_step, chat, serve, admin):
+for group in (write, drafts, decide, read, single_step, chat, serve, admin):
     app.add_typer(group.app)
 app.add_typer(users.app, name="user")
 

@@ -173,7 +173,7 @@ class Session:
             found = (await client.runs(match=typed.strip()[:200], limit=20)).items
         for run in found:
             if run.id == typed or len(found) == 1:
-                return run
+                return await client.get(run.id) if run.gate else run  # A list leaves out a gate's claims.
         if not found:
             raise NotFound("run_not_found", f'No run on this desk matches "{excerpt(typed, 80)}"; see `copydesk runs`.')
         some = ", ".join(run.id for run in found[:5])

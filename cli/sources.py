@@ -1,14 +1,17 @@
-"""What a source's name means at a shell, where a file may be anywhere."""
+"""What the name of a source or a draft means at a shell, where a file may be anywhere."""
 
+import asyncio
 import base64
 import os
 from pathlib import Path
 
 from cli.session import Session
+from cli.ui.answers import Fields
+from copydesk.editorial.brought_draft import read_draft
 from copydesk.editorial.sources.gather import bytes_of
 from copydesk.errors import Invalid
 from copydesk.models.fields import is_address
-from copydesk.models.requests import SourceEntry
+from copydesk.models.requests import DraftFile, SourceEntry
 
 
 def resolve_source(session: Session, typed: str, sheet: Path | None = None) -> str | SourceEntry:
@@ -28,3 +31,12 @@ def resolve_source(session: Session, typed: str, sheet: Path | None = None) -> s
     if file.name.startswith("."):
         raise Invalid("path_refused", f'"{typed}" is a hidden file, and may hold keys; copy it if it is a source.')
     return SourceEntry(name=file.name, base64=base64.b64encode(bytes_of(file, typed)).decode())
+
+
+async def draft_fields(file: Path) -> Fields:
+    """A request's `draft` or `draft_file`. A file that cannot be read is refused before a desk is started."""
+    content = await asyncio.to_thread(bytes_of, file, str(file))
+    draft = await read_draft(file.name, content)
+    if draft.findings:  # They must reach the gate, so the desk is given the file and not its text.
+        return {"draft_file": DraftFile(name=file.name, base64=base64.b64encode(content).decode())}
+    return {"draft": draft.text}

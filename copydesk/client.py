@@ -14,15 +14,19 @@ from copydesk.desk import Desk
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import Invalid, Refused, Unavailable
+from copydesk.gate.answers import read_ahead
 from copydesk.gate.close_run import submit_cancel
+from copydesk.gate.dismiss import dismiss
 from copydesk.gate.refusals import Refusal
-from copydesk.gate.submit import read_ahead, submit
+from copydesk.gate.submit import submit
 from copydesk.models.jobs import ArticleJob, ChatJob
 from copydesk.models.requests import (
     Cancellation,
     ChatMessage,
     ChatRequest,
+    CheckRequest,
     Decision,
+    Dismissal,
     Erasure,
     Reopening,
     Resumption,
@@ -30,6 +34,7 @@ from copydesk.models.requests import (
 )
 from copydesk.models.views import (
     AuditEntry,
+    Checked,
     Erased,
     Health,
     Pending,
@@ -38,6 +43,7 @@ from copydesk.models.views import (
     Status,
 )
 from copydesk.operations import chat as turns
+from copydesk.operations.check import check_text
 from copydesk.operations.erase import eraser
 from copydesk.operations.recover import LostRuns
 from copydesk.operations.reopen import reopen_run
@@ -67,6 +73,10 @@ class Copydesk(Reader, DeskClient):
         self.dispatcher = Dispatcher(desk, self.record)
         self.gatherer = SourceGatherer(desk)
 
+    @property
+    def _is_a_model(self) -> bool:
+        return self.caller.channel == "mcp"
+
     async def start(self, request: RunRequest) -> Run:
         run, _ = await self.start_once(request, None)
         return run
@@ -79,8 +89,7 @@ class Copydesk(Reader, DeskClient):
         request = request.model_copy(update={"requester": self._requester(request.requester)})
         if key and (earlier := await self.record.lookup(idempotency.run_started_with, key)):
             return await self.get(earlier.id), False  # Its sources are stored, so none is read or fetched again.
-        by_a_model = self.caller.channel == "mcp"
-        checked = await CheckedRequest.checked(self.desk, request, self.gatherer, uploads, by_a_model=by_a_model)
+        checked = await CheckedRequest.checked(self.desk, request, self.gatherer, uploads, by_a_model=self._is_a_model)
         await self.dispatcher.connect()
         job, is_new = await self.record.write(checked.store, key)
         return await self._launch(job, is_new)
@@ -128,9 +137,14 @@ class Copydesk(Reader, DeskClient):
                     raise Unavailable(error.code, f"{error.detail} {stored}", **error.params, run=job.run) from None
         return await self.get(job.run), is_new
 
-    async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
+    async def decide(self, run: str, decision: Decision, uploads: Sequence[Source] = ()) -> AuditEntry | Pending:
+        """`uploads` are files that the caller has already read. They join the sources that an edit adds."""
+        added = await self.gatherer.gather_for(decision.sources or [], uploads, by_a_model=self._is_a_model)
+        if uploads:
+            decision = decision.model_copy(update={"sources": [source.name for source in added]})
+
         def submit_to_owner(db: Connection) -> AuditEntry | Submission:
-            return submit(db, self.desk, gates.owner(db, run, decision.gate), decision, self.caller)
+            return submit(db, self.desk, gates.owner(db, run, decision.gate), decision, self.caller, added=added)
 
         if decision.section is not None:
             await self.record.read(read_ahead, run, decision)
@@ -138,6 +152,12 @@ class Copydesk(Reader, DeskClient):
         if isinstance(outcome, AuditEntry):
             return _raise_if_refused(outcome)
         return await self._await_verdict(outcome)
+
+    async def dismiss(self, run: str, dismissal: Dismissal) -> AuditEntry:
+        return await self.record.write(dismiss, run, dismissal, self.caller)
+
+    async def check(self, request: CheckRequest, uploads: Sequence[Source] = ()) -> Checked:
+        return await check_text(self.desk, request, self.gatherer, uploads, by_a_model=self._is_a_model)
 
     async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
         submission = await self.record.write(submit_cancel, run, cancellation or Cancellation(), self.caller)

@@ -18,7 +18,9 @@ from copydesk.models.requests import (
     Channel,
     ChatMessage,
     ChatRequest,
+    CheckRequest,
     Decision,
+    Dismissal,
     Erasure,
     Reopening,
     Resumption,
@@ -26,6 +28,7 @@ from copydesk.models.requests import (
 )
 from copydesk.models.views import (
     AuditEntry,
+    Checked,
     Erased,
     Event,
     Exchange,
@@ -43,6 +46,7 @@ from copydesk.models.views import (
     RunKind,
     Status,
     UsageReport,
+    Version,
 )
 from copydesk.protocol import PAGE_SIZE, DeskClient
 
@@ -84,7 +88,8 @@ class RemoteCopydesk(DeskClient):
         return (await self.start_once(request, None))[0]
 
     async def start_once(self, request: RunRequest, idempotency_key: str | None) -> tuple[Run, bool]:
-        return await self._start("/v1/runs", request, idempotency_key, _LONG_TIMEOUT if request.sources else _TIMEOUT)
+        timeouts = _LONG_TIMEOUT if request.sources or request.draft_file else _TIMEOUT
+        return await self._start("/v1/runs", request, idempotency_key, timeouts)
 
     async def started_with(self, idempotency_key: str) -> Run | None:
         response = await self._get("/v1/started", key=idempotency_key)
@@ -119,8 +124,18 @@ class RemoteCopydesk(DeskClient):
         return self._parse(Run, await self._get(_run_path(run), wait=wait))
 
     async def decide(self, run: str, decision: Decision) -> AuditEntry | Pending:
-        response = await self._post(f"{_run_path(run)}/decisions", decision)
+        timeouts = _LONG_TIMEOUT if decision.sources else _TIMEOUT
+        response = await self._post(f"{_run_path(run)}/decisions", decision, timeouts=timeouts)
         return self._parse(Pending, response) if response.status_code == 202 else self._parse(AuditEntry, response)
+
+    async def dismiss(self, run: str, dismissal: Dismissal) -> AuditEntry:
+        return self._parse(AuditEntry, await self._post(f"{_run_path(run)}/dismissals", dismissal))
+
+    async def versions(self, run: str, cursor: str | None = None, limit: int = PAGE_SIZE) -> Page[Version]:
+        return self._parse(Page[Version], await self._get(f"{_run_path(run)}/versions", cursor=cursor, limit=limit))
+
+    async def check(self, request: CheckRequest) -> Checked:
+        return self._parse(Checked, await self._post("/v1/checks", request, timeouts=_LONG_TIMEOUT))
 
     async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
         response = await self._post(f"{_run_path(run)}/cancel", cancellation or Cancellation())

@@ -32,7 +32,8 @@ def stages_ahead(first: Job) -> list[Stage]:
     stages = stages_of(first)
     if isinstance(first, ArticleJob) and not first.plan.only:
         if first.results.draft:
-            return [Stage.WRITE]
+            is_ahead = {Stage.SEARCH: not first.results.searched, Stage.REVIEW: first.results.reviews is None}
+            return [*(stage for stage in stages if is_ahead.get(stage)), Stage.WRITE]
         if first.results.title:
             stages.remove(Stage.TITLE)
     return stages

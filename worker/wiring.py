@@ -76,7 +76,9 @@ async def built_worker(
             workflows=WORKFLOWS,
             workflow_runner=sandbox,
             interceptors=interceptors,
-            activities=_activities_of(ArticleActivities(calls), SearchActivities(desk, record), gates, agents),
+            activities=_activities_of(
+                ArticleActivities(desk, record, calls), SearchActivities(desk, record), gates, agents
+            ),
             max_cached_workflows=cached_runs,
             # Few enough that each ends well within its timeout, though all queue for the record's one writer.
             max_concurrent_workflow_tasks=24,

@@ -3,7 +3,7 @@
 [search] → [research] → titles → (title gate) → outline → [outline gate] → article → [reviews] → (write gate) → write
 
 A revision goes back from a gate to the step before it. Each step is skipped once the job holds its result. That is
-how a given title, a reopened draft and continue-as-new all take the same route.
+how a given title, a brought or reopened draft and continue-as-new all take the same route.
 """
 
 from collections.abc import Sequence
@@ -145,13 +145,13 @@ class Article:
     async def _ask_and_note_revision(self, question: Question) -> Answer:
         """If the answer asks for a revision, the step before the gate finds that in `results.revision`."""
         answer = await self._run.ask(question)
-        revision = Revision(gate_number=answer.gate_number, section=answer.section)
+        revision = Revision(gate_number=answer.gate_number, section=answer.section, selection=answer.selection)
         self._results.revision = revision if answer.action is Action.REVISE else None
         return answer
 
 
 def _revised(draft: Draft, new: Draft, revision: Revision) -> Draft:
     findings = new.findings
-    if revision.section is not None:  # What was found about the other sections still holds.
+    if revision.is_of_a_part:  # What was found about the rest still holds.
         findings = [found for found in draft.findings if found not in new.findings] + new.findings
     return draft.model_copy(update={"sha256": new.sha256, "findings": findings})

@@ -99,15 +99,25 @@ class Steps:
                 return written.draft
 
     async def review(self, draft: Draft) -> list[Finding]:
-        calls = []
-        for reviewer in REVIEWERS:
-            fields = self._fields(Stage.REVIEW, f"review-{self._progress.article_calls}-{reviewer}")
-            step = ReviewStep(**fields, reviewer=reviewer, draft=draft.sha256)
-            calls.append(StepCall(ArticleActivities.review_draft, step, MODEL_CALL, f"Review: {reviewer}"))
-        findings = []
-        for reviewer, outcome in zip(REVIEWERS, await self._run.attempt(*calls), strict=True):
+        """The reviewers work side by side. If one has more to read than a call can take, the rest follows."""
+        findings, other_parts = [], []
+        first_parts = [self._review_call(draft, reviewer) for reviewer in REVIEWERS]
+        for reviewer, outcome in zip(REVIEWERS, await self._run.attempt(*first_parts), strict=True):
             findings += _findings_of(f"reviewer-{reviewer}", outcome)
+            if isinstance(outcome, Findings):
+                other_parts += [self._review_call(draft, reviewer, part) for part in range(1, outcome.calls)]
+        if other_parts:
+            for call, outcome in zip(other_parts, await self._run.attempt(*other_parts), strict=True):
+                findings += _findings_of(f"reviewer-{call.step.reviewer}", outcome)
         return findings
+
+    def _review_call(
+        self, draft: Draft, reviewer: str, part: int = 0
+    ) -> StepCall[ArticleActivities, ReviewStep, Findings]:
+        name = f"review-{self._progress.article_calls}-{reviewer}"
+        fields = self._fields(Stage.REVIEW, f"{name}-{part + 1}" if part else name)
+        step = ReviewStep(**fields, reviewer=reviewer, draft=draft.sha256, part=part)
+        return StepCall(ArticleActivities.review_draft, step, MODEL_CALL, f"Review: {reviewer}")
 
     def _fields(self, stage: Stage, name: str) -> _CommonFields:
         """A step's result is stored under its name, so the step of each revision has a name of its own."""

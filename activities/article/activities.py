@@ -1,17 +1,20 @@
 """The paid steps: what each asks of its agent, and how it reads the reply."""
 
+from functools import partial
+
 from sqlalchemy import Connection
 from temporalio import activity
 
 from activities.article.draft import article_task
 from activities.article.prompt_variables import variables_for
-from activities.article.review import review_task
+from activities.article.review import claims_for, claims_task, findings_that_stand, review_task
 from activities.model import replies, schemas
-from activities.model.calls import ModelCalls
+from activities.model.calls import ModelCalls, heartbeating
 from activities.model.faults import Fault
 from activities.model.task import ParsedReply, Reply, Task
 from copydesk.common.text import excerpt, one_line, sha256
 from copydesk.config.house_style import HouseStyle
+from copydesk.desk import Desk
 from copydesk.editorial import titles
 from copydesk.models.steps import (
     DraftSoFar,
@@ -24,6 +27,7 @@ from copydesk.models.steps import (
     TitlesStep,
 )
 from copydesk.record import jobs, sources
+from copydesk.record.database import Record
 
 # Titles travel through Temporal's history, so a runaway reply is cut down.
 _MOST_TITLES = 40
@@ -31,7 +35,9 @@ _LONGEST_TITLE = 300
 
 
 class ArticleActivities:
-    def __init__(self, calls: ModelCalls) -> None:
+    def __init__(self, desk: Desk, record: Record, calls: ModelCalls) -> None:
+        self._desk = desk
+        self._record = record
         self._calls = calls
 
     @activity.defn
@@ -48,7 +54,13 @@ class ArticleActivities:
 
     @activity.defn
     async def review_draft(self, step: ReviewStep) -> Findings:
-        return await self._calls.run(step, review_task)
+        async with heartbeating():
+            asked = await claims_for(self._desk, self._record, step)
+        if asked is None:
+            return await self._calls.run(step, review_task)
+        if not asked.claims:  # The revision changed no claim, so no call is paid for.
+            return Findings(findings=await self._record.read(findings_that_stand, step, asked))
+        return await self._calls.run(step, partial(claims_task, asked))
 
 
 def _titles_task(db: Connection, house: HouseStyle, step: TitlesStep) -> Task[Titles]:

@@ -18,9 +18,11 @@ from copydesk.editorial.frame import Frame
 from copydesk.editorial.length.wanted import length_wanted
 from copydesk.editorial.markdown.emphasis import with_emphasis_mended
 from copydesk.editorial.markdown.sections import split_heading
+from copydesk.editorial.passage import with_passage_replaced
 from copydesk.editorial.sources.source import Source
 from copydesk.models.findings import finding
 from copydesk.models.payloads import Draft
+from copydesk.models.place import Place
 from copydesk.models.steps import (
     DraftSoFar,
     DraftStep,
@@ -36,11 +38,15 @@ def article_task(db: Connection, house: HouseStyle, step: DraftStep) -> Task[Dra
     variables = variables_for(db, house, step.run, step)
     material, previous = sources.of(db, step.run), variables["previous"]
     frame = Frame(previous, house.profile.disclosure, bool(material))
-    title = split_heading(previous)[0] or step.title or ""  # A person may have edited it.
+    request = runs.request_of(db, step.run)
+    # A person may have edited the title. A draft that was brought without one is not given one.
+    title = split_heading(previous)[0] or (request.title if request.draft else step.title) or ""
     if previous:  # The model is not shown what it is not to write.
         variables["previous"] = f"# {title}\n\n{frame.body}" if title else frame.body
     drafting = _Drafting(step, variables, title, frame, material)
-    if step.revision or (length := length_wanted(runs.request_of(db, step.run))) is None:
+    if step.revision and step.revision.selection:
+        return drafting.one_passage(step.revision.selection)
+    if step.revision or (length := length_wanted(request)) is None:
         return drafting.in_one_call()
     if step.manuscript:
         return drafting.next_move(Manuscript.model_validate_json(blobs.get(db, step.manuscript)))
@@ -67,6 +73,15 @@ class _Drafting:
         notes = " ".join(note.text for note in reversed(self.variables["notes"]))
         about = f"{notes} {previous[section.start : section.end] if section else self.variables['outline']}"
         return self._task(parse, about, lambda text: replies.article_so_far(text, self.title))
+
+    def one_passage(self, passage: Place) -> Task[DraftSoFar]:
+        def parse(reply: Reply) -> ParsedReply[DraftSoFar]:
+            if not (text := replies.passage_in(reply.text)):
+                raise Fault.empty("article", reply)
+            content = with_passage_replaced(self.frame.content, passage, text)
+            return _as_draft(content, text, [_TRUNCATED] if reply.truncated else [])
+
+        return self._task(parse, self.variables["selection"], replies.passage_in)
 
     def next_move(self, manuscript: Manuscript) -> Task[DraftSoFar]:
         def parse(reply: Reply) -> ParsedReply[DraftSoFar]:

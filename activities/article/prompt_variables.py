@@ -39,14 +39,13 @@ def _variables(
     db: Connection, house: HouseStyle, run: str, request: RunRequest, basis: Basis, earlier_titles: Sequence[str]
 ) -> dict[str, Any]:
     rule = house.profile.title
-    language = language_wanted(request.brief, request.language, request.text)
+    language = language_wanted(request.brief, request.language, request.own_text)
     length = length_wanted(request)
-    same = f"the language of the {'draft' if request.text else 'brief'}"
+    same = f"the language of the {'draft' if request.own_text else 'brief'}"
     earlier = titles.distinct(earlier_titles)
     outline = blobs.get(db, basis.outline).decode() if basis.outline else ""
     previous, given = _to_revise(db, run, basis.revision, request)
-    revised = basis.revision.section if basis.revision else None
-    section = None if revised is None else _section_named(previous, revised, given[-1].section if given else None)
+    selection = basis.revision.selection if basis.revision else None
     return {
         "brief": request.brief,
         "language": request.language or f"{language or same} unless the brief asks for another",
@@ -63,7 +62,9 @@ def _variables(
         "notes": given,
         "has_sources": bool(request.search or request.sources or sources.names(db, run)),
         "previous": previous,
-        "section": section,
+        "section": _section_to_revise(db, run, basis.revision, previous),
+        "selection": previous[selection.start : selection.end] if selection else None,
+        "claims": [],  # Filled in for the facts reviewer.
         # Filled in for each call of a draft that has a length to meet.
         **dict.fromkeys(("move", "part", "part_length", "before", "is_last")),
     }
@@ -75,14 +76,18 @@ def _to_revise(db: Connection, run: str, revision: Revision | None, request: Run
         return "", []
     if (gate := gates.by_number(db, run, revision.gate_number)) is None:
         return request.text or "", [Note(request.brief, None)]
-    subject, given = gate.subject, revision_notes.given_at(db, run, gate.kind)
+    subject, given = gate.subject, [*revision_notes.given_at(db, run, gate.kind), *revision_notes.to_mend(db, gate)]
     shown = blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
     return shown, [*given, _SOURCES_CHANGED] if gate.state == gates.GateState.EXPIRED else given
 
 
-def _section_named(text: str, index: int, heading: str | None) -> Section | None:
+def _section_to_revise(db: Connection, run: str, revision: Revision | None, text: str) -> Section | None:
     """The release that took the note may have told the sections apart in another way, so its heading is checked."""
-    sections = sections_of(text)
+    if revision is None or (index := revision.section) is None:
+        return None
+    gate = gates.by_number(db, run, revision.gate_number)
+    answer = gates.answer_of(db, gate) if gate else None
+    sections, heading = sections_of(text), answer.heading if answer else None
     candidates = [*sections[index : index + 1], *sections]
     return next((each for each in candidates if heading in (None, excerpt(each.heading, 200))), None)
 

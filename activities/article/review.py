@@ -1,23 +1,32 @@
 """A reviewer's step. Models quote loosely, so code finds the passage that was meant, or says that there is none."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from jinja2 import TemplateError
 from sqlalchemy import Connection
 
+from activities.article.claim_review import ClaimsToJudge, claims_to_judge, for_the_prompt, judgements_in
 from activities.article.prompt_variables import variables_for
+from activities.gates.gate_text import copy_to_check
 from activities.model import replies, schemas
+from activities.model.faults import Fault
 from activities.model.task import ParsedReply, Reply, Task
+from copydesk.checks.report import claims_of
 from copydesk.common.text import excerpt
+from copydesk.config.agent import load_agent
 from copydesk.config.house_style import HouseStyle
+from copydesk.desk import Desk
 from copydesk.editorial.places import passage_meant
+from copydesk.errors import DeskError
 from copydesk.models.findings import finding
-from copydesk.models.steps import (
-    Findings,
-    ReviewStep,
-)
+from copydesk.models.steps import Findings, ReviewStep
 from copydesk.models.views import Finding
-from copydesk.record import blobs, sources
+from copydesk.record import blobs, gates, judgements, sources
+from copydesk.record.database import Record
 
+FACTS_REVIEWER = "reviewer-facts"
 _MOST_FINDINGS = 10
 _LONGEST_TEXT = 400
 
@@ -26,15 +35,82 @@ def review_task(db: Connection, house: HouseStyle, step: ReviewStep) -> Task[Fin
     agent, draft = f"reviewer-{step.reviewer}", blobs.get(db, step.draft).decode()
 
     def parse(reply: Reply) -> ParsedReply[Findings]:
-        said = [item for item in replies.json_list(reply, agent, "findings") if _names_a_problem(item)]
-        found = [_finding(agent, item, draft) for item in said[:_MOST_FINDINGS]]
-        if len(said) > _MOST_FINDINGS:
-            found.append(finding("more", check=agent))
-        return ParsedReply(Findings(findings=found))
+        return ParsedReply(Findings(findings=_findings(agent, replies.json_list(reply, agent, "findings"), draft)))
 
     variables = variables_for(db, house, step.run, step) | {"previous": draft}
-    material = sources.of(db, step.run) if step.reviewer == "facts" else []
+    material = sources.of(db, step.run) if agent == FACTS_REVIEWER else []
     return Task(step, agent, variables, Findings, parse, schema=schemas.FINDINGS, sources=material, about=draft)
+
+
+async def claims_for(desk: Desk, record: Record, step: ReviewStep) -> ClaimsToJudge | None:
+    """None unless this is the facts reviewer's step, on a draft that has claims."""
+    if f"reviewer-{step.reviewer}" != FACTS_REVIEWER or not _prompt_shows_claims(desk):
+        return None
+    draft = (await record.read(blobs.get, step.draft)).decode()
+    copy, _ = await record.read(copy_to_check, desk, step.run, draft)
+    stated = [claim for claim in await claims_of(copy) if claim.verdict != "no_claim"] if copy.sources else []
+    if not stated:
+        return None
+    return claims_to_judge(stated, await record.read(judgements.of_other_reviews, step.run, step.review), step.part)
+
+
+def _prompt_shows_claims(desk: Desk) -> bool:
+    """A desk's own prompt may not. If the agent cannot be loaded, its call meets the same fault, and reports it."""
+    with suppress(DeskError, TemplateError):
+        return load_agent(desk, FACTS_REVIEWER).prompt_uses("claims")
+    return False
+
+
+def claims_task(asked: ClaimsToJudge, db: Connection, house: HouseStyle, step: ReviewStep) -> Task[Findings]:
+    """The facts reviewer's step on a draft that has claims. Only a draft's first call is shown all of it."""
+    task = review_task(db, house, step)
+    draft, is_first = task.about, step.part == 0 and not asked.follows_a_review
+    standing = findings_that_stand(db, step, asked) if step.part == 0 else []
+
+    def parse(reply: Reply) -> ParsedReply[Findings]:
+        verdicts, remarks = _verdicts_and_remarks(reply)
+        judged = list(judgements_in(verdicts, asked.claims, task.sources))
+        findings = [*standing, *_findings(FACTS_REVIEWER, remarks, draft)]
+        # A reviewer that judged none of these claims would not judge the others either.
+        result = Findings(findings=findings, calls=asked.calls if judged else 1)
+        return ParsedReply(result, store=lambda db: judgements.add(db, step.run, judged, step.review))
+
+    shown = {"claims": for_the_prompt(asked.claims, None if is_first else draft), "previous": draft if is_first else ""}
+    return replace(
+        task,
+        variables=task.variables | shown,
+        keep=parse,
+        schema=schemas.CLAIMS_AND_FINDINGS,
+        sources=task.sources if is_first or asked.needs_the_sources else [],
+        about=" ".join(claim.text for claim in asked.claims),
+    )
+
+
+def findings_that_stand(db: Connection, step: ReviewStep, asked: ClaimsToJudge) -> list[Finding]:
+    """The reviewer does not read unchanged passages again, so what it said of them before still holds."""
+    gate = gates.by_number(db, step.run, step.revision.gate_number) if step.revision else None
+    if gate is None or not asked.follows_a_review:
+        return []
+    draft = blobs.get(db, step.draft).decode()
+    earlier = (found for found in gate.subject.findings if found.check == FACTS_REVIEWER)
+    return [found.model_copy(update={"places": []}) for found in earlier if found.quote and found.quote in draft]
+
+
+def _verdicts_and_remarks(reply: Reply) -> tuple[list[Any], list[Any]]:
+    """Either list alone is an answer."""
+    try:
+        verdicts = replies.json_list(reply, FACTS_REVIEWER, "claims")
+    except Fault:
+        return [], replies.json_list(reply, FACTS_REVIEWER, "findings")
+    with suppress(Fault):
+        return verdicts, replies.json_list(reply, FACTS_REVIEWER, "findings")
+    return verdicts, []
+
+
+def _findings(agent: str, items: list[Any], draft: str) -> list[Finding]:
+    said = [item for item in items if _names_a_problem(item)]
+    found = [_finding(agent, item, draft) for item in said[:_MOST_FINDINGS]]
+    return [*found, finding("more", check=agent)] if len(said) > _MOST_FINDINGS else found
 
 
 def _names_a_problem(item: object) -> bool:

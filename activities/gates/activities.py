@@ -8,6 +8,8 @@ from temporalio.api.enums.v1 import EventType
 
 from activities.gates import gate_text, lifecycle, prepare, signals
 from activities.gates.changed_sources import changed_sources
+from copydesk.checks.report import report_on
+from copydesk.claims.judgements import findings_of_verdicts, judged
 from copydesk.common.fence import Fence
 from copydesk.desk import Desk
 from copydesk.editorial.places import placed
@@ -28,7 +30,7 @@ from copydesk.models.payloads import (
     WriteResult,
 )
 from copydesk.models.views import Finding, Stage, Status
-from copydesk.record import blobs, jobs, runs, sources
+from copydesk.record import blobs, jobs, judgements, runs, sources
 from copydesk.record.database import Record
 from copydesk.stages import stages_ahead
 from copydesk.temporal.connection import RPC_TIMEOUT
@@ -97,7 +99,10 @@ class GateActivities:
             return [*reply.findings, *(finding for source in material for finding in source.findings)]
         text = (await self._record.read(blobs.get, reply.text)).decode()
         copy, about_the_settings = await self._record.read(gate_text.copy_to_check, self._desk, run, text)
-        return [*(placed(found, text) for found in reply.findings), *about_the_settings, *await prepare.check(copy)]
+        report, standing = await report_on(copy), await self._record.read(judgements.standing, run)
+        about_claims = findings_of_verdicts([judged(claim, standing.of(claim)) for claim in report.claims or []])
+        remarks = (placed(found, text) for found in reply.findings)
+        return [*remarks, *about_the_settings, *report.findings, *about_claims]
 
 
 def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:

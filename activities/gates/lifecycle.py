@@ -1,6 +1,7 @@
 """Opening a gate, and letting it expire. Both are insert-or-read: a second run returns what the first stored."""
 
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import PurePosixPath
 
@@ -10,14 +11,14 @@ from activities.gates.prepare import Prepared
 from copydesk.common.clock import now
 from copydesk.common.fence import Fence, name_for
 from copydesk.desk import Desk
-from copydesk.errors import Invalid
+from copydesk.errors import DeskError, Invalid
 from copydesk.gate.digest import digest_of, gate_id
 from copydesk.gate.recipients import recipients_of
 from copydesk.gate.write_file import current_bytes
 from copydesk.models.findings import finding
 from copydesk.models.payloads import Draft, GateRef, OpenedGate, OpenGate, Question
 from copydesk.models.views import File, GateKind, Stage, Status, Subject
-from copydesk.record import audit, blobs, events, gates, jobs, notices, runs, tables, transcript
+from copydesk.record import audit, blobs, claims, events, gates, jobs, notices, runs, tables, transcript
 from copydesk.record.audit import NOBODY, Act
 
 _INSERT = tables.gates.insert()
@@ -63,6 +64,8 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
     )
     if state.withdrawn:
         return state
+    if prepared.claims is not None:
+        claims.store(db, run.id, asked.number, prepared.claims, has_local_judge=_has_local_judge(desk))
     jobs.store_latest(db, run.id, asked.job)
     if question.error:
         runs.enter_stage(db, run, question.error.stage)
@@ -75,6 +78,12 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", include={"id", "expires_at"}))
     runs.mirror_in_parent(db, run)
     return state
+
+
+def _has_local_judge(desk: Desk) -> bool:
+    with suppress(DeskError):  # The gate has a finding that says so if the settings are broken.
+        return desk.settings().judge.enabled
+    return False
 
 
 def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepared) -> Subject:

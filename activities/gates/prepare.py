@@ -4,40 +4,29 @@ Whatever fails here would fail again, so it becomes a finding, and the draft sti
 """
 
 import asyncio
-import logging
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
-
-import anyio.to_thread
 
 from activities.gates.gate_text import GateText, gate_text_for
 from copydesk.checks.copy import Copy
-from copydesk.checks.draft import CHECKS, WITHOUT_A_BRIEF, Check, check_draft, check_failed
-from copydesk.common import child_process, limits
+from copydesk.checks.report import report_on
+from copydesk.common import child_process
 from copydesk.common.clock import now
 from copydesk.common.language import length_of
 from copydesk.common.text import one_line
+from copydesk.common.text_work import bounded
 from copydesk.config.house_style import PROFILE_ALIASES
 from copydesk.desk import Desk
 from copydesk.editorial.changes import changes_between, changes_to_file, replaced_whole
 from copydesk.editorial.formats.render import EXTENSIONS, render
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.places import placed
+from copydesk.models.claims import Claim
 from copydesk.models.findings import finding
 from copydesk.models.payloads import OpenGate, Question
 from copydesk.models.requests import Format
 from copydesk.models.views import Change, Finding
 from copydesk.record.database import Record
-
-_SOURCE_CHARACTERS_TO_ONE = 50  # Sources are only searched, which is that much quicker.
-_LONG_TEXTS = ThreadPoolExecutor(2, "long-texts")  # Their own queue, so that they hold up no other run.
-
-T = TypeVar("T")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -50,6 +39,7 @@ class Prepared:
     length: int | None = None
     replaced: bytes | None = None  # The file that is there.
     changes_are_from_the_file: bool = False
+    claims: list[Claim] | None = None
 
 
 async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
@@ -59,10 +49,10 @@ async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
     shown = await record.read(gate_text_for, desk, asked)
     if shown.copy is None:
         return Prepared(findings=shown.findings, changes=await _changes(shown, from_the_file=False))
-    checked = await check(shown.copy, from_chat=shown.from_chat)
+    checked = await report_on(shown.copy, from_chat=shown.from_chat)
     form, file, unrendered = await _rendered(shown.copy, question)
     from_the_file = shown.replaced is not None and form == "md"  # Other files are not in the terms of the text.
-    findings = [*shown.findings, *checked, *unrendered]
+    findings = [*shown.findings, *checked.findings, *unrendered]
     return Prepared(
         file=file,
         extension=EXTENSIONS[form],
@@ -72,27 +62,8 @@ async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
         length=await asyncio.to_thread(_length, shown.copy),
         replaced=shown.replaced,
         changes_are_from_the_file=from_the_file,
+        claims=checked.claims,
     )
-
-
-async def check(copy: Copy, *, from_chat: bool = False) -> list[Finding]:
-    checks = WITHOUT_A_BRIEF if from_chat else CHECKS
-    ours = [each for each in checks if getattr(each, "__module__", "").startswith("copydesk.")]
-    size = len(copy.content) + sum(map(len, copy.supplied)) // _SOURCE_CHARACTERS_TO_ONE
-    try:
-        findings = await _bounded(partial(check_draft, copy, ours), size)
-    except child_process.Failed as failure:
-        findings = [finding("checks.failed", detail=str(failure))]
-    for added in (each for each in checks if each not in ours):
-        findings += await _run_added_check(added, copy)
-    return findings
-
-
-async def _run_added_check(added: Check, copy: Copy) -> list[Finding]:
-    """It may need that program's state, so it stays in this process. One that overruns is no longer waited for."""
-    with anyio.move_on_after(limits.PREPARING_SECONDS):
-        return await anyio.to_thread.run_sync(check_draft, copy, [added], abandon_on_cancel=True)
-    return [check_failed(added, f"It takes more than {limits.PREPARING_SECONDS} s.")]
 
 
 def _length(copy: Copy) -> int:
@@ -104,7 +75,7 @@ async def _rendered(copy: Copy, question: Question) -> tuple[Format, bytes, list
     if form == "md" and not _is_read_as_markdown(copy.request.profile, question):
         return form, text.encode(), []
     try:
-        rendered = await _bounded(partial(render, text, form, question.title or "", now()), len(text))
+        rendered = await bounded(partial(render, text, form, question.title or "", now()), len(text))
     except child_process.Failed as failure:
         code = "format.unchecked" if form == "md" else "format.failed"
         return "md", text.encode(), [finding(code, format=form, detail=str(failure))]
@@ -126,20 +97,6 @@ async def _changes(shown: GateText, *, from_the_file: bool) -> list[Change]:
     else:
         return []
     try:
-        return await _bounded(work, max(size, len(shown.text)))
+        return await bounded(work, max(size, len(shown.text)))
     except child_process.Failed:
         return replaced_whole(shown.text)
-
-
-async def _bounded(work: Callable[[], T], characters: int) -> T:
-    """Raises Failed."""
-    try:
-        if characters <= limits.SHORT_TEXT_CHARACTERS:
-            return await asyncio.to_thread(work)
-        return await child_process.run_on(_LONG_TEXTS, work, limits.PREPARING_SECONDS)
-    except child_process.Failed as failure:
-        log.warning("Work on a draft failed: %s", failure)
-        raise
-    except Exception as error:
-        log.exception("Work on a draft failed.")
-        raise child_process.Failed(child_process.cause_of(error)) from error

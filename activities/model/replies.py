@@ -70,11 +70,20 @@ def without_reasoning(text: str) -> str:
 
 def article_body(text: str, title: str) -> str:
     """Returns the article's body. The model's own title is dropped, because code adds the title."""
-    text = _without_pleasantries(_unfenced(_without_pleasantries(without_reasoning(text))))
+    text = _bare(text)
     first, _, rest = text.partition("\n")
     if first.startswith("# ") or tidy(first[: len(title) + 40]).casefold() == title.casefold():
         text = rest.strip()
     return text
+
+
+def passage_in(text: str) -> str:
+    """A revised passage may be a title, so that stays. The tags that the prompt put round it go."""
+    return _bare(text).removeprefix("<passage>").removesuffix("</passage>").strip()
+
+
+def _bare(text: str) -> str:
+    return _without_pleasantries(_unfenced(_without_pleasantries(without_reasoning(text))))
 
 
 def _without_pleasantries(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from copydesk.models.claims import ClaimVerdict
 from copydesk.models.fields import Strict
 
 # Pydantic's other keywords, such as `title`, would only add tokens to each request.
@@ -36,6 +37,18 @@ class _Findings(Strict):
     findings: list[_Finding] = Field(min_length=0, max_length=10)
 
 
+class _Verdict(Strict):
+    id: int
+    quote: str  # It comes first, so that the model has found the passage before it gives its verdict.
+    verdict: ClaimVerdict
+    reason: str
+
+
+class _ClaimsAndFindings(Strict):
+    claims: list[_Verdict]
+    findings: list[_Finding] = Field(min_length=0, max_length=10)
+
+
 def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
     """Nested models are written out in place, because not every provider follows a `$ref`."""
     root = model.model_json_schema(ref_template="{model}")
@@ -56,3 +69,4 @@ def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
 TITLES = _schema_of(_Titles)
 OUTLINE = _schema_of(_Outline)
 FINDINGS = _schema_of(_Findings)
+CLAIMS_AND_FINDINGS = _schema_of(_ClaimsAndFindings)

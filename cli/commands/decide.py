@@ -89,13 +89,24 @@ async def revise(
     run: RunId,
     note: Annotated[str | None, Argument(metavar="[NOTE]", help="What to change. Earlier notes still hold.")] = None,
     section: Annotated[str | None, Option(help="Only this section of a draft: its heading, or its number.")] = None,
+    passage: Annotated[str | None, Option(metavar="TEXT", help="Only these words of a draft, copied exactly.")] = None,
+    findings: Annotated[
+        list[str] | None,
+        Option("--finding", metavar="ID", help="Mend this finding. Needs no NOTE. Repeatable."),
+    ] = None,
     gate: GateId = None,
     note_flag: Annotated[str | None, Option("--reason", help="The same as NOTE.")] = None,
     approver: Approver = None,
     as_json: Json = False,
 ) -> Exit:
     """Ask the model for other titles, or to change an outline or a draft."""
-    return await _answer_gate(session, run, gate, "revise", given(reason=note or note_flag, section=section))
+    from cli import decisions
+
+    session.say_which_desk()
+    found = await session.find_run(run)
+    selection = None if passage is None else decisions.selection_of(passage, decisions.write_gate_of(found))
+    fields = given(action="revise", reason=note or note_flag, section=section, selection=selection, findings=findings)
+    return await decisions.decide(session, found, gate, fields)
 
 
 @app.command()
@@ -106,16 +117,20 @@ async def edit(
     path: Annotated[str | None, Option(help="Where to write, in output/. Name a file there to replace it.")] = None,
     content: Annotated[str | None, Option(help="The new text.")] = None,
     file: Annotated[Path | None, Option(help="Take the new text from this file.")] = None,
+    apply: Annotated[list[str] | None, Option(metavar="ID", help="Take a finding's replacement. Repeatable.")] = None,
+    version: Annotated[int | None, Option(metavar="N", help="Go back to this version; `versions` lists them.")] = None,
+    sources: options.Sources = None,
     gate: GateId = None,
     reason: Reason = None,
     approver: Approver = None,
     as_json: Json = False,
 ) -> Exit:
-    """Change an outline, or a draft's text or path, which opens a new gate.
+    """Change an outline, or a draft's text, path or sources, which opens a new gate.
 
-    With none of --path, --content and --file, the draft opens in $EDITOR.
+    If you do not say what to change, the draft opens in $EDITOR.
     """
     from cli import decisions
+    from cli.sources import resolve_source
     from cli.ui.prompts import edit_in_editor
     from copydesk.desk import read_text
     from copydesk.errors import Invalid
@@ -123,19 +138,24 @@ async def edit(
 
     session.say_which_desk()
     found = await session.find_run(run)
+    added = [resolve_source(session, name) for name in sources] if sources else None
+    fields = given(path=path, apply=apply, version=version, sources=added)
     if file is not None:
         if content is not None:
             raise Invalid("invalid_decision", "Give either --content or --file, not both.")
         content = read_text(file)
-    elif path is None and content is None:
+    elif not fields and content is None:
         if not session.terminal.interactive:
-            raise Invalid("invalid_decision", "Say what to change, with --path, --content or --file.")
+            raise Invalid(
+                "invalid_decision",
+                "Say what to change, with --path, --content, --file, --apply, --version or --source.",
+            )
         shown = decisions.open_gate_for(found, Action.EDIT)
         content = edit_in_editor(session.terminal, shown.content or "")
         if content is None:
             return Exit.WAITING
         gate = gate or shown.id
-    return await decisions.decide(session, found, gate, given(action=Action.EDIT, path=path, content=content))
+    return await decisions.decide(session, found, gate, given(action=Action.EDIT, content=content) | fields)
 
 
 @app.command()

@@ -60,7 +60,7 @@ async def _review(session: "Session") -> Exit:
             needs_model = any(run.gate and run.gate.kind is not GateKind.WRITE for run in waiting)
             await session.ensure_desk(needs_model=needs_model)
         for number, run in enumerate(waiting, 1):
-            terminal.print(f"\n{number} of {len(waiting)}: {run.id}: {excerpt(run.brief, 200)}", "bold")
+            terminal.print(f"\n{number} of {len(waiting)}: {run.id}: {excerpt(run.brief or run.label, 200)}", "bold")
             answered = await GateLoop(session, run.id).answer_open_gate()
             # On a pipe, the lines that follow an answer which did not count were meant for other gates.
             if terminal.input_ended or not (answered or terminal.interactive):

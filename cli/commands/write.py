@@ -35,7 +35,7 @@ _REQUEST_FLAGS = (
 )
 
 
-def _request_of(context: Context) -> Fields:
+def request_of(context: Context) -> Fields:
     flags = context.params
     budget = given(**{name: flags[name] for name in _BUDGET_FLAGS}) or None
     fields = given(**{name: flags.get(name) for name in _REQUEST_FLAGS}, format=flags["form"], budget=budget)
@@ -75,7 +75,7 @@ async def write(
 
     With no model set, a small one runs on this computer. `copydesk init` sets a better one.
     """
-    return await start_and_follow(session, _request_of(context), yes=yes)
+    return await start_and_follow(session, request_of(context), yes=yes)
 
 
 async def start_and_follow(session: "Session", fields: Fields, *, yes: bool = False) -> Exit:
@@ -92,8 +92,10 @@ async def start_and_follow(session: "Session", fields: Fields, *, yes: bool = Fa
         for entry in request.sources:
             refuse_if_missing(session.desk.sources, entry, Path.cwd())
     client = await session.client()
-    await session.ensure_desk(needs_model=True)
-    session.say_which_model()
+    needs_model = request.review or not request.brings_a_draft
+    await session.ensure_desk(needs_model=needs_model)
+    if needs_model:
+        session.say_which_model()
     run = await client.start(request)
     session.unfinished_run = run.id
     session.terminal.note(f"Run: {run.id}")
@@ -152,7 +154,7 @@ async def batch(
     from cli.ui.display import plural
     from copydesk.models.views import Page
 
-    flags = _request_of(context)
+    flags = request_of(context)
     session.say_which_desk()
     planned = plan(session, file, flags, columns or [])
     if dry_run:

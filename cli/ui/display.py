@@ -11,8 +11,8 @@ from rich.rule import Rule
 from rich.syntax import Syntax
 from rich.text import Text
 
+from cli.ui.claims import Review
 from cli.ui.terminal import Terminal, visible
-from copydesk.common.text import one_line
 from copydesk.config import pid_files
 from copydesk.desk import Desk
 from copydesk.editorial import word_count
@@ -20,6 +20,7 @@ from copydesk.editorial.length.wanted import Length
 from copydesk.models.views import AuditEntry, Erased, Gate, GateKind, Run, Status, Usage, Wait
 
 _CHANGES_SHOWN = 20
+_UNSOURCED_SHOWN = 10
 
 
 def local_time(moment: datetime) -> str:
@@ -79,10 +80,7 @@ def show_gate(terminal: Terminal, gate: Gate, output: PurePath) -> None:
 
 
 def show_findings(terminal: Terminal, gate: Gate) -> None:
-    for finding in gate.findings:
-        terminal.print(f"Finding ({finding.check}): {finding.message}", "yellow")
-        if finding.quote and finding.quote not in finding.message:
-            terminal.print(f"  > {one_line(finding.quote)}", "dim")
+    Review.of(terminal, gate).show(with_ids=gate.kind is GateKind.WRITE, most_unsourced=_UNSOURCED_SHOWN)
 
 
 def _show_call(terminal: Terminal, gate: Gate) -> None:

@@ -5,10 +5,12 @@ import click
 from cli.ui import answers
 from cli.ui.answers import Fields
 from cli.ui.terminal import Terminal, visible
+from copydesk.claims.attention import needing_attention
 from copydesk.editorial.frame import Frame
 from copydesk.errors import Unavailable
 from copydesk.models.views import Gate, GateKind
 
+STEP_THROUGH: Fields = {"action": "check"}  # No decision yet: the person wants to see each finding first.
 APPROVALS = {
     GateKind.OUTLINE: "Write from this outline?",
     GateKind.WRITE: "Write this file?",
@@ -43,13 +45,17 @@ def ask_about_text(terminal: Terminal, gate: Gate) -> Fields | None:
     if not terminal.interactive:
         line = terminal.ask(f"{question} [y/N]")
         return None if line is None else {"action": "approve" if answers.is_yes(line) else "reject"}
-    menu = f"[y]es, [n]o, [r]evise, [e]dit, {'[p]ath, ' if is_write else ''}[l]ater"
+    may_step = is_write and bool(needing_attention(gate.claims, gate.findings))
+    check, path_choice = "[c]heck each, " if may_step else "", "[p]ath, " if is_write else ""
+    menu = f"[y]es, [n]o, {check}[r]evise, [e]dit, {path_choice}[l]ater"
     while (line := terminal.ask(f"{question} {menu}:")) is not None:
         word = answers.normalized(line)
         if answers.is_yes(line) or answers.is_no(line):
             return {"action": "approve" if answers.is_yes(line) else "reject"}
         if answers.is_later(line):
             break
+        if word in ("c", "check") and may_step:
+            return STEP_THROUGH
         if word in ("r", "revise"):
             return _ask_section(terminal, gate.content or "") if is_write else {"action": "revise"}
         if word in ("e", "edit") and (content := edit_in_editor(terminal, gate.content or "")):

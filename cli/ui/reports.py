@@ -8,7 +8,7 @@ from rich.markdown import Markdown
 from cli.ui import display
 from cli.ui.terminal import COMMAND, Terminal, visible
 from copydesk.common.text import excerpt
-from copydesk.models.views import AuditEntry, Gate, Item, Page, Run, UsageReport, UsageTotal
+from copydesk.models.views import AuditEntry, Gate, Item, Page, Run, UsageReport, UsageTotal, Version
 
 
 class Verified(BaseModel):
@@ -69,6 +69,14 @@ def _audit_row(entry: AuditEntry) -> tuple[object, ...]:
     return entry.seq, f"{entry.at.astimezone():%Y-%m-%d %H:%M}", entry.run, action, who, asked, why
 
 
+def show_versions(terminal: Terminal, page: Page[Version]) -> None:
+    rows = [
+        (each.version, f"{each.at.astimezone():%Y-%m-%d %H:%M}", each.origin, each.by, each.reason)
+        for each in page.items
+    ]
+    _show_page(terminal, page, ("Version", "When", "How", "By", "Why"), rows, "No draft has reached a gate yet.")
+
+
 def _show_page(
     terminal: Terminal, page: Page[Item], headings: Sequence[str], rows: Sequence[Sequence[object]], if_empty: str
 ) -> None:
@@ -82,7 +90,7 @@ def _show_page(
 
 def show_summary(terminal: Terminal, run: Run) -> None:
     terminal.print(f"Run {run.id}: {run.status}, at the {run.stage} stage", "bold")
-    terminal.print(f"Brief: {excerpt(run.brief, 400)}")
+    terminal.print(f"Brief: {excerpt(run.brief, 400)}" if run.brief else f"Submitted draft: {run.title}")
     if run.length:
         terminal.print(f"Length asked for: {run.length:,}")
     asked = f"Asked by {run.requester or 'an unnamed caller'} at {display.local_time(run.created_at)}"

@@ -25,6 +25,7 @@ BATCH_BYTES = 32 * MIB
 CONFINED_MEMORY_BYTES = 900 * MIB  # Memory is checked 20 times a second, so a process stays under 1 GB.
 READING_SECONDS = 60  # One document.
 PREPARING_SECONDS = 20  # Each of checking, rendering and comparing a draft.
+JUDGING_SECONDS = 240  # Elapsed, for the local judge in a check that has no run.
 LAYOUT_SECONDS = 5  # A draft on a page.
 SHORT_TEXT_CHARACTERS = 20_000  # Shorter texts need no child process: even the worst takes less time than starting one.
 

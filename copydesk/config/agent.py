@@ -21,7 +21,7 @@ PIPELINE = ("title", "outline", "article")
 PROMPT_VARIABLES = (
     "brief", "language", "length", "unit", "title", "outline", "sections", "kept", "too_long",
     "cjk_title_length", "title_length", "has_sources",
-    "notes", "previous", "section", "move", "part", "part_length", "before", "is_last",
+    "notes", "previous", "section", "selection", "claims", "move", "part", "part_length", "before", "is_last",
 )  # fmt: skip
 
 _LOCAL_OVERRIDES = {"context_tokens": 3000}
@@ -33,6 +33,9 @@ class Agent:
     name: str
     settings: AgentSettings
     endpoint: Endpoint
+
+    def prompt_uses(self, variable: str) -> bool:
+        return variable in meta.find_undeclared_variables(_TEMPLATES.parse(self.settings.prompt))
 
     def prompt(self, **variables: object) -> str:
         try:

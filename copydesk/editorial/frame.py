@@ -77,12 +77,20 @@ class Frame:
         own = self.content[section.start : section.end]
         kept = _paragraphs(*(part for part in (self._list_text, self.disclosure) if part in own))
         content = with_section_replaced(self.content, section, self._body_of_reply(reply), ending=kept)
-        new = Frame(content, self.disclosure, self.has_sources)
-        listed = source_list.updated(self._list_text, self.body, new.body, sources)
         if self._list_text:
-            before, _, after = content.rpartition(self._list_text)
-            return before + listed + after if listed else _paragraphs(before, after.lstrip("\r\n")) + "\n"
+            return self.with_list_following(content, sources)
+        new = Frame(content, self.disclosure, self.has_sources)
+        listed = source_list.updated("", self.body, new.body, sources)
         return new._with_new_list(listed) if listed else content
+
+    def with_list_following(self, content: str, sources: Sequence[Source]) -> str:
+        """For a new version of this draft. If it still has the same list of sources, that follows its citations."""
+        if not self._list_text or self._list_text not in content:
+            return content
+        new_body = Frame(content, self.disclosure, self.has_sources).body
+        listed = source_list.updated(self._list_text, self.body, new_body, sources)
+        before, _, after = content.rpartition(self._list_text)
+        return before + listed + after if listed else _paragraphs(before, after.lstrip("\r\n")) + "\n"
 
     def _body_of_reply(self, reply: str) -> str:
         """Removes the disclosure and any list of sources, which models often add by themselves."""

@@ -19,6 +19,11 @@ _LONGEST_OMISSION = 2000
 _ELLIPSIS = re.compile(r"…+|\.{3,}|。{3,}")
 _SIGNIFICANT = regex.compile(r"[\p{L}\p{N}%]")
 _NEVER_QUOTED = re.compile(r"]\([^()\s]*+\)|\[\^?\d{1,3}]")  # Addresses and citations, which nobody quotes.
+_LONGEST_PROOF = 2000
+_FEWEST_WORDS_OF_PROOF = 3
+_WORD_OR_FIGURE = regex.compile(r"\d+(?:[.,]\d+)*|%|\p{Han}|[\p{L}--\p{Han}]+", regex.V1)
+_BETWEEN_WORDS = r"[^\p{L}\p{N}%]{0,40}+"
+_WHOLE_FIGURES = r"(?:(?<!\d[.,]?)|(?!\d)){}(?:(?<!\d)|(?![.,]?\d))"  # "9%" is not a part of "39%".
 
 Span = tuple[int, int]
 
@@ -64,6 +69,21 @@ def passage_meant(quote: str, content: str) -> str | None:
             start = span[0]
         end = (end or 0) + span[1]
     return None if start is None or not end else content[offsets[start] : offsets[end - 1] + 1]
+
+
+def span_quoted(quote: str, text: str) -> Span | None:
+    """Finds a quote that is given as proof. Case, punctuation and an ellipsis may differ, but no word or figure."""
+    parts = [_WORD_OR_FIGURE.findall(part) for part in _ELLIPSIS.split(quote[:_LONGEST_PROOF])]
+    if sum(map(len, parts)) < _FEWEST_WORDS_OF_PROOF:
+        return None
+    start, end = None, 0
+    for words in filter(None, parts):
+        pattern = _WHOLE_FIGURES.format(_BETWEEN_WORDS.join(map(regex.escape, words)))
+        within = len(text) if start is None else end + _LONGEST_OMISSION
+        if (found := regex.search(pattern, text, regex.IGNORECASE, pos=end, endpos=within)) is None:
+            return None
+        start, end = found.start() if start is None else start, found.end()
+    return start or 0, end
 
 
 @lru_cache(maxsize=8)

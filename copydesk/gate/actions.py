@@ -14,14 +14,15 @@ ACTIONS: dict[GateKind, dict[Action, set[str]]] = {
     GateKind.OUTLINE: {Action.APPROVE: set(), Action.EDIT: {"content"}, Action.REVISE: set(), Action.REJECT: set()},
     GateKind.WRITE: {
         Action.APPROVE: set(),
-        Action.EDIT: {"content", "path"},
-        Action.REVISE: {"section"},
+        Action.EDIT: {"content", "path", "apply", "version", "sources"},
+        Action.REVISE: {"section", "selection", "findings"},
         Action.REJECT: set(),
     },
     GateKind.TOOL: {Action.APPROVE: set(), Action.REJECT: set()},
     GateKind.RESUME: {Action.APPROVE: {"budget"}, Action.BACK: set(), Action.REJECT: set()},
 }
 _ALWAYS_ALLOWED = {"gate", "action", "reason", "approver"}
+_ONE_AT_MOST = ({"content", "apply", "version"}, {"section", "selection"})
 
 
 def actions_of(subject: Subject) -> dict[Action, set[str]]:
@@ -41,25 +42,31 @@ def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None
             f'The {subject.kind} gate does not take "{decision.action}"; use one of: {", ".join(actions)}.',
             actions=list(actions),
         )
-    given = set(decision.model_dump(exclude_none=True)) - _ALWAYS_ALLOWED
+    given = {name for name, value in decision if value not in (None, [])} - _ALWAYS_ALLOWED
     if extra := given - actions[decision.action]:
         # Ignoring `content` on an approval would write other bytes than the person meant.
         raise _invalid(
             f'"{decision.action}" at the {subject.kind} gate does not take {", ".join(sorted(extra))}; '
             f"it takes {', '.join(sorted({'reason', *actions[decision.action]}))}."
         )
+    for alternatives in _ONE_AT_MOST:
+        if len(both := given & alternatives) > 1:
+            raise _invalid(f"Give only one of {' and '.join(sorted(both))}.")
     if decision.action is Action.PICK:
         offered = len(subject.titles or [])
         if len(given) != 1 or (decision.choice or 1) > offered:
             raise _invalid(f'To pick, give either "choice", from 1 to {offered}, or your own "title".')
     if decision.action is Action.EDIT and not given:
-        raise _invalid(f"To edit, give a new {' or '.join(sorted(actions[Action.EDIT]))}.")
-    if not decision.reason and (why := why_a_reason_is_needed(decision.action, subject, settings)):
+        raise _invalid(f"To edit, give {' or '.join(sorted(actions[Action.EDIT]))}.")
+    why = why_a_reason_is_needed(decision.action, subject, settings, names_findings=bool(decision.findings))
+    if why and not decision.reason:
         raise Invalid("reason_required", why)
 
 
-def why_a_reason_is_needed(action: Action, subject: Subject, settings: Settings) -> str | None:
-    if action is Action.REVISE:
+def why_a_reason_is_needed(
+    action: Action, subject: Subject, settings: Settings, *, names_findings: bool = False
+) -> str | None:
+    if action is Action.REVISE and not names_findings:
         return 'To revise, say what to change in "reason".'
     if action is Action.APPROVE and subject.risk == "destructive":
         return 'This call is destructive, so its approval needs a "reason".'

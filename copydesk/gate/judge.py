@@ -3,11 +3,12 @@
 from sqlalchemy import Connection
 
 from copydesk import permissions
+from copydesk.common.text import sha256
 from copydesk.gate.refusals import Arrival, refuse, why_closed, why_late
 from copydesk.models.payloads import Answer
 from copydesk.models.requests import Action, Budget
 from copydesk.models.views import AuditEntry, GateKind, Subject
-from copydesk.record import audit, gates, runs, submissions, usage
+from copydesk.record import audit, gate_findings, gates, runs, sources, submissions, usage
 from copydesk.record.audit import Act
 from copydesk.record.gates import GateRow, GateState
 from copydesk.record.runs import RunRow
@@ -46,6 +47,7 @@ def _count(db: Connection, run: RunRow, gate: GateRow, submission: Submission, a
         gates.release_path(db, gate)
     if submission.budget:
         _raise_budget(db, run, subject, submission.budget)
+    added = sources.add_those_set_aside(db, run.id, answer.added_sources) if answer.added_sources else []
     approved = subject if answer.action is Action.APPROVE else Subject(kind=subject.kind)
     return audit.append(
         db,
@@ -57,7 +59,15 @@ def _count(db: Connection, run: RunRow, gate: GateRow, submission: Submission, a
         tool=subject.tool,
         section=answer.heading,
         budget=submission.budget.model_dump(exclude_none=True) if submission.budget else None,
+        **answer.model_dump(include={"selection", "findings", "applied", "version"}, exclude_defaults=True),
+        added_sources=[sha256(source.text.encode()) for source in added] or None,
+        review=_review_hash(db, gate) if answer.action is Action.APPROVE else None,
     )
+
+
+def _review_hash(db: Connection, gate: GateRow) -> str | None:
+    findings = gate_findings.of(db, gate.run, gate.number, gate.subject)
+    return gate_findings.review_hash(db, gate.run, gate.number, findings)
 
 
 def _raise_budget(db: Connection, run: RunRow, subject: Subject, budget: Budget) -> None:

@@ -1,5 +1,6 @@
 """Taking a decision, wherever it arrives. One that can never count is refused, and the rest are stored for judging."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from uuid import uuid4
@@ -8,37 +9,45 @@ from sqlalchemy import Connection
 
 from copydesk import permissions
 from copydesk.common import limits
-from copydesk.common.fence import Fence
-from copydesk.common.text import excerpt, fingerprint
+from copydesk.common.text import fingerprint
 from copydesk.desk import Desk
-from copydesk.editorial.frame import Frame
-from copydesk.editorial.markdown.sections import sections_of
-from copydesk.errors import Forbidden, Invalid, TooMany
+from copydesk.editorial.sources.source import Source
+from copydesk.errors import Forbidden, TooMany
 from copydesk.gate import actions
+from copydesk.gate.answers import answer_for
 from copydesk.gate.judge import counted_repeat
 from copydesk.gate.refusals import Refusal, refuse_on_arrival, why_closed
-from copydesk.gate.write_file import current_bytes
-from copydesk.models.payloads import Answer
 from copydesk.models.requests import Caller, Decision
 from copydesk.models.settings import Settings
-from copydesk.models.views import AuditEntry, Subject
-from copydesk.record import blobs, gates, runs, sources, submissions
+from copydesk.models.views import AuditEntry
+from copydesk.record import gates, runs, submissions
 from copydesk.record.audit import Act
 from copydesk.record.gates import GateRow
 from copydesk.record.runs import RunRow
 from copydesk.record.submissions import Submission
 
+_NEWER_FIELDS = ("selection", "findings", "apply", "version", "sources")
+
 
 def submit(
-    db: Connection, desk: Desk, run_id: str, decision: Decision, caller: Caller, at: datetime | None = None
+    db: Connection,
+    desk: Desk,
+    run_id: str,
+    decision: Decision,
+    caller: Caller,
+    at: datetime | None = None,
+    added: Sequence[Source] = (),
 ) -> AuditEntry | Submission:
-    """The entry, if the answer is already certain; else the stored submission, for the workflow to judge."""
+    """The entry, if the answer is already certain; else the stored submission, for the workflow to judge.
+
+    `added` holds the decision's sources, which the client has read.
+    """
     run, settings = runs.get(db, run_id), desk.settings()
     caller = caller.declaring(decision.approver)
     actions.check_named(caller)
     gate = gates.by_id(db, run_id, decision.gate)
     act = Act(run_id, decision.action, caller, decision.gate, gate.digest if gate else None, decision.reason, at)
-    same = fingerprint([decision.model_dump(mode="json", exclude={"approver"}), caller.name, caller.identity])
+    same = _fingerprint_of(decision, caller, added)
 
     # The sender of a raw signal is told nothing, so even a repeat of one is recorded.
     if gate and caller.channel != "temporal" and (first := counted_repeat(db, gate, same)):
@@ -49,8 +58,7 @@ def submit(
     if refusal := _why_forbidden(caller, decision, run, gate, settings) or why_closed(db, run, gate):
         return refuse_on_arrival(db, act, refusal, same)
     assert gate is not None
-    subject = gate.subject
-    actions.check_fits(decision, subject, settings)
+    actions.check_fits(decision, gate.subject, settings)
 
     if caller.channel != "temporal":
         waiting = submissions.unjudged(db, run_id)
@@ -66,9 +74,16 @@ def submit(
         str(uuid4()),
         act,
         fingerprint=same,
-        answer=_answer(db, desk.output, gate, subject, decision),
+        answer=answer_for(db, desk.output, gate, decision, added),
         budget=decision.budget,
     )
+
+
+def _fingerprint_of(decision: Decision, caller: Caller, added: Sequence[Source]) -> str:
+    """Fields that release 0.1.0 lacked count only if they are given, so a repeat is known across an upgrade."""
+    unused = {name for name in _NEWER_FIELDS if getattr(decision, name) is None}
+    sent = decision.model_dump(mode="json", exclude={"approver", *unused})
+    return fingerprint([sent, caller.name, caller.identity, *(source.text for source in added)])
 
 
 def _why_forbidden(
@@ -81,38 +96,3 @@ def _why_forbidden(
     except Forbidden as error:
         return Refusal(error.code, error.detail)
     return None
-
-
-def _answer(db: Connection, fence: Fence, gate: GateRow, subject: Subject, decision: Decision) -> Answer:
-    answer = Answer(gate_number=gate.number, action=decision.action, title=decision.title)
-    if decision.choice and subject.titles:
-        answer.title = subject.titles[decision.choice - 1]
-    if decision.path is not None:
-        answer.path = fence.admit(decision.path)
-        answer.replace = current_bytes(fence.locate(answer.path)) is not None
-    if decision.content is not None:
-        answer.sha256 = blobs.put(db, decision.content.encode())
-    if decision.section is not None and subject.text:
-        answer.section, answer.heading = _section(_frame(db, gate.run, subject.text), str(decision.section))
-    return answer
-
-
-def _frame(db: Connection, run: str, version: str) -> Frame:
-    return Frame(blobs.get(db, version).decode(), has_sources=bool(sources.names(db, run)))
-
-
-def read_ahead(db: Connection, run: str, decision: Decision) -> None:
-    """Finding a long draft's sections takes seconds. They are cached, so `submit` does not hold the lock for it."""
-    gate = gates.by_id(db, gates.owner(db, run, decision.gate), decision.gate)
-    if gate and gate.subject.text:
-        sections_of(blobs.get(db, gate.subject.text).decode())
-
-
-def _section(frame: Frame, name: str) -> tuple[int, str]:
-    if len(found := frame.sections_named(name)) == 1:
-        return sections_of(frame.content).index(found[0]), excerpt(found[0].heading, 200)
-    main = frame.offered_sections[:30]
-    listed = ", ".join(f'{number} "{excerpt(section.heading, 60)}"' for number, section in enumerate(main, 1))
-    fix = f"give the heading or number of one of: {listed}" if main else "it has no headings, so revise it whole"
-    problem = "more than one section" if found else "no section"
-    raise Invalid("unknown_section", f'The draft has {problem} "{excerpt(name, 60)}"; {fix}.')

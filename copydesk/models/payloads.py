@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, JsonValue
 
+from copydesk.models.place import Place
 from copydesk.models.requests import Action
 from copydesk.models.views import Finding, GateKind, Halt, Status
 
@@ -47,6 +48,11 @@ class Revision(BaseModel):
 
     gate_number: int  # 0 for a text that came with the request.
     section: int | None = None  # An index into the sections of the version that the gate showed.
+    selection: Place | None = None
+
+    @property
+    def is_of_a_part(self) -> bool:
+        return self.section is not None or self.selection is not None
 
 
 class RunRef(BaseModel):
@@ -90,6 +96,11 @@ class Answer(BaseModel):
     replace: bool = False
     section: int | None = None
     heading: str | None = None
+    selection: Place | None = None
+    findings: list[str] = []  # The ids of those that the model is to mend.
+    applied: list[str] = []  # The ids of those whose replacements were taken.
+    version: int | None = None
+    added_sources: str | None = None  # The hash under which the record holds them.
 
 
 class OpenedGate(BaseModel):

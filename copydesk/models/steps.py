@@ -43,6 +43,12 @@ class DraftStep(Basis, Step):
 class ReviewStep(Basis, Step):
     reviewer: str
     draft: str  # Its hash.
+    part: int = 0  # The facts reviewer takes a long draft's claims in several calls.
+
+    @property
+    def review(self) -> str:
+        """What the parts of one review have in common."""
+        return f"{self.draft[:12]}-{self.revision.gate_number if self.revision else 0}"
 
 
 class AgentStep(Step):
@@ -71,6 +77,7 @@ class DraftSoFar(BaseModel):
 
 class Findings(BaseModel):
     findings: list[Finding]
+    calls: int = 1  # How many parts the review has, as its first found.
 
 
 class TurnRef(RunRef):

@@ -51,6 +51,7 @@ Risk = Literal["read", "write", "destructive"]
 RunKind = Literal["article", "chat"]
 Outcome = Literal["counted", "refused"]
 CallOutcome = Literal["done", "error", "rejected", "revise", "expired", "cancelled", "unknown"]
+Origin = Literal["written", "submitted", "revised", "edited", "restored"]
 Relation = Literal["reopened_from", "reopened_as", "sibling"]
 
 
@@ -279,7 +280,7 @@ class Version(BaseModel):
     version: int = Field(description="From 1, through the whole story.")
     sha256: str
     content: str
-    origin: Literal["written", "submitted", "revised", "edited", "restored"]
+    origin: Origin
     by: str | None = Field(description="Who brought or edited it, or asked for it.")
     reason: str | None
     at: datetime

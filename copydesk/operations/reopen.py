@@ -14,7 +14,7 @@ from copydesk.models.requests import Caller, Reopening, RunRequest
 from copydesk.models.titles import TitleRule
 from copydesk.models.views import GateKind
 from copydesk.operations.start import job_for, store_article
-from copydesk.record import blobs, events, gates, jobs, privacy, runs, sources, stories
+from copydesk.record import blobs, events, gates, jobs, judgements, privacy, runs, sources, stories
 from copydesk.record.runs import RunRow
 
 
@@ -47,8 +47,9 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     request, material = _request_for(db, old, title, reopening), sources.of(db, run_id)
     title_rule = jobs.of_article(db, run_id).plan.title_rule if old.kind == "article" else TitleRule()
     job = job_for(db, request, title_rule, material)
-    job.results = Results(title=request.title, draft=draft, searched=True, reviews=[])  # So no model is called.
-    store_article(db, request, job, material, draft=draft.sha256, reopened_from=run_id)
+    job.results = Results(title=title, draft=draft, searched=True, reviews=[])  # So no model is called.
+    store_article(db, request, job, material, reopened_from=run_id)
+    judgements.carry_over(db, run_id, job.run)
     by = caller.declaring(reopening.approver).name
     runs.update(db, job.run, story=stories.begin(db, old), reopened_by=by, reopen_reason=reopening.reason or None)
     events.add(db, job.run, "reopened", source=run_id, by=by, reason=reopening.reason)
@@ -69,4 +70,6 @@ def _request_for(db: Connection, old: RunRow, title: str, reopening: Reopening) 
         asked = runs.request_of(db, old.id).model_dump(exclude={"batch", "only", "text"})
     if reopening.expires_in:
         asked["expires_in"] = reopening.expires_in
-    return RunRequest.model_validate(asked | {"title": title})
+    if not asked.get("draft"):  # A revision would put this title above a brought draft that has none.
+        asked["title"] = title
+    return RunRequest.model_validate(asked)

@@ -7,20 +7,20 @@ from typing import Self
 
 from sqlalchemy import Connection
 
-from copydesk.common import limits
 from copydesk.common.text import excerpt
 from copydesk.config.agent import check_priced
 from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
+from copydesk.editorial.brought_draft import BroughtDraft, brought_draft, title_of
 from copydesk.editorial.length.wanted import length_wanted
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
-from copydesk.errors import Forbidden, Invalid
 from copydesk.models.jobs import ArticleJob, ArticlePlan, Results
+from copydesk.models.payloads import Draft
 from copydesk.models.requests import Budget, RunRequest, SourceEntry
 from copydesk.models.settings import Profile
 from copydesk.models.titles import TitleRule
-from copydesk.record import events, idempotency, jobs, runs, sources
+from copydesk.record import blobs, events, idempotency, jobs, runs, sources
 from copydesk.record.idempotency import Key
 
 
@@ -29,6 +29,7 @@ class CheckedRequest:
     request: RunRequest
     profile: Profile
     material: list[Source]
+    brought: BroughtDraft | None = None
 
     @classmethod
     async def checked(
@@ -42,25 +43,24 @@ class CheckedRequest:
     ) -> Self:
         profile = await asyncio.to_thread(_checked_profile, desk, request)
         entries = [SourceEntry.of(entry) for entry in request.sources]
-        if len(entries) + len(uploads) > limits.SOURCES:
-            raise Invalid("invalid_request", f"A run takes {limits.SOURCES} sources; leave some out, or join them.")
-        if by_a_model and any(entry.address for entry in entries) and not desk.settings().search.agents_may_give_urls:
-            raise Forbidden(
-                "address_refused",
-                "An address can carry text out of the desk, so a model may not give one as a source; have a person "
-                "start the article, or set search.agents_may_give_urls.",
-            )
-        material = [*uploads, *await gatherer.gather(entries, request.batch)]
+        material = await gatherer.gather_for(entries, uploads, request.batch, by_a_model=by_a_model)
         # The sources are stored apart, so the request, which each step reads, keeps only their names.
         names = [entry.name or entry.url or "Pasted text" for entry in entries]
         stored = request.model_copy(update={"format": request.format or profile.format, "sources": names})
-        return cls(stored, profile, material)
+        if not request.brings_a_draft:
+            return cls(stored, profile, material)
+        draft = await brought_draft(request.draft, request.draft_file)
+        return cls(stored.model_copy(update={"draft": draft.text, "draft_file": None}), profile, material, draft)
 
     def store(self, db: Connection, key: Key | None, parent: str | None = None) -> tuple[ArticleJob, bool]:
         """The job to start, and whether it is new."""
         if key and (earlier := idempotency.run_started_with(db, key)):
             return jobs.of_article(db, earlier.id), False
-        job = job_for(db, self.request, self.profile.title, self.material, research=self.profile.research is not None)
+        research = self.profile.research is not None and self.brought is None
+        job = job_for(db, self.request, self.profile.title, self.material, research=research)
+        if self.brought:
+            text = blobs.put(db, self.brought.text.encode())
+            job.results.draft = Draft(sha256=text, findings=self.brought.findings)
         store_article(db, self.request, job, self.material, parent=parent, **(key.columns if key else {}))
         return job, True
 
@@ -68,15 +68,17 @@ class CheckedRequest:
 def job_for(
     db: Connection, request: RunRequest, title_rule: TitleRule, material: Sequence[Source], *, research: bool = False
 ) -> ArticleJob:
+    title = request.title or (title_of(request.draft) if request.draft else None)
+    about = request.brief or title or ""
     asked = request.model_dump(include=set(ArticlePlan.model_fields))
     worked_out = {
-        "brief": excerpt(request.brief, 300),
+        "brief": excerpt(about, 300),
         "research": research and request.only is None,
         "title_rule": title_rule,
         "has_source_files": any(source.is_in_the_folder for source in material),
     }
     plan = ArticlePlan.model_validate(asked | worked_out)
-    return ArticleJob(run=runs.unused_id(db, request.brief), plan=plan, results=Results(title=request.title))
+    return ArticleJob(run=runs.unused_id(db, about), plan=plan, results=Results(title=title))
 
 
 def store_article(
@@ -84,7 +86,8 @@ def store_article(
 ) -> None:
     length = length_wanted(request)
     target = length.target if length else None
-    runs.insert(db, request, job, batch=request.batch, title=request.title, length=target, **columns)
+    title, draft = job.results.title, job.results.draft.sha256 if job.results.draft else None
+    runs.insert(db, request, job, batch=request.batch, title=title, draft=draft, length=target, **columns)
     if material:
         sources.add(db, job.run, list(material))
     if unread := [finding.model_dump() for source in material for finding in source.findings]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, func, select
 
 from copydesk.record import runs as run_rows
+from copydesk.record.audit import DISMISS
 from copydesk.record.gates import GateState
 from copydesk.record.tables import audit, gates, runs, usage
 from copydesk.record.usage import CallState
@@ -63,7 +64,8 @@ def _of_decisions(db: Connection, after: int) -> dict[tuple[str, ...], float]:
     query = select(gates.c.kind, gates.c.opened_at, audit.c.action, audit.c.at)
     query = query.join_from(audit, gates, (gates.c.run == audit.c.run) & (gates.c.id == audit.c.gate))
     figures: defaultdict[tuple[str, ...], float] = defaultdict(float)
-    for kind, opened_at, action, at in db.execute(query.where(audit.c.seq > after, audit.c.outcome == "counted")):
+    closing = (audit.c.outcome == "counted", audit.c.action != DISMISS)
+    for kind, opened_at, action, at in db.execute(query.where(audit.c.seq > after, *closing)):
         if action == "expire":
             figures["gate_expiries", kind] += 1
             continue

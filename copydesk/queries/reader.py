@@ -36,6 +36,7 @@ from copydesk.models.views import (
     Status,
     Tally,
     UsageReport,
+    Version,
     Wait,
 )
 from copydesk.protocol import PAGE_SIZE
@@ -196,6 +197,9 @@ class Reader:
     async def gate(self, run: str, gate: str) -> Gate | None:
         """A gate as it was shown, whether or not it is still open."""
         return await self._read_run(run, lambda db: run_views.gate(db, run, gate))
+
+    async def versions(self, run: str, cursor: str | None = None, limit: int = PAGE_SIZE) -> Page[Version]:
+        return await self._read_run(run, lambda db: run_views.version_page(db, run, cursor, limit))
 
     async def title_rule(self, run: str) -> TitleRule:
         return await self.record.read(run_views.title_rule, run)

@@ -1,6 +1,7 @@
 """Runs as the surfaces show them. These read the record alone, so they work with no worker and no Temporal."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel
@@ -27,12 +28,15 @@ from copydesk.models.views import (
     Subject,
     Tally,
     Usage,
+    Version,
 )
 from copydesk.queries import chat_views
 from copydesk.queries.filters import RunFilter
 from copydesk.record import (
     audit,
+    claims,
     events,
+    gate_findings,
     jobs,
     lost_runs,
     privacy,
@@ -41,6 +45,7 @@ from copydesk.record import (
     submissions,
     transcript,
     usage,
+    versions,
     waits,
 )
 from copydesk.record.blobs import get as blob
@@ -70,6 +75,7 @@ class _RunToShow(RunRow):
 
 class _GateToShow(Row):
     run: str
+    number: int
     id: str
     digest: str
     subject: Subject
@@ -92,7 +98,7 @@ _STATUS = select(runs.c.status).where(*given(runs, "id"))
 
 def run(db: Connection, caller: Caller, run_id: str) -> Run:
     rows = _RunToShow.all(db.execute(_RUN, {"its_id": run_id})) or no_such_run(run_id)
-    return _views(db, caller, rows)[0]
+    return _views(db, caller, rows, with_claims=True)[0]
 
 
 def status(db: Connection, run_id: str) -> Status:
@@ -178,7 +184,7 @@ def tally(db: Connection) -> Tally:
     )
 
 
-def _views(db: Connection, caller: Caller, rows: Sequence[_RunToShow]) -> list[Run]:
+def _views(db: Connection, caller: Caller, rows: Sequence[_RunToShow], *, with_claims: bool = False) -> list[Run]:
     totals = usage.of_runs(db, [row.id for row in rows])
     still_open = [row.id for row in rows if row.status.is_open]
     open_gates = _GateToShow.all(db.execute(_OPEN_GATES, {"runs": still_open})) if still_open else []
@@ -188,6 +194,8 @@ def _views(db: Connection, caller: Caller, rows: Sequence[_RunToShow]) -> list[R
     views = []
     for row in rows:
         view = _view(db, row, gate_of.get(row.id), totals.get(row.id, Usage()))
+        if with_claims and view.gate and view.gate.claim_counts:
+            view.gate.claims = claims.shown_at(db, view.gate.run, view.gate.id)
         if row.story:
             view.related = stories.related_to(row.id, members[row.story])
             view.story_usage = story_totals.get(row.story, Usage())
@@ -209,7 +217,7 @@ def _view(db: Connection, row: _RunToShow, open_gate: _GateToShow | None, spent:
     }
     if open_gate:
         is_the_draft = open_gate.subject.text == row.draft
-        shown["gate"] = _gate_view(open_gate, draft if is_the_draft else _content(db, open_gate))
+        shown["gate"] = _gate_view(db, open_gate, draft if is_the_draft else _content(db, open_gate))
     if row.kind == "chat" and not row.erased_at:
         shown |= _of_a_chat(db, row, has_own_gate=open_gate is not None)
     return Run.model_validate(dict(row) | shown)
@@ -219,7 +227,7 @@ def _findings(db: Connection, row: RunRow) -> list[Finding] | None:
     """A closed run's draft keeps those of its gate."""
     if row.findings is None and row.closed_at and row.draft and row.kind == "article":
         last = last_to_show(db, row.id, row.draft)
-        if last and (findings := last.subject.findings):
+        if last and (findings := gate_findings.of(db, row.id, last.number, last.subject).all):
             return findings
     return row.findings
 
@@ -239,12 +247,14 @@ def gate(db: Connection, run_id: str, gate_id: str) -> Gate | None:
     query = _GATES.where(gates.c.run == owner(db, run_id, gate_id), gates.c.id == gate_id)
     if (row := _GateToShow.first(db.execute(query))) is None:
         return None
-    return _gate_view(row, None if get(db, row.run).erased_at else _content(db, row))
+    return _gate_view(db, row, None if get(db, row.run).erased_at else _content(db, row))
 
 
-def _gate_view(row: _GateToShow, content: str | None) -> Gate:
+def _gate_view(db: Connection, row: _GateToShow, content: str | None) -> Gate:
+    findings = gate_findings.of(db, row.run, row.number, row.subject)
     return Gate(
-        **dict(row.subject),
+        **dict(row.subject) | {"findings": findings.all},
+        claim_counts=findings.claim_counts,
         id=row.id,
         run=row.run,
         digest=row.digest,
@@ -268,13 +278,26 @@ def receipt(db: Connection, run_id: str) -> Receipt:
         raise NotFound("no_receipt", f"Run {run_id} has written no file, so it has no receipt.")
     approval = submissions.verdict(db, gate.submission)
     assert approval is not None, "a file is written only after its approval is in the audit"
+    findings = gate_findings.of(db, run_id, gate.number, gate.subject, before=approval.seq)
     return Receipt(
         **approval.model_dump(),
         **written.model_dump(),
         file=written,
         replaced=gate.subject.replaces,
         written_at=write.at,
+        open_findings=findings.open,
+        dismissed_findings=findings.dismissed,
+        claim_counts=findings.claim_counts,
     )
+
+
+def version_page(db: Connection, run_id: str, cursor: str | None, limit: int) -> Page[Version]:
+    check_not_erased(db, run_id)
+    after = position(cursor) if cursor else 0
+    later = [each for each in versions.of(db, run_id) if each.version > after]
+    shown, next_cursor = page_of(later[: limit + 1], limit, lambda each: str(each.version))
+    items = [Version(**asdict(each), content=blob(db, each.sha256).decode()) for each in shown]
+    return Page(items=items, next=next_cursor)
 
 
 def approved_file(db: Connection, run_id: str, call: int | None = None) -> tuple[File, bytes]:

@@ -18,6 +18,7 @@ from copydesk.record.tables import audit, chain_head, given, runs
 
 GENESIS = "0" * 64
 ERASE = "erase"
+DISMISS = "dismiss"
 # Expiry and a failed write have no person behind them.
 NOBODY = Caller(channel="temporal")
 

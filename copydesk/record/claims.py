@@ -13,7 +13,7 @@ from copydesk.models.claims import Claim, ClaimCounts, Judgement
 from copydesk.models.findings import finding
 from copydesk.models.views import Finding
 from copydesk.record import events, judgements, sources
-from copydesk.record.gates import GateState
+from copydesk.record.gates import GateState, by_id
 from copydesk.record.judgements import Judgements
 from copydesk.record.rows import Row, to_columns
 from copydesk.record.tables import claims, gates, given, submissions
@@ -88,6 +88,11 @@ def json_of(db: Connection, run: str, gate_number: int) -> bytes:
 
 def of(db: Connection, run: str, gate_number: int) -> list[Claim]:
     return _CLAIMS.validate_json(json_of(db, run, gate_number))
+
+
+def shown_at(db: Connection, run: str, gate_id: str) -> list[Claim]:
+    gate = by_id(db, run, gate_id)
+    return of(db, run, gate.number) if gate else []
 
 
 def next_for_the_judge(db: Connection, most: int) -> Unjudged | None:

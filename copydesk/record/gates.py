@@ -76,6 +76,10 @@ def latest(db: Connection, run: str, kind: GateKind | None = None) -> GateRow | 
     return GateRow.first(db.execute(_LATEST_OF_A_KIND if kind else _LATEST, {"its_run": run, "its_kind": kind}))
 
 
+def all_of(db: Connection, run: str, kind: GateKind) -> list[GateRow]:
+    return GateRow.all(db.execute(ROWS.where(gates.c.run == run, gates.c.kind == kind).order_by(gates.c.number)))
+
+
 def owner(db: Connection, run: str, gate: str) -> str:
     """The run itself, unless the gate is one that a chat shows for an article that it started."""
     return db.scalar(_OF_A_CHILD, {"its_parent": run, "its_id": gate}) or run
@@ -111,8 +115,7 @@ def change_asked_for(db: Connection, gate: GateRow) -> Action | None:
 
 
 def has_revised(db: Connection, run: str, kind: GateKind) -> bool:
-    decided = ROWS.where(gates.c.run == run, gates.c.kind == kind, gates.c.state == GateState.DECIDED)
-    return any(change_asked_for(db, gate) is Action.REVISE for gate in GateRow.all(db.execute(decided)))
+    return any(change_asked_for(db, gate) is Action.REVISE for gate in all_of(db, run, kind))
 
 
 def edited_to(db: Connection, gate: GateRow) -> str | None:

@@ -11,6 +11,7 @@ from copydesk.record import blobs
 from copydesk.record.tables import given, sources
 
 _SOURCE = TypeAdapter(Source)
+_SOURCES = TypeAdapter(list[Source])
 _OF_A_RUN = select(sources).where(*given(sources, "run")).order_by(sources.c.number)
 
 
@@ -18,6 +19,17 @@ def add(db: Connection, run: str, new: list[Source]) -> None:
     first = 1 + (db.scalar(select(func.count()).where(sources.c.run == run)) or 0)
     for number, source in enumerate(new, first):
         db.execute(sources.insert(), {"run": run, "number": number, **_columns(db, source)})
+
+
+def set_aside(db: Connection, new: list[Source]) -> str:
+    """Keeps the sources of a decision until it is judged, since it may not count. Returns their hash."""
+    return blobs.put(db, _SOURCES.dump_json(new))
+
+
+def add_those_set_aside(db: Connection, run: str, digest: str) -> list[Source]:
+    new = _SOURCES.validate_json(blobs.get(db, digest))
+    add(db, run, new)
+    return new
 
 
 def _columns(db: Connection, source: Source) -> dict[str, object]:

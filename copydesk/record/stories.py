@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from copydesk.models.views import Related, Relation, Status
 from copydesk.record.rows import Row
-from copydesk.record.runs import RunRow
+from copydesk.record.runs import RunRow, get
 from copydesk.record.tables import runs
 
 
@@ -31,6 +31,14 @@ def begin(db: Connection, run: RunRow) -> str:
     if run.story is None:
         db.execute(runs.update().where(runs.c.id == run.id).values(story=run.id))
     return run.story or run.id
+
+
+def lineage_of(db: Connection, run: str) -> list[RunRow]:
+    """The run, after each that it was reopened from."""
+    lineage = [get(db, run)]
+    while source := lineage[0].reopened_from:
+        lineage.insert(0, get(db, source))
+    return lineage
 
 
 def members_of(db: Connection, run: str) -> list[Member]:

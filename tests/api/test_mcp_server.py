@@ -10,7 +10,16 @@ from api import mcp_server
 from tests.support.bench import refusal
 from tests.support.mock_model import Held
 
-TOOLS = ["start_article", "get_run", "list_inbox", "pick_title", "request_revision", "cancel_run"]
+TOOLS = [
+    "start_article",
+    "submit_draft",
+    "check_draft",
+    "get_run",
+    "list_inbox",
+    "pick_title",
+    "request_revision",
+    "cancel_run",
+]
 
 
 async def used(client, tool, **arguments):

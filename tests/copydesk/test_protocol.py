@@ -10,10 +10,21 @@ from copydesk import client as client_module
 from copydesk.client import Copydesk
 from copydesk.common.text import sha256
 from copydesk.errors import Forbidden, Invalid, NotFound, Refused, Unauthenticated, Unavailable
-from copydesk.models.requests import Cancellation, ChatMessage, ChatRequest, Decision, Erasure, Resumption, RunRequest
+from copydesk.models.requests import (
+    Cancellation,
+    ChatMessage,
+    ChatRequest,
+    CheckRequest,
+    Decision,
+    Dismissal,
+    Erasure,
+    Resumption,
+    RunRequest,
+)
 from copydesk.models.views import Pending
 from copydesk.protocol import DeskClient
 from copydesk.remote import RemoteCopydesk
+from tests.support.harvest import DRAFT, SOURCES
 from tests.support.mock_model import calls, fails
 
 METHODS = [name for name in vars(DeskClient) if not name.startswith("_")]
@@ -92,6 +103,16 @@ async def test_an_article_is_started_approved_and_read_back(client, bench):
     events = [event async for event in client.events(run.id)]
     assert "end" in [event.type for event in events]
     assert [event async for event in client.events(run.id, after=events[-2].id)] == events[-1:]
+
+
+async def test_a_draft_is_checked_and_submitted_and_a_finding_dismissed(client):
+    checked = await client.check(CheckRequest(text=DRAFT, sources=SOURCES))
+    run = await after_work(client, await client.start(RunRequest(draft=DRAFT, sources=SOURCES)))
+    assert (run.gate.claims, run.gate.findings) == (checked.claims, checked.findings)
+    entry = await client.dismiss(run.id, Dismissal(finding=checked.findings[0].id, reason="Known", approver="li"))
+    with raises(Invalid, "unknown_finding"):
+        await client.dismiss(run.id, Dismissal(finding="nothing", reason="Known", approver="li"))
+    assert (entry.action, [each.content for each in (await client.versions(run.id)).items]) == ("dismiss", [DRAFT])
 
 
 async def test_a_key_starts_one_run_and_lists_are_filtered_and_paged(client):

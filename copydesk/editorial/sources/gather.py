@@ -20,7 +20,7 @@ from copydesk.desk import Desk
 from copydesk.editorial.sources.reader_process import Document, read_in_child_process
 from copydesk.editorial.sources.readers.result import Gap, Kind, Unreadable
 from copydesk.editorial.sources.source import Source
-from copydesk.errors import Invalid
+from copydesk.errors import Forbidden, Invalid
 from copydesk.models.requests import SourceEntry
 
 KINDS: dict[str, Kind] = {
@@ -39,6 +39,26 @@ class SourceGatherer:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._fetched: MutableMapping[tuple[str, str], Source] = TTLCache(_PAGES_KEPT_FOR_BATCHES, ttl=600)
+
+    async def gather_for(
+        self,
+        asked: Sequence[str | SourceEntry],
+        uploads: Sequence[Source],
+        batch: str | None = None,
+        *,
+        by_a_model: bool,
+    ) -> list[Source]:
+        """The sources of a request, after the files that came with it and are already read."""
+        if len(asked) + len(uploads) > limits.SOURCES:
+            raise Invalid("invalid_request", f"A run takes {limits.SOURCES} sources; leave some out, or join them.")
+        has_an_address = any(SourceEntry.of(entry).address for entry in asked)
+        if by_a_model and has_an_address and not self._desk.settings().search.agents_may_give_urls:
+            raise Forbidden(
+                "address_refused",
+                "An address can carry text out of the desk, so a model may not give one as a source; have a person "
+                "start the article, or set search.agents_may_give_urls.",
+            )
+        return [*uploads, *await self.gather(asked, batch)]
 
     async def gather(self, entries: Sequence[str | SourceEntry], batch: str | None = None) -> list[Source]:
         """Reads each source once. They keep the request's order, because citations number them in it."""
@@ -64,7 +84,7 @@ class SourceGatherer:
             pasted = Document(entry.text.encode("utf-8-sig"), "text")  # The byte order mark settles the encoding.
             return await _source_of(name, pasted, uploaded=True)
         if entry.base64 is not None:
-            return await read_bytes(name, _decoded(name, entry.base64))
+            return await read_bytes(name, from_base64(name, entry.base64))
         if (address := entry.address) is None:
             return await read_from_folder(self._desk.sources, name)
         if batch is None:
@@ -142,7 +162,7 @@ def _within_limit(name: str, file: BinaryIO) -> bytes:
     return content
 
 
-def _decoded(name: str, encoded: str) -> bytes:
+def from_base64(name: str, encoded: str) -> bytes:
     try:
         return base64.b64decode(encoded)
     except ValueError:

@@ -19,6 +19,10 @@ def read(content: bytes, kind: Kind, charset: str | None = None, url: str | None
         from copydesk.editorial.sources.readers.office import read_office
 
         return checked(read_office(content))
+    if kind == "draft":
+        from copydesk.editorial.sources.readers.word_draft import read_word_draft
+
+        return checked(read_word_draft(content))
     if kind == "html":
         from copydesk.editorial.sources.readers.html import read_html
 

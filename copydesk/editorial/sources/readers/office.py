@@ -1,6 +1,7 @@
 """Reads the text of a docx, xlsx or pptx file with anydoc, which runs locally and sends nothing anywhere."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 import anydoc
 
@@ -15,16 +16,27 @@ _LOCKED = "EncryptedPackage".encode("utf-16-le")
 _CHARACTERS_FOR_A_PICTURE = 200  # With less text than this for each picture, the content is mostly in the pictures.
 
 
-def read_office(content: bytes) -> Reading:
+def opened(content: bytes, formats: Collection[str]) -> Package:
     if content.startswith(_COMPOUND_FILE):
         raise Unreadable("password" if _LOCKED in content else "kind")
     package = Package(content)
-    if anydoc.format_from_bytes(package.prepared) not in ("docx", "xlsx", "pptx"):
+    if anydoc.format_from_bytes(package.prepared) not in formats:
         raise Unreadable("kind")
+    return package
+
+
+@contextmanager
+def within_limits() -> Iterator[None]:
     try:
-        document = anydoc.to_document(package.prepared)
+        yield
     except anydoc.ResourceLimitError:
         raise Unreadable("demanding") from None
+
+
+def read_office(content: bytes) -> Reading:
+    package = opened(content, ("docx", "xlsx", "pptx"))
+    with within_limits():
+        document = anydoc.to_document(package.prepared)
 
     writer = _Writer(document)
     blocks = writer.blocks(document.blocks)

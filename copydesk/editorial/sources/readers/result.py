@@ -8,7 +8,7 @@ from typing import Literal
 from copydesk.common import limits
 from copydesk.common.text import excerpt, without_controls
 
-Kind = Literal["text", "html", "pdf", "office"]
+Kind = Literal["text", "html", "pdf", "office", "draft"]  # A draft is a docx that is read as Markdown.
 GapKind = Literal[
     "scan",
     "garbled",
