@@ -1,18 +1,24 @@
 """From a form's fields to a request or a decision."""
 
+from base64 import b64encode
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+from starlette.datastructures import UploadFile
 
 from api.web.explanations import budget_to_exceed
 from api.web.labels import FIELDS
+from api.web.line_ends import LineEnds
+from api.web.stretch import stretch_named
 from api.web.visit import Visit
 from copydesk.common.text import N_
 from copydesk.common.translation import translations
 from copydesk.config.budgets import MEASURES
+from copydesk.editorial.sources.gather import read_upload
+from copydesk.editorial.sources.source import Source
 from copydesk.errors import Invalid, describe_invalid
-from copydesk.models.requests import Action, Budget, Decision, RunRequest
+from copydesk.models.requests import Action, Budget, CheckRequest, Decision, Dismissal, DraftFile, RunRequest
 from copydesk.models.views import Gate, Halt
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -29,6 +35,7 @@ _WHY_INVALID = {
 }
 _PASTED = N_("Pasted text")
 _REQUEST_SWITCHES = ("auto_title", "search", "review", "review_outline")
+_TICKED = "ticked"  # The value of a button that acts on the ticked findings. Any other is one finding's id.
 
 
 def validated(model: type[Model], fields: dict[str, Any]) -> Model:
@@ -51,14 +58,42 @@ def _why_invalid(error: ErrorDetails) -> str | None:
     return _WHY_INVALID.get(error["type"])
 
 
-def request_in(visit: Visit) -> RunRequest:
+def request_in(visit: Visit, draft: str | DraftFile | None) -> RunRequest:
     fields: dict[str, Any] = {name: visit.field(name).strip() or None for name in _REQUEST_FIELDS}
     fields |= {name: name in visit.form for name in _REQUEST_SWITCHES}
-    fields |= {"brief": visit.field("brief"), "sources": _sources_in(visit), "budget": _budget_in(visit)}
+    fields |= {"brief": visit.field("brief"), "sources": sources_in(visit), "budget": _budget_in(visit)}
+    if draft is None and not fields["brief"].strip():
+        raise Invalid("invalid_field", '"brief" is empty; give it some text.', field="brief", why="empty")
+    fields["draft_file" if isinstance(draft, DraftFile) else "draft"] = draft
     return validated(RunRequest, fields | {"requester": visit.name})
 
 
-def _sources_in(visit: Visit) -> list[object]:
+def check_in(visit: Visit, draft: str | DraftFile) -> CheckRequest:
+    fields: dict[str, Any] = {"sources": sources_in(visit), "profile": visit.field("profile") or None}
+    fields["file" if isinstance(draft, DraftFile) else "text"] = draft
+    return validated(CheckRequest, fields)
+
+
+async def draft_in(visit: Visit) -> str | DraftFile:
+    pasted, files = visit.field("draft"), _files_in(visit, "draft_file")
+    if files and pasted.strip():
+        raise Invalid("two_drafts", "The form holds both a pasted draft and a file.")
+    if files:
+        return validated(DraftFile, {"name": files[0].filename, "base64": b64encode(await files[0].read()).decode()})
+    if not pasted.strip():
+        raise Invalid("no_own_draft", "The form holds no draft.")
+    return pasted
+
+
+async def uploads_in(visit: Visit) -> list[Source]:
+    return [await read_upload(file.filename or "", file.file) for file in _files_in(visit, "uploads")]
+
+
+def _files_in(visit: Visit, name: str) -> list[UploadFile]:
+    return [file for file in visit.form.getlist(name) if isinstance(file, UploadFile) and file.filename]
+
+
+def sources_in(visit: Visit) -> list[object]:
     sources: list[object] = list(visit.form.getlist("sources"))
     for line in filter(None, map(str.strip, visit.field("addresses").splitlines())):
         sources.append({"url": line if "://" in line else f"https://{line}"})
@@ -89,6 +124,12 @@ def decision_in(visit: Visit, shown: Gate | None) -> Decision:
     """The form has fields for every action, and only those of the chosen one are meant."""
     action, edits = visit.field("action"), edits_in(visit, shown)
     fields: dict[str, Any] = {"gate": visit.field("gate"), "action": action, "reason": visit.field("reason")}
+    if on_the_spot := _asked_on_the_spot(visit, shown):
+        if edits:
+            raise _unsaved_edit()
+        # What is in the box is for the decision that is still to come, unless the desk wants a reason for each.
+        reason = fields["reason"] if visit.client.desk.settings().require_reason else None
+        return validated(Decision, fields | on_the_spot | {"reason": reason, "approver": visit.name})
     if not action:
         raise Invalid("no_action", "No action was chosen.")
     if action == Action.PICK:
@@ -101,8 +142,9 @@ def decision_in(visit: Visit, shown: Gate | None) -> Decision:
             raise Invalid("nothing_edited", "Neither the text nor the path was changed.")
         fields |= edits
     elif edits:
-        # Approving would write other bytes than the person has in mind, and any other action would lose theirs.
-        raise Invalid("unsaved_edit", "The form holds an edit that was not saved.")
+        raise _unsaved_edit()
+    elif action == Action.REVISE and visit.field("selection"):
+        fields["selection"] = _selection_in(visit, shown)
     elif action == Action.REVISE:
         fields["section"] = visit.field("section") or None
     elif action == Action.APPROVE:
@@ -111,6 +153,48 @@ def decision_in(visit: Visit, shown: Gate | None) -> Decision:
     if action == Action.APPROVE and shown and shown.error and shown.error.code == "budget":
         _check_raised(decision.budget, shown.error)
     return decision
+
+
+def _unsaved_edit() -> Invalid:
+    """Approving would write other bytes than the person has in mind, and any other action would lose theirs."""
+    return Invalid("unsaved_edit", "The form holds an edit that was not saved.")
+
+
+def _asked_on_the_spot(visit: Visit, shown: Gate | None) -> dict[str, Any]:
+    """The decision that a finding's or a version's own button stands for. The chosen action has no part in it."""
+    if "apply" in visit.form:
+        without = {found.id for found in shown.findings if found.replacement is None} if shown else set()
+        if not (ids := [each for each in _findings_meant(visit, "apply") if each not in without]):
+            raise Invalid("no_replacement", "None of these findings has a replacement.")
+        return {"action": Action.EDIT, "apply": ids}
+    if "mend" in visit.form:
+        return {"action": Action.REVISE, "findings": _findings_meant(visit, "mend")}
+    if "version" in visit.form:
+        number = visit.field("version")
+        return {"action": Action.EDIT, "version": int(number) if number.isdecimal() and len(number) < 8 else number}
+    return {}
+
+
+def _findings_meant(visit: Visit, button: str) -> list[str]:
+    if visit.field(button) != _TICKED:
+        return [visit.field(button)]
+    if not (ticked := [each for each in visit.form.getlist(_TICKED) if isinstance(each, str)]):
+        raise Invalid("nothing_ticked", "No finding was ticked.")
+    return ticked
+
+
+def _selection_in(visit: Visit, shown: Gate | None) -> dict[str, int]:
+    if (place := stretch_named(visit.field("selection"))) is None:
+        raise Invalid("bad_selection", "The selection is not a stretch of the text.")
+    line_ends = LineEnds(shown.content or "" if shown else "")
+    return {"start": line_ends.as_stored(place.start), "end": line_ends.as_stored(place.end)}
+
+
+def dismissals_in(visit: Visit) -> list[Dismissal]:
+    if not (reason := visit.field(f"why-{visit.field('dismiss')}").strip()):
+        raise Invalid("no_dismissal_reason", "A dismissal needs a reason.")
+    fields = {"reason": reason, "approver": visit.name}
+    return [validated(Dismissal, fields | {"finding": each}) for each in _findings_meant(visit, "dismiss")]
 
 
 def _check_raised(budget: Budget | None, halt: Halt) -> None:

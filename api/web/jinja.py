@@ -11,9 +11,13 @@ from markupsafe import Markup
 
 from api.web import draft_html, labels
 from api.web.explanations import amount, budget_to_exceed, explained, finding_explained
+from api.web.stretch import stretch_name
+from api.web.visible import visible, with_differences
+from copydesk.common import limits
 from copydesk.common.clock import now
 from copydesk.common.text import excerpt, sha256, timestamp
 from copydesk.common.translation import Language, translations
+from copydesk.editorial.sources.gather import KINDS
 from copydesk.editorial.word_count import counted
 from copydesk.gate import digest
 from copydesk.models import findings
@@ -29,12 +33,18 @@ def templates(language: Language) -> Environment:
     environment = Environment(loader=loader, autoescape=True, auto_reload=False, trim_blocks=True, lstrip_blocks=True)
     environment.globals |= {"_": _, "ngettext": catalogue.ngettext, "labels": labels, "now": now}
     environment.globals["assets"] = sha256(b"".join(map(Path.read_bytes, sorted(_HERE.glob("static/*")))))[:8]
+    environment.globals["source_kinds"] = ",".join(KINDS)
+    environment.globals["most_upload_bytes"] = limits.UPLOAD_BYTES - limits.REQUEST_BODY_BYTES
     environment.filters |= {
         "gate_kind": digest.kind_of,
         "article": draft_html.article,
+        "article_to_review": draft_html.article_to_review,
         "in_reading_order": draft_html.in_reading_order,
         "with_changes": draft_html.with_changes,
-        "visible": draft_html.visible,
+        "visible": visible,
+        "with_differences": with_differences,
+        "stretch_name": stretch_name,
+        "name": lambda run: run.title or run.brief or _(labels.UNTITLED),
         "language_tag": draft_html.language_tag,
         "said": partial(findings.said, translate=_),
         "finding_explained": partial(finding_explained, translate=_, in_english=language == "en"),

@@ -48,6 +48,7 @@ ACTIONS = {
     "edit": N_("Edit"),
     "back": N_("Go back"),
     "reject": N_("Reject"),
+    "dismiss": N_("Dismiss"),
     "cancel": N_("Cancel"),
     "stop": N_("Stop"),
     "erase": N_("Erase"),
@@ -64,6 +65,12 @@ DEEDS = {
     "approve resume": N_("{name} had it tried again."),
     "revise": N_("{name} asked for a revision."),
     "edit": N_("{name} edited it."),
+    "edit applied": N_("{name} took what findings suggested."),
+    "edit version": N_("{name} went back to an earlier version."),
+    "edit added_sources": N_("{name} added to the sources."),
+    "revise findings": N_("{name} had the model mend findings."),
+    "revise selection": N_("{name} asked for a revision of one passage."),
+    "dismiss": N_("{name} dismissed a finding."),
     "back": N_("{name} went back, without the revision."),
     "reject": N_("{name} rejected it."),
     "cancel": N_("{name} cancelled the run."),
@@ -72,6 +79,33 @@ DEEDS = {
     "expire": N_("Nobody answered in time, and the gate expired."),
     "not_written": N_("The approved file was not written."),
 }
+# The keys of an entry's detail that make an edit or a revision one of a special kind.
+PARTICULARS = {
+    "applied": N_("Replacements"),
+    "version": N_("An earlier version"),
+    "added_sources": N_("More sources"),
+    "findings": N_("Mending findings"),
+    "selection": N_("One passage"),
+}
+ORIGINS = {
+    "written": N_("Written by the model"),
+    "submitted": N_("Submitted"),
+    "revised": N_("Revised by the model"),
+    "edited": N_("Edited"),
+    "restored": N_("Restored"),
+}
+CLAIM_STATES = {
+    "supported": N_("Matches the source"),
+    "contradicted": N_("Conflicts with the source"),
+    "unsupported": N_("No source found"),
+    "unchecked": N_("Not checked"),
+}
+JUDGES = {
+    "code": N_("Compared by code"),
+    "local": N_("Read by the local judge"),
+    "model": N_("Read by the facts reviewer"),
+}
+UNTITLED = N_("Untitled draft")
 OUTCOMES = {
     "done": N_("Done"),
     "error": N_("Failed"),
@@ -110,6 +144,10 @@ REFUSALS = {
     "approver_required": N_("no name was given"),
     "path_refused": N_("the file name cannot be used"),
     "unknown_section": N_("no such section"),
+    "unknown_finding": N_("no such finding"),
+    "no_replacement": N_("the finding has no replacement"),
+    "unknown_version": N_("no such version"),
+    "bad_selection": N_("no such passage"),
     "direct_signals_off": N_("signals from Temporal are not taken"),
     "too_many_refusals": N_("too many refusals to record"),
     "not_written": N_("the file could not be written"),
@@ -184,10 +222,15 @@ CHECKS = {
     "emphasis": N_("Format"),
     "format": N_("Format"),
     "citation": N_("Sources"),
+    "claim": N_("Sources"),
+    "name": N_("Sources"),
+    "speaker": N_("Sources"),
     "link": N_("Sources"),
     "number": N_("Sources"),
     "quotation": N_("Sources"),
     "source": N_("Sources"),
+    "draft": N_("File"),
+    "judge": N_("Checks"),
     "search": N_("Search"),
     "may_have_run": N_("Tool call"),
     "preview_changed": N_("Tool call"),
@@ -210,6 +253,8 @@ FIELDS = {
     "reason": N_("Reason"),
     "message": N_("Message"),
     "content": N_("Text"),
+    "draft": N_("Draft"),
+    "text": N_("Draft"),
     "path": N_("File"),
     "approver": N_("Your name"),
     "requester": N_("Your name"),
@@ -225,5 +270,11 @@ def cause_of(code: str, table: dict[str, str]) -> str:
     return table.get(code.partition(":")[0], _OTHER_CAUSE)
 
 
+def particular_of(entry: AuditEntry) -> str | None:
+    return next((key for key in PARTICULARS if key in entry.detail and f"{entry.action} {key}" in DEEDS), None)
+
+
 def deed_of(entry: AuditEntry) -> str:
+    if particular := particular_of(entry):
+        return DEEDS[f"{entry.action} {particular}"]
     return DEEDS.get(entry.action) or DEEDS[f"{entry.action} {(entry.gate or '').partition('-')[0]}"]

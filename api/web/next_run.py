@@ -14,7 +14,12 @@ async def run_after(visit: Visit, entry: AuditEntry, shown: Gate | None) -> str:
     is_to_decide_again = entry.action in (Action.EDIT, Action.BACK)
     is_quick = is_a_write or is_to_decide_again or entry.action == Action.REJECT
     run = await visit.client.get(entry.run, _SECONDS_TO_TAKE_EFFECT if is_quick else 0)
-    if is_to_decide_again or (is_quick and run.status in (Status.WAITING, Status.HALTED) and run.gate):
+    is_about_a_part = "findings" in entry.detail or "selection" in entry.detail  # Its editor is still reading.
+    if (
+        is_to_decide_again
+        or is_about_a_part
+        or (is_quick and run.status in (Status.WAITING, Status.HALTED) and run.gate)
+    ):
         return run.id
     if not is_quick and _is_own(visit, run):
         return run.id
@@ -40,7 +45,7 @@ async def _before_edits(visit: Visit, gate: Gate) -> Gate:
     """An edit opens a new gate at the inbox's end, while its editor is still where the first one stood."""
     first = gate.id
     for entry in (await visit.client.audit(gate.run, newest_first=True)).items:
-        if entry.code or entry.gate == gate.id:
+        if entry.code or entry.gate == gate.id or entry.action == "dismiss":
             continue
         if entry.action != Action.EDIT or entry.approver != visit.name or not entry.gate:
             break

@@ -8,11 +8,24 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from api.web.page_route import missing_page
-from api.web.routes import chat, decide, erase, history, inbox, new_article, reports, resume, run, sign_in
+from api.web.routes import (
+    chat,
+    decide,
+    erase,
+    history,
+    inbox,
+    new_article,
+    reports,
+    resume,
+    run,
+    sign_in,
+    sources,
+    versions,
+)
 
 
 def add_pages(app: FastAPI) -> None:
-    for part in (inbox, new_article, run, decide, resume, erase, chat, history, reports, sign_in):
+    for part in (inbox, new_article, run, decide, resume, erase, chat, history, sources, versions, reports, sign_in):
         app.include_router(part.router, include_in_schema=False)
 
     @app.get("/static/htmx.js", include_in_schema=False)

@@ -2,12 +2,12 @@
 
 from fastapi import Response
 
-from api.web.forms import decision_in, edits_in, validated
+from api.web.forms import decision_in, dismissals_in, edits_in, validated
 from api.web.next_run import next_to_decide, run_after
 from api.web.page_route import Visitor, page_router
 from api.web.routes.run import last_counted, show
 from api.web.visit import Visit
-from copydesk.errors import DeskError, NotFound
+from copydesk.errors import DeskError
 from copydesk.models.requests import Cancellation, Reopening
 from copydesk.models.views import Gate, Pending
 
@@ -22,16 +22,24 @@ async def decide(visit: Visitor, id: str) -> Response:
     if "look_again" in visit.form:
         return await _again(visit, id, shown, None)
     try:
+        if "dismiss" in visit.form:
+            return await _dismiss(visit, id, shown)
         outcome = await visit.client.decide(id, decision_in(visit, shown))
-    except NotFound:
-        raise
-    except DeskError as error:
+    except DeskError as error:  # For a run that does not exist, showing it again raises that error anew.
         return await _again(visit, id, shown, error)
     if isinstance(outcome, Pending):
         return await _again(visit, id, shown, DeskError(outcome.code, outcome.detail))
     if (run := await visit.client.get(id)).kind == "chat" and await visit.client.may_read(run.id):
         return visit.go(f"runs/{run.id}?after={outcome.seq}#latest")
     return visit.go(f"runs/{await run_after(visit, outcome, shown)}?after={outcome.seq}")
+
+
+async def _dismiss(visit: Visit, run: str, shown: Gate | None) -> Response:
+    for dismissal in dismissals_in(visit):
+        await visit.client.dismiss(shown.run if shown else run, dismissal)
+    if edits_in(visit, shown):  # With no script to keep it, a redirect would lose the edit.
+        return await _again(visit, run, shown, None)
+    return visit.go(f"runs/{(await visit.client.get(run)).id}")
 
 
 async def _again(visit: Visit, run: str, shown: Gate | None, error: DeskError | None) -> Response:

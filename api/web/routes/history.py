@@ -32,8 +32,3 @@ async def history(visit: Visitor, id: str) -> Response:
 async def exchange(visit: Visitor, id: str, call: int) -> Response:
     found = await visit.client.exchange(id, call)
     return visit.page("parts/exchange.html" if visit.is_htmx else "exchange.html", exchange=found)
-
-
-@router.get("/runs/{id}/sources/{number}")
-async def source(visit: Visitor, id: str, number: int) -> Response:
-    return visit.page("source.html", source=await visit.client.source(id, number), number=number)

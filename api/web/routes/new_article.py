@@ -1,55 +1,70 @@
-"""A new article."""
+"""A new article: from a brief, or from a draft of one's own, which can first be checked without being stored."""
 
 import asyncio
 from dataclasses import astuple
+from typing import Any
 from uuid import uuid4
 
 from fastapi import Response
-from starlette.datastructures import UploadFile
 
 from api.guard import UPLOAD_PATH
-from api.web.forms import request_in
+from api.web.forms import check_in, draft_in, request_in, uploads_in
 from api.web.page_route import Visitor, page_router
+from api.web.review import Review
+from api.web.routes.sources import add_sources
 from api.web.visit import Visit
-from copydesk.common import limits
 from copydesk.common.text import fingerprint
 from copydesk.config.house_style import profile_names
-from copydesk.editorial.sources.gather import KINDS, names_in, read_upload
+from copydesk.editorial.sources.gather import names_in
 from copydesk.errors import DeskError
+from copydesk.models.requests import DraftFile
 
 router = page_router()
 
 
 @router.get(UPLOAD_PATH)
-async def new_article(visit: Visitor, brief_of: str = "") -> Response:
-    return await _form(visit, (await visit.client.get(brief_of)).brief if brief_of else "")
+async def new_article(visit: Visitor, brief_of: str = "", own: bool = False) -> Response:
+    return await _form(visit, (await visit.client.get(brief_of)).brief if brief_of else "", is_own=own)
 
 
 @router.post(UPLOAD_PATH)
-async def start(visit: Visitor) -> Response:
+async def receive(visit: Visitor, own: bool = False, run: str = "", gate: str = "") -> Response:
+    """No other address takes a body as large as an upload, so every form with files is sent here."""
+    if run:
+        return await add_sources(visit, run, gate)
     try:
-        request = request_in(visit)
-        files = [file for file in visit.form.getlist("uploads") if isinstance(file, UploadFile) and file.filename]
-        uploads = [await read_upload(file.filename or "", file.file) for file in files]
-        # A double click starts one run. The same form with another brief starts another.
-        key = fingerprint([visit.field("once"), request.model_dump(mode="json"), [astuple(one) for one in uploads]])
-        run, _ = await visit.client.start_once(request, f"web-{key}", uploads)
+        draft = await draft_in(visit) if own else None
+        return await (_check(visit, draft) if draft and "only_check" in visit.form else _start(visit, draft))
     except DeskError as error:
         if visit.is_htmx:
             raise  # The form stays as it is, with its files.
-        return await _form(visit, visit.field("brief"), error)
+        return await _form(visit, visit.field("brief"), is_own=own, error=error)
+
+
+async def _start(visit: Visit, draft: str | DraftFile | None) -> Response:
+    request, uploads = request_in(visit, draft), await uploads_in(visit)
+    # A double click starts one run. The same form with another brief starts another.
+    key = fingerprint([visit.field("once"), request.model_dump(mode="json"), [astuple(one) for one in uploads]])
+    run, _ = await visit.client.start_once(request, f"web-{key}", uploads)
     return visit.go(f"runs/{run.id}")
 
 
-async def _form(visit: Visit, brief: str, error: DeskError | None = None) -> Response:
+async def _check(visit: Visit, draft: str | DraftFile) -> Response:
+    checked = await visit.client.check(check_in(visit, draft), uploads=await uploads_in(visit))
+    review = await asyncio.to_thread(Review, checked.content, checked.claims, checked.claim_counts, checked.findings)
+    if visit.is_htmx:
+        return await asyncio.to_thread(visit.page, "review/checked.html", review=review)
+    return await _form(visit, visit.field("brief"), is_own=True, review=review)
+
+
+async def _form(visit: Visit, brief: str, **context: Any) -> Response:
     desk = visit.client.desk
-    return visit.page(
+    return await asyncio.to_thread(
+        visit.page,
         "new.html",
         brief=brief,
-        error=error,
         once=uuid4().hex,
         profiles=profile_names(desk.settings()),
         shelf=await asyncio.to_thread(names_in, desk.sources),
-        accepted=",".join(KINDS),
-        most_bytes=limits.UPLOAD_BYTES - limits.REQUEST_BODY_BYTES,
+        **context,
     )

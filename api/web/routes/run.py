@@ -10,6 +10,7 @@ from fastapi import Query, Response
 from api.downloads import download
 from api.web.layout import within_limits
 from api.web.page_route import Visitor, page_router
+from api.web.review import Review
 from api.web.visit import Visit
 from copydesk import permissions
 from copydesk.common.decoding import decoded
@@ -17,7 +18,8 @@ from copydesk.editorial.formats.wechat import wechat_body_of
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.markdown.sections import Section
 from copydesk.errors import Forbidden
-from copydesk.models.views import AuditEntry, GateKind, Run, Snapshot, Status
+from copydesk.models.requests import Action
+from copydesk.models.views import AuditEntry, Gate, GateKind, Run, Snapshot, Status
 
 _LONG_POLL_SECONDS = 20
 _SHOWN_BYTES = 200_000
@@ -34,11 +36,8 @@ async def run_page(visit: Visitor, id: str, after: int = 0, cursor: str = "") ->
 
 async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: Any) -> Response:
     client, run = visit.client, snapshot.run
-    context |= {
-        # With broken settings nobody can decide, since they hold the rules, but the draft can still be read.
-        "actions": [] if visit.settings_error else client.may_take(run),
-        "last": await last_counted(visit, run.gate.run if run.gate else run.id),
-    }
+    context["actions"] = _actions(visit, run)
+    context["last"] = await last_counted(visit, run.gate.run if run.gate else run.id)
     context["may_manage"] = permissions.may_manage(client.caller, run.requester)
     context["may_read"] = await client.may_read(run.id)
     context["hidden"] = await client.hidden([run.parent, run.reopened_from])
@@ -47,6 +46,7 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
     if run.gate and run.gate.kind is GateKind.TITLE:
         context["rule"] = await client.title_rule(run.gate.run)
     if run.gate and run.gate.kind is GateKind.WRITE:
+        context |= await _review_at(visit, run, run.gate)
         has_sources = bool((snapshot if run.gate.run == run.id else await client.snapshot(run.gate.run)).sources)
         context["sections"] = await asyncio.to_thread(within_limits, _sections, run.gate.content or "", has_sources)
         if run.gate.replaces and not run.gate.replaces.path.endswith(".docx"):
@@ -60,6 +60,17 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
         context["receipt"] = await client.receipt(run.id)
         context["rich_text"] = await asyncio.to_thread(within_limits, wechat_body_of, run.draft or "")
     return await asyncio.to_thread(visit.page, "run.html", snapshot=snapshot, run=run, **context)
+
+
+def _actions(visit: Visit, run: Run) -> list[Action]:
+    """With broken settings nobody can decide, since they hold the rules, but the draft can still be read."""
+    return [] if visit.settings_error else visit.client.may_take(run)
+
+
+async def _review_at(visit: Visit, run: Run, gate: Gate) -> dict[str, Any]:
+    review = await asyncio.to_thread(Review, gate.content or "", gate.claims, gate.claim_counts, gate.findings)
+    is_an_article = run.kind == "article" or gate.run != run.id  # A file that a chat writes has no sources.
+    return {"review": review, "may_add_sources": is_an_article and Action.EDIT in _actions(visit, run)}
 
 
 def _sections(content: str, has_sources: bool) -> list[Section]:
@@ -81,7 +92,7 @@ async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str,
 async def last_counted(visit: Visit, run: str, gate: str | None = None) -> AuditEntry | None:
     """What closed that gate or, if it names none, the run's last. A cancel closes whichever is open."""
     entries = (await visit.client.audit(run, newest_first=True)).items
-    counted = [entry for entry in entries if entry.code is None and entry.action != "erase"]
+    counted = [entry for entry in entries if entry.code is None and entry.action not in ("erase", "dismiss")]
     return next((entry for entry in counted if entry.gate == gate), counted[0] if counted else None)
 
 
@@ -95,7 +106,7 @@ async def just_decided(visit: Visit, seq: int) -> tuple[AuditEntry, Run] | None:
 
 @router.get("/runs/{id}/live")
 async def live(
-    visit: Visitor, id: str, event: _Number = 0, gate: str = "", cause: str = "", wait: bool = True
+    visit: Visitor, id: str, event: _Number = 0, gate: str = "", seen: str = "", cause: str = "", wait: bool = True
 ) -> Response:
     """Answers at the run's next event. It keeps no state, so a reload or a lost connection misses nothing."""
     snapshot = await visit.client.snapshot(id, event, _LONG_POLL_SECONDS if wait else 0)
@@ -104,16 +115,27 @@ async def live(
     if snapshot.event == event and run.status.is_open and cause == (run.wait.code if run.wait else ""):
         return Response(status_code=204)
     if gate:
-        is_open = run.gate is not None and run.gate.id == gate
-        shown = None if is_open else await visit.client.gate(id, gate)
-        overtaken = shown and await last_counted(visit, shown.run, gate)
-        return visit.page("parts/watch.html", snapshot=snapshot, run=run, overtaken=overtaken, is_stale=not is_open)
+        return await _watched(visit, snapshot, gate, seen)
     if run.status is not Status.WORKING:
         # The number makes it another address, which a browser loads even though it ends in the same fragment.
         return visit.go(f"runs/{run.id}" + f"?at={snapshot.event}#latest" * (run.kind == "chat"))
     if run.kind == "chat":
         return await asyncio.to_thread(visit.page, "parts/transcript.html", **await _chat(visit, snapshot))
     return await asyncio.to_thread(visit.page, "parts/progress.html", snapshot=snapshot, run=run)
+
+
+async def _watched(visit: Visit, snapshot: Snapshot, gate: str, seen: str) -> Response:
+    """Says that the gate has closed, or brings the verdicts and dismissals that came since the page's were `seen`."""
+    run = snapshot.run
+    if run.gate is None or run.gate.id != gate:
+        shown = await visit.client.gate(run.id, gate)
+        overtaken = shown and await last_counted(visit, shown.run, gate)
+        return visit.page("parts/watch.html", overtaken=overtaken, is_stale=True)
+    if run.gate.kind is not GateKind.WRITE:
+        return visit.page("parts/watch.html", snapshot=snapshot, run=run)
+    context = await _review_at(visit, run, run.gate) | {"actions": _actions(visit, run)}
+    template = "parts/watch.html" if context["review"].version == seen else "review/update.html"
+    return await asyncio.to_thread(visit.page, template, snapshot=snapshot, run=run, **context)
 
 
 @router.get("/runs/{id}/count")

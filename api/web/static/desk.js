@@ -60,6 +60,7 @@ on("htmx:load", ({ target }) => inLocalTime(target));
 // A chat opens at what needs its reader now, unless the page has something to say at its top.
 addEventListener("load", () => {
   const hasNews = one("main > [role=alert], main > .kept:not([hidden])");
+  if ("resumed" in document.body.dataset) return;
   if (!one("#latest") || hasNews || performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
   (one("#asking") ?? one("#decision") ?? one("#ending") ?? one("#latest")).scrollIntoView();
   one(".composer textarea")?.focus({ preventScroll: true });

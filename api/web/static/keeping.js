@@ -4,6 +4,7 @@
 
 const PERSON = "#person";
 const SENT = "#sent";
+const CARRIED = "#carried";
 const EDITS = ["content", "path"];
 const NEVER_KEPT = "[type=hidden], [type=file], [type=radio], [name=approver]";
 
@@ -11,6 +12,10 @@ const nameOf = (field) => (field.type === "checkbox" ? `${field.name}=${field.va
 const propertyOf = (field) => (field.type === "checkbox" ? "checked" : "value");
 const keptFor = (key) => JSON.parse(sessionStorage.getItem(key) ?? "{}");
 const keep = (key, fields) => sessionStorage.setItem(key, JSON.stringify(fields));
+const runOf = (key) => key.split(" ")[0];
+const without = (fields, names) => Object.fromEntries(Object.entries(fields).filter(([name]) => !names.includes(name)));
+// What is done to a finding or to the sources leaves the decision still to be made.
+const isOnTheSpot = (form, submitter) => [form, submitter].some((element) => element?.matches("[data-on-the-spot]"));
 
 function forgetWhatIsOver() {
   const { person } = document.body.dataset;
@@ -24,11 +29,25 @@ function forgetWhatIsOver() {
   }
 }
 
+// Reasons and ticks follow her to the gate that her own action opened. An edit or a selection fits only the old text.
+function carryOver() {
+  const [from, to] = [sessionStorage.getItem(CARRIED), decision?.dataset.keep];
+  if (!from || one("#progress")) return;
+  sessionStorage.removeItem(CARRIED);
+  if (!to || from === to || runOf(from) !== runOf(to) || "sentBack" in document.body.dataset) return;
+  const kept = keptFor(from);
+  keep(to, without(kept, [...EDITS, "selection", "section"]));
+  keep(from, { content: kept.content });
+}
+
 function restore(form) {
   form.autocomplete = "off"; // The browser's own keeping does not know who is signed in.
-  if ("sentBack" in document.body.dataset) return;
+  if (!("sentBack" in document.body.dataset)) restoreFields(form, form);
+}
+
+function restoreFields(form, within) {
   const kept = keptFor(form.dataset.keep);
-  for (const field of all(`:is(textarea, select, input):not(${NEVER_KEPT})`, form)) {
+  for (const field of all(`:is(textarea, select, input):not(${NEVER_KEPT})`, within)) {
     const value = kept[nameOf(field)];
     if (value === undefined || value === field[propertyOf(field)]) continue;
     field[propertyOf(field)] = value;
@@ -45,7 +64,7 @@ function showWhetherEdited() {
 
 // What was typed at a gate that has closed since, or for a turn of a chat that has passed.
 function showLeftOver(note) {
-  const current = all("[data-keep]").map((form) => form.dataset.keep);
+  const current = [...all("[data-keep]").map((form) => form.dataset.keep), sessionStorage.getItem(CARRIED)];
   const inSight = all("textarea").map((field) => field.value);
   const closed = Object.keys(sessionStorage).filter((key) => key.startsWith(`${note.dataset.run} `) && !current.includes(key));
   const texts = closed
@@ -61,6 +80,7 @@ function showLeftOver(note) {
 }
 
 forgetWhatIsOver();
+carryOver();
 all("[data-keep]").forEach(restore);
 all("#left-over").forEach(showLeftOver);
 showWhetherEdited();
@@ -77,7 +97,10 @@ on("submit", ({ target: form, submitter, defaultPrevented }) => {
   if (form.matches(".account")) {
     sessionStorage.clear();
   } else if (submitter?.name === "discard") {
-    keep(key, Object.fromEntries(Object.entries(keptFor(key)).filter(([name]) => !EDITS.includes(name))));
+    keep(key, without(keptFor(key), EDITS));
+  } else if (isOnTheSpot(form, submitter)) {
+    sessionStorage.setItem(CARRIED, decision.dataset.keep);
+    if (submitter?.name === "dismiss") keep(key, without(keptFor(key), [`why-${submitter.value}`]));
   } else if (key && !defaultPrevented) {
     sessionStorage.setItem(SENT, key);
   }

@@ -14,6 +14,9 @@ on("keydown", (event) => {
   if (event.isComposing) return;
   if (isShortcut(event)) {
     followShortcut(event);
+  } else if (key === "Enter" && target.matches(".dismissing input")) {
+    event.preventDefault(); // The field is part of the decision's form, which this must not confirm.
+    if (!event.repeat) target.nextElementSibling.click();
   } else if (key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     if (!event.repeat) confirmForm(target.form ?? decision);
@@ -32,7 +35,7 @@ on("keydown", (event) => {
 
 on("click", (event) => {
   // The second half of a double click may land on a page that its first half opened.
-  if (event.detail > 1 && event.target.closest("form button, .actions")) event.preventDefault();
+  if (event.detail > 1 && event.target.closest("form button:not([type=button]), .actions")) event.preventDefault();
   else if (event.target.closest(".panel, .cards, .editor")) isAttended = true;
 });
 
@@ -57,8 +60,8 @@ function isTyping({ key, ctrlKey, metaKey }) {
 }
 
 function followShortcut(event) {
-  const byPosition = event.code.match(/^(?:Key|Digit)(.)$/)?.[1];
-  const key = (/^[a-z/]$/i.test(event.key) ? event.key : byPosition)?.toLowerCase();
+  const byPosition = event.code.match(/^(?:Key|Digit)(.)$/)?.[1] ?? { Comma: ",", Period: "." }[event.code];
+  const key = (/^[a-z/,.]$/i.test(event.key) ? event.key : byPosition)?.toLowerCase();
   const rows = all(".row");
   if (rows.length && (key === "j" || key === "k")) {
     event.preventDefault();
@@ -71,7 +74,7 @@ function followShortcut(event) {
   if (event.repeat) return;
   target.click();
   if (target.name === "action") target.form.elements[target.value === "edit" ? "content" : "reason"].focus();
-  else target.focus();
+  else target.focus({ preventScroll: target.matches(".stepper *") });
 }
 
 function confirmForm(form) {
@@ -101,5 +104,13 @@ function undoChoice() {
   isAttended = false;
   for (const radio of all("[name=action]:not([value=edit]), [name=choice]")) radio.checked = radio.value === "pick";
 }
+
+// Whoever turns back to the claims and findings is not about to approve or reject.
+function leaveTheDecision() {
+  for (const radio of all("[name=action]:is([value=approve], [value=reject])")) radio.checked = false;
+}
+on("focusin", ({ target }) => {
+  if (target.closest("#chosen, #with-the-ticked, #add-source")) leaveTheDecision();
+});
 
 if (IS_MAC) all("kbd.shortcut").forEach((hint) => hint.classList.add("mac"));
