@@ -1,30 +1,20 @@
-"""Checks for what no source supports. They only match strings, so a figure that is found may still be misused."""
+"""Findings for what the sources do not bear out. `copydesk.claims` finds the differences, and these put them in words."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from itertools import filterfalse
 from urllib.parse import unquote
 
-from copydesk.checks.copy import URL, Copy, blanked
-from copydesk.common.language import is_cjk, length_of
+from copydesk.checks.copy import Copy
+from copydesk.claims.text.markup import URL
 from copydesk.common.text import excerpt
-from copydesk.editorial.markdown.front_matter import front_matter_of
 from copydesk.editorial.places import Span
-from copydesk.editorial.sources.citations import CITATION, CODE
+from copydesk.editorial.sources.citations import CITATION
+from copydesk.models.claims import LONGEST_QUOTE, Claim, Difference, DifferenceKind
 from copydesk.models.views import Finding
 
-_NUMBER = re.compile(r"\d+(?:[,，]\d{3}(?!\d))*(?:[.．]\d+)?")
-_LIST_NUMBER = re.compile(r"^[ \t#>]*\d+[.)、](?!\d)", re.MULTILINE)
-_QUOTATION = re.compile(r'“([^“”\n]{1,600})”|「([^「」\n]{1,600})」|(?<!\d)"([^"\n]{1,600})"')
 _AFTER_A_URL = ".,;:!?*_"
-_NOTE_MARK = re.compile(r"\[\^\d+]")
-_INSERTED = re.compile(r" <https?://[^\s>]*>|\[\^\d+]|\^[\d,–-]+")
-# Anything shorter is a term in quotation marks, and not something that was said.
-_SHORTEST_QUOTATION = 5  # Words.
-_SHORTEST_CJK_QUOTATION = 10  # Characters.
+_LONGEST_PARAMETER = 200
 
 
 def citations(copy: Copy) -> Iterator[Finding]:
@@ -33,6 +23,9 @@ def citations(copy: Copy) -> Iterator[Finding]:
     for mark, spans in _grouped(CITATION.finditer(copy.prose)).items():
         if not all(1 <= int(number) <= len(copy.sources) for number in re.findall(r"\d+", mark)):
             yield copy.finding_at(spans, "citation", citation=mark[:200], sources=len(copy.sources))
+    for claim, difference in _differences(copy, "citation"):
+        if difference.source:
+            yield _about_one_claim(copy, claim, difference, "citation.other", "citation")
 
 
 def links(copy: Copy) -> Iterator[Finding]:
@@ -46,31 +39,65 @@ def links(copy: Copy) -> Iterator[Finding]:
 
 
 def numbers(copy: Copy) -> Iterator[Finding]:
-    if not copy.is_sourced:
-        return
-    known = {number for text in copy.supplied for number in _numbers_in(text)}
-    in_the_text = _NUMBER.finditer(blanked(copy.prose, CITATION, _LIST_NUMBER), len(front_matter_of(copy.content)))
-    for number, spans in _grouped(filterfalse(_is_a_small_count, in_the_text), _plain_number).items():
-        if number not in known:
-            yield copy.finding_at(spans, "number", number=copy.content[slice(*spans[0])][:40])
+    for claim, difference in _differences(copy, "number"):
+        if difference.source:
+            code = "number.differs" if difference.in_source else "number.elsewhere"
+            yield _about_one_claim(copy, claim, difference, code, "number")
+    for number, (claim, spans) in _in_no_source(copy, "number").items():
+        quote = {"quote": _quote_of(claim, spans[0])} if len(spans) == 1 else {}
+        yield copy.finding_at(spans, "number", number=number[:40], **quote)
+
+
+def names(copy: Copy) -> Iterator[Finding]:
+    for claim, difference in _differences(copy, "speaker"):
+        yield _about_one_claim(copy, claim, difference, "name.speaker", "name")
+    for claim, difference in _differences(copy, "name"):
+        if difference.source:
+            yield _about_one_claim(copy, claim, difference, "name.differs", "name")
+    for name, (claim, spans) in _in_no_source(copy, "name").items():
+        yield copy.finding_at(spans, "name", name=name[:_LONGEST_PARAMETER], quote=_quote_of(claim, spans[0]))
 
 
 def quotations(copy: Copy) -> Iterator[Finding]:
-    if not copy.is_sourced:
-        return
-    in_the_text = _QUOTATION.finditer(blanked(copy.content, CODE), len(front_matter_of(copy.content)))
-    for quotation, spans in _grouped(in_the_text, lambda quoted: quoted[1:-1]).items():
-        if length_of(quotation) < (_SHORTEST_CJK_QUOTATION if is_cjk(quotation) else _SHORTEST_QUOTATION):
-            continue
-        # An ellipsis stands for words that were left out, and the last stop is the writer's own.
-        parts = [_normalized(part).strip(".,;:!?。、") for part in re.split(r"…+|\.\.\.", quotation)]
-        if not any(all(part in _searchable_text(text) for part in parts) for text in copy.supplied):
-            yield copy.finding_at(spans, "quotation", quote=copy.content[slice(*spans[0])])
+    for claim, difference in _differences(copy, "quotation"):
+        if difference.source:
+            yield _about_one_claim(copy, claim, difference, "quotation.differs", "words")
+    for quotation, (_, spans) in _in_no_source(copy, "quotation").items():
+        yield copy.finding_at(spans, "quotation", quote=quotation[:LONGEST_QUOTE])
 
 
 def cut_sources(copy: Copy) -> Iterator[Finding]:
     for source in copy.sources:
         yield from source.findings
+
+
+def _differences(copy: Copy, kind: DifferenceKind) -> Iterator[tuple[Claim, Difference]]:
+    return ((claim, each) for claim in copy.claims for each in claim.differences if each.kind == kind)
+
+
+def _in_no_source(copy: Copy, kind: DifferenceKind) -> dict[str, tuple[Claim, list[Span]]]:
+    """For each invented text, the first claim that has it and all its places."""
+    invented: dict[str, tuple[Claim, list[Span]]] = {}
+    for claim, difference in _differences(copy, kind):
+        if not difference.source:
+            invented.setdefault(difference.text, (claim, []))[1].append((difference.start, difference.end))
+    return invented
+
+
+def _about_one_claim(copy: Copy, claim: Claim, difference: Difference, code: str, parameter: str) -> Finding:
+    """`parameter` is what the message calls the draft's own words."""
+    span = difference.start, difference.end
+    params = {parameter: excerpt(difference.text, _LONGEST_PARAMETER), "source": difference.source}
+    if difference.in_source:
+        params["in_source"] = excerpt(difference.in_source, _LONGEST_PARAMETER)
+    found = copy.finding_at([span], code, quote=_quote_of(claim, span), **params)
+    return found.model_copy(update={"replacement": difference.replacement})
+
+
+def _quote_of(claim: Claim, span: Span) -> str:
+    """The claim or, if it is too long, the part of it round the span."""
+    start = max(min(span[0] - claim.start - LONGEST_QUOTE // 2, len(claim.text) - LONGEST_QUOTE), 0)
+    return claim.text[start : start + LONGEST_QUOTE]
 
 
 def _grouped(matches: Iterable[re.Match[str]], plain: Callable[[str], str] = str) -> dict[str, list[Span]]:
@@ -81,32 +108,5 @@ def _grouped(matches: Iterable[re.Match[str]], plain: Callable[[str], str] = str
     return spans
 
 
-def _is_a_small_count(found: re.Match[str]) -> bool:
-    return len(found[0]) == 1 and not found.string.startswith(("%", "％"), found.end())
-
-
 def _plain_url(url: str) -> str:
     return unquote(url.rstrip(_AFTER_A_URL)).rstrip("/")
-
-
-def _plain_number(number: str) -> str:
-    plain = unicodedata.normalize("NFKC", number).replace(",", "")
-    return (plain.rstrip("0").rstrip(".") if "." in plain else plain).lstrip("0")
-
-
-@lru_cache(maxsize=64)
-def _numbers_in(text: str) -> frozenset[str]:
-    """Digits in an address or in a footnote's mark are not figures, so they are left out."""
-    return frozenset(map(_plain_number, set(_NUMBER.findall(blanked(text, URL, _NOTE_MARK)))))
-
-
-def _normalized(text: str) -> str:
-    """Ignores differences that do not matter: case, spacing, a PDF's hyphens, and the shape of an apostrophe."""
-    plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    return "".join(re.sub(r"[*^]|(?<=[a-z])-", "", plain).split())
-
-
-@lru_cache(maxsize=64)
-def _searchable_text(source: str) -> str:
-    """The source twice: as it is, and without the links and note marks that were inserted when it was read."""
-    return f"{_normalized(source)}\n{_normalized(_INSERTED.sub('', source))}"

@@ -7,24 +7,16 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from copydesk.claims.text.markup import URL, blanked
 from copydesk.config.house_style import HouseStyle
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.places import Span, places_at, uses_of
 from copydesk.editorial.sources.citations import CODE
 from copydesk.editorial.sources.source import Source
+from copydesk.models.claims import Claim
 from copydesk.models.findings import finding
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Finding
-
-_IN_URL = r"[!#-&*-;=?-Z^_a-~]"
-URL = re.compile(rf"https?://(?:{_IN_URL}|\({_IN_URL}*+\))++")
-
-
-def blanked(text: str, *patterns: re.Pattern[str]) -> str:
-    """Replaces each match with as many spaces, so that offsets in the result are valid in the original."""
-    for pattern in patterns:
-        text = pattern.sub(lambda found: " " * len(found[0]), text)
-    return text
 
 
 @dataclass(frozen=True)
@@ -43,9 +35,22 @@ class Copy:
     @cached_property
     def supplied(self) -> list[str]:
         """Each text that the model was given: the brief, the text to rewrite, and the sources with their details."""
+        return [*self._besides_sources, *(source.text for source in self.sources)]
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """Each claim, with its evidence and code's verdict."""
+        if not self.is_sourced:
+            return []
+        from copydesk.claims.verdicts import claims_in  # Its many patterns are slow to compile.
+
+        return claims_in(self.content, self.sources, self._besides_sources, self.house.profile.disclosure)
+
+    @property
+    def _besides_sources(self) -> list[str]:
         about = ((each.name, each.label, each.url, each.title, each.author, each.date) for each in self.sources)
-        labels = "\n".join(filter(None, chain.from_iterable(about)))
-        return [self.request.brief, self.request.text or "", labels, *(source.text for source in self.sources)]
+        labels = "\n\n".join(filter(None, chain.from_iterable(about)))
+        return [self.request.brief, self.request.text or "", labels]
 
     @cached_property
     def body(self) -> str:

@@ -103,6 +103,7 @@ CHECKS: list[Check] = [
     against_sources.citations,
     against_sources.links,
     against_sources.numbers,
+    against_sources.names,
     against_sources.quotations,
     against_sources.cut_sources,
 ]

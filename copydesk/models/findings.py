@@ -34,6 +34,13 @@ WORDINGS = {
     "link": N_("The link {url} is not from the supplied material."),
     "number": N_("The number {number} is in no source."),
     "quotation": N_("This quotation is in no source."),
+    "citation.other": N_('This is in source [{source}], "{in_source}", and not in {citation}.'),
+    "number.differs": N_("The draft says {number}, but the source says {in_source}."),
+    "number.elsewhere": N_("The sources have {number} only about something else."),
+    "name": N_('The name "{name}" is in no source.'),
+    "name.differs": N_('The draft says "{name}", but the source says "{in_source}".'),
+    "name.speaker": N_("The source gives these words to {in_source}, not to {name}."),
+    "quotation.differs": N_('The quotation has "{words}", but the source says "{in_source}".'),
     "claim.unsupported": N_("Nothing like this was found in the sources."),
     "claim.negation": N_("The nearest passage seems to say the opposite."),
     "claim.unchecked": N_(

@@ -1,0 +1,92 @@
+"""One claim against one set of sources: every comparison, and the verdict that follows from them."""
+
+from dataclasses import dataclass, replace
+
+from copydesk.claims.comparisons.comparison import Comparison, Mismatch
+from copydesk.claims.comparisons.figures import FigureComparison
+from copydesk.claims.comparisons.names import name_mismatches
+from copydesk.claims.comparisons.quotations import QuotationComparison
+from copydesk.claims.comparisons.reversals import reversals
+from copydesk.claims.comparisons.speakers import speaker_mismatch
+from copydesk.claims.comparisons.wording import coverage, has_enough_wording
+from copydesk.claims.passages import Passage
+from copydesk.models.claims import ClaimVerdict
+
+_SOME_OF_A_SOURCE = 0.25  # A source with this share of its passages in a language has something to say in it.
+
+
+@dataclass(frozen=True)
+class Assessment:
+    passages: list[Passage]  # Best first.
+    mismatches: list[Mismatch]
+    coverage: float
+    is_matched: bool
+    is_translated: bool
+
+    @property
+    def verdict(self) -> ClaimVerdict:
+        if any(mismatch.contradicts for mismatch in self.mismatches):
+            return "contradicted"
+        return "supported" if self.is_matched and not self.mismatches else "unsupported"
+
+    @property
+    def has_differences(self) -> bool:
+        return any(mismatch.difference for mismatch in self.mismatches)
+
+
+def assess(comparison: Comparison) -> Assessment:
+    if _is_translated(comparison):
+        figures = FigureComparison(replace(comparison, is_translated=True))
+        mismatches = list(figures.mismatches())
+        passages = _in_order(mismatches, figures.supporting_passages, comparison.nearest)
+        return Assessment(passages, mismatches, 0, is_matched=False, is_translated=True)
+    figures, quotations = FigureComparison(comparison), QuotationComparison(comparison)
+    quoted = quotations.quoted_passages
+    speaker = speaker_mismatch(comparison, quoted)
+    found = [*figures.mismatches(), *filter(None, [speaker]), *name_mismatches(comparison), *quotations.mismatches()]
+    mismatches = _one_for_each_place([*found, *reversals(comparison)])
+    supporting = figures.supporting_passages
+    is_matched = has_enough_wording(comparison) or bool(quoted) or _rests_on_figures(comparison, supporting)
+    passages = _in_order(mismatches, quoted[:1], comparison.nearest[:1], supporting[:0], comparison.nearest, supporting)
+    return Assessment(passages, mismatches, coverage(comparison), is_matched and bool(passages), is_translated=False)
+
+
+def _is_translated(comparison: Comparison) -> bool:
+    """Whether the claim may rest on a passage in another language, and does not rest on one in its own."""
+    claim = comparison.claim
+    shares = [index.chinese_share for index in comparison.corpus.indexes.values()]
+    foreign = [1 - share if claim.is_chinese else share for share in shares]
+    if not claim.terms or max(foreign, default=0) < _SOME_OF_A_SOURCE:
+        return False
+    own = [passage for passage in comparison.nearest[:3] if passage.is_chinese == claim.is_chinese]
+    return comparison.share_in(*own) < 0.35
+
+
+def _rests_on_figures(comparison: Comparison, supporting: list[Passage]) -> bool:
+    """A heading or a row has few words besides its figures."""
+    claim = comparison.claim
+    return bool(supporting) and (claim.kind in ("heading", "row") or len(claim.terms) < 2)
+
+
+def _one_for_each_place(mismatches: list[Mismatch]) -> list[Mismatch]:
+    """A wrong figure in a quotation is one fault, and so is a wrong name that is also a wrong speaker."""
+    kept: list[Mismatch] = []
+    for mismatch in mismatches:
+        new = mismatch.difference
+        if not new or not any(_is_the_same_fault(mismatch, each) for each in kept):
+            kept.append(mismatch)
+    return kept
+
+
+def _is_the_same_fault(new: Mismatch, old: Mismatch) -> bool:
+    if not new.difference or not old.difference:
+        return False
+    return old.difference.start <= new.difference.start and new.difference.end <= old.difference.end
+
+
+def _in_order(mismatches: list[Mismatch], *others: list[Passage]) -> list[Passage]:
+    """A passage that differs is shown first, since it decides the verdict."""
+    deciding = [each.passage for each in mismatches if each.passage and each.difference and each.difference.in_source]
+    elsewhere = [each.passage for each in mismatches if each.passage]
+    rest = [passage for passages in others for passage in passages]
+    return list(dict.fromkeys([*deciding, *rest[:1], *elsewhere, *rest]))

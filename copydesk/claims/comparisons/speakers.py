@@ -1,0 +1,92 @@
+"""Whether words that are really in a source are given to the person who said them."""
+
+import re
+
+from copydesk.claims.comparisons.comparison import Comparison, Mismatch, differing
+from copydesk.claims.comparisons.names import is_named_in
+from copydesk.claims.passages import Passage
+from copydesk.claims.text.names import Name
+from copydesk.claims.text.quotations import SPEECH, speaker_in
+from copydesk.claims.text.terms import terms_of
+
+_REPORTED = 0.6  # With this share of its wording, a claim without quotation marks reports what a passage says.
+_PRONOUN_SPEAKS = re.compile(
+    r"\b(?:[Ss]?[Hh]e) (?:also )?(?:said|says|added|adds|told)|[他她]还?(?:说|表示|补充|认为|指出)"
+)
+_MOST_SENTENCES = 4  # Between a quotation and its attribution.
+
+
+def speaker_mismatch(comparison: Comparison, quoted: list[Passage]) -> Mismatch | None:
+    claim = comparison.claim
+    stated = speaker_of(claim)
+    if not stated:
+        return None
+    passages = quoted or comparison.nearest[:1]
+    if not passages:
+        return None
+    if not quoted and comparison.share_in(passages[0], without=terms_of(stated.text)) < _REPORTED:
+        return None
+    attribution = _attribution_of(passages, comparison)
+    if not attribution:
+        return None
+    speaker, passage = attribution
+    # The draft may name the speaker's employer, or name the speaker in another part of its sentence.
+    if speaker.kind != stated.kind or (is_named_in(speaker, [claim]) and not _shares_only_a_word(stated, speaker)):
+        return None
+    if _is_named_outside_quotation(stated, passage, speaker) or not (quoted or _speaks_elsewhere(stated, comparison)):
+        return None
+    span, mark = (stated.start, stated.end), (speaker.start, speaker.end)
+    return differing("speaker", claim, span, passage, mark, replacement=speaker.text, contradicts=True)
+
+
+def speaker_of(passage: Passage) -> Name | None:
+    if passage.cells or not (SPEECH.search(passage.text) or re.search("[:：—]", passage.text)):
+        return None
+    return speaker_in(passage.text, passage.start, passage.names)
+
+
+def _attribution_of(passages: list[Passage], comparison: Comparison) -> tuple[Name, Passage] | None:
+    """Who the source says spoke: in the passages themselves, or else elsewhere in their paragraph."""
+    first, last = passages[0], passages[-1]
+    before = comparison.corpus.around(first, _MOST_SENTENCES, 0)[-2::-1]
+    after = comparison.corpus.around(last, 0, _MOST_SENTENCES)[1:]
+    for passage in passages:
+        if speaker := speaker_of(passage):
+            return speaker, passage
+    if any(_PRONOUN_SPEAKS.search(passage.text) for passage in passages):
+        nearby = before
+    else:
+        nearby = [*_while_quoting(after, last), *(each for each in before if each.paragraph == first.paragraph)]
+        if not re.search('["“”「」]', "".join(each.text for each in [*passages, *nearby])):
+            return None
+    return next(((speaker, passage) for passage in nearby if (speaker := speaker_of(passage))), None)
+
+
+def _while_quoting(after: list[Passage], last: Passage) -> list[Passage]:
+    """The attribution that follows a quotation: the sentence in which it closes, or the short one after that."""
+    for passage in after:
+        if passage.paragraph != last.paragraph or re.search('[“「]|(?:^| )"', passage.text):
+            break
+        is_attribution_alone = passage is after[0] and len(passage.terms) <= 12 and last.text.endswith(("”", "」"))
+        if re.search('["”」]', passage.text) or (is_attribution_alone and passage.is_chinese):
+            return [passage]
+    return []
+
+
+def _shares_only_a_word(stated: Name, speaker: Name) -> bool:
+    """As Mei Chen and David Chen do."""
+    ours, theirs = set(stated.words), set(speaker.words)
+    return len(ours) == len(theirs) == 2 and len(ours & theirs) == 1
+
+
+def _is_named_outside_quotation(stated: Name, passage: Passage, speaker: Name) -> bool:
+    outside = re.sub(r'“[^”]*”?|"[^"]*"|「[^」]*」?', "", passage.text)
+    return stated.text in outside or (stated.words[-1] in outside and not _shares_only_a_word(stated, speaker))
+
+
+def _speaks_elsewhere(stated: Name, comparison: Comparison) -> bool:
+    """A company may be said to have said what its director did. Only another speaker is surely wrong."""
+    passages = comparison.corpus.passages_with((terms_of(stated.text) or [""])[-1])
+    is_a_speaker = any((other := speaker_of(each)) and other.words[-1] == stated.words[-1] for each in passages)
+    reports_the_same = any(is_named_in(stated, [each]) and comparison.share_in(each) >= _REPORTED for each in passages)
+    return is_a_speaker and not reports_the_same

@@ -1,0 +1,93 @@
+"""The sources that a claim is compared with, and the search for the passages that bear on it."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from copydesk.claims.figures.agreement import agrees
+from copydesk.claims.figures.figure import Figure
+from copydesk.claims.index import SourceIndex, keys_of, letters_of
+from copydesk.claims.passages import Passage
+
+_MOST_POSTINGS = 1500  # For one claim. The rarest terms are read first, so a search costs the same in any source.
+_SHORTLIST = 24
+_MOST_PASSAGES = 6
+_ALREADY_COVERED = 0.3  # What a term is still worth once a better passage has it.
+_CITED = 1.25
+
+
+class Corpus:
+    def __init__(self, indexes: Sequence[SourceIndex]) -> None:
+        self.indexes = {index.number: index for index in indexes}
+        self._size = sum(len(index.passages) for index in indexes)
+        self._counts: dict[str, int] = {}
+
+    def only(self, numbers: Collection[int]) -> "Corpus":
+        return Corpus([index for number, index in self.indexes.items() if number in numbers])
+
+    def count(self, term: str) -> int:
+        """How many passages have it."""
+        if term not in self._counts:
+            self._counts[term] = sum(len(index.postings.get(term, ())) for index in self.indexes.values())
+        return self._counts[term]
+
+    def weight(self, terms: Iterable[str]) -> float:
+        """A rare term says more about a subject than a common one."""
+        return math.fsum(math.log(1 + (self._size + 1) / (self.count(term) or 1)) for term in terms)
+
+    def has_wording(self, text: str) -> bool:
+        letters = letters_of(text)
+        return any(index.find(letters) >= 0 for index in self.indexes.values())
+
+    def has_initials(self, acronym: str) -> bool:
+        return any(acronym in index.initials for index in self.indexes.values())
+
+    def passages_with(self, term: str) -> list[Passage]:
+        """The first few in each source."""
+        return [passage for index in self.indexes.values() for passage in index.postings.get(term, [])[:_SHORTLIST]]
+
+    def figures_near(self, value: float) -> list[tuple[Figure, Passage]]:
+        return [found for index in self.indexes.values() for found in index.figures_near(value)]
+
+    def figures_agreeing_with(self, stated: Figure) -> list[tuple[Figure, Passage]]:
+        values = sorted({stated.value, stated.written_value, stated.alternative or stated.value})
+        return [found for value in values for found in self.figures_near(value) if agrees(stated, found[0])]
+
+    def around(self, passage: Passage, before: int = 1, after: int = 1) -> list[Passage]:
+        """The passage with its neighbours, in reading order."""
+        passages = self.indexes[passage.source].passages
+        return passages[max(passage.position - before, 0) : passage.position + after + 1]
+
+    def search(self, claim: Passage, cited: Collection[int] = ()) -> list[Passage]:
+        """Best first. Each later passage is chosen for what the earlier ones lack, since a claim may join several."""
+        weights = {key: self.weight([key]) for key in keys_of(claim) if self.count(key)}
+        shared = {passage: weights.keys() & keys_of(passage) for passage in self._shortlist(weights, cited)}
+
+        def score(passage: Passage) -> float:
+            brevity = 1 / (1 + len(passage.terms) / 400)
+            return math.fsum(weights[key] for key in shared[passage]) * brevity * _preference(passage, cited)
+
+        chosen: list[Passage] = []
+        covered: set[str] = set()
+        while shared and len(chosen) < _MOST_PASSAGES:
+            chosen.append(best := max(shared, key=score))
+            for key in shared.pop(best) - covered:
+                weights[key] *= _ALREADY_COVERED
+                covered.add(key)
+        return chosen
+
+    def _shortlist(self, weights: dict[str, float], cited: Collection[int]) -> list[Passage]:
+        scores: dict[Passage, float] = defaultdict(float)
+        budget = _MOST_POSTINGS
+        for key in sorted(weights, key=lambda key: (self.count(key), key)):
+            share = max(budget // len(self.indexes), 10)
+            for index in self.indexes.values():
+                for passage in index.postings.get(key, [])[:share]:
+                    scores[passage] += weights[key]
+                    budget -= 1
+        return heapq.nlargest(_SHORTLIST, scores, key=lambda passage: scores[passage] * _preference(passage, cited))
+
+
+def _preference(passage: Passage, cited: Collection[int]) -> float:
+    return _CITED if passage.source in cited else 1
