@@ -11,6 +11,7 @@ from copydesk.claims.text.names import Name, kinds_of_place_in
 from copydesk.claims.text.terms import term_for, terms_of
 
 _CLOSE_WORDING = 0.5  # With this share of the claim's wording, a passage is taken to be about the same thing.
+_LOOSE_WORDING = 0.3
 _REACH = 30
 _POINTING_WORDS = re.compile("[的了该本这那全各我贵此个家所座些每某其在和与及等，、]")
 
@@ -60,7 +61,8 @@ def _mismatch_of(name: Name, comparison: Comparison) -> Mismatch | None:
         return None
     # One word may be common knowledge, such as a country. Two that are both unknown are somebody.
     is_somebody = len(unknown) > 1 or name.kind == "person"
-    return missing("name", claim, (name.start, name.end)) if is_somebody else Mismatch()
+    follows_a_source = comparison.share_in(*comparison.nearest[:2], without=terms_of(name.text)) >= _LOOSE_WORDING
+    return missing("name", claim, (name.start, name.end)) if is_somebody and follows_a_source else Mismatch()
 
 
 def _is_a_whole_name(name: Name, claim: Passage) -> bool:
@@ -92,7 +94,7 @@ def _rival_of(name: Name, comparison: Comparison, is_known: bool) -> tuple[Name,
     claim = comparison.claim
     for passage in comparison.nearest[:2]:
         share = comparison.share_in(passage, without=terms_of(name.text))
-        if share < _CLOSE_WORDING - 0.2 * (not is_known) or (is_known and passage.cells):
+        if share < (_CLOSE_WORDING if is_known else _LOOSE_WORDING) or (is_known and passage.cells):
             continue
         for other in passage.names:
             if other.kind != name.kind or _is_mentioned(other, name, claim):
