@@ -7,8 +7,9 @@ from sqlalchemy import Connection, select
 from copydesk.errors import Unavailable
 from copydesk.gate.digest import digest_of, kind_of
 from copydesk.models.views import AuditEntry, GateKind
-from copydesk.record import gates
+from copydesk.record import gate_findings, gates, runs
 from copydesk.record.audit import ENTRIES, ERASE, GENESIS, entries_in, hash_of
+from copydesk.record.gates import GateRow
 from copydesk.record.tables import audit, chain_head
 
 
@@ -62,7 +63,16 @@ def approvals_of(db: Connection, sha256: str) -> list[AuditEntry]:
         digests = (entry.digest, _digest_once_erased(db, entry))
         if gate is None or digest_of(gate.run, gate.nonce, gate.subject) not in digests:
             raise _broken(entry.seq, "its gate no longer matches the digest that was approved")
+        if _review_has_changed(db, entry, gate):
+            raise _broken(entry.seq, "its gate's claims or findings are no longer those that the approver saw")
     return approvals
+
+
+def _review_has_changed(db: Connection, approval: AuditEntry, gate: GateRow) -> bool:
+    if "review" not in approval.detail or runs.get(db, gate.run).erased_at:
+        return False
+    findings = gate_findings.of(db, gate.run, gate.number, gate.subject, before=approval.seq)
+    return bool(gate_findings.review_hash(db, gate.run, gate.number, findings) != approval.detail["review"])
 
 
 def _digest_once_erased(db: Connection, approval: AuditEntry) -> str | None:

@@ -11,6 +11,7 @@ from copydesk.common.clock import now
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
 from copydesk.gate.actions import actions_of
+from copydesk.models.finding_ids import identified
 from copydesk.models.jobs import ArticleJob
 from copydesk.models.requests import Caller, Format, Role
 from copydesk.models.titles import TitleRule
@@ -229,7 +230,7 @@ def _findings(db: Connection, row: RunRow) -> list[Finding] | None:
         last = last_to_show(db, row.id, row.draft)
         if last and (findings := gate_findings.of(db, row.id, last.number, last.subject).all):
             return findings
-    return row.findings
+    return row.findings and identified(row.findings)
 
 
 def _of_a_chat(db: Connection, row: RunRow, *, has_own_gate: bool) -> dict[str, object]:

@@ -43,8 +43,9 @@ def test_work_that_raises_crashes_or_takes_too_much_fails_and_the_next_does_not(
 async def test_cancelling_the_caller_kills_the_work():
     process = psutil.Process(await asyncio.to_thread(child_process.run, os.getpid, 30))
     with ThreadPoolExecutor(1) as threads:
+        idle = process.cpu_times().user
         work = asyncio.create_task(child_process.run_on(threads, partial(sum, range(10**15)), 1000))
-        await until(lambda: process.status() == psutil.STATUS_RUNNING)
+        await until(lambda: process.cpu_times().user > idle + 0.1)
         work.cancel()
         await until(lambda: not process.is_running())
 

@@ -2,12 +2,14 @@
 
 import pytest
 
+from copydesk.errors import Unavailable
 from copydesk.gate.submit import submit
 from copydesk.models.claims import Judgement
 from copydesk.models.finding_ids import identified
 from copydesk.models.findings import finding
 from copydesk.models.requests import Caller, Decision
 from copydesk.models.views import Finding
+from copydesk.operations import verify
 from copydesk.record import claims
 from tests.support.bench import refusal
 from tests.support.harvest import (
@@ -74,6 +76,11 @@ async def test_a_dismissal_is_audited_lasts_while_its_passage_stands_and_is_on_t
     assert [each["id"] for each in receipt["dismissed_findings"]] == [cause["id"]]
     assert (len(receipt["detail"]["review"]), receipt["claim_counts"]["contradicted"], model.calls) == (64, 1, [])
     assert refusal(await dismiss(bench, run, figure)) == (409, "no_open_gate")
+
+    assert len(await bench.client.record.read(verify.approvals_of, receipt["sha256"])) == 1
+    bench.sql("UPDATE claims SET findings = '[]'")
+    with pytest.raises(Unavailable, match="no longer those that the approver saw"):
+        await bench.client.record.read(verify.approvals_of, receipt["sha256"])
 
 
 async def test_a_dismissal_needs_a_reason_a_known_finding_and_the_right_and_ends_with_its_passage(bench):
