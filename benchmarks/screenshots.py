@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.harness import decide, http_client, rested, scratch_desk, start
+from benchmarks.review_samples import LIBRARIES, NIGHT_BUSES
 from tests.support.browser import Person, chromium
 from tests.support.mock_model import Held, calls, fails, says
 
@@ -58,6 +59,7 @@ SAMPLES = {
         "source": "The survey counted 48 kinds of wild bee.",
         "revision": ("is in flower from February to November", "flowers for nine months", "Tighten the opening"),
         "people": ["Li", "Wang"],
+        "story": NIGHT_BUSES,
     },
     "zh": {
         "briefs": ["今年的春茶值不值得抢", "铅笔是怎样发明的，写给小学生", "怎样看懂潮汐表"],
@@ -67,7 +69,13 @@ SAMPLES = {
         "source": "一个熟手一天采 2 斤鲜叶。",
         "revision": ("价钱能差出一倍", "价格常常相差一倍", "开头再稳一点"),
         "people": ["小李", "老王"],
+        "story": LIBRARIES,
     },
+}
+# The keys that lead from one picture of a page to the next, by the end of the picture's name.
+STEPS = {
+    "write": {"-approve": "a", "-changes": "2r", "-edit": "e"},
+    "review": {"-conflict": "j", "-match": ","},
 }
 
 
@@ -85,6 +93,8 @@ async def fill(http, model, home, sample):
     model.next("article", fails(429, "Slow down"), says(sample["body"].replace(old, new)))
     await decide(http, write, "revise", reason=note, approver=editor)
     await rested(http, write)
+    sources = [{"name": name, "text": text} for name, text in sample["story"].sources.items()]
+    review = await run("", draft=sample["story"].draft, sources=sources)
     title = await run(brief, expires_in=90_000)
     done = await run(brief, title=sample["titles"][1])
     await decide(http, done, "approve", reason=note, approver=editor)
@@ -106,7 +116,8 @@ async def fill(http, model, home, sample):
     writing = await start(http, brief=brief, title=sample["titles"][2], requester=asker)
     await asyncio.to_thread(held.reached.wait)
     runs = {"write": write, "title": title, "done": done, "halted": halted, "writing": writing, "chat": chat}
-    paths = {name: f"/runs/{run['id']}" for name, run in runs.items()}
+    paths = {name: f"/runs/{run['id']}" for name, run in (runs | {"review": review}).items()}
+    paths |= {"versions": paths["write"] + "/versions", "own-draft": "/new?own=1"}
     more = {"inbox": "/", "history": paths["write"] + "/history"} | {
         p: f"/{p}" for p in ("new", "chats", "runs", "audit", "usage")
     }
@@ -128,14 +139,12 @@ async def main(folder):
                 page = await person.opens()
                 for name, path in paths.items():
                     await page.goto(desk.address + path)
-                    for step, keys in {
-                        "": "",
-                        **({"-approve": "a", "-changes": "2r", "-edit": "e"} if name == "write" else {}),
-                    }.items():
+                    for step, keys in ({"": ""} | STEPS.get(name, {})).items():
                         for key in keys:
                             await page.keyboard.press(f"Alt+{key}")
                         file = folder / f"{language}-{width}-{scheme}-{name}{step}.png"
-                        await page.screenshot(path=file, full_page=width < 1000)
+                        # A claim's card stays at the foot of a phone's screen, so only that screen shows it truly.
+                        await page.screenshot(path=file, full_page=width < 1000 and name != "review")
                 print(language, width, scheme, person.faults or "no faults")
                 await context.close()
             held.release.set()

@@ -71,14 +71,26 @@ def in_reading_order(findings: Sequence[Finding], content: str | None) -> list[F
     return sorted(findings, key=lambda found: min((at.start for at in placed(found, content or "").places), default=-1))
 
 
-def with_changes(content: str, changes: Sequence[Change]) -> Markup:
-    pieces, at = [], 0
+def with_changes(content: str, changes: Sequence[Change], only_their_lines: bool = False) -> Markup:
+    pieces: list[Markup] = []
+    at = 0
     for change in changes:
-        pieces.append(visible(content[at : change.at]))
+        unchanged = content[at : change.at]
+        pieces.append(_abridged(unchanged, is_first=not pieces) if only_their_lines else visible(unchanged))
         pieces += [Markup("<del>{}</del>").format(visible(change.removed))] if change.removed else []
         pieces += [Markup("<ins>{}</ins>").format(visible(change.added))] if change.added else []
         at = change.at + len(change.added)
-    return Markup().join([*pieces, visible(content[at:])])
+    rest = content[at:].rstrip() if only_their_lines else content[at:]
+    return Markup().join([*pieces, _abridged(rest, is_last=True) if only_their_lines else visible(rest)])
+
+
+def _abridged(unchanged: str, is_first: bool = False, is_last: bool = False) -> Markup:
+    """Keeps the rest of the line that the change before it is in, and the start of the line of the next one."""
+    lines = unchanged.split("\n")
+    after, before = "" if is_first else lines[0], "" if is_last else lines[-1]
+    if not "".join(lines[0 if is_first else 1 : None if is_last else -1]).strip():
+        return visible(unchanged)
+    return Markup('{}<span class="omission">⋯</span>{}').format(visible(after), visible(before))
 
 
 def language_tag(text: str | None) -> str:

@@ -224,7 +224,6 @@ CHECKS = {
     "citation": N_("Sources"),
     "claim": N_("Sources"),
     "name": N_("Sources"),
-    "speaker": N_("Sources"),
     "link": N_("Sources"),
     "number": N_("Sources"),
     "quotation": N_("Sources"),

@@ -60,6 +60,7 @@ class Marker:
             shown = element("mark", shown, class_="differs")
         elif "finding" in innermost:
             shown = element("mark", shown)
+        shown = self._numbers(marks) + shown
         if self.with_offsets:
             is_as_typed = with_controls_named(text) == self._content[start:end]
             attributes = {"data-at": str(start), "data-end": "" if is_as_typed else str(end)}
@@ -68,7 +69,7 @@ class Marker:
             if found := innermost.get("finding"):
                 attributes["data-finding"] = str(found.number)
             shown = element("span", shown, **attributes)
-        return self._numbers(marks) + shown
+        return shown
 
     def _numbers(self, marks: list[Mark]) -> str:
         """Each place has its finding's number, and the list of findings links to the first."""

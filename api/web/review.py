@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from api.web.draft_html import in_reading_order
 from api.web.marks import Mark
+from copydesk.claims.attention import needing_attention
 from copydesk.common.text import fingerprint
 from copydesk.editorial.places import placed
 from copydesk.models.claims import Claim, ClaimCounts
@@ -15,7 +16,7 @@ from copydesk.models.views import Finding
 # The page holds the passages of each claim that it marks, so that choosing one asks nothing of the desk.
 _MOST_CLAIMS = 1000
 # A finding of these checks says how a claim differs from its sources, so it is shown as part of that claim.
-_CHECKS_OF_CLAIMS = ("claim", "number", "name", "speaker", "quotation", "citation")
+_CHECKS_OF_CLAIMS = ("claim", "number", "name", "quotation", "citation")
 _WORST_FIRST = ("contradicted", "unsupported", "supported")
 
 
@@ -38,7 +39,7 @@ class ListedFinding:
         """The id of the card that shows it. Unlike its number, that outlasts an edit."""
         if self.claim and self.is_part_of_its_claim:
             return self.claim.card
-        return f"finding-{self.finding.id or self.number}"
+        return f"finding-{self.finding.id}"
 
 
 @dataclass
@@ -92,16 +93,16 @@ class Review:
 
     @property
     def open_conflicts(self) -> list[MarkedClaim]:
-        return self._still("contradicted")
+        return [marked for marked in self.claims if marked.state == "contradicted" and not marked.is_dismissed]
 
     @property
-    def needing_attention(self) -> list[str]:
+    def steps(self) -> list[str]:
         """The ids of the cards to step through, worst first."""
-        steps: list[MarkedClaim | ListedFinding] = [*self.open_conflicts, *self.open_findings]
-        return list(dict.fromkeys(step.card for step in [*steps, *self._still("unsupported")]))
-
-    def _still(self, state: str) -> list[MarkedClaim]:
-        return [marked for marked in self.claims if marked.state == state and not marked.is_dismissed]
+        claim_cards = {marked.claim.start: marked.card for marked in self.claims}
+        finding_cards = {listed.finding.id: listed.card for listed in self.findings}
+        items = needing_attention([each.claim for each in self.claims], [each.finding for each in self.findings])
+        cards = (claim_cards[item.claim.start] if item.claim else finding_cards[item.findings[0].id] for item in items)
+        return list(dict.fromkeys(cards))
 
     @property
     def marks(self) -> Iterator[Mark]:

@@ -50,11 +50,12 @@ async def _start(visit: Visit, draft: str | DraftFile | None) -> Response:
 
 
 async def _check(visit: Visit, draft: str | DraftFile) -> Response:
-    checked = await visit.client.check(check_in(visit, draft), uploads=await uploads_in(visit))
+    request, uploads = check_in(visit, draft), await uploads_in(visit)
+    checked, has_sources = await visit.client.check(request, uploads), bool(request.sources or uploads)
     review = await asyncio.to_thread(Review, checked.content, checked.claims, checked.claim_counts, checked.findings)
     if visit.is_htmx:
-        return await asyncio.to_thread(visit.page, "review/checked.html", review=review)
-    return await _form(visit, visit.field("brief"), is_own=True, review=review)
+        return await asyncio.to_thread(visit.page, "review/checked.html", review=review, has_sources=has_sources)
+    return await _form(visit, visit.field("brief"), is_own=True, review=review, has_sources=has_sources)
 
 
 async def _form(visit: Visit, brief: str, **context: Any) -> Response:

@@ -46,8 +46,8 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
     if run.gate and run.gate.kind is GateKind.TITLE:
         context["rule"] = await client.title_rule(run.gate.run)
     if run.gate and run.gate.kind is GateKind.WRITE:
-        context |= await _review_at(visit, run, run.gate)
-        has_sources = bool((snapshot if run.gate.run == run.id else await client.snapshot(run.gate.run)).sources)
+        context |= await _review_at(visit, snapshot, run.gate)
+        has_sources = context["has_sources"]
         context["sections"] = await asyncio.to_thread(within_limits, _sections, run.gate.content or "", has_sources)
         if run.gate.replaces and not run.gate.replaces.path.endswith(".docx"):
             file = await client.replaced(run.gate.run, run.gate.id)
@@ -67,10 +67,12 @@ def _actions(visit: Visit, run: Run) -> list[Action]:
     return [] if visit.settings_error else visit.client.may_take(run)
 
 
-async def _review_at(visit: Visit, run: Run, gate: Gate) -> dict[str, Any]:
+async def _review_at(visit: Visit, snapshot: Snapshot, gate: Gate) -> dict[str, Any]:
+    """A chat shows the gates of its articles, and those of the files that it writes, which can have no sources."""
+    owner = snapshot if gate.run == snapshot.run.id else await visit.client.snapshot(gate.run)
     review = await asyncio.to_thread(Review, gate.content or "", gate.claims, gate.claim_counts, gate.findings)
-    is_an_article = run.kind == "article" or gate.run != run.id  # A file that a chat writes has no sources.
-    return {"review": review, "may_add_sources": is_an_article and Action.EDIT in _actions(visit, run)}
+    may_add_sources = owner.run.kind == "article" and Action.EDIT in _actions(visit, snapshot.run)
+    return {"review": review, "has_sources": bool(owner.sources), "may_add_sources": may_add_sources}
 
 
 def _sections(content: str, has_sources: bool) -> list[Section]:
@@ -133,7 +135,8 @@ async def _watched(visit: Visit, snapshot: Snapshot, gate: str, seen: str) -> Re
         return visit.page("parts/watch.html", overtaken=overtaken, is_stale=True)
     if run.gate.kind is not GateKind.WRITE:
         return visit.page("parts/watch.html", snapshot=snapshot, run=run)
-    context = await _review_at(visit, run, run.gate) | {"actions": _actions(visit, run)}
+    context = await _review_at(visit, snapshot, run.gate)
+    context["actions"] = _actions(visit, run)
     template = "parts/watch.html" if context["review"].version == seen else "review/update.html"
     return await asyncio.to_thread(visit.page, template, snapshot=snapshot, run=run, **context)
 

@@ -110,7 +110,7 @@ function leaveTheDecision() {
   for (const radio of all("[name=action]:is([value=approve], [value=reject])")) radio.checked = false;
 }
 on("focusin", ({ target }) => {
-  if (target.closest("#chosen, #with-the-ticked, #add-source")) leaveTheDecision();
+  if (target.closest("#chosen, .findings, #add-source")) leaveTheDecision();
 });
 
 if (IS_MAC) all("kbd.shortcut").forEach((hint) => hint.classList.add("mac"));

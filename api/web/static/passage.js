@@ -1,4 +1,4 @@
-// From a selection in the rendered draft to the stretch of its Markdown that is to be revised.
+// From a selection in the rendered draft to the stretch of its Markdown that is to be revised or edited.
 // Offsets count code points, with each line end as one. The desk converts them for a draft that has CRLF.
 "use strict";
 
@@ -49,7 +49,7 @@ function stretchOf(parts) {
     start = Math.min(start, marked.dataset.from);
     end = Math.max(end, marked.dataset.to);
   }
-  return `${start}-${end}`;
+  return [start, end];
 }
 
 function setPassage(stretch) {
@@ -65,11 +65,39 @@ function showPassage() {
   const [start, end] = decision.elements.selection.value.split("-").map(Number);
   box.hidden = !end;
   box.querySelector(".quoted").textContent = end ? markdown().slice(start, end).join("") : "";
+  const isToBeRevised = end && decision.elements.action.value === "revise";
+  CSS.highlights?.set("to-revise", new Highlight(...(isToBeRevised ? rangesWithin(start, end) : [])));
+}
+
+function rangesWithin(start, end) {
+  const pieces = all("#draft [data-at]").filter((piece) => startOf(piece) < end && start < endOf(piece));
+  return pieces.map((piece) => {
+    const range = new Range();
+    range.selectNodeContents(piece);
+    if (piece.lastChild instanceof Text && !("end" in piece.dataset)) {
+      const unitsUpTo = (offset) => [...piece.textContent].slice(0, Math.max(0, offset - startOf(piece))).join("").length;
+      range.setStart(piece.lastChild, unitsUpTo(start));
+      range.setEnd(piece.lastChild, unitsUpTo(end));
+    }
+    return range;
+  });
+}
+
+// The editor may already hold changes, which have moved the passage.
+function editAt(parts) {
+  const [start, end] = stretchOf(parts);
+  const [before, passage] = [markdown().slice(0, start).join(""), markdown().slice(start, end).join("")];
+  const editor = decision.elements.content;
+  const at = editor.value.startsWith(before + passage) ? before.length : editor.value.indexOf(passage);
+  one("[name=action][value=edit]").click();
+  if (at >= 0) editor.setSelectionRange(at, at);
+  editor.focus(); // A browser scrolls to a caret, and not to a selection.
+  if (at >= 0) editor.setSelectionRange(at, at + passage.length);
 }
 
 function reviseOnly(parts) {
   if (parts.length === 0) return;
-  setPassage(stretchOf(parts));
+  setPassage(stretchOf(parts).join("-"));
   getSelection().removeAllRanges();
   if (ON_A_PHONE.matches) chooseCard(null);
   one("[name=action][value=revise]").click();
@@ -97,11 +125,13 @@ function offerToRevise() {
 if (byId("passage-to-revise")) {
   showPassage();
   on("selectionchange", offerToRevise);
+  on("change", ({ target }) => target.name === "action" && showPassage());
   // Pressing the button would else clear the selection before the click.
   byId("revise-selection").addEventListener("mousedown", (event) => event.preventDefault());
   on("click", ({ target }) => {
-    const { reviseClaim } = target.dataset;
+    const { reviseClaim, editClaim } = target.dataset;
     if (reviseClaim) reviseOnly(piecesOfClaim(reviseClaim).map(wholeOf));
+    else if (editClaim) editAt(piecesOfClaim(editClaim).map(wholeOf));
     else if (target.closest("#revise-selection, [name=action][value=revise]")) reviseSelection();
     else if (target.matches("#passage-to-revise button")) setPassage("");
   });

@@ -26,13 +26,17 @@ function resumePlace() {
   if (one("main > [role=alert]")) return; // What did not count is said at the top.
   document.body.dataset.resumed = "";
   scrollBackTo(place.anchor);
+  if (!place.isToResume) return;
+  bringIntoSight(piecesOf(chosenCard)[0]);
+  byId("chosen").focus({ preventScroll: true });
 }
 
 function keepPlaceOnLeaving() {
   let isToResume = false;
   on("submit", ({ target: form, submitter }) => {
-    const isAboutAPassage = form === decision && form.elements.action?.value === "revise" && form.elements.selection?.value;
-    isToResume = isOnTheSpot(form, submitter) || Boolean(isAboutAPassage);
+    const action = form === decision && form.elements.action?.value;
+    const isAboutAPart = (action === "revise" && form.elements.selection.value) || (action === "edit" && chosenCard);
+    isToResume = isOnTheSpot(form, submitter) || Boolean(isAboutAPart);
   });
   addEventListener("pagehide", () => keep(PLACE, { ...placeNow(), isToResume }));
 }
@@ -53,6 +57,7 @@ function keepPlaceThroughUpdates() {
     if (!focused.isConnected) byId(focused.id)?.focus({ preventScroll: true });
     if (byId(chosenCard)?.innerHTML !== card && !one("#chosen input:focus")) chooseCard(chosenCard);
     else showWhatIsChosen();
+    showPassage();
     scrollBackTo(anchor);
   });
 }

@@ -46,12 +46,15 @@ function copyOfCard(card) {
     cell = piece.closest("td, th");
     sentence.append(...piece.cloneNode(true).childNodes);
   }
+  all("[data-n]", copy).forEach((number) => number.remove());
   return copy;
 }
 
 function showWhatIsChosen() {
-  all("#draft .chosen").forEach((piece) => piece.classList.remove("chosen"));
-  piecesOf(chosenCard).forEach((piece) => piece.classList.add("chosen"));
+  all("#draft .chosen").forEach((piece) => piece.classList.remove("chosen", "pointed-at"));
+  const pieces = piecesOf(chosenCard);
+  pieces.forEach((piece) => piece.classList.add("chosen"));
+  pieces.find((piece) => piece.dataset.at)?.classList.add("pointed-at");
   const [stepCount, claimCount, claims] = [byId("step-count"), byId("claim-count"), claimCards()];
   const step = { number: steps().indexOf(chosenCard) + 1, count: steps().length };
   const claim = { number: claims.indexOf(chosenCard) + 1, count: claims.length };
@@ -68,11 +71,12 @@ function goToCard(id, piece = piecesOf(id)[0]) {
   one("[name=view][value=read]")?.click();
   chooseCard(id);
   byId("inspector").parentElement.scrollTop = 0;
-  if (piece) bringIntoSight(piece);
+  bringIntoSight(piece);
 }
 
 // On a phone the card covers the lower part of the screen, and the claim must show above it.
 function bringIntoSight(piece) {
+  if (!piece?.offsetParent) return; // The editor is shown in the draft's place.
   const together = piece.dataset.claim ? piecesOfClaim(piece.dataset.claim) : [piece];
   const { top } = together[0].getBoundingClientRect();
   const { bottom } = together.at(-1).getBoundingClientRect();
