@@ -147,7 +147,8 @@ def _worded(params: dict[str, Any], translate: Callable[[str], str]) -> dict[str
 def finding_explained(found: Finding, translate: Callable[[str], str], in_english: bool) -> Explanation:
     """Some findings quote an error, which exists only in English."""
     quoted = next((name for name in ("detail", "why") if name in found.params), None)
-    if in_english or quoted is None:
+    is_a_reviewers_reason = (found.code or "").startswith("claim.model.")
+    if in_english or quoted is None or is_a_reviewers_reason:
         return Explanation(findings.said(found, translate), None)
     without = found.model_copy(update={"params": found.params | {quoted: translate(_SEE_DETAILS)}})
     return Explanation(findings.said(without, translate), str(found.params[quoted]))

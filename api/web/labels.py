@@ -65,7 +65,7 @@ DEEDS = {
     "approve resume": N_("{name} had it tried again."),
     "revise": N_("{name} asked for a revision."),
     "edit": N_("{name} edited it."),
-    "edit applied": N_("{name} took what findings suggested."),
+    "edit applied": N_("{name} took suggested replacements."),
     "edit version": N_("{name} went back to an earlier version."),
     "edit added_sources": N_("{name} added to the sources."),
     "revise findings": N_("{name} had the model mend findings."),

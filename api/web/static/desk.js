@@ -49,6 +49,11 @@ on("htmx:afterRequest", ({ detail: { xhr, requestConfig } }) => {
   else if (requestConfig.elt.matches("[hx-trigger*=every]")) one("#offline").hidden = isAnswered;
 });
 
+// The button that sent the form may be far from where its problem is said.
+on("htmx:afterSwap", ({ target }) => {
+  if (target.matches("#problem:has(.note)")) target.scrollIntoView({ block: "nearest" });
+});
+
 function inLocalTime(root) {
   for (const time of all("time", root)) {
     time.textContent = new Date(time.dateTime).toLocaleString(navigator.languages, { dateStyle: "medium", timeStyle: "short" });

@@ -89,6 +89,7 @@ function editAt(parts) {
   const [before, passage] = [markdown().slice(0, start).join(""), markdown().slice(start, end).join("")];
   const editor = decision.elements.content;
   const at = editor.value.startsWith(before + passage) ? before.length : editor.value.indexOf(passage);
+  if (ON_A_PHONE.matches) chooseCard(null);
   one("[name=action][value=edit]").click();
   if (at >= 0) editor.setSelectionRange(at, at);
   editor.focus(); // A browser scrolls to a caret, and not to a selection.

@@ -10,6 +10,7 @@ let lastStep = null;
 const byId = (id) => document.getElementById(id);
 const steps = () => byId("cards").dataset.steps.split(" ").filter(Boolean);
 const claimCards = () => all("#cards > [data-claim]").map((card) => card.id);
+const chosenClaimCard = () => byId(chosenCard)?.dataset.within ?? chosenCard;
 const filled = (wording, values) => wording.replace(/{(\w+)}/g, (_, name) => values[name]);
 const piecesOfClaim = (number) => all(`#draft [data-claim="${number}"]`);
 
@@ -32,7 +33,14 @@ function fillCard() {
   shown.replaceChildren(...cards.map(copyOfCard));
   shown.hidden = cards.length === 0;
   shown.scrollTop = 0;
+  showWhatDiffers(shown);
   if (decision) restoreFields(decision, shown);
+}
+
+// On a phone, a long passage can be taller than the card.
+function showWhatDiffers(shown) {
+  const differing = shown.querySelector(".claim-card > .evidence mark");
+  if (differing) shown.scrollTop = differing.getBoundingClientRect().bottom + 32 - shown.getBoundingClientRect().bottom;
 }
 
 // The sentence is taken from the draft as it is shown, where its Markdown is gone and its differences are marked.
@@ -57,7 +65,7 @@ function showWhatIsChosen() {
   pieces.find((piece) => piece.dataset.at)?.classList.add("pointed-at");
   const [stepCount, claimCount, claims] = [byId("step-count"), byId("claim-count"), claimCards()];
   const step = { number: steps().indexOf(chosenCard) + 1, count: steps().length };
-  const claim = { number: claims.indexOf(chosenCard) + 1, count: claims.length };
+  const claim = { number: claims.indexOf(chosenClaimCard()) + 1, count: claims.length };
   const { atStep, unstarted, none } = stepCount.dataset;
   stepCount.textContent = step.count ? filled(step.number ? atStep : unstarted, step) : none;
   claimCount.textContent = claim.count ? filled(claimCount.dataset[claim.number ? "atClaim" : "unstarted"], claim) : "";
@@ -97,7 +105,7 @@ function stepBy(by) {
 
 function stepClaimBy(by) {
   const claims = claimCards();
-  if (claims.length) goToCard(cardAfter(claims, claims.indexOf(byId(chosenCard)?.dataset.within ?? chosenCard), by));
+  if (claims.length) goToCard(cardAfter(claims, claims.indexOf(chosenClaimCard()), by));
 }
 
 const cardOfFinding = (number) => one(`#finding-list [data-number="${number}"]`)?.dataset.card;
@@ -137,7 +145,8 @@ on("keydown", ({ key, target }) => {
 
 // The browser says that a reason is missing, which spares her a page that says so.
 on("click", (event) => {
-  const why = event.target.closest("button[name=dismiss]")?.previousElementSibling;
+  const button = event.target.closest("button[data-on-the-spot]");
+  const why = button?.name === "dismiss" ? button.previousElementSibling : button && one("[data-always-needed]");
   if (!why || why.value.trim()) return;
   event.preventDefault();
   Object.assign(why, { value: "", required: true }).reportValidity();

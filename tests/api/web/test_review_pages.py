@@ -51,7 +51,7 @@ async def test_from_a_conflict_to_a_receipt_that_says_what_was_dismissed(bench):
     await sent(bench, run, action="approve")
     receipt = await words_on(bench, address)
     assert re.search("0 open and 1 dismissed at the approval.*Dismissed by li.*They have hired since", receipt)
-    assert re.search("li dismissed a finding.*li took what findings", await words_on(bench, f"{address}/history"))
+    assert re.search("li dismissed a finding.*li took suggested", await words_on(bench, f"{address}/history"))
     assert re.search("EditReplacements.*DismissSources", await words_on(bench, "/audit"))
 
 
