@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from copydesk.claims.comparisons.candidates import Candidates
 from copydesk.claims.comparisons.comparison import Comparison, Mismatch
-from copydesk.claims.comparisons.figures import FigureComparison
+from copydesk.claims.comparisons.figures import figure_mismatches
 from copydesk.claims.comparisons.names import name_mismatches
 from copydesk.claims.comparisons.quotations import QuotationComparison
-from copydesk.claims.comparisons.reversals import reversals
+from copydesk.claims.comparisons.reversals import reversed_clauses, reversed_directions
 from copydesk.claims.comparisons.speakers import speaker_mismatch
-from copydesk.claims.comparisons.wording import coverage, has_enough_wording
+from copydesk.claims.comparisons.wording import coverage, is_enough
 from copydesk.claims.passages import Passage
 from copydesk.models.claims import ClaimVerdict
 
@@ -36,19 +37,26 @@ class Assessment:
 
 def assess(comparison: Comparison) -> Assessment:
     if _is_translated(comparison):
-        figures = FigureComparison(replace(comparison, is_translated=True))
-        mismatches = list(figures.mismatches())
-        passages = _in_order(mismatches, figures.supporting_passages, comparison.nearest)
+        candidates = Candidates(replace(comparison, is_translated=True))
+        mismatches = list(figure_mismatches(candidates))
+        passages = _in_order(mismatches, [*candidates.supporting_passages, *comparison.nearest])
         return Assessment(passages, mismatches, 0, is_matched=False, is_translated=True)
-    figures, quotations = FigureComparison(comparison), QuotationComparison(comparison)
-    quoted = quotations.quoted_passages
-    speaker = speaker_mismatch(comparison, quoted)
-    found = [*figures.mismatches(), *filter(None, [speaker]), *name_mismatches(comparison), *quotations.mismatches()]
-    mismatches = _one_for_each_place([*found, *reversals(comparison)])
-    supporting = figures.supporting_passages
-    is_matched = has_enough_wording(comparison) or bool(quoted) or _rests_on_figures(comparison, supporting)
-    passages = _in_order(mismatches, quoted[:1], comparison.nearest[:1], supporting[:0], comparison.nearest, supporting)
-    return Assessment(passages, mismatches, coverage(comparison), is_matched and bool(passages), is_translated=False)
+    candidates, quotations = Candidates(comparison), QuotationComparison(comparison)
+    quoted, supporting = quotations.quoted_passages, candidates.supporting_passages
+    mismatches = _one_for_each_place(
+        [
+            *figure_mismatches(candidates),
+            *filter(None, [speaker_mismatch(comparison, quoted)]),
+            *name_mismatches(comparison),
+            *quotations.mismatches(),
+            *reversed_directions(candidates),
+            *reversed_clauses(comparison),
+        ]
+    )
+    covered = coverage(candidates)
+    is_matched = is_enough(covered, comparison.claim) or bool(quoted) or _rests_on_figures(comparison, supporting)
+    passages = _in_order(mismatches, [*quoted[:1], *comparison.nearest, *supporting])
+    return Assessment(passages, mismatches, covered, is_matched and bool(passages), is_translated=False)
 
 
 def _is_translated(comparison: Comparison) -> bool:
@@ -58,8 +66,17 @@ def _is_translated(comparison: Comparison) -> bool:
     foreign = [1 - share if claim.is_chinese else share for share in shares]
     if not claim.terms or max(foreign, default=0) < _SOME_OF_A_SOURCE:
         return False
+    if any(
+        passage.is_chinese == claim.is_chinese and _shares_a_word_and_a_figure(passage, claim)
+        for passage in comparison.nearest[:3]
+    ):
+        return False
     own = [passage for passage in comparison.nearest[:3] if passage.is_chinese == claim.is_chinese]
     return comparison.share_in(*own) < 0.35
+
+
+def _shares_a_word_and_a_figure(passage: Passage, claim: Passage) -> bool:
+    return not claim.terms.isdisjoint(passage.terms) and any(key.startswith("=") for key in claim.keys & passage.keys)
 
 
 def _rests_on_figures(comparison: Comparison, supporting: list[Passage]) -> bool:
@@ -84,9 +101,8 @@ def _is_the_same_fault(new: Mismatch, old: Mismatch) -> bool:
     return old.difference.start <= new.difference.start and new.difference.end <= old.difference.end
 
 
-def _in_order(mismatches: list[Mismatch], *others: list[Passage]) -> list[Passage]:
+def _in_order(mismatches: list[Mismatch], rest: list[Passage]) -> list[Passage]:
     """A passage that differs is shown first, since it decides the verdict."""
     deciding = [each.passage for each in mismatches if each.passage and each.difference and each.difference.in_source]
     elsewhere = [each.passage for each in mismatches if each.passage]
-    rest = [passage for passages in others for passage in passages]
     return list(dict.fromkeys([*deciding, *rest[:1], *elsewhere, *rest]))

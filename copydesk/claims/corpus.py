@@ -4,16 +4,18 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from copydesk.claims.figures.agreement import agrees
 from copydesk.claims.figures.figure import Figure
-from copydesk.claims.index import SourceIndex, keys_of, letters_of
+from copydesk.claims.index import SourceIndex, letters_of
 from copydesk.claims.passages import Passage
 
 _MOST_POSTINGS = 1500  # For one claim. The rarest terms are read first, so a search costs the same in any source.
 _SHORTLIST = 24
 _MOST_PASSAGES = 6
 _ALREADY_COVERED = 0.3  # What a term is still worth once a better passage has it.
+_UNKNOWN = 0.5
 _CITED = 1.25
 
 
@@ -22,6 +24,7 @@ class Corpus:
         self.indexes = {index.number: index for index in indexes}
         self._size = sum(len(index.passages) for index in indexes)
         self._counts: dict[str, int] = {}
+        self._weight_of = cache(self._rarity)
 
     def only(self, numbers: Collection[int]) -> "Corpus":
         return Corpus([index for number, index in self.indexes.items() if number in numbers])
@@ -34,7 +37,13 @@ class Corpus:
 
     def weight(self, terms: Iterable[str]) -> float:
         """A rare term says more about a subject than a common one."""
-        return math.fsum(math.log(1 + (self._size + 1) / (self.count(term) or 1)) for term in terms)
+        return math.fsum(map(self._weight_of, terms))
+
+    def _rarity(self, term: str) -> float:
+        if count := self.count(term):
+            return math.log(1 + (self._size + 1) / count)
+        # A word that no source has is often the writer's own way to say the same thing. "<" marks a time or a role.
+        return math.log(2 + self._size) * (1 if term.startswith("<") else _UNKNOWN)
 
     def has_wording(self, text: str) -> bool:
         letters = letters_of(text)
@@ -61,8 +70,8 @@ class Corpus:
 
     def search(self, claim: Passage, cited: Collection[int] = ()) -> list[Passage]:
         """Best first. Each later passage is chosen for what the earlier ones lack, since a claim may join several."""
-        weights = {key: self.weight([key]) for key in keys_of(claim) if self.count(key)}
-        shared = {passage: weights.keys() & keys_of(passage) for passage in self._shortlist(weights, cited)}
+        weights = {key: self.weight([key]) for key in claim.keys if self.count(key)}
+        shared = {passage: claim.keys & passage.keys for passage in self._shortlist(weights, cited)}
 
         def score(passage: Passage) -> float:
             brevity = 1 / (1 + len(passage.terms) / 400)

@@ -22,11 +22,6 @@ def letters_of(text: str) -> str:
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
-def keys_of(passage: Passage) -> frozenset[str]:
-    """What a passage is looked up by. A value is a key too, and is the same in every language."""
-    return passage.terms.union(f"={figure.value:.12g}" for figure in passage.figures if not figure.is_minor)
-
-
 class SourceIndex:
     def __init__(self, number: int, text: str, is_csv: bool = False) -> None:
         self.number = number
@@ -34,7 +29,7 @@ class SourceIndex:
         self.passages = passages_of(number, plain, segments_of(text, plain, is_csv=is_csv))
         self.postings: dict[str, list[Passage]] = defaultdict(list)
         for passage in self.passages:
-            for key in keys_of(passage):
+            for key in passage.keys:
                 self.postings[key].append(passage)
 
     @cached_property

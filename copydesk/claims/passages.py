@@ -6,6 +6,7 @@ from functools import cached_property
 
 from copydesk.claims.figures.figure import Figure
 from copydesk.claims.figures.reading import figures_in, figures_in_row
+from copydesk.claims.text.clauses import Clause, clauses_in
 from copydesk.claims.text.names import Name, names_in
 from copydesk.claims.text.segments import Segment, SegmentKind
 from copydesk.claims.text.tables import Cell
@@ -42,6 +43,15 @@ class Passage:
         return figures_in_row(self.cells, self.heading) if self.cells else figures_in(self.text, self.start)
 
     @cached_property
+    def keys(self) -> frozenset[str]:
+        """What it is looked up by: its terms, and its values, which are the same in every language."""
+        return self.terms.union(figure.key for figure in self.figures if not figure.is_minor)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return [] if self.cells else list(clauses_in(self.text, self.start))
+
+    @cached_property
     def names(self) -> list[Name]:
         return names_in(self.text, self.start)
 
@@ -49,12 +59,15 @@ class Passage:
     def is_chinese(self) -> bool:
         return is_chinese(" ".join([self.text, *(cell.header for cell in self.cells)]))
 
+    def figures_of(self, cell: Cell) -> list[Figure]:
+        return [figure for figure in self.figures if cell.start <= figure.start < cell.start + len(cell.text)]
+
     def between(self, start: int, end: int) -> str:
         """Takes offsets in the whole text."""
         return self.text[max(start - self.start, 0) : max(end - self.start, 0)]
 
     def centre_of(self, claim: "Passage") -> int:
-        """The middle of the stretch that has most of the claim's terms. It matters where a passage is too long to show."""
+        """Where most of the claim's terms are, which matters if the passage is too long to show whole."""
         starts = range(0, max(len(self.text) - LONGEST_QUOTE, 0) + _STRIDE, _STRIDE)
         if len(starts) == 1:
             return self.start

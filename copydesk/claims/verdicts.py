@@ -35,6 +35,7 @@ class _Checker:
     ) -> None:
         self._content, self._sources, self._corpus, self._supplied = content, sources, corpus, supplied
         self._passages = {statement.passage.position: statement.passage for statement in statements}
+        self._earlier: list[Passage] = []
 
     def claim_for(self, statement: Statement) -> Claim:
         start, end, passage = statement.start, statement.end, statement.passage
@@ -43,6 +44,7 @@ class _Checker:
         if is_empty and passage.kind == "table_head":
             return claim
         assessment, citation = self._assess_with_citations(statement)
+        self._earlier = assessment.passages[:1] if passage.figures else self._earlier
         is_vouched_for = assessment.verdict == "supported" or (statement.cites and len(passage.terms) > 2)
         if is_empty and not assessment.has_differences and (passage.kind == "heading" or not is_vouched_for):
             return claim
@@ -59,7 +61,11 @@ class _Checker:
         claim = statement.passage
         lead_in, follower = self._passages.get(claim.position - 1), self._passages.get(claim.position + 1)
         nearest = corpus.search(claim, statement.cites)
-        return assess(Comparison(claim, corpus, self._supplied, nearest, lead_in=lead_in, follower=follower))
+        return assess(
+            Comparison(
+                claim, corpus, self._supplied, nearest, lead_in=lead_in, follower=follower, earlier=self._earlier
+            )
+        )
 
     def _assess_with_citations(self, statement: Statement) -> tuple[Assessment, list[Difference]]:
         """The cited sources are tried first. The others may then show that the claim is right and its citation wrong."""
@@ -81,7 +87,7 @@ class _Checker:
                 in_cited.has_differences or not in_cited.is_translated or in_all.coverage > 0.7
             )
         elif in_all.is_translated:
-            is_miscited = in_cited.has_differences and not in_all.has_differences
+            is_miscited = in_cited.has_differences and not in_all.has_differences and right not in statement.cites
         else:
             return in_cited if in_cited.is_translated else in_all, []
         return in_all, self._citation_differences(statement, in_all, right) if is_miscited else []

@@ -1,6 +1,6 @@
 """What each comparison of a claim with its sources is given, and what it returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +19,7 @@ class Comparison:
     is_translated: bool = False  # The claim's words cannot be compared with those of its sources.
     lead_in: Passage | None = None  # What stands before the claim in the draft.
     follower: Passage | None = None
+    earlier: Sequence[Passage] = ()  # The passages that the claim before it rests on.
 
     @cached_property
     def context(self) -> list[Passage]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix
 
 from copydesk.claims.comparisons.comparison import Comparison, Mismatch, differing, missing
 from copydesk.claims.corpus import Corpus
@@ -12,6 +13,8 @@ from copydesk.claims.text.terms import term_for, terms_of
 
 _CLOSE_WORDING = 0.5  # With this share of the claim's wording, a passage is taken to be about the same thing.
 _LOOSE_WORDING = 0.3
+_NATIONALITY = re.compile(r"(?<=\w{4})(?:i?an|ese|ish|n|i)s?$")
+_BOUNDARY = frozenset("，的在于与和及由从向对到是")
 _REACH = 30
 _POINTING_WORDS = re.compile("[的了该本这那全各我贵此个家所座些每某其在和与及等，、]")
 
@@ -59,10 +62,12 @@ def _mismatch_of(name: Name, comparison: Comparison) -> Mismatch | None:
     is_a_label = bool(re.match(r"\s*[:：]", claim.between(name.end, name.end + 4)))
     if not unknown or is_a_label or (name.kind == "person" and not _is_a_whole_name(name, claim)):
         return None
-    # One word may be common knowledge, such as a country. Two that are both unknown are somebody.
-    is_somebody = len(unknown) > 1 or name.kind == "person"
-    follows_a_source = comparison.share_in(*comparison.nearest[:2], without=terms_of(name.text)) >= _LOOSE_WORDING
-    return missing("name", claim, (name.start, name.end)) if is_somebody and follows_a_source else Mismatch()
+    # One word may be common knowledge, such as a nationality, so it needs a closer passage to be worth a finding.
+    if len(unknown) == 1 and (unknown[0].isupper() or unknown[0].endswith(("an", "ans", "ese", "ish"))):
+        return Mismatch()
+    needed = _LOOSE_WORDING if len(unknown) > 1 or name.kind == "person" else _CLOSE_WORDING
+    share = comparison.share_in(*comparison.nearest[:2], without=terms_of(name.text))
+    return missing("name", claim, (name.start, name.end)) if share >= needed else Mismatch()
 
 
 def _is_a_whole_name(name: Name, claim: Passage) -> bool:
@@ -85,7 +90,7 @@ def _is_known(word: str, corpus: Corpus) -> bool:
     if word.isupper() and word.isalpha() and corpus.has_initials(word):
         return True
     # "Kenyan" is known if "Kenya" is, and a web page may have run two words together.
-    root = re.sub(r"(?<=\w{4})(?:i?an|ese|ish|n|i)s?$", "", word)
+    root = _NATIONALITY.sub("", word)
     return (len(root) > 4 or not word.isalpha() or root != word) and corpus.has_wording(root)
 
 
@@ -173,11 +178,11 @@ def _run_before(text: str, end: int) -> str:
 
 def _differing_part(ours: str, theirs: str, kind_length: int) -> tuple[int, int] | None:
     """How many characters of each make the name, if two or three differ and the same character stands before them."""
-    common = len(commonprefix([ours[::-1], theirs[::-1]]))
+    common = Postfix.similarity(ours, theirs)
     if not kind_length <= common <= kind_length + 6:
         return None
     for length, other_length in ((2, 2), (3, 3), (2, 3), (3, 2)):
         before, other_before = ours[: -common - length], theirs[: -common - other_length]
-        if before and before[-1:] == other_before[-1:]:
+        if before and other_before and (before[-1] == other_before[-1] or {before[-1], other_before[-1]} <= _BOUNDARY):
             return common + length, common + other_length
     return None

@@ -1,111 +1,100 @@
 """Finds a claim that has its source's words and says the opposite, by a negation or by a word such as "fell"."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from copydesk.claims.comparisons.candidates import Candidates
 from copydesk.claims.comparisons.comparison import Comparison, Mismatch, differing
+from copydesk.claims.figures.figure import CALENDAR, Figure
 from copydesk.claims.passages import Passage
-from copydesk.claims.text.opposites import IMPLIED_NEGATION, NEGATION, Pole, poles_in
+from copydesk.claims.text.clauses import Clause
+from copydesk.claims.text.opposites import IMPLIED_NEGATION, NEGATION, RISE_AND_FALL, Pole
 from copydesk.claims.text.terms import terms_of
 from copydesk.editorial.places import Span
 
-_CLAUSE_BREAK = re.compile(
-    r"[;:，；：。]|,(?!\d)|\.\s|\s[—–-]\s|\b(?:but|while|whereas|although|though|because|and)\b|但"
-)
-_SAME_STATEMENT = 0.5
+_SAME_STATEMENT = 0.55
 _SURELY_SAME_STATEMENT = 0.75
 
 
-@dataclass(frozen=True)
-class Clause:
-    passage: Passage
-    start: int
-    text: str
-    keys: frozenset[str]  # Its terms and the values of its figures, without the words that could turn it round.
-    poles: list[Pole]
-    negation: re.Match[str] | None
-
-    def span_of(self, start: int, end: int) -> Span:
-        """Takes places in its own text, and widens them to whole words."""
-        start -= len(re.split(r"[^A-Za-z]", self.text[:start])[-1])
-        return self.start + start, self.start + end
-
-    @property
-    def span(self) -> Span:
-        return self.start + len(self.text) - len(self.text.lstrip()), self.start + len(self.text.rstrip())
+def reversed_directions(candidates: Candidates) -> Iterator[Mismatch]:
+    """Finds "rose 4%" for "fell 4%". The shared figure shows that both are about the same change."""
+    claim = candidates.comparison.claim
+    for stated, agreeing in candidates.agreeing.items():
+        if stated.is_minor or stated.unit in CALENDAR or not agreeing or not (ours := _direction_of(stated, claim)):
+            continue
+        best = candidates.likeness(stated, agreeing[0])
+        alike = [each for each in agreeing if candidates.likeness(stated, each) >= max(0.8 * best, 0.2)]
+        theirs = [_direction_of(each.figure, each.passage) for each in alike]
+        if theirs and theirs[0] and all(each and each[0] != ours[0] for each in theirs):
+            passage, mark = alike[0].passage, theirs[0][1]
+            yield differing("negation", claim, ours[1], passage, mark, replacement=None, contradicts=best >= 0.35)
 
 
-def reversals(comparison: Comparison) -> Iterator[Mismatch]:
+def _direction_of(figure: Figure, passage: Passage) -> tuple[int, Span] | None:
+    """The side and the place of the word, in the figure's own clause, that says whether it is a rise or a fall."""
+    clause = next((each for each in passage.clauses if each.has(figure.start)), None)
+    poles = [pole for pole in clause.poles if pole.pair == RISE_AND_FALL] if clause else []
+    if not clause or clause.negation or len({pole.side for pole in poles}) != 1:
+        return None
+    return poles[0].side, clause.span_of(poles[0].start, poles[0].end)
+
+
+def reversed_clauses(comparison: Comparison) -> Iterator[Mismatch]:
     claim = comparison.claim
-    if claim.cells:
-        return
-    theirs = [clause for passage in comparison.nearest[:3] if not passage.cells for clause in _clauses_of(passage)]
-    for ours in _clauses_of(claim):
-        ranked = sorted(((_likeness(ours, each, comparison), each) for each in theirs), key=lambda pair: -pair[0])
-        likeness = ranked[0][0] if ranked else 0
-        alike = [clause for score, clause in ranked if score >= max(0.8 * likeness, _SAME_STATEMENT)]
+    theirs = [(clause, passage) for passage in comparison.nearest[:3] for clause in passage.clauses]
+    for ours in claim.clauses:
+        scored = [(_likeness(ours, clause, comparison), clause, passage) for clause, passage in theirs]
+        scored.sort(key=lambda each: -each[0])
+        alike = [each for each in scored if each[0] >= max(0.8 * scored[0][0], _SAME_STATEMENT)]
+        places = [_opposition(ours, claim, clause, passage) for _, clause, passage in alike]
         # A source may say both things, of different times or places, so every clause that is alike must differ.
-        if alike and all(places := [_opposition(ours, clause) for clause in alike]) and places[0]:
-            is_sure = likeness >= _SURELY_SAME_STATEMENT and len(ours.keys & alike[0].keys) >= 3
-            span, mark = places[0]
-            yield differing("negation", claim, span, alike[0].passage, mark, replacement=None, contradicts=is_sure)
+        if places and places[0] and all(places):
+            (likeness, clause, passage), (span, mark) = alike[0], places[0]
+            is_sure = likeness >= _SURELY_SAME_STATEMENT and len(ours.terms & clause.terms) >= 3
+            yield differing("negation", claim, span, passage, mark, replacement=None, contradicts=is_sure)
         elif _is_in_doubt(ours, comparison):
             yield Mismatch()
 
 
-def _clauses_of(passage: Passage) -> Iterator[Clause]:
-    edges = [0, *(edge for found in _CLAUSE_BREAK.finditer(passage.text) for edge in found.span()), len(passage.text)]
-    for first, last in zip(edges[::2], edges[1::2], strict=True):
-        text, start = passage.text[first:last], passage.start + first
-        poles = list(poles_in(text))
-        rest = NEGATION.sub("|", text)
-        for pole in poles:
-            rest = rest.replace(text[pole.start : pole.end], "|")
-        values = [f"={each.value:.12g}" for each in passage.figures if start <= each.start < start + len(text)]
-        if keys := frozenset([*terms_of(rest), *values]):
-            yield Clause(passage, start, text, keys, poles, NEGATION.search(text))
-
-
 def _likeness(ours: Clause, theirs: Clause, comparison: Comparison) -> float:
-    shared, weight = ours.keys & theirs.keys, comparison.corpus.weight
-    if not shared or (len(shared) < 2 and not (min(shared).startswith("=") and ours.poles and theirs.poles)):
+    shared, weight = ours.terms & theirs.terms, comparison.corpus.weight
+    if len(shared) < 2 and not (shared and ours.terms == theirs.terms):
         return 0
-    return weight(shared) / ((3 * weight(ours.keys) + weight(theirs.keys)) / 4)
+    return weight(shared) / ((3 * weight(ours.terms) + weight(theirs.terms)) / 4)
 
 
-def _opposition(ours: Clause, theirs: Clause) -> tuple[Span, Span] | None:
+def _opposition(ours: Clause, claim: Passage, theirs: Clause, passage: Passage) -> tuple[Span, Span] | None:
     """Where each says the opposite of the other. A negation and an opposite word cancel out."""
     opposed = _opposed_words(ours, theirs)
-    if bool(ours.negation) == bool(theirs.negation):
+    negation = ours.negation or theirs.negation
+    if not negation or (ours.negation and theirs.negation):
         return opposed
-    denying, affirming = (ours, theirs) if ours.negation else (theirs, ours)
-    assert denying.negation
-    denied = terms_of(denying.text[denying.negation.end() :])[:2]
+    denying, affirming, affirmed_in = (ours, theirs, passage) if ours.negation else (theirs, ours, claim)
+    denied = terms_of(denying.text[negation.end() :])[:2]
     if opposed or IMPLIED_NEGATION.search(affirming.text) or not set(denied).intersection(terms_of(affirming.text)):
         return None
-    if NEGATION.search(affirming.passage.between(affirming.start - 40, affirming.start)):
-        return None  # As in "does not cover fire and theft".
-    denial = denying.span_of(*denying.negation.span())
+    if NEGATION.search(affirmed_in.between(affirming.start - 40, affirming.start)):
+        return None  # The negation may reach over from the clause before, as in "does not cover fire and theft".
+    denial = denying.span_of(*negation.span())
     return (denial, theirs.span) if ours.negation else (ours.span, denial)
 
 
 def _opposed_words(ours: Clause, theirs: Clause) -> tuple[Span, Span] | None:
-    our_sides, their_sides = ({(pole.pair, pole.side) for pole in clause.poles} for clause in (ours, theirs))
     for pole in ours.poles:
-        for other in theirs.poles:
-            is_opposite = pole.pair == other.pair and pole.side != other.side
-            if is_opposite and (pole.pair, pole.side) not in their_sides and (other.pair, other.side) not in our_sides:
-                return ours.span_of(pole.start, pole.end), theirs.span_of(other.start, other.end)
+        if (other := _opposite_of(pole, theirs.poles)) and _opposite_of(other, ours.poles):
+            return ours.span_of(pole.start, pole.end), theirs.span_of(other.start, other.end)
     return None
+
+
+def _opposite_of(pole: Pole, others: list[Pole]) -> Pole | None:
+    """One of the others that is its opposite, unless another of them is on its own side."""
+    paired = [other for other in others if other.pair == pole.pair]
+    return paired[0] if paired and all(other.side != pole.side for other in paired) else None
 
 
 def _is_in_doubt(ours: Clause, comparison: Comparison) -> bool:
     """Whether the clause denies or opposes where nothing in the nearest passages does. That is no match."""
-    texts = [passage.text for passage in comparison.nearest[:3]]
-    if ours.negation and not any(NEGATION.search(text) for text in texts):
+    theirs = [clause for passage in comparison.nearest[:3] for clause in passage.clauses]
+    if ours.negation and not any(clause.negation for clause in theirs):
         return True
-    their_sides = {(pole.pair, pole.side) for text in texts for pole in poles_in(text)}
-    return any(
-        (pole.pair, pole.side) not in their_sides and (pole.pair, 1 - pole.side) in their_sides for pole in ours.poles
-    )
+    their_poles = [pole for clause in theirs for pole in clause.poles]
+    return any(_opposite_of(pole, their_poles) for pole in ours.poles)

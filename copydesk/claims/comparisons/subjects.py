@@ -3,12 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 
-from copydesk.claims.figures.figure import CALENDAR, DATE, PERCENT, POINTS, QUARTER, YEAR, Figure
+from copydesk.claims.figures.figure import CALENDAR, DATE, QUARTER, YEAR, Figure
 from copydesk.claims.figures.reading import figures_in
 from copydesk.claims.passages import Passage
 from copydesk.claims.text.terms import terms_of
+from copydesk.editorial.places import Span
 
 ORIGIN = "<from>"  # A term for the figure that a change began at.
 
@@ -21,10 +23,14 @@ _BREAKS = [
     re.compile(r"\b(?:and|or)\b|[和及与]"),
     re.compile(r"\b(?:to|from|with|than)\b|$"),
 ]
+_PAUSE = re.compile(r"[，；：。;:|()（）]|,(?!\d)")
+_LONGEST_CLAUSE = 120
+_LEADS_TO = re.compile(r"(?:\bto|\band|[-–—~～至到为])\s*$")
+_COMES_FROM = re.compile(r"\bfrom\s*$")
 _IN_TURN = re.compile(r"respectively|分别")
 # These go with any figure, so they do not tell one from another.
-_SAYS_NOTHING = frozenset(
-    terms_of("rise fall year total reach stand compare figure number 同比，增长，下降，达到，比增，比下")
+SAYS_NOTHING = frozenset(
+    terms_of("rise fall year total reach stand compare figure number 同比增长，同比下降，达到，增至，降至")
 )
 
 
@@ -34,9 +40,11 @@ def subject_of(figure: Figure, passage: Passage) -> frozenset[str]:
     return passage.subjects[figure]
 
 
-def kind_of(figure: Figure) -> str:
-    """Figures of one kind can be mistaken for each other."""
-    return PERCENT if figure.unit == POINTS else figure.unit
+def clause_of(figure: Figure, passage: Passage) -> frozenset[str]:
+    """The terms between the marks on either side of the figure."""
+    before = _PAUSE.split(passage.between(figure.start - _LONGEST_CLAUSE, figure.start))[-1]
+    after = _PAUSE.split(passage.between(figure.end, figure.end + _LONGEST_CLAUSE))[0]
+    return frozenset(terms_of(f"{before}|{after}")) - SAYS_NOTHING
 
 
 def _subjects_in_row(row: Passage) -> dict[Figure, frozenset[str]]:
@@ -44,40 +52,57 @@ def _subjects_in_row(row: Passage) -> dict[Figure, frozenset[str]]:
     about_the_row = frozenset().union(*(_terms_and_times(cell.text) for cell in labels))
     subjects = {}
     for cell in row.cells:
-        own = [figure for figure in row.figures if cell.start <= figure.start < cell.start + len(cell.text)]
+        own = row.figures_of(cell)
         about_the_cell = about_the_row | _terms_and_times(cell.header) | set(terms_of(cell.text))
-        subjects |= {figure: about_the_cell - _times_of([figure]) - _SAYS_NOTHING for figure in own}
+        subjects |= {figure: about_the_cell - _times_of([figure]) - SAYS_NOTHING for figure in own}
     return dict.fromkeys(row.figures, about_the_row) | subjects
 
 
 def _subjects_in_sentence(sentence: Passage) -> dict[Figure, frozenset[str]]:
-    by_kind = defaultdict(list)
+    by_unit = defaultdict(list)
     for figure in sentence.figures:
-        by_kind[kind_of(figure)].append(figure)
+        by_unit[figure.unit].append(figure)
     subjects = {}
-    for kind, figures in by_kind.items():
-        for group, start, end in _stretches(sentence, figures):
-            inside = [figure for figure in sentence.figures if start <= figure.start < end]
-            terms = set(terms_of(_without(inside, sentence, start, end))) - _SAYS_NOTHING
-            if kind not in CALENDAR:
-                terms |= _times_of(inside)
-            subjects |= {figure: frozenset([*terms, ORIGIN] if figure.is_origin else terms) for figure in group}
+    for unit, figures in by_unit.items():
+        stretches = _stretches(sentence, figures)
+        words = {figure: _words_in(sentence, *stretches[figure]) for figure in figures}
+        for earlier, later in pairwise(figures):
+            if _are_one_statement(earlier, later, sentence):
+                words[later] |= words[earlier]
+                words[earlier] = words[later]
+        for figure in figures:
+            times = set() if unit in CALENDAR else _times_of(_figures_in(sentence, *stretches[figure]))
+            subjects[figure] = frozenset(words[figure] | times | ({ORIGIN} if figure.is_origin else set()))
     return subjects
 
 
-def _stretches(sentence: Passage, figures: list[Figure]) -> Iterable[tuple[list[Figure], int, int]]:
-    """Shares the sentence out among the figures. The two ends of a range get the same words."""
-    group, start = [figures[0]], sentence.start
-    is_in_turn = _IN_TURN.search(sentence.text)  # Only the order then says which figure is whose.
-    for earlier, later in pairwise(figures):
-        gap = sentence.between(earlier.end, later.start)
-        is_a_range = len(gap.strip()) <= 3 and (earlier.is_origin or earlier.unit in CALENDAR) and "," not in gap
-        if not is_a_range and not is_in_turn:
-            cut = earlier.end + _break_in(gap, sentence.is_chinese)
-            yield group, start, cut
-            group, start = [], cut
-        group.append(later)
-    yield group, start, sentence.end
+def _stretches(sentence: Passage, figures: list[Figure]) -> dict[Figure, Span]:
+    """Shares the sentence out among the figures."""
+    if _IN_TURN.search(sentence.text):  # Only the order then says which figure is whose.
+        return dict.fromkeys(figures, (sentence.start, sentence.end))
+    gaps = ((earlier.end, sentence.between(earlier.end, later.start)) for earlier, later in pairwise(figures))
+    cuts = [start + _break_in(gap, sentence.is_chinese) for start, gap in gaps]
+    return dict(zip(figures, pairwise([sentence.start, *cuts, sentence.end]), strict=True))
+
+
+def _are_one_statement(earlier: Figure, later: Figure, sentence: Passage) -> bool:
+    """The two ends of a range or of a change are about the same thing: "from 71 to 46", "93%, down from 95%"."""
+    gap = sentence.between(earlier.end, later.start)
+    if len(gap.strip()) <= 3 and earlier.unit in CALENDAR and "," not in gap:
+        return True
+    is_change = (earlier.is_origin and _LEADS_TO.search(gap)) or (later.is_origin and _COMES_FROM.search(gap))
+    return bool(is_change) and not later.begins_range and len(set(terms_of(gap)) - SAYS_NOTHING) <= 3
+
+
+def _figures_in(sentence: Passage, start: int, end: int) -> list[Figure]:
+    return [figure for figure in sentence.figures if start <= figure.start < end]
+
+
+def _words_in(sentence: Passage, start: int, end: int) -> set[str]:
+    """Without the figures' own words, such as their units."""
+    edges = [start, *(edge for each in _figures_in(sentence, start, end) for edge in (each.start, each.end)), end]
+    pieces = (sentence.between(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True))
+    return set(terms_of("|".join(pieces))) - SAYS_NOTHING
 
 
 def _break_in(gap: str, in_chinese: bool) -> int:
@@ -86,13 +111,9 @@ def _break_in(gap: str, in_chinese: bool) -> int:
     return next(found.start() for pattern in _BREAKS if (found := pattern.search(gap)))
 
 
-def _without(figures: list[Figure], sentence: Passage, start: int, end: int) -> str:
-    edges = [start, *(edge for figure in figures for edge in (figure.start, figure.end)), end]
-    return "|".join(sentence.between(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True))
-
-
-def _terms_and_times(text: str) -> set[str]:
-    return {*terms_of(text), *(_times_of(figures_in(text)) if re.search(r"\d|季", text) else ())}
+@lru_cache(maxsize=1024)  # Each row of a table asks about the same headers.
+def _terms_and_times(text: str) -> frozenset[str]:
+    return frozenset([*terms_of(text), *_times_of(figures_in(text))])
 
 
 def _times_of(figures: Iterable[Figure]) -> set[str]:

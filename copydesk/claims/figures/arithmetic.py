@@ -19,7 +19,7 @@ _GAP = re.compile(
     r"|increase|rise|drop|fall|gain|net|sav\w+|rest|remain\w+|other|left|not)\b|[多少差增减高低余剩降省]",
     re.IGNORECASE,
 )
-_REST = re.compile(r"\b(?:rest|remain\w+|other|not)\b|n['’]t|其余|剩|其他|[未不没]", re.IGNORECASE)
+_REST = re.compile(r"\b(?:rest|remain\w+|other|not|below|short)\b|n['’]t|其余|剩|其他|[未不没]", re.IGNORECASE)
 _AVERAGE = re.compile(r"\b(?:average\w*|mean|per|each|apiece|an? (?:day|month|year|head))\b|[均每]", re.IGNORECASE)
 
 
@@ -73,6 +73,8 @@ def _in_the_same_unit(
             yield from map(sum, combinations(values[:6], 3))
     if unit != PERCENT and _GAP.search(sentence):
         yield from (high - low for low, high in pairs)
+    if _REST.search(sentence):
+        yield from (max(values) - low - high for low, high in pairs)
     if unit == PERCENT and _REST.search(sentence):
         yield from (100 - value for value in [*values, sum(values)])
     if unit == PERCENT and re.search("[较比]|than|relative", sentence):
@@ -86,5 +88,7 @@ def _percentages(values: Sequence[float], pairs: Sequence[tuple[float, float]]) 
         yield 100 * low / high  # A share of the whole.
         yield 100 * (high - low) / low  # A rise.
         yield 100 * (high - low) / high  # A fall.
+        if 2 * low < high:
+            yield 100 * low / (high - low)  # A rise, where the source gives the new figure and the increase.
     if len(values) > 1 and (whole := sum(values)):
         yield from (100 * value / whole for value in values)

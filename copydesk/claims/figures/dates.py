@@ -29,19 +29,24 @@ _CHINESE_DAY = rf"(?:{_DAY}|[二三]?十[一二三四五六七八九]?|[一二�
 _CHINESE_YEAR = r"(?P<year>[12]\d{3}|[一二][〇零一二三四五六七八九]{3}) ?年"
 
 # The group `date` is the span of the day and the month. `other_day` and `other_month` are the other end of a range.
-_DATES = [
-    rf"{_START}{_YEAR}(?P<mark>[-/.])(?P<date>(?P<month>{_MONTH_NUMBER})(?P=mark)(?P<day>{_DAY}))",
-    rf"{_START}(?P<date>(?P<either>{_DAY})(?P<mark>[-/.])(?P<or>{_DAY}))(?P=mark){_YEAR}",
-    rf"{_START}(?P<year>(?:19|20)\d\d)[-/](?P<date>(?P<month>0[1-9]))(?![\d%])(?<!200\d.0\d)",
-    rf"(?:{_CHINESE_YEAR} ?)?(?<![\d十])(?:(?P<other_month>{_MONTH_NUMBER}){_TO})?(?P<date>(?P<month>{_CHINESE_MONTH}) ?月"
-    rf"(?: ?(?P<day>{_CHINESE_DAY}) ?(?:[日号]|(?={_TO}{_DAY}[日号])))?)(?:{_TO}(?P<other_day>{_DAY})[日号])?",
-    rf"{_START}(?:(?P<other_day>{_DAY}){_TH}{_TO})?(?P<date>(?P<day>{_DAY}){_TH}(?:\s|-|\sof\s){_MONTH})"
-    rf"(?!\s{_DAY}\b{_NO_AMOUNT})(?:\.?,?[\s-]{_YEAR})?",
-    rf"\b(?P<date>{_MONTH}\.?\s(?:the )?(?P<day>{_DAY}){_TH})\b{_NO_AMOUNT}"
-    rf"(?:{_TO}(?P<other_day>{_DAY}){_TH}\b{_NO_AMOUNT})?(?:\s?,?\s?{_YEAR})?",
-    rf"\b(?P<date>{_MONTH})\.?,?\s(?:of )?{_YEAR}",
-    rf"(?:\b[a-z]++[\s-]|\b(?:In|By|Since|From|Last)\s|^\s*+)(?P<date>(?P<month>{_FULL_MONTH}))\b(?! [A-Z])(?<!^May)",
+_DATES_IN_DIGITS = [
+    rf"{_START}{_YEAR}(?P<mark>[-/.])(?P<date>(?P<month>{_MONTH_NUMBER})(?P=mark)(?P<day>{_DAY}))",  # 2024-03-15
+    rf"{_START}(?P<date>(?P<either>{_DAY})(?P<mark>[-/.])(?P<or>{_DAY}))(?P=mark){_YEAR}",  # 15/3/2024
+]
+_CHINESE_DATES = [
+    rf"(?:{_CHINESE_YEAR} ?)?(?<![\d十])(?:(?P<other_month>{_MONTH_NUMBER}){_TO})?"
+    rf"(?P<date>(?P<month>{_CHINESE_MONTH}) ?月(?: ?(?P<day>{_CHINESE_DAY}) ?(?:[日号]|(?={_TO}{_DAY}[日号])))?)"
+    rf"(?:{_TO}(?P<other_day>{_DAY})[日号])?",  # 2024年3月15日至17日
     rf"(?<!\d){_CHINESE_YEAR}",
+]
+_ENGLISH_DATES = [
+    rf"{_START}(?:(?P<other_day>{_DAY}){_TH}{_TO})?(?P<date>(?P<day>{_DAY}){_TH}(?:\s|-|\sof\s){_MONTH})"
+    rf"(?!\s{_DAY}\b{_NO_AMOUNT})(?:\.?,?[\s-]{_YEAR})?",  # 15–17 March 2024
+    rf"\b(?P<date>{_MONTH}\.?\s(?:the )?(?P<day>{_DAY}){_TH})\b{_NO_AMOUNT}"
+    rf"(?:{_TO}(?P<other_day>{_DAY}){_TH}\b{_NO_AMOUNT})?(?:\s?,?\s?{_YEAR})?",  # March 15–17, 2024
+    rf"\b(?P<date>{_MONTH})\.?,?\s(?:of )?{_YEAR}",  # March 2024
+    # A month alone. Beside a word with a capital it is part of a name, as in Theresa May.
+    rf"(?:\b[a-z]++[\s-]|\b(?:In|By|Since|From|Last)\s|^\s*+)(?P<date>(?P<month>{_FULL_MONTH}))\b(?! [A-Z])(?<!^May)",
 ]
 _DECADE = r"\b(?P<decade>(?:1[5-9]|20)\d0)['’]?s\b|(?:(?P<century>19|20|21)世纪|上世纪)?(?P<tens>[1-9]0)年代"
 _YEARS = rf"{_START}(?P<first>(?:1[89]|20)\d\d)[-–/](?P<last>\d\d)(?![\d%]|[-/.]\d)"
@@ -58,23 +63,18 @@ _QUARTER = (
     r"|\b(?P<ordinal>[1-4])(?:st|nd|rd|th)[\s-]quarter|第?(?<!前)(?P<chinese>[一二三四1-4])季度"
 )
 _WEEKDAY = rf"\b(?P<name>{'|'.join(WEEKDAY_NAMES)})s?\b|(?:星期|周)(?P<chinese>[一二三四五六日])(?![次度个年])"
-# Most sentences have no date, and one search is much quicker than all the patterns.
-_HINT = re.compile(
-    r"\d(?:[-–/:：s'’点时]|\.\d\d?\.| ?[apAP]\.?[mM])|[年月季午晚周期晨早]|[JFMASOND](?i:[aepuco][nbrylgptvc])|[Qq]|day"
-)
 
 
 def dates_in(text: str) -> tuple[list[Figure], str]:
     """Returns the figures, and the text with them blanked out, so that their digits are not read again."""
     figures: list[Figure] = []
-    if not _HINT.search(text):
-        return figures, text
-    for pattern, read in _READERS:
-        for found in list(pattern.finditer(text)):
-            read_here = list(read(found))
-            figures += read_here
-            start = min(figure.start for figure in read_here) if read_here else found.end()
-            text = text[:start] + "\0" * (found.end() - start) + text[found.end() :]
+    for hint, patterns, read in _READERS:
+        for pattern in patterns if hint.search(text) else ():
+            for found in list(pattern.finditer(text)):
+                read_here = list(read(found))
+                figures += read_here
+                start = min((figure.start for figure in read_here), default=found.end())
+                text = text[:start] + "\0" * (found.end() - start) + text[found.end() :]
     return figures, text
 
 
@@ -122,7 +122,7 @@ def _years(found: re.Match[str]) -> Iterator[Figure]:
     first = int(found["first"])
     last = first // 100 * 100 + int(found["last"])
     yield _figure(found, "first", first, YEAR)
-    if last > first:
+    if last > first and (last - first == 1 or int(found["last"]) > 12 or not found["last"].startswith("0")):
         yield _figure(found, "last", last, YEAR)
     elif 1 <= int(found["last"]) <= 12:
         yield _figure(found, "last", 100 * int(found["last"]), DATE)
@@ -156,11 +156,15 @@ def _weekday(found: re.Match[str]) -> Iterator[Figure]:
     yield weekday
 
 
-_READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Iterator[Figure]]]] = [
-    (re.compile(_DECADE), _decade),
-    *((re.compile(pattern), _date) for pattern in _DATES),
-    (re.compile(_YEARS), _years),
-    *((re.compile(pattern), _time) for pattern in _TIMES),
-    (re.compile(_QUARTER), _quarter),
-    (re.compile(_WEEKDAY), _weekday),
+# Most sentences have no date, so each group of patterns has a hint that is much quicker to search for.
+_PATTERNS: list[tuple[str, list[str], Callable[[re.Match[str]], Iterator[Figure]]]] = [
+    (r"0(?:['’]?s|年代)", [_DECADE], _decade),
+    (r"[-/.]\d\d?[-/.]\d", _DATES_IN_DIGITS, _date),
+    ("[年月]", _CHINESE_DATES, _date),
+    ("|".join(f"{name[:3]}|{name[:3].upper()}" for name in MONTH_NAMES), _ENGLISH_DATES, _date),
+    (r"[-–/]\d\d", [_YEARS], _years),
+    (r"[:：]\d|[点时]|\d\s?[apAP]\.?[mM]", _TIMES, _time),
+    ("Q|uarter|季度", [_QUARTER], _quarter),
+    ("day|星期|周", [_WEEKDAY], _weekday),
 ]
+_READERS = [(re.compile(hint), list(map(re.compile, patterns)), read) for hint, patterns, read in _PATTERNS]

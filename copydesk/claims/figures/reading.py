@@ -7,13 +7,14 @@ from itertools import pairwise
 
 from copydesk.claims.figures.amounts import amounts_in
 from copydesk.claims.figures.dates import dates_in
-from copydesk.claims.figures.figure import CALENDAR, COUNT, ORDINAL, TIMES, YEAR, Figure
+from copydesk.claims.figures.figure import CALENDAR, COUNT, ORDINAL, PERCENT, POINTS, TIMES, YEAR, Figure
 from copydesk.claims.figures.hedges import add_hedge
 from copydesk.claims.figures.proportions import proportions_in
-from copydesk.claims.figures.units import SCALES, SCALES_OF_MONEY, Unit, unit_named_in
+from copydesk.claims.figures.units import DAYS, MONTHS, SCALES, SCALES_OF_MONEY, Unit, unit_named_in
 from copydesk.claims.text.tables import Cell
 
 _RANGE_MARK = re.compile(r"\s?[-–—~～至到]\s?|\s(?:to|and|or)\s")
+_CONTINUES = re.compile(r"\b(?:and|or|to|from|with|against|than|versus)\b")
 _PLAIN_NUMBER = re.compile(r"\s*+[-+]?(\d{1,15}(?:\.(\d{1,12}))?)\s*+")
 _ABOUT_YEARS = re.compile(r"year|date|since|founded|opened|built|period|年|时间|日期", re.IGNORECASE)
 _ROW_NUMBERS = ("#", "no", "no.", "序号", "step", "rank", "排名")
@@ -30,6 +31,9 @@ def figures_in(text: str, offset: int = 0) -> list[Figure]:
     for low, high in pairwise(amounts):
         if _RANGE_MARK.fullmatch(text, low.end, high.start):
             _join_range(low, high, text)
+        elif _goes_on_in_the_same_unit(low, high, text):
+            _imply_unit(high, Unit(low.unit, low.factor))
+            high.counted = low.counted
     figures = sorted([*dates, *proportions, *amounts], key=lambda figure: figure.start)
     for figure in figures:
         if figure.unit == TIMES and figure.suffix == "倍" and text[: figure.start].endswith(_INCREASE_BY):
@@ -91,7 +95,18 @@ def _join_range(low: Figure, high: Figure, text: str) -> None:
     elif high.unit == COUNT and low.prefix and not high.counted:
         _imply_unit(high, Unit(low.unit, low.factor))
     low.is_minor = low.is_minor and high.is_minor
-    low.is_origin = is_bare or (low.unit == high.unit and "and" not in text[low.end : high.start])
+    low.is_origin = low.begins_range = is_bare or text[low.end : high.start].strip() not in ("and", "or", "to")
+
+
+def _goes_on_in_the_same_unit(earlier: Figure, later: Figure, text: str) -> bool:
+    """As in "120 tonnes in spring and 340 in autumn"."""
+    is_bare = (
+        later.unit == COUNT and not later.counted and not later.is_minor and text[later.end : later.end + 1].isascii()
+    )
+    if not is_bare or earlier.prefix or earlier.unit in (PERCENT, POINTS, YEAR, ORDINAL, TIMES, DAYS, MONTHS):
+        return False
+    is_similar = earlier.written_value / 20 <= later.value <= earlier.written_value * 20
+    return is_similar and bool(_CONTINUES.search(text, earlier.end, later.start))
 
 
 def _imply_scale(figure: Figure, scale: float) -> None:

@@ -20,37 +20,40 @@ IMPLIED_NEGATION = re.compile(
     r"|[无非免禁难勿别缺欠不未]"
 )
 
-# Each line has the words of one side, a slash, and the words of the other.
+RISE_AND_FALL = 0  # The number of the first pair below.
+
+# Each pair has the words of one side, a slash, and the words of the other.
 _OPPOSITES = """
-    rise rose risen increase grow grew grown growth climb jump surge soar gain up higher raise boost expand improve 增长 增加 上升 上涨 提高 提升 增至 升至 扩大 增产 / fall fell fallen decrease decline drop shrink shrank reduce reduction down lower cut slump plunge diminish worsen 下降 减少 下跌 下滑 降低 降至 减至 缩小 回落 减产
-    more 多于 高于 / less fewer 少于 低于
-    above exceed / below
-    highest most maximum largest biggest 最高 最多 最大 / lowest least minimum smallest 最低 最少 最小
-    before earlier 之前 提前 / after later 之后 推迟
-    profit 盈利 / loss 亏损
-    win won victory 获胜 / lose lost defeat 落败
-    approve accept agree support 批准 同意 支持 赞成 / reject oppose disagree 否决 反对 驳回
-    allow permit 允许 / ban forbid prohibit 禁止
-    open 开业 开放 开启 / close shut 关闭 停业
-    success succeed successful 成功 / failure unsuccessful 失败
-    include / exclude
-    buy bought 买入 / sell sold 卖出
-    import 进口 / export 出口
-    hire 招聘 / dismiss layoff 裁员
-    easy simple 容易 简单 / hard difficult 困难 复杂
-    cheap cheaper affordable inexpensive 便宜 / expensive costly 昂贵
-    strong stronger strengthen 增强 加强 / weak weaker weaken 减弱 削弱
-    fast faster quick accelerate 加快 / slow slower 放缓 减慢
-    better best good positive 好转 改善 / worse worst bad poor negative 恶化
-    high / low
-    large big larger bigger wide major / small smaller narrow minor
-    long longer 延长 / short shorter 缩短
-    safe 安全 / dangerous unsafe 危险
-    guilty convict / innocent acquit
-    begin start beginning / end finish
-    new young / old
-    add / remove
-    always often / rarely seldom
+    rise rose risen increase grow grew grown growth climb jump surge soar gain up higher raise boost
+    增长 增加 上升 上涨 提高 提升 增至 升至 扩大 增产 增幅 涨幅
+    / fall fell fallen decrease decline drop shrink shrank reduce reduction down lower cut slump plunge slip diminish
+    下降 减少 下跌 下滑 降低 降至 减至 缩小 回落 减产 降幅 跌幅;
+    improve better best good positive 好转 改善 / worsen worse worst bad poor negative 恶化;
+    more 多于 高于 / less fewer 少于 低于;
+    above exceed / below;
+    highest maximum largest biggest 最高 最多 最大 / lowest minimum smallest 最低 最少 最小;
+    before 之前 提前 / after 之后 推迟;
+    profit 盈利 / loss 亏损;
+    win won victory 获胜 / lose lost 落败;
+    approve accept agree support 批准 同意 支持 赞成 / reject oppose disagree 否决 反对 驳回;
+    allow permit 允许 / ban forbid prohibit 禁止;
+    open 开业 开放 开启 / close shut 关闭 停业;
+    success succeed successful 成功 / failure unsuccessful 失败;
+    include / exclude;
+    hire 招聘 / dismiss layoff 裁员;
+    easy easier simple 容易 简单 / hard harder difficult 困难 复杂;
+    cheap cheaper affordable inexpensive 便宜 / expensive costly 昂贵;
+    strong stronger strengthen 增强 加强 / weak weaker weaken 减弱 削弱;
+    fast faster quick accelerate 加快 / slow slower 放缓 减慢;
+    high / low;
+    large big larger bigger wide major / small smaller narrow minor;
+    long longer 延长 / short shorter 缩短;
+    safe 安全 / dangerous unsafe 危险;
+    guilty convict / innocent acquit;
+    begin start beginning / end finish;
+    new young / old;
+    add / remove;
+    always often / rarely seldom;
     mandatory compulsory 强制 / optional voluntary 自愿
 """
 
@@ -67,7 +70,7 @@ class Pole:
 
 def _read_opposites() -> dict[str, list[tuple[int, int]]]:
     sides = defaultdict(list)
-    for pair, line in enumerate(_OPPOSITES.strip().splitlines()):
+    for pair, line in enumerate(_OPPOSITES.split(";")):
         for side, words in enumerate(line.split("/")):
             for word in words.split():
                 sides[stem_of(word) if word.isascii() else word].append((pair, side))
@@ -75,17 +78,19 @@ def _read_opposites() -> dict[str, list[tuple[int, int]]]:
 
 
 _SIDES = _read_opposites()
-_WORD = re.compile(rf"[A-Za-z]+|{any_of(word for word in _SIDES if not word.isascii())}")
+_WORD = re.compile(rf"[A-Za-z]+|(?=[一-鿿]){any_of(word for word in _SIDES if not word.isascii())}")
 
 
 def poles_in(text: str) -> Iterator[Pole]:
     for found in _WORD.finditer(text):
         word = found[0].lower()
-        # "Up" and "down" give a direction only before a figure, and "more than 40" gives none.
-        after = text[found.end() : found.end() + 16]
-        if word in ("up", "down") and not re.match(r" (?:by |from |about |nearly )?\W?\d| from| on", after):
-            continue
-        if word in ("more", "less", "fewer", "least", "most") and re.match(r"(?: than)? \W?\d", after):
-            continue
-        for pair, side in _SIDES.get(stem_of(word) if word.isascii() else word, ()):
-            yield Pole(*found.span(), pair, side)
+        sides = _SIDES.get(stem_of(word) if word.isascii() else word, [])
+        if sides and _gives_a_direction(word, text[found.end() : found.end() + 16]):
+            yield from (Pole(*found.span(), pair, side) for pair, side in sides)
+
+
+def _gives_a_direction(word: str, after: str) -> bool:
+    """There is one in "up 5%", and none in "set up" or in "more than 40"."""
+    if word in ("up", "down"):
+        return bool(re.match(r" (?:by |about |nearly )?\W?\d| from", after))
+    return word not in ("more", "less", "fewer") or not after.startswith(" than")

@@ -1,0 +1,136 @@
+"""The figures in the sources that a claim's figures may stand for, ranked by how alike their subjects are."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from copydesk.claims.comparisons.comparison import Comparison
+from copydesk.claims.comparisons.subjects import SAYS_NOTHING, clause_of, subject_of
+from copydesk.claims.figures.agreement import agrees, digits_of, is_equal
+from copydesk.claims.figures.figure import CALENDAR, COUNT, DATE, ORDINAL, PERCENT, POINTS, YEAR, Figure
+from copydesk.claims.passages import Passage
+from copydesk.claims.text.terms import terms_of
+
+SAME_SUBJECT = 0.35  # From this likeness on, a source's figure is shown as the one that was meant.
+SURELY_SAME_SUBJECT = 0.6
+_MOST_NEARBY = 120
+_MOST_AGREEING = 12
+
+
+@dataclass(frozen=True)
+class Candidate:
+    figure: Figure
+    passage: Passage
+
+    @property
+    def subject(self) -> frozenset[str]:
+        return subject_of(self.figure, self.passage)
+
+
+class Candidates:
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison, self._claim, self._corpus = comparison, comparison.claim, comparison.corpus
+        passages = dict.fromkeys([*comparison.nearest, *comparison.context]) if self._claim.figures else {}
+        self.nearby = [Candidate(figure, passage) for passage in passages for figure in passage.figures][:_MOST_NEARBY]
+        self._shares: dict[Passage, float] = {}
+        self._likenesses: dict[tuple[Figure, Figure], float] = {}
+        # For each figure of the claim, those that have its value, the likeliest first.
+        self.agreeing = {stated: self._agreeing_with(stated) for stated in self._claim.figures}
+        self._stated_by: dict[Candidate, list[Figure]] = {}
+        for stated, agreeing in self.agreeing.items():
+            for candidate in agreeing:
+                self._stated_by.setdefault(candidate, []).append(stated)
+        self._anchors = {
+            passage: {stated for figure in passage.figures for stated in self.stated_by(Candidate(figure, passage))}
+            for passage in dict.fromkeys(candidate.passage for candidate in self._stated_by)
+        }
+        for stated, agreeing in self.agreeing.items():
+            agreeing.sort(key=partial(self.likeness, stated), reverse=True)
+
+    @property
+    def supporting_passages(self) -> list[Passage]:
+        return [found[0].passage for stated, found in self.agreeing.items() if found and not stated.is_minor]
+
+    def stated_by(self, candidate: Candidate) -> list[Figure]:
+        """The claim's figures that have its value."""
+        return self._stated_by.get(candidate, [])
+
+    def rivals(self, stated: Figure) -> list[Candidate]:
+        """Figures with another value, which the writer may have had in view. The likeliest is first."""
+        rivals = [each for each in self.nearby if _could_be_meant(stated, each) and stated not in self.stated_by(each)]
+        return sorted(rivals, key=lambda rival: -self.fitness(stated, rival))
+
+    def fitness(self, stated: Figure, rival: Candidate) -> float:
+        """The likeness of the subjects, and more if a slip of the scale or the unit would explain the difference."""
+        has_same_digits = stated.unit not in CALENDAR and digits_of(stated) == digits_of(rival.figure)
+        counts_the_same = bool(stated.counted & rival.figure.counted)
+        has_same_role = stated.is_origin == rival.figure.is_origin
+        return (
+            self.likeness(stated, rival) + 0.15 * has_same_digits + 0.1 * counts_the_same - 0.05 * (not has_same_role)
+        )
+
+    def likeness(self, stated: Figure, candidate: Candidate) -> float:
+        """How alike the two subjects are, from 0 to 1: by the words beside the figures, and by the whole passages."""
+        if (key := (stated, candidate.figure)) not in self._likenesses:
+            self._likenesses[key] = self._likeness(stated, candidate)
+        return self._likenesses[key]
+
+    def is_related(self, passage: Passage) -> bool:
+        """Whether it, a neighbour or its heading has any of the claim's words."""
+        around = [each.terms for each in self._corpus.around(passage)]
+        return any(not self._claim.terms.isdisjoint(terms) for terms in [*around, terms_of(passage.heading)])
+
+    def _likeness(self, stated: Figure, candidate: Candidate) -> float:
+        passage = candidate.passage
+        # The claim's other figures tie it to a passage too, in any language.
+        anchors = sum(not other.is_minor and other is not stated for other in self._anchors.get(passage, ()))
+        if self.comparison.is_translated and passage.is_chinese != self._claim.is_chinese:
+            return anchors / (anchors + 1)
+        if passage not in self._shares:
+            self._shares[passage] = self.comparison.share_in(passage, without=SAYS_NOTHING)
+        share = 1 - (1 - self._shares[passage]) * 0.75**anchors
+        own, theirs = subject_of(stated, self._claim), candidate.subject
+        if not own or not theirs:
+            return share * (0.7 if own else 1)
+        beside = max(self._overlap(own, theirs), 0.8 * self._overlap(own & clause_of(stated, self._claim), theirs))
+        return 0.6 * beside + 0.4 * share
+
+    def _overlap(self, own: frozenset[str], theirs: frozenset[str]) -> float:
+        shared, weight = own & theirs, self._corpus.weight
+        return weight(shared) / ((3 * weight(own) + weight(theirs)) / 4) if shared else 0
+
+    def _agreeing_with(self, stated: Figure) -> list[Candidate]:
+        found = [candidate for candidate in self.nearby if agrees(stated, candidate.figure)]
+        if not stated.is_minor:
+            anywhere = (Candidate(*each) for each in self._corpus.figures_agreeing_with(stated))
+            distant = [each for each in anywhere if self._is_no_coincidence(stated, each)]
+            distant.sort(key=lambda candidate: -len(candidate.passage.terms & self._claim.terms))
+            found += distant[:_MOST_AGREEING]
+        return list(dict.fromkeys(found))
+
+    def _is_no_coincidence(self, stated: Figure, candidate: Candidate) -> bool:
+        """A long source has some value near any round figure, so a passage on another subject needs the very value."""
+        is_exact = stated.unit == candidate.figure.unit and is_equal(stated.value, candidate.figure.value)
+        if is_exact or stated.unit in CALENDAR:
+            return True
+        return candidate.passage.is_chinese != self._claim.is_chinese or self.is_related(candidate.passage)
+
+
+def _could_be_meant(stated: Figure, candidate: Candidate) -> bool:
+    known = candidate.figure
+    units = {stated.unit, known.unit}
+    if len(units) > 1:
+        if not units.isdisjoint((*CALENDAR, ORDINAL)):
+            return False
+        if COUNT not in units:
+            return is_equal(stated.written_value, known.written_value)  # The right number, in the wrong unit.
+        count = stated if stated.unit == COUNT else known
+        return not count.counted and not count.is_minor and units.isdisjoint((PERCENT, POINTS))
+    if stated.unit == DATE:  # "March" does not contradict "15 March".
+        return bool(known.value % 100) or stated.value // 100 != known.value // 100
+    if stated.unit == YEAR:
+        return known.step <= stated.step
+    if stated.unit not in (COUNT, ORDINAL) or stated.counted & known.counted:
+        return True
+    if candidate.passage.cells and stated.counted & candidate.subject:
+        return True
+    return stated.unit == COUNT and not stated.is_minor and not known.is_minor

@@ -1,0 +1,77 @@
+"""Finds a figure that is in a source, but that the claim says of the wrong thing."""
+
+import re
+
+from copydesk.claims.comparisons.candidates import SAME_SUBJECT, SURELY_SAME_SUBJECT, Candidate, Candidates
+from copydesk.claims.comparisons.subjects import ORIGIN, clause_of, subject_of
+from copydesk.claims.figures.figure import CALENDAR, YEAR, Figure
+
+_MOST_RIVALS = 4
+_THE_PAST = re.compile(
+    r"\b(?:earlier|before|previous\w*|prior|ago|last|had|once|used to|initial\w*|original\w*|old|former\w*|start\w*"
+    r"|began|from|between|as (?:low|little|few))\b|[前原曾旧初起]|[上去]年",
+    re.IGNORECASE,
+)
+
+
+def figure_meant(stated: Figure, candidates: Candidates) -> Candidate | None:
+    """The figure that the source gives for the claim's subject, if that is not the one with the claim's value."""
+    agreeing, comparison = candidates.agreeing[stated], candidates.comparison
+    if stated.unit == YEAR and (rival := _same_date_in_another_year(stated, candidates)):
+        return rival
+    if comparison.is_translated or (stated.is_minor and not stated.counted):
+        return None
+    rivals = [rival for rival in candidates.rivals(stated) if rival.figure.unit == agreeing[0].figure.unit]
+    for rival in rivals[:_MOST_RIVALS]:
+        is_alike = candidates.likeness(stated, rival) >= SAME_SUBJECT
+        if is_alike and all(_is_meant_instead(stated, rival, each, candidates) for each in agreeing):
+            return rival
+    return None
+
+
+def _is_meant_instead(stated: Figure, rival: Candidate, agreeing: Candidate, candidates: Candidates) -> bool:
+    claim = candidates.comparison.claim
+    if others := candidates.stated_by(rival):
+        own = subject_of(stated, claim)
+        return any(_are_swapped(own, subject_of(other, claim), agreeing.subject, rival.subject) for other in others)
+    likeness = candidates.likeness(stated, rival)
+    if rival.passage is agreeing.passage:
+        if agreeing.subject == rival.subject | {ORIGIN} and stated.unit not in CALENDAR and not stated.is_origin:
+            # The claim gives the old value of something that has changed, and does not say that it is the old one.
+            speaks_of_the_past = _THE_PAST.search(claim.text) or any(each.unit in CALENDAR for each in claim.figures)
+            return likeness >= SURELY_SAME_SUBJECT and not speaks_of_the_past and not agreeing.figure.begins_range
+    elif stated.unit in CALENDAR:  # One event may have several dates, so this takes a close match.
+        return likeness >= 0.75 and candidates.likeness(stated, agreeing) < 0.3
+    elif candidates.likeness(stated, agreeing) < likeness / 4 and clause_of(stated, claim) <= rival.passage.terms:
+        return True
+    return _has_the_words_of(rival, stated, agreeing, candidates)
+
+
+def _has_the_words_of(rival: Candidate, stated: Figure, agreeing: Candidate, candidates: Candidates) -> bool:
+    """Whether the words beside the figure are those that set the rival apart, and not those of its own value."""
+    claim, corpus = candidates.comparison.claim, candidates.comparison.corpus
+    own = frozenset(term for term in subject_of(stated, claim) if corpus.count(term) or term.startswith("<"))
+    of_the_rival, of_the_value = rival.subject - agreeing.subject - {ORIGIN}, agreeing.subject - rival.subject
+    for_the_rival, for_the_value = corpus.weight(own & of_the_rival), corpus.weight(own & of_the_value)
+    if not for_the_rival or not of_the_value - {ORIGIN} or for_the_value > for_the_rival / 4:
+        return False
+    distinctive = own - (rival.subject & agreeing.subject)
+    return for_the_rival >= 0.6 * min(corpus.weight(of_the_rival), corpus.weight(distinctive))
+
+
+def _are_swapped(own: frozenset[str], others: frozenset[str], value: frozenset[str], rival: frozenset[str]) -> bool:
+    """Takes the subjects of two figures in the claim, and of the two in the source that have their values."""
+    only_own, only_others, only_value, only_rival = own - others, others - own, value - rival, rival - value
+    if only_own & only_value or only_others & only_rival:
+        return False
+    crossed = (only_own & only_rival, only_others & only_value)
+    return all(crossed) or any(ORIGIN in terms for terms in crossed)
+
+
+def _same_date_in_another_year(stated: Figure, candidates: Candidates) -> Candidate | None:
+    if not stated.day or any(each.figure.day == stated.day for each in candidates.agreeing[stated]):
+        return None
+    same_date = (rival for rival in candidates.rivals(stated) if rival.figure.day == stated.day)
+    # Many things happen in one month, so a month without a day must also be in the claim's best passage.
+    best = candidates.comparison.nearest[: 3 if stated.day % 100 else 1]
+    return next((rival for rival in same_date if rival.passage in best and not candidates.stated_by(rival)), None)
