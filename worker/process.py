@@ -47,12 +47,14 @@ class ServiceTasks:
 
 async def start_worker(copydesk: Copydesk, tasks: ServiceTasks, shutdown: AsyncExitStack) -> None:
     # Imported here, because a process that serves only the API needs none of this.
+    from worker.judging import Judging
     from worker.notices.notifier import Notifier
     from worker.wiring import built_worker
 
     if copydesk.desk.database_url:  # Other hosts cannot see this process, so it reports to the record.
         tasks.add(every(hosts.BEAT_SECONDS, "The beat", lambda: copydesk.record.write(hosts.note_a_worker)))
     tasks.add(Notifier(copydesk.desk, copydesk.record).keep_sending())
+    tasks.add(Judging(copydesk.desk, copydesk.record).keep_judging())
     worker = await shutdown.enter_async_context(built_worker(copydesk))
     working = tasks.add(worker.run())
 

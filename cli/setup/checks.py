@@ -13,6 +13,7 @@ from copydesk.config.house_style import HouseStyle
 from copydesk.desk import SETTINGS_FILE
 from copydesk.errors import Unavailable
 from copydesk.gate.recipients import THE_DESK, addresses_of
+from copydesk.local_judge.judge import LocalJudge
 from copydesk.models.requests import Budget
 from copydesk.operations import verify
 from copydesk.operations.recover import LostRuns, runs_are_lost
@@ -33,6 +34,7 @@ def checks_for(session: Session) -> dict[str, Callable[[Session], Awaitable[str]
         "Record": _record,
         "Temporal": _temporal,
         "Model": _models,
+        "Judge": _judge,
         "Notices": _notices,
         "MCP": _mcp_servers,
         "Running": _running,
@@ -89,6 +91,13 @@ async def _temporal(session: Session) -> str:
 
 async def _models(session: Session) -> str:
     return await report_on_models(session.desk)
+
+
+async def _judge(session: Session) -> str:
+    judge = LocalJudge(session.desk)
+    if not judge.is_on:
+        return "Off; `copydesk judge` sets up a model on this computer that reads claims against their sources."
+    return f"On, with {judge.ready_model().name}; `copydesk judge` tries it."
 
 
 async def _notices(session: Session) -> str:
