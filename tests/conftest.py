@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 import signal
 from contextlib import aclosing
 
@@ -8,6 +9,7 @@ from hypothesis import settings
 from cli.ui.terminal import Terminal
 from copydesk.config import pid_files
 from copydesk.desk import Desk
+from copydesk.record.database import Record
 from tests.support.bench import KEY, Bench
 from tests.support.browser import CHROMIUM, Person, chromium
 from tests.support.commands import Commands
@@ -75,10 +77,20 @@ def database(request):
     return {"COPYDESK_DATABASE_URL": request.getfixturevalue("postgres").new_database()} if on_postgres else {}
 
 
+@pytest.fixture(scope="session")
+def empty_record(tmp_path_factory):
+    """Copying it is quicker than running the migrations for each test."""
+    desk = Desk(tmp_path_factory.mktemp("record"), {})
+    Record.open(desk).close()
+    return desk.state
+
+
 @pytest.fixture
-async def bench(tmp_path, temporal_address, model, database):
+async def bench(tmp_path, temporal_address, model, database, empty_record):
     async with Bench(tmp_path, temporal_address, model) as opened:
         opened.variables |= database
+        if not database:
+            shutil.copytree(empty_record, opened.desk.state)
         await opened.open()
         yield opened
 
