@@ -18,7 +18,7 @@ from copydesk.editorial.repetition import repeats
 from copydesk.models.findings import finding
 from copydesk.models.views import Finding
 
-_MOST_OF_A_KIND = 25
+_MOST_OF_A_KIND = 200
 
 log = logging.getLogger(__name__)
 

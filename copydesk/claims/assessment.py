@@ -43,17 +43,19 @@ def assess(comparison: Comparison) -> Assessment:
         return Assessment(passages, mismatches, 0, is_matched=False, is_translated=True)
     candidates, quotations = Candidates(comparison), QuotationComparison(comparison)
     quoted, supporting = quotations.quoted_passages, candidates.supporting_passages
+    wrong_figures = list(figure_mismatches(candidates))
     mismatches = _one_for_each_place(
         [
-            *figure_mismatches(candidates),
+            *wrong_figures,
             *filter(None, [speaker_mismatch(comparison, quoted)]),
             *name_mismatches(comparison),
             *quotations.mismatches(),
             *reversed_directions(candidates),
-            *reversed_clauses(comparison),
+            *(() if quoted else reversed_clauses(comparison)),
         ]
     )
-    covered = coverage(candidates)
+    stated = sum(not figure.is_minor for figure in comparison.claim.figures)
+    covered = coverage(comparison, max(stated - len(wrong_figures), 0))
     is_matched = is_enough(covered, comparison.claim) or bool(quoted) or _rests_on_figures(comparison, supporting)
     passages = _in_order(mismatches, [*quoted[:1], *comparison.nearest, *supporting])
     return Assessment(passages, mismatches, covered, is_matched and bool(passages), is_translated=False)

@@ -11,7 +11,7 @@ from copydesk.claims.figures.figure import Figure
 from copydesk.claims.index import SourceIndex, letters_of
 from copydesk.claims.passages import Passage
 
-_MOST_POSTINGS = 1500  # For one claim. The rarest terms are read first, so a search costs the same in any source.
+_MOST_POSTINGS = 800  # For one claim. The rarest terms are read first, so a search costs the same in any source.
 _SHORTLIST = 24
 _MOST_PASSAGES = 6
 _ALREADY_COVERED = 0.3  # What a term is still worth once a better passage has it.

@@ -34,9 +34,10 @@ class SourceIndex:
 
     @cached_property
     def chinese_share(self) -> float:
-        """Of the passages that have words."""
-        worded = [passage.is_chinese for passage in self.passages if passage.terms]
-        return sum(worded) / len(worded) if worded else 0.5
+        """How much of its wording is in Chinese, from 0 to 1."""
+        worded = [passage for passage in self.passages if passage.terms]
+        length = sum(len(passage.terms) for passage in worded)
+        return sum(len(passage.terms) for passage in worded if passage.is_chinese) / length if length else 0.5
 
     @cached_property
     def initials(self) -> str:

@@ -43,6 +43,11 @@ class Passage:
         return figures_in_row(self.cells, self.heading) if self.cells else figures_in(self.text, self.start)
 
     @cached_property
+    def terms_of_label(self) -> frozenset[str]:
+        """Those of a row's first cell."""
+        return frozenset(terms_of(self.cells[0].text) if self.cells else ())
+
+    @cached_property
     def keys(self) -> frozenset[str]:
         """What it is looked up by: its terms, and its values, which are the same in every language."""
         return self.terms.union(figure.key for figure in self.figures if not figure.is_minor)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 from copydesk.claims.comparisons.comparison import Comparison
 from copydesk.claims.comparisons.subjects import SAYS_NOTHING, clause_of, subject_of
@@ -13,7 +14,8 @@ from copydesk.claims.text.terms import terms_of
 SAME_SUBJECT = 0.35  # From this likeness on, a source's figure is shown as the one that was meant.
 SURELY_SAME_SUBJECT = 0.6
 _MOST_NEARBY = 120
-_MOST_AGREEING = 12
+_MOST_RIVALS = 30
+_MOST_AGREEING = 6
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Candidates:
         self.comparison, self._claim, self._corpus = comparison, comparison.claim, comparison.corpus
         passages = dict.fromkeys([*comparison.nearest, *comparison.context]) if self._claim.figures else {}
         self.nearby = [Candidate(figure, passage) for passage in passages for figure in passage.figures][:_MOST_NEARBY]
+        self._clauses = {stated: clause_of(stated, self._claim) for stated in self._claim.figures}
         self._shares: dict[Passage, float] = {}
         self._likenesses: dict[tuple[Figure, Figure], float] = {}
         # For each figure of the claim, those that have its value, the likeliest first.
@@ -57,13 +60,13 @@ class Candidates:
     def rivals(self, stated: Figure) -> list[Candidate]:
         """Figures with another value, which the writer may have had in view. The likeliest is first."""
         rivals = [each for each in self.nearby if _could_be_meant(stated, each) and stated not in self.stated_by(each)]
-        return sorted(rivals, key=lambda rival: -self.fitness(stated, rival))
+        return sorted(rivals[:_MOST_RIVALS], key=lambda rival: -self.fitness(stated, rival))
 
     def fitness(self, stated: Figure, rival: Candidate) -> float:
         """The likeness of the subjects, and more if a slip of the scale or the unit would explain the difference."""
         has_same_digits = stated.unit not in CALENDAR and digits_of(stated) == digits_of(rival.figure)
         counts_the_same = bool(stated.counted & rival.figure.counted)
-        has_same_role = stated.is_origin == rival.figure.is_origin
+        has_same_role = (stated.is_origin, stated.is_outcome) == (rival.figure.is_origin, rival.figure.is_outcome)
         return (
             self.likeness(stated, rival) + 0.15 * has_same_digits + 0.1 * counts_the_same - 0.05 * (not has_same_role)
         )
@@ -91,7 +94,11 @@ class Candidates:
         own, theirs = subject_of(stated, self._claim), candidate.subject
         if not own or not theirs:
             return share * (0.7 if own else 1)
-        beside = max(self._overlap(own, theirs), 0.8 * self._overlap(own & clause_of(stated, self._claim), theirs))
+        beside = max(self._overlap(own, theirs), 0.8 * self._overlap(own & self._clauses[stated], theirs))
+        label = passage.terms_of_label
+        # A claim that names a row means one of its cells, unless it gives a percentage that it may have worked out.
+        if label and label <= own and (stated.unit != PERCENT or own & theirs > label or theirs == label):
+            beside = max(beside, 0.5 + 0.5 * self._overlap(theirs, own))
         return 0.6 * beside + 0.4 * share
 
     def _overlap(self, own: frozenset[str], theirs: frozenset[str]) -> float:
@@ -101,10 +108,9 @@ class Candidates:
     def _agreeing_with(self, stated: Figure) -> list[Candidate]:
         found = [candidate for candidate in self.nearby if agrees(stated, candidate.figure)]
         if not stated.is_minor:
-            anywhere = (Candidate(*each) for each in self._corpus.figures_agreeing_with(stated))
-            distant = [each for each in anywhere if self._is_no_coincidence(stated, each)]
-            distant.sort(key=lambda candidate: -len(candidate.passage.terms & self._claim.terms))
-            found += distant[:_MOST_AGREEING]
+            anywhere = [Candidate(*each) for each in self._corpus.figures_agreeing_with(stated)]
+            anywhere.sort(key=lambda candidate: -len(candidate.passage.terms & self._claim.terms))
+            found += islice((each for each in anywhere if self._is_no_coincidence(stated, each)), _MOST_AGREEING)
         return list(dict.fromkeys(found))
 
     def _is_no_coincidence(self, stated: Figure, candidate: Candidate) -> bool:

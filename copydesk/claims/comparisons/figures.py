@@ -8,7 +8,7 @@ from copydesk.claims.comparisons.operands import operands_for
 from copydesk.claims.comparisons.wrong_subject import figure_meant
 from copydesk.claims.figures.agreement import digits_of, is_equal
 from copydesk.claims.figures.arithmetic import can_be_worked_out, speaks_of_arithmetic
-from copydesk.claims.figures.figure import CALENDAR, PERCENT, Figure
+from copydesk.claims.figures.figure import CALENDAR, COUNT, ORDINAL, PERCENT, Figure
 from copydesk.claims.figures.replacement import replacement_for
 from copydesk.models.claims import Difference
 
@@ -30,18 +30,25 @@ def _unmatched(stated: Figure, candidates: Candidates) -> Mismatch | None:
     fitness = candidates.fitness(stated, rival) if rival else 0
     # Some pair of amounts gives nearly any percentage, so the source's own percentage is believed first.
     is_given = stated.unit == PERCENT and fitness >= SURELY_SAME_SUBJECT and not speaks_of_arithmetic(claim.text)
-    if not is_given and _is_derived(stated, candidates):
+    is_small_count = stated.is_minor and stated.unit == COUNT  # Too many sums and differences give one.
+    if not is_given and not is_small_count and _is_derived(stated, candidates):
         return None
     if stated.is_minor:
-        is_one = stated.written_value == 1 and stated.unit not in CALENDAR  # "One" is seldom a count.
-        return (
-            _differing(stated, rival, candidates) if rival and fitness >= SURELY_SAME_SUBJECT and not is_one else None
-        )
+        return _unmatched_small_count(stated, rival if fitness >= SURELY_SAME_SUBJECT else None, candidates)
     if misscaled := _with_another_scale(stated, candidates):
         return _differing(stated, misscaled, candidates, is_sure=True)
     if rival and fitness >= SAME_SUBJECT:
         return _differing(stated, rival, candidates)
     return missing("number", claim, (stated.start, stated.end))
+
+
+def _unmatched_small_count(stated: Figure, rival: Candidate | None, candidates: Candidates) -> Mismatch | None:
+    """The writer may have counted for themselves, so it takes a rival to make a finding."""
+    if stated.written_value == 1 and stated.unit not in CALENDAR:  # "One" is seldom a count.
+        return None
+    if rival:
+        return _differing(stated, rival, candidates)
+    return None if stated.unit == ORDINAL or candidates.comparison.claim.kind == "heading" else Mismatch()
 
 
 def _misplaced(stated: Figure, candidates: Candidates) -> Mismatch | None:

@@ -15,6 +15,7 @@ _CLOSE_WORDING = 0.5  # With this share of the claim's wording, a passage is tak
 _LOOSE_WORDING = 0.3
 _NATIONALITY = re.compile(r"(?<=\w{4})(?:i?an|ese|ish|n|i)s?$")
 _BOUNDARY = frozenset("，的在于与和及由从向对到是")
+_WELL_KNOWN = frozenset(("UK", "US", "USA", "EU", "UN"))  # A source may name a city or a member in their place.
 _REACH = 30
 _POINTING_WORDS = re.compile("[的了该本这那全各我贵此个家所座些每某其在和与及等，、]")
 
@@ -60,6 +61,8 @@ def _mismatch_of(name: Name, comparison: Comparison) -> Mismatch | None:
     if name.opens_sentence:
         unknown = [word for word in unknown if word != name.words[0] or not word[1:].islower()]
     is_a_label = bool(re.match(r"\s*[:：]", claim.between(name.end, name.end + 4)))
+    if 2 * len(unknown) < len(name.words):  # A fuller form of a name that a source has.
+        return None
     if not unknown or is_a_label or (name.kind == "person" and not _is_a_whole_name(name, claim)):
         return None
     # One word may be common knowledge, such as a nationality, so it needs a closer passage to be worth a finding.
@@ -80,12 +83,16 @@ def _unknown_words(name: Name, corpus: Corpus) -> list[str]:
         has_it = corpus.has_wording(name.text) or (name.kind == "person" and corpus.has_wording(name.text[:2] + "说"))
         return [] if has_it else [name.text]
     unknown = [word for word in name.words if not _is_known(word, corpus)]
+    if unknown and len(name.text) > 5 and corpus.has_wording(name.text):  # Only the spaces differ.
+        return []
     initials = "".join(word[0] for word in name.words)
     return [] if len(initials) > 1 and corpus.count(initials.lower()) else unknown
 
 
 def _is_known(word: str, corpus: Corpus) -> bool:
     if word.isalpha() and (not term_for(word) or corpus.count(term_for(word))):
+        return True
+    if word in _WELL_KNOWN:
         return True
     if word.isupper() and word.isalpha() and corpus.has_initials(word):
         return True
@@ -98,7 +105,7 @@ def _rival_of(name: Name, comparison: Comparison, is_known: bool) -> tuple[Name,
     """The name that the source has in the same place, and whether that is beyond doubt."""
     claim = comparison.claim
     for passage in comparison.nearest[:2]:
-        share = comparison.share_in(passage, without=terms_of(name.text))
+        share = comparison.share_in(*comparison.corpus.around(passage, 0, 1), without=terms_of(name.text))
         if share < (_CLOSE_WORDING if is_known else _LOOSE_WORDING) or (is_known and passage.cells):
             continue
         for other in passage.names:
@@ -110,7 +117,10 @@ def _rival_of(name: Name, comparison: Comparison, is_known: bool) -> tuple[Name,
             if is_known:
                 is_rival = sides == 2 and share >= 0.7 and _is_a_name_in(name, comparison.corpus)
             else:
-                is_rival = shares_a_word or (sides >= 1 and is_surely_a_name and not _may_be_a_word(other))
+                is_alike = sides == 2 or (
+                    sides == 1 and share >= _CLOSE_WORDING and abs(len(name.words) - len(other.words)) <= 1
+                )
+                is_rival = shares_a_word or (is_alike and is_surely_a_name and _is_a_name_in(other, comparison.corpus))
             if is_rival:
                 return other, passage, share >= _CLOSE_WORDING and sides + shares_a_word >= 2
     return None

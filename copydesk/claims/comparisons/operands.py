@@ -20,8 +20,8 @@ def operands_for(stated: Figure, candidates: Candidates) -> list[list[Figure]]:
     pooled = [figure for passage in best for figure in passage.figures]
     if stated.unit != PERCENT or len(digits_of(stated)) > 2 or len(pooled) <= _FEW_FIGURES:
         groups.append(pooled)
-    if best and not best[0].cells:
-        groups.append([figure for passage in comparison.corpus.around(best[0]) for figure in passage.figures])
+    for sentence in (passage for passage in best[:2] if not passage.cells):
+        groups.append([figure for passage in comparison.corpus.around(sentence) for figure in passage.figures])
     if row := next((passage for passage in [*best, *comparison.nearest] if passage.kind == "row"), None):
         groups += _columns_of(row, best, comparison.corpus)
     return groups

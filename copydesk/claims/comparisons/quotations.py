@@ -47,7 +47,9 @@ class QuotationComparison:
             spans = [(0, len(re.split(r"\s—\s?[A-Z]|——", claim.text)[0]))]
         for start, end in spans:
             quoted = claim.text[start:end]
-            if length_of(quoted) >= (_SHORTEST_IN_CHINESE if is_chinese(quoted) else _SHORTEST):
+            if length_of(quoted) >= (_SHORTEST_IN_CHINESE if is_chinese(quoted) else _SHORTEST) and not _is_a_title(
+                quoted
+            ):
                 yield claim.start + start, claim.start + end
 
     def _is_speech(self) -> bool:
@@ -91,6 +93,11 @@ class QuotationComparison:
         is_usable = is_whole and not re.search('["“”「」]', said) and not _LEFT_OUT.search(self._claim.between(*span))
         replacement = said if is_usable else None
         return differing("quotation", self._claim, place, passage, mark, replacement=replacement, contradicts=False)
+
+
+def _is_a_title(quoted: str) -> bool:
+    """The title of a work has a capital on each long word. It is compared as a name."""
+    return not is_chinese(quoted) and not re.search(r"\b[a-z]{4}", quoted) and len(re.findall("[A-Z]", quoted)) > 2
 
 
 def _tokens(passage: Passage, span: Span) -> list[tuple[str, Span]]:

@@ -7,8 +7,8 @@ from copydesk.claims.comparisons.comparison import Comparison, Mismatch, differi
 from copydesk.claims.figures.figure import CALENDAR, Figure
 from copydesk.claims.passages import Passage
 from copydesk.claims.text.clauses import Clause
-from copydesk.claims.text.opposites import IMPLIED_NEGATION, NEGATION, RISE_AND_FALL, Pole
-from copydesk.claims.text.terms import terms_of
+from copydesk.claims.text.opposites import IMPLIED_NEGATION, NEGATION, NEGATIVE_PREFIX, RISE_AND_FALL, Pole
+from copydesk.claims.text.terms import term_for, terms_of
 from copydesk.editorial.places import Span
 
 _SAME_STATEMENT = 0.55
@@ -51,7 +51,7 @@ def reversed_clauses(comparison: Comparison) -> Iterator[Mismatch]:
             (likeness, clause, passage), (span, mark) = alike[0], places[0]
             is_sure = likeness >= _SURELY_SAME_STATEMENT and len(ours.terms & clause.terms) >= 3
             yield differing("negation", claim, span, passage, mark, replacement=None, contradicts=is_sure)
-        elif _is_in_doubt(ours, comparison):
+        elif claim.kind != "heading" and _is_in_doubt(ours, comparison):
             yield Mismatch()
 
 
@@ -69,8 +69,17 @@ def _opposition(ours: Clause, claim: Passage, theirs: Clause, passage: Passage) 
     if not negation or (ours.negation and theirs.negation):
         return opposed
     denying, affirming, affirmed_in = (ours, theirs, passage) if ours.negation else (theirs, ours, claim)
-    denied = terms_of(denying.text[negation.end() :])[:2]
-    if opposed or IMPLIED_NEGATION.search(affirming.text) or not set(denied).intersection(terms_of(affirming.text)):
+    if opposed or IMPLIED_NEGATION.search(affirming.text):
+        return None
+    # Both must speak of the same thing before the negation, and say the same of it afterwards.
+    subject, denied = terms_of(denying.text[: negation.start()]), terms_of(denying.text[negation.end() :])
+    is_same_subject = not affirmed_in.terms.isdisjoint(subject) if subject else denying is ours
+    affirmed = set(terms_of(affirming.text))
+    if (
+        not is_same_subject
+        or affirmed.isdisjoint(denied[:2])
+        or 2 * len(affirmed.intersection(denied)) < len(set(denied))
+    ):
         return None
     if NEGATION.search(affirmed_in.between(affirming.start - 40, affirming.start)):
         return None  # The negation may reach over from the clause before, as in "does not cover fire and theft".
@@ -94,7 +103,18 @@ def _opposite_of(pole: Pole, others: list[Pole]) -> Pole | None:
 def _is_in_doubt(ours: Clause, comparison: Comparison) -> bool:
     """Whether the clause denies or opposes where nothing in the nearest passages does. That is no match."""
     theirs = [clause for passage in comparison.nearest[:3] for clause in passage.clauses]
-    if ours.negation and not any(clause.negation for clause in theirs):
-        return True
-    their_poles = [pole for clause in theirs for pole in clause.poles]
-    return any(_opposite_of(pole, their_poles) for pole in ours.poles)
+    related = [clause for clause in theirs if clause.terms & ours.terms]
+    if ours.negation:
+        is_implied = any(IMPLIED_NEGATION.search(clause.text) for clause in related)
+        has_opposite = any(_opposite_of(pole, clause.poles) for pole in ours.poles for clause in theirs)
+        return not (is_implied or has_opposite or any(clause.negation for clause in theirs))
+    their_poles = [pole for clause in related for pole in clause.poles]
+    for pole in ours.poles:
+        is_new = not any(map(comparison.corpus.count, terms_of(ours.text[pole.start : pole.end])))
+        if is_new and _opposite_of(pole, their_poles):
+            return True
+    # As "unnecessary" is for a source that has only "necessary".
+    return any(
+        not comparison.corpus.count(term_for(word[0])) and any(term_for(word[1]) in each.terms for each in theirs)
+        for word in NEGATIVE_PREFIX.finditer(ours.text)
+    )

@@ -90,6 +90,8 @@ def _are_one_statement(earlier: Figure, later: Figure, sentence: Passage) -> boo
     gap = sentence.between(earlier.end, later.start)
     if len(gap.strip()) <= 3 and earlier.unit in CALENDAR and "," not in gap:
         return True
+    if gap.strip() in ("to", "至", "到"):  # As in "fell by £1.2m to £7.4m".
+        return True
     is_change = (earlier.is_origin and _LEADS_TO.search(gap)) or (later.is_origin and _COMES_FROM.search(gap))
     return bool(is_change) and not later.begins_range and len(set(terms_of(gap)) - SAYS_NOTHING) <= 3
 

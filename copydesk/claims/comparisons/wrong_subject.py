@@ -22,6 +22,10 @@ def figure_meant(stated: Figure, candidates: Candidates) -> Candidate | None:
     if comparison.is_translated or (stated.is_minor and not stated.counted):
         return None
     rivals = [rival for rival in candidates.rivals(stated) if rival.figure.unit == agreeing[0].figure.unit]
+    if agreeing[0].passage.cells:  # Of two cells that are as likely, the one in the same column or row was meant.
+        rivals.sort(
+            key=lambda rival: (-round(candidates.fitness(stated, rival), 2), -len(rival.subject & agreeing[0].subject))
+        )
     for rival in rivals[:_MOST_RIVALS]:
         is_alike = candidates.likeness(stated, rival) >= SAME_SUBJECT
         if is_alike and all(_is_meant_instead(stated, rival, each, candidates) for each in agreeing):

@@ -1,6 +1,7 @@
 """Whether a figure in a draft is a fair way to state a figure in a source."""
 
 import math
+from functools import lru_cache
 
 from copydesk.claims.figures.figure import CALENDAR, COUNT, DATE, ORDINAL, PERCENT, POINTS, QUARTER, TIMES, YEAR, Figure
 from copydesk.claims.figures.units import DAYS, MONTHS
@@ -16,6 +17,8 @@ def agrees(stated: Figure, known: Figure) -> bool:
         return _is_the_same_time(stated, known)
     if {stated.hedge, known.hedge} in _OPPOSITE_HEDGES:
         return False
+    if stated.unit == known.unit and stated.alternative is None and known.alternative is None:
+        return fits(stated, known.value)
     if stated.unit != known.unit and _is_bare(stated, known):
         return is_equal(stated.written_value, known.written_value) or (
             stated.unit != ORDINAL and not stated.is_minor and fits(stated, known.written_value * stated.factor)
@@ -29,6 +32,8 @@ def fits(stated: Figure, value: float) -> bool:
     """Whether the figure, with its rounding and its hedge, covers a value in the same unit."""
     if is_equal(stated.value, value):
         return True
+    if not stated.value / 2 <= value <= stated.value * 2:
+        return False
     excess, step = value - stated.value, round_step_of(stated)
     near = min(_MOST_APPROXIMATION * stated.value, max(step, 0.02 * stated.value))
     match stated.hedge:
@@ -55,15 +60,21 @@ def is_equal(one: float, other: float) -> bool:
 
 def digits_of(figure: Figure) -> str:
     """Its significant digits, which are the same for 1280万, 12.8 million and 1,280 million."""
-    return f"{figure.written_value:.11e}".partition("e")[0].replace(".", "").rstrip("0")
+    return _in_scientific_form(figure.written_value)[0]
+
+
+@lru_cache(maxsize=4096)
+def _in_scientific_form(value: float) -> tuple[str, int]:
+    digits, _, exponent = f"{value:.11e}".partition("e")
+    return digits.replace(".", "").rstrip("0"), int(exponent)
 
 
 def round_step_of(figure: Figure) -> float:
     """What its last digit other than zero is worth: 100 for 13,500."""
     if figure.value <= 0 or _is_a_fraction(figure) or figure.step < figure.factor:
         return figure.step
-    exponent = int(f"{figure.written_value:.11e}".partition("e")[2])
-    return max(figure.step, 10.0 ** (exponent - len(digits_of(figure)) + 1) * figure.factor)
+    digits, exponent = _in_scientific_form(figure.written_value)
+    return max(figure.step, 10.0 ** (exponent - len(digits) + 1) * figure.factor)
 
 
 def _is_a_fraction(figure: Figure) -> bool:

@@ -27,18 +27,22 @@ _MIXED = r"\d{1,4}亿\d{1,4}(?=万)|\d{1,4}万\d{1,4}千?(?![\d.,])"
 _NUMERAL = any_of(ENGLISH_NUMERALS)
 _UNDER_100 = rf"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty[\s-](?={_NUMERAL}))?{_NUMERAL}"
 _POWER = r"(?:hundred|thousand|million|billion)"
-_WORDS = (
-    rf"(?:{_UNDER_100}|a(?= {_POWER}))(?:(?:\s{_POWER}){{1,2}}(?: and)?\s{_UNDER_100}){{0,4}}(?:\shundred(?= {_POWER}))?"
-    rf"|(?:half )?a dozen|half an?(?= (?:{_POWER}|hour|year))|a(?= (?:decade|year|month|week)\b)"
-)
-_CHINESE = r"[一二两三四五六七八九十百千万][零一二两三四五六七八九十百千万亿]{0,14}(?:点[零一二三四五六七八九]{1,4})?|半(?=年|个?小时)"
+# The last power is left for `_add_scale` to read, as it is after digits.
+_WORDS = rf"(?:{_UNDER_100}|a(?= {_POWER}))(?:(?:\s{_POWER}){{1,2}}(?: and)?\s{_UNDER_100}){{0,4}}"
+_PHRASES = rf"(?:half )?a dozen|half an?(?= (?:{_POWER}|hour|year))|a(?= decade\b)"
+_CHINESE_DIGIT = "一二两三四五六七八九"
+_CHINESE = rf"[{_CHINESE_DIGIT}十百千万][零{_CHINESE_DIGIT}十百千万亿]{{0,14}}(?:点[零{_CHINESE_DIGIT}]{{1,4}})?"
 _NUMBER = re.compile(
-    rf"(?<![\d.])(?P<digits>{_MIXED}|{_DIGITS})(?P<rest>(?:\.?\d)*+)|(?<![a-z])(?P<ordinal>{any_of(ORDINAL_WORDS)})"
-    rf"|(?<![a-z])(?P<words>{_WORDS})|(?<![\d数几])(?P<chinese>{_CHINESE})|(?<=[a-z]\.)(?P<after_a_stop>\d{{1,18}})",
+    rf"(?=[\d{_CHINESE_DIGIT}十百千万半]|\b[aefhnostz])"  # Most places fail this, which is quick.
+    rf"(?:(?<!\d)(?<!\d\.)(?P<digits>{_MIXED}|{_DIGITS})(?P<rest>(?:\.?\d)*+)"
+    rf"|(?P<ordinal>{any_of(ORDINAL_WORDS)})"
+    rf"|(?P<words>{_WORDS}(?:\shundred(?= {_POWER}))?|{_PHRASES})"
+    rf"|(?<![\d数几])(?P<chinese>{_CHINESE}|半(?=年|个?小时)))",
     re.IGNORECASE | re.ASCII,
 )
 _FLAGS = re.IGNORECASE | re.ASCII
 _SIGN = re.compile(rf"(?:(?<![a-z])|(?![a-z]))({any_of(CURRENCY_SIGNS)}|rmb|usd)\s{{0,2}}$", _FLAGS)
+_SIGNS = tuple(CURRENCY_SIGNS)
 _AND_A_HALF = re.compile(r"[ -]and[ -]a[ -]half")
 _SCALE = re.compile(rf"[\s-]{{0,3}}(?P<more>[多余])?(?!千[米克瓦卡]|百分)(?P<scale>{any_of(SCALES)})", _FLAGS)
 _SCALE_OF_MONEY = re.compile(rf"(?P<more>)(?P<scale>{any_of(SCALES_OF_MONEY)})", _FLAGS)
@@ -47,7 +51,8 @@ _UNIT = re.compile(rf"(?P<more>个?[多余])?(?P<suffix>[\s-]{{0,3}}(?P<unit>{an
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
 _MEASURE_WORD = re.compile(rf"\s{{0,2}}(?P<more>[多余])?(?P<measure>[{MEASURE_WORDS}])(?P<noun>[{CJK}]{{0,4}})")
 _NEXT_WORDS = re.compile(r"(?:\+|-plus)?((?:[\s-]{1,3}[A-Za-z]++){1,3})")
-_NUMBERED_THING = re.compile(r"(?:\b(?:step|figure|fig\.|table|part|tip|chapter|section|top|no\.) ?|[#图表])$", _FLAGS)
+_NUMBERED_THINGS = ("step", "figure", "fig.", "table", "part", "tip", "chapter", "section", "top", "no.")
+_NAME_BEFORE = re.compile(r"(?<=[A-Za-z])(?<!FY)|(?<=[A-Z]{2}-)|(?<=\d_)")
 _BEFORE_A_YEAR = re.compile(r"\b(?:in|the|its|their|his|her|an?|since|by|for|from|of|and|fiscal|FY)\s*$", _FLAGS)
 _PEOPLE = frozenset(("人", "名", "位"))
 
@@ -80,14 +85,15 @@ def _amount(found: re.Match[str], text: str) -> Figure | None:
     before = text[max(found.start() - 10, 0) : found.start()]
     if found["ordinal"]:
         return Figure(*found.span(), found[0], ORDINAL_WORDS.index(found[0].lower()) + 1, ORDINAL, is_minor=True)
-    sign = _SIGN.search(before)
-    if found["rest"] or (not sign and found["digits"] and _is_part_of_a_name(before)):
+    sign = _SIGN.search(before) if before.rstrip().lower().endswith(_SIGNS) else None
+    # The digits of 3.11.2 are a version, and those of H6 and COVID-19 are compared as parts of names.
+    if found["rest"] or (not sign and found["digits"] and _NAME_BEFORE.match(text, found.start())):
         return None
     value, step = value_of_numeral(found[0])
     figure = Figure(*found.span(), found[0], value, step=step)
     if ending := _ORDINAL_ENDING.match(text, figure.end):
         figure.end = ending.end()
-    if ending or before.endswith("第") or _NUMBERED_THING.search(before):
+    if ending or before.endswith(("第", "#")) or _last_word_of(before) in _NUMBERED_THINGS:
         figure.unit, figure.is_minor = ORDINAL, value <= 10 or not ending
         figure.counted = _counted_after(figure, text)
         return figure
@@ -107,9 +113,8 @@ def _amount(found: re.Match[str], text: str) -> Figure | None:
     return figure
 
 
-def _is_part_of_a_name(before: str) -> bool:
-    """As in H6, COVID-19 and iOS17. Names are compared as names."""
-    return bool(re.search(r"(?:[A-Za-z]|[A-Z]{2}-|\d_)$", before)) and not before.endswith("FY")
+def _last_word_of(text: str) -> str:
+    return text.lower().rstrip().rpartition(" ")[2]
 
 
 def _add_scale(figure: Figure, text: str) -> None:

@@ -25,6 +25,7 @@ class Figure:
     counted: frozenset[str] = frozenset()  # The terms for what it counts, such as "farm" in "40 small farms".
     is_minor: bool = False  # Like "three reasons", it may be the writer's own count, which no source need have.
     is_origin: bool = False  # It begins a range or a change: "from 10 to 12".
+    is_outcome: bool = False  # It is what something rose or fell to, and not by.
     begins_range: bool = False  # As in "10–12".
     day: float | None = None  # For a year, the date that it is part of.
     # How it was written, so that another value can be written in the same way.

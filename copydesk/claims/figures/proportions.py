@@ -13,17 +13,17 @@ _MULTIPLES |= {"翻倍": 2, "翻番": 2, "翻一番": 2, "翻了一番": 2, "翻
 _SMALL = "one|two|three|four|five|six|seven|eight|nine"
 _DIGIT = "[一二两三四五六七八九]"
 _CHINESE = r"(?:[零一二两三四五六七八九十百]{1,6}(?:点[零一二三四五六七八九]{1,3})?|\d{1,6}(?:\.\d{1,4})?)"
+# Most sentences have none of these, and this search is much quicker than all the patterns.
 _HINT = re.compile(
-    r"[分成折半翻½¼¾]|\d/\d|third|quarter|fourth|fifth|sixth|seventh|eighth|tenth|hal[fv]|twice|[ui][bp]l|ebl"
-    rf"|(?:{_SMALL}|\d)[ -](?:in|out)\b",
-    re.IGNORECASE,
+    r"[成折半翻]|分之|\d/\d|third|quarter|fourth|fifth|sixth|seventh|eighth|tenth|hal[fv]|twice|doubl|tripl|trebl|drupl"
+    r"|[eorxnt\d][ -](?:in|out of)[ -](?:every|t[whe]|f[oi]|s[ie]|eight|nine|\d\d?\b)"
 )
 
 
 def proportions_in(text: str) -> tuple[list[Figure], str]:
     """Returns the figures, and the text with them blanked out."""
     figures: list[Figure] = []
-    if not _HINT.search(text):
+    if not _HINT.search(text.lower()):
         return figures, text
     for pattern, read in _READERS:
         for found in list(pattern.finditer(text)):

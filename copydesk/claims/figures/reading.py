@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 from copydesk.claims.figures.amounts import amounts_in
@@ -16,11 +15,10 @@ from copydesk.claims.text.tables import Cell
 _RANGE_MARK = re.compile(r"\s?[-–—~～至到]\s?|\s(?:to|and|or)\s")
 _CONTINUES = re.compile(r"\b(?:and|or|to|from|with|against|than|versus)\b")
 _PLAIN_NUMBER = re.compile(r"\s*+[-+]?(\d{1,15}(?:\.(\d{1,12}))?)\s*+")
+_MAY_BE_A_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _ABOUT_YEARS = re.compile(r"year|date|since|founded|opened|built|period|年|时间|日期", re.IGNORECASE)
 _ROW_NUMBERS = ("#", "no", "no.", "序号", "step", "rank", "排名")
 _INCREASE_BY = ("增长", "增加", "增长了", "增加了", "提高", "提高了", "上涨", "上涨了", "提升", "提升了")
-
-_unit_named_in = lru_cache(maxsize=1024)(unit_named_in)  # Each row of a table asks about the same headers.
 
 
 def figures_in(text: str, offset: int = 0) -> list[Figure]:
@@ -51,25 +49,32 @@ def figures_in_row(cells: Sequence[Cell], caption: str) -> list[Figure]:
     label, first_header = cells[0].text.strip()[:120], cells[0].header
     for column, cell in enumerate(cells):
         for figure in _figures_in_cell(cell):
-            is_a_label = column == 0 or not cell.header or _ABOUT_YEARS.search(cell.header)
-            if figure.unit == YEAR and figure.text == cell.text.strip() and not is_a_label:
+            is_alone = figure.text == cell.text.strip()
+            if figure.unit == YEAR and is_alone and column and cell.header and not _ABOUT_YEARS.search(cell.header):
                 figure.unit = COUNT
             if cell.header.lower() in _ROW_NUMBERS:
                 figure.unit, figure.is_minor = ORDINAL, True
             elif figure.unit not in CALENDAR and not figure.counted:
-                figure.is_minor = figure.is_minor and figure.text != cell.text.strip()
-                named = (_unit_named_in(text) for text in (cell.header, label, first_header, caption) if text)
-                _apply_header(figure, *next((each for each in named if each != (Unit(), 1)), (Unit(), 1)))
+                figure.is_minor = figure.is_minor and not is_alone
+                _apply_header(figure, *_first_unit_in(cell.header, label, first_header, caption))
             figures.append(figure)
     return figures
 
 
 def _figures_in_cell(cell: Cell) -> list[Figure]:
     # Most cells of a large table are a bare number, which needs none of the patterns.
-    if (plain := _PLAIN_NUMBER.fullmatch(cell.text)) and len(plain[1]) != 4:
+    if (plain := _PLAIN_NUMBER.fullmatch(cell.text)) and not _MAY_BE_A_YEAR.fullmatch(plain[1]):
         start, step = cell.start + plain.start(1), 10.0 ** -len(plain[2] or "")
         return [Figure(start, start + len(plain[1]), plain[1], float(plain[1]), step=step)]
     return figures_in(cell.text, cell.start)
+
+
+def _first_unit_in(*headers: str) -> tuple[Unit, float]:
+    for header in headers:
+        unit, scale = unit_named_in(header)
+        if unit.base != COUNT or scale != 1:
+            return unit, scale
+    return Unit(), 1
 
 
 def _apply_header(figure: Figure, unit: Unit, scale: float) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from copydesk.claims.figures.figure import COUNT, PERCENT, POINTS, TIMES
 from copydesk.claims.text.terms import any_of
@@ -113,6 +114,7 @@ _HEADER_TOKEN = re.compile(
 _UNIT_PART = re.compile(r"[(（]([^()（）]{1,30})[)）]|(?:单位[:：]|, |/|_|\bin )([^()（）]{1,20})$")
 
 
+@lru_cache(maxsize=1024)  # Each row of a table asks about the same headers.
 def unit_named_in(header: str) -> tuple[Unit, float]:
     """The unit and the scale in a header such as `Revenue ($m)`, `产量（万吨）` or `share_pct`."""
     parts = [found[1] or found[2] for found in _UNIT_PART.finditer(header)]

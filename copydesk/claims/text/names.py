@@ -13,12 +13,13 @@ from copydesk.claims.text.terms import FUNCTION_WORDS, any_of
 _TITLES = """
     mr mrs ms miss dr prof professor sir dame lord lady president chairman chairwoman chair chief executive officer
     director manager minister secretary mayor governor senator ceo cfo coo cto vp vice managing general senior
+    bachelor master doctor king queen prince princess duke duchess captain
 """
 _COMMON_ABBREVIATIONS = "ai tv ok usd eur gbp rmb cny fy am pm gdp faq pdf url yoy inc ltd co corp llc plc jr sr"
 _DATES = [form.lower() for name in (*MONTH_NAMES, *WEEKDAY_NAMES) for form in (name, name[:3], f"{name}s")]
 _NOT_NAMES = FUNCTION_WORDS.union(_TITLES.split(), _COMMON_ABBREVIATIONS.split(), _DATES, ["sept"]) - {"sun"}
 _CAPITALISED = regex.compile(
-    r"(?<![\p{Latin}\d'’°])(?:\p{Lu}(?:\.\p{Lu})+\.?|\p{Ll}?\p{Lu}[\p{Latin}\d]{0,30}+(?:['’]\p{Lu}\p{Ll}+)?)"
+    r"(?<![\p{Latin}\d'’°]|\b\p{Ll}+-)(?:\p{Lu}(?:\.\p{Lu})+\.?|\p{Ll}?\p{Lu}[\p{Latin}\d]{0,30}+(?:['’]\p{Lu}\p{Ll}+)?)"
 )
 _JOINING = re.compile(r"[ -]| (?:[A-Z]\.|de|van|von|al|bin|&) ")
 _OPENS_A_SENTENCE = re.compile(r"(?:^|[.!?:“\"‘(\[|—–])\W*$")
@@ -87,6 +88,8 @@ def _latin_names(text: str) -> list[tuple[int, int, str]]:
         word = found[0]
         is_an_acronym = word in ("US", "WHO", "IT")
         if len(word) < 2 or (word.lower() in _NOT_NAMES and not is_an_acronym) or re.fullmatch(r"(?:[QH]|FY)\d+", word):
+            continue
+        if text.endswith(("Bachelor of ", "Master of ", "Doctor of "), 0, found.start()):
             continue
         if spans and _JOINING.fullmatch(text, spans[-1][1], found.start()):
             spans[-1] = spans[-1][0], found.end(), "latin"

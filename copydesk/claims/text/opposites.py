@@ -9,14 +9,15 @@ from copydesk.claims.text.terms import any_of, stem_of
 
 NEGATION = re.compile(
     r"(?i:\b(?:not(?! only| just| least| until)|no(?!\.| (?:more|less|fewer|later) than| doubt| matter)|never|cannot"
-    r"|neither|nor|none|without|unable|fail(?:s|ed|ing)? to|refus(?:es|ed) to|den(?:y|ies|ied))\b|n['’]t\b)"
+    r"|neither|nor|none|without|except|unable|fail(?:s|ed|ing)? to|refus(?:es|ed) to|den(?:y|ies|ied))\b|n['’]t\b)"
     r"|没有?|并非|无法|无需|尚未|从未|并未|未(?![来成])|否认|拒绝"
-    r"|不(?![仅但断少同过错久管论止到足超低高等良])"
+    r"|不(?![仅但断少同过错久管论止到足超低高等良愧禁妨得])"
 )
+NEGATIVE_PREFIX = re.compile(r"\b(?:un|in|im|ir|dis|mis|non-?)([a-z]{4,})")
 # These deny without a negation, so "not" in a claim may be a fair way to put them.
 IMPLIED_NEGATION = re.compile(
     r"(?i:\b(?:un[a-z]{4,}(?:ed|ble|ly|ary)|non|lack\w*|free|avoid\w*|prevent\w*|rul\w+ out|yet to|instead|rather than"
-    r"|declin\w+ to|reject\w*|ban\w*|except|hardly|few|little|zero|stop\w*|impossible|nothing|nobody|\w+less)\b)"
+    r"|declin\w+ to|reject\w*|ban(?:s|ned)?|prohibit\w*|forbid\w*|except|hardly|few|little|zero|stop\w*|impossible|nothing|nobody|\w+less)\b)"
     r"|[无非免禁难勿别缺欠不未]"
 )
 
@@ -35,7 +36,7 @@ _OPPOSITES = """
     before 之前 提前 / after 之后 推迟;
     profit 盈利 / loss 亏损;
     win won victory 获胜 / lose lost 落败;
-    approve accept agree support 批准 同意 支持 赞成 / reject oppose disagree 否决 反对 驳回;
+    approve accept agree 批准 同意 支持 赞成 / reject oppose disagree 否决 反对 驳回;
     allow permit 允许 / ban forbid prohibit 禁止;
     open 开业 开放 开启 / close shut 关闭 停业;
     success succeed successful 成功 / failure unsuccessful 失败;

@@ -57,6 +57,7 @@ _SAME_MEANING = """
 """
 _SAME_IN_CHINESE = {"营业收入": "营收", "增加": "增长", "上升": "增长", "上涨": "增长", "减少": "下降", "下滑": "下降"}
 _VARIANT_IN_CHINESE = re.compile("|".join(_SAME_IN_CHINESE))
+_ASCII_WORD = re.compile("[A-Za-z]{2,40}")
 _WORD_OR_RUN = re.compile(rf"({LETTER}{{2,40}})|([{CJK}]+)")
 _SPACE_IN_CHINESE = re.compile(rf"(?<=[{CJK}])\s++(?=[{CJK}])")
 _CJK_RUN = re.compile(f"[{CJK}]+")
@@ -65,6 +66,8 @@ _WORD = re.compile(f"{LETTER}+")
 
 def terms_of(text: str) -> list[str]:
     """In order, without function words and numbers."""
+    if text.isascii():
+        return [term for term in map(term_for, _ASCII_WORD.findall(text)) if term]
     terms: list[str] = []
     for word, run in _WORD_OR_RUN.findall(_SPACE_IN_CHINESE.sub("", text)):
         if run:
@@ -86,7 +89,7 @@ def term_for(word: str) -> str:
 
 def is_chinese(text: str) -> bool:
     """Whether it is mostly in a script without spaces. Names in Latin letters do not make a sentence English."""
-    characters = sum(map(len, _CJK_RUN.findall(text)))
+    characters = 0 if text.isascii() else sum(map(len, _CJK_RUN.findall(text)))
     return characters > 0 and characters >= len(_WORD.findall(text))
 
 
