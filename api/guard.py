@@ -1,6 +1,7 @@
 """What is refused before any route: a stranger at a desk with no users, and a body that is too large."""
 
 import asyncio
+import re
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -13,7 +14,7 @@ from copydesk.common import limits
 from copydesk.common.addresses import is_loopback
 from copydesk.errors import DeskError, Forbidden, TooLarge
 
-UPLOAD_PATH = "/new"
+_UPLOAD_PATH = re.compile(r"/new|/runs/[^/]+/sources")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -31,8 +32,9 @@ class Guard:
                 fix = "add a user with `copydesk user add` to serve others"
                 raise Forbidden("loopback_only", f"This desk has no users, so it refuses {stranger}; {fix}.")
             # An upload has a limit of its own, and is read only once its sender is known.
-            is_upload = (request.method, scope["path"]) == ("POST", UPLOAD_PATH)
-            unread: list[Message] = [] if is_upload else [{"type": "http.request", "body": await _body_of(request)}]
+            unread: list[Message] = []
+            if not is_upload(request):
+                unread.append({"type": "http.request", "body": await _body_of(request)})
         except DeskError as error:
             return await problem_of(error)(scope, receive, send)
         except ClientDisconnect:
@@ -42,6 +44,11 @@ class Guard:
             return unread.pop() if unread else await receive()
 
         return await self._app(scope, replay, send)
+
+
+def is_upload(request: Request) -> bool:
+    """Whether it is one of the pages' forms that take files."""
+    return request.method == "POST" and _UPLOAD_PATH.fullmatch(request.scope["path"]) is not None
 
 
 def _why_foreign(request: Request) -> str | None:

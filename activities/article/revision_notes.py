@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from copydesk.claims.attention import CHECKS_OF_CLAIMS
 from copydesk.common.text import excerpt, one_line
 from copydesk.gate.answers import findings_named
 from copydesk.models.claims import LONGEST_QUOTE, Claim
@@ -58,7 +59,7 @@ def _note_on(found: Finding, stated: list[Claim]) -> Note:
     if (claim := _claim_at(found.places, stated)) and claim.evidence:
         nearest = claim.evidence[0]
         text += f' The nearest passage, in source {nearest.source}: "{one_line(nearest.quote)}"'
-    if found.check in ("claim", "number", "name", "quotation"):
+    if found.check in CHECKS_OF_CLAIMS:
         text += " Say only what the sources say, or leave it out."
     return Note(text, excerpt(found.quote, LONGEST_QUOTE) if found.quote else None)
 

@@ -40,6 +40,8 @@ _COMPLETE = {
     "no_dismissal_reason": N_("Say why the finding needs no change. The audit keeps your reason."),
     "unknown_finding": N_("That finding is no longer there. Look at the findings as they are now."),
     "no_replacement": N_("There is no replacement to take. Edit the text, or have the model mend it."),
+    "overlapping_findings": N_("Two of these would replace the same words. Take them one at a time."),
+    "known_source": N_("The run has this source already."),
     "unknown_version": N_("This run has no such version."),
     "bad_selection": N_("That passage cannot be revised by itself. Select another, or revise the whole article."),
     "no_open_gate": N_("The run no longer waits for a decision, so this did not count."),

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
-from api.guard import UPLOAD_PATH
+from api.guard import is_upload
 from api.web.visit import Visit
 from copydesk.common import limits
 from copydesk.errors import DeskError, Invalid, NotFound, Unauthenticated, describe_invalid
@@ -69,9 +69,7 @@ async def _anyone(request: Request) -> Visit:
     """Its form is read, and is still to be checked."""
     visit: Visit = request.state.visit
     if request.method == "POST":
-        await visit.read_form(
-            limits.UPLOAD_BYTES if request.scope["path"] == UPLOAD_PATH else limits.REQUEST_BODY_BYTES
-        )
+        await visit.read_form(limits.UPLOAD_BYTES if is_upload(request) else limits.REQUEST_BODY_BYTES)
     return visit
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from api.web.draft_html import in_reading_order
 from api.web.marks import Mark
-from copydesk.claims.attention import needing_attention
+from copydesk.claims.attention import CHECKS_OF_CLAIMS, needing_attention
 from copydesk.common.text import fingerprint
 from copydesk.editorial.places import placed
 from copydesk.models.claims import Claim, ClaimCounts
@@ -15,8 +15,6 @@ from copydesk.models.views import Finding
 
 # The page holds the passages of each claim that it marks, so that choosing one asks nothing of the desk.
 _MOST_CLAIMS = 1000
-# A finding of these checks says how a claim differs from its sources, so it is shown as part of that claim.
-_CHECKS_OF_CLAIMS = ("claim", "number", "name", "quotation", "citation")
 _WORST_FIRST = ("contradicted", "unsupported", "supported")
 
 
@@ -32,7 +30,7 @@ class ListedFinding:
 
     @property
     def is_part_of_its_claim(self) -> bool:
-        return self.claim is not None and self.finding.check in _CHECKS_OF_CLAIMS
+        return self.claim is not None and self.finding.check in CHECKS_OF_CLAIMS
 
     @property
     def card(self) -> str:
@@ -77,7 +75,7 @@ class Review:
     def _listed(self, number: int, found: Finding) -> ListedFinding:
         claims = {marked.number: marked for place in found.places if (marked := self._claim_at(place))}
         listed = ListedFinding(number, found, self._claim_at(found.places[0]) if found.places else None)
-        if found.check in _CHECKS_OF_CLAIMS:
+        if found.check in CHECKS_OF_CLAIMS:
             for marked in claims.values():
                 marked.findings.append(listed)
         return listed

@@ -9,7 +9,7 @@ from copydesk.models.claims import Claim
 from copydesk.models.views import Finding
 
 # The findings of these checks are about what a claim states, and so belong beside its evidence.
-_OF_A_CLAIM = ("claim", "number", "name", "quotation", "citation")
+CHECKS_OF_CLAIMS = ("claim", "number", "name", "quotation", "citation")
 
 
 class Item(NamedTuple):
@@ -26,7 +26,7 @@ def needing_attention(claims: Sequence[Claim], findings: Sequence[Finding]) -> l
     by_claim: defaultdict[int, list[Finding]] = defaultdict(list)
     items = []
     for found in findings:
-        places = found.places if found.check in _OF_A_CLAIM else []
+        places = found.places if found.check in CHECKS_OF_CLAIMS else []
         nearest = ((bisect_right(starts, place.start) - 1, place) for place in places)
         about = {index for index, place in nearest if index >= 0 and stated[index].overlaps(place)}
         for index in about:

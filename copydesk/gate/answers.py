@@ -76,7 +76,7 @@ def _with_replacements(db: Connection, gate: GateRow, ids: Sequence[str]) -> str
         replacements |= {(place.start, place.end, found.replacement) for place in found.places}
     in_order = sorted(replacements)
     if any(later_start < end for (_, end, _), (later_start, _, _) in pairwise(in_order)):
-        raise Invalid("invalid_decision", "Two of these findings would replace the same words; apply one at a time.")
+        raise Invalid("overlapping_findings", "Two of these findings replace the same words; apply one at a time.")
     frame, pieces, done = _frame(db, gate), [], 0
     for start, end, replacement in in_order:
         pieces += [frame.content[done:start], replacement]
@@ -100,7 +100,7 @@ def _new_sources(db: Connection, run: str, added: Sequence[Source]) -> list[Sour
     texts = {source.text for source in present}
     new = [source for source in added if source.text not in texts]
     if not new:
-        raise Invalid("invalid_decision", "The run has this source already; give another.")
+        raise Invalid("known_source", "The run has this source already; give another.")
     if len(present) + len(new) > limits.SOURCES:
         raise Invalid("invalid_decision", f"A run takes {limits.SOURCES} sources; leave some out, or join them.")
     return new

@@ -150,3 +150,8 @@ class _WordReader:
 def in_docx(content):
     reader = _WordReader(content)
     return _lines("".join(map(reader.text, [*part_of(content, "document"), *part_of(content, "footnotes")])))
+
+
+def without_spans(page):
+    """The review page wraps each piece of a draft in a span that says where it stands in the Markdown."""
+    return re.sub(r"</?span\b[^>]*>", "", page)

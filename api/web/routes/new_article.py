@@ -7,11 +7,9 @@ from uuid import uuid4
 
 from fastapi import Response
 
-from api.guard import UPLOAD_PATH
 from api.web.forms import check_in, draft_in, request_in, uploads_in
 from api.web.page_route import Visitor, page_router
 from api.web.review import Review
-from api.web.routes.sources import add_sources
 from api.web.visit import Visit
 from copydesk.common.text import fingerprint
 from copydesk.config.house_style import profile_names
@@ -22,16 +20,13 @@ from copydesk.models.requests import DraftFile
 router = page_router()
 
 
-@router.get(UPLOAD_PATH)
+@router.get("/new")
 async def new_article(visit: Visitor, brief_of: str = "", own: bool = False) -> Response:
     return await _form(visit, (await visit.client.get(brief_of)).brief if brief_of else "", is_own=own)
 
 
-@router.post(UPLOAD_PATH)
-async def receive(visit: Visitor, own: bool = False, run: str = "", gate: str = "") -> Response:
-    """No other address takes a body as large as an upload, so every form with files is sent here."""
-    if run:
-        return await add_sources(visit, run, gate)
+@router.post("/new")
+async def receive(visit: Visitor, own: bool = False) -> Response:
     try:
         draft = await draft_in(visit) if own else None
         return await (_check(visit, draft) if draft and "only_check" in visit.form else _start(visit, draft))

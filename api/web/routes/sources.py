@@ -9,7 +9,6 @@ from api.web.forms import sources_in, uploads_in, validated
 from api.web.page_route import Visitor, page_router
 from api.web.source_html import pages_of
 from api.web.stretch import stretch_named
-from api.web.visit import Visit
 from copydesk.errors import DeskError, Invalid
 from copydesk.models.requests import Action, Decision
 from copydesk.models.views import Pending
@@ -29,13 +28,14 @@ async def source(
     return await asyncio.to_thread(visit.page, "source.html", source=found, number=number, pages=pages)
 
 
-async def add_sources(visit: Visit, run: str, gate: str) -> Response:
+@router.post("/runs/{id}/sources")
+async def add_sources(visit: Visitor, id: str, gate: str) -> Response:
     sources, uploads = sources_in(visit), await uploads_in(visit)
     if not (sources or uploads):
         raise Invalid("no_source", "No source was given.")
     fields = {"gate": gate, "action": Action.EDIT, "sources": sources, "reason": visit.field("why")}
-    outcome = await visit.client.decide(run, validated(Decision, fields | {"approver": visit.name}), uploads)
+    outcome = await visit.client.decide(id, validated(Decision, fields | {"approver": visit.name}), uploads)
     if isinstance(outcome, Pending):
         raise DeskError(outcome.code, outcome.detail)
     await visit.client.get(outcome.run, _SECONDS_TO_TAKE_EFFECT)
-    return visit.go(f"runs/{(await visit.client.get(run)).id}?after={outcome.seq}")
+    return visit.go(f"runs/{(await visit.client.get(id)).id}?after={outcome.seq}")

@@ -12,6 +12,7 @@ import pytest
 from copydesk.checks.draft import CHECKS, Finding
 from copydesk.common import child_process, fsync, limits
 from tests.support.mock_model import ARTICLE
+from tests.support.visible import without_spans
 from tests.support.waiting import until
 
 LONG = "# Tea\n\n" + "".join(f"- Item {number} of a long list\n" for number in range(1000))
@@ -67,7 +68,7 @@ async def test_a_draft_that_takes_too_much_still_reaches_its_gate_and_says_so(be
         ["checks.failed", "format.failed"],
         1,
     )
-    assert '<div class="source lines"># Tea' in (await bench.http.get(f"/runs/{run['id']}")).text
+    assert '<div class="source lines"># Tea' in without_spans((await bench.http.get(f"/runs/{run['id']}")).text)
     assert (await bench.answer(run, "approve"))["status"] == "done"
 
 

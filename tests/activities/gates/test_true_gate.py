@@ -7,6 +7,7 @@ import pytest
 from tests.support.bench import refusal
 from tests.support.browser import confirm
 from tests.support.mock_model import ARTICLE, BODY, TITLES, calls, fails, says
+from tests.support.visible import without_spans
 
 NOTES = [{"name": "survey", "text": "Bees like tea."}, {"name": "report", "text": "Tea is green."}]
 CITING = "## Leaf\n\nBees like tea [1].\n\n## Cup\n\nSmall."
@@ -164,7 +165,7 @@ async def test_typed_front_matter_stays_on_top_and_once(bench, model, form):
     run = await bench.answer(run, "revise", reason="Shorter")
     assert run["draft"] == f"{typed}# Leaf and water\n\nTea is good.\n"
     assert codes(run["gate"]["findings"]) == ["format.front_matter"] * (form == "html")
-    assert "<code>---\n" in await page_of(bench, run)
+    assert "<code>---\n" in without_spans(await page_of(bench, run))
     written = (bench.output / (await bench.answer(run, "approve"))["file"]["path"]).read_text("utf-8")
     hugo = f'---\ntitle: "Leaf and water"\ndescription: "Tea is good."\n{typed[4:]}Tea is good.\n'
     assert "tags" not in written if form == "html" else written == {"md": run["draft"], "hugo": hugo}[form]

@@ -60,7 +60,7 @@ async def test_a_source_is_added_a_finding_mended_and_a_version_restored(bench, 
     address = f"/runs/{run['id']}"
     page = await bench.http.get(address)
     assert "No claim was checked, since this draft has no sources." in page.text
-    adding = html.unescape(re.search('action="(new\\?run=[^"]*)', page.text)[1])
+    adding = html.unescape(re.search('action="(runs/[^"]*/sources[^"]*)', page.text)[1])
     form = {"form_token": await token_of(bench), "approver": "li"}
     assert "Choose a file" in (await bench.http.post(f"/{adding}", data=form)).text
     await bench.http.post(f"/{adding}", data=form, files={"uploads": ("notes.txt", SOURCE.encode())})

@@ -151,7 +151,7 @@ async def test_a_source_is_added_at_the_gate_only_by_a_decision_that_counts(benc
     run = stale = await submitted(bench)
     survey = {"name": "survey", "text": INVENTED.replace(" [1]", "")}
     await bench.signal(run, "edit", sources=[survey])
-    assert refusal(await bench.decide(run, "edit", sources=[{"text": REPORT}])) == (422, "invalid_decision")
+    assert refusal(await bench.decide(run, "edit", sources=[{"text": REPORT}])) == (422, "known_source")
     run = await bench.answer(run, "edit", sources=[survey])
     assert (verdicts(run)[INVENTED], run["gate"]["content"]) == (("supported", "code"), DRAFT)
     assert refusal(await bench.decide(stale, "edit", sources=[{"text": "Late."}])) == (409, "already_decided")
