@@ -1,4 +1,4 @@
-"""Findings for what the sources do not bear out. `copydesk.claims` finds the differences, and these put them in words."""
+"""Findings for what the sources do not bear out. `copydesk.claims` finds the differences, and these word them."""
 
 import re
 from collections import defaultdict

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 
 from copydesk.claims.comparisons.candidates import Candidates
+from copydesk.claims.comparisons.chinese_places import place_mismatches
 from copydesk.claims.comparisons.comparison import Comparison, Mismatch
 from copydesk.claims.comparisons.figures import figure_mismatches
 from copydesk.claims.comparisons.names import name_mismatches
 from copydesk.claims.comparisons.quotations import QuotationComparison
 from copydesk.claims.comparisons.reversals import reversed_clauses, reversed_directions
 from copydesk.claims.comparisons.speakers import speaker_mismatch
-from copydesk.claims.comparisons.wording import coverage, is_enough
+from copydesk.claims.comparisons.wording import coverage, gives_an_unknown_cause, is_enough
 from copydesk.claims.passages import Passage
 from copydesk.models.claims import ClaimVerdict
 
@@ -49,9 +50,11 @@ def assess(comparison: Comparison) -> Assessment:
             *wrong_figures,
             *filter(None, [speaker_mismatch(comparison, quoted)]),
             *name_mismatches(comparison),
+            *place_mismatches(comparison),
             *quotations.mismatches(),
             *reversed_directions(candidates),
             *(() if quoted else reversed_clauses(comparison)),
+            *([Mismatch()] if gives_an_unknown_cause(comparison) else ()),
         ]
     )
     stated = sum(not figure.is_minor for figure in comparison.claim.figures)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from copydesk.claims.passages import Passage, passages_of
 from copydesk.claims.text.markup import blanked, without_markup
 from copydesk.claims.text.segments import segments_of
+from copydesk.claims.text.terms import any_of
 from copydesk.editorial.markdown.front_matter import front_matter_of
 from copydesk.editorial.places import Span
 from copydesk.editorial.sources import source_list
@@ -14,12 +15,17 @@ from copydesk.editorial.sources.citations import CITATION, CODE
 
 _CLOSING_MARKUP = re.compile(rf"(?:[*_`]++|]\([^()\s]*+\)|\[\^\w+]|[ \t]?{CITATION.pattern})*+")
 _QUESTION = re.compile(r"[?？][\s)）]*$")
+# How advice and transitions begin.
+_OPENINGS = """
+    let's, let us, consider, imagine, try, remember, read on, make sure, be sure, keep, check, ask, don't, do not,
+    avoid, choose, think, take, start, visit, contact, see, learn, stay, if you, you should, you can, you may,
+    you might, you could, here is, here are, here's, in this article, in this post, in this guide, this article,
+    this post, this guide, we'll look, we will look, thank you, 让我们, 下面, 接下来, 本文, 建议, 不妨, 请, 欢迎, 记得,
+    希望, 如果你, 如果您, 你可以, 您可以, 一起来, 敬请, 感谢
+"""
 _ADVICE = re.compile(
-    r"(?:(?:So|Then|First|Next|Finally|Always|Please|Just),? )?(?i:let['’]s|let us|consider|imagine|try|remember|read on"
-    r"|make sure|be sure|keep|check|ask|don['’]t|do not|avoid|choose|think|take|start|visit|contact|see|learn|stay"
-    r"|here(?: is| are|['’]s)|in this (?:article|post|guide|piece)|this (?:article|post|guide|piece)|if you"
-    r"|you (?:should|can|may|might|could)|we(?:['’]ll| will) (?:look|see|explore)|thank(?:s| you))\b"
-    r"|让我们|下面|接下来|本文|建议|不妨|请|欢迎|记得|希望|如果你|如果您|你可以|您可以|一起来|敬请|感谢"
+    rf"(?:(?:so|then|first|next|finally|always|please|just),? )?{any_of(map(str.strip, _OPENINGS.split(',')))}",
+    re.IGNORECASE,
 )
 _FEWEST_TERMS, _FEWEST_CHINESE_TERMS = 3, 5
 
@@ -32,6 +38,8 @@ class Statement:
     start: int
     end: int
     citations: list[tuple[Span, list[int]]]
+    lead_in: Passage | None
+    follower: Passage | None
 
     @property
     def cites(self) -> list[int]:
@@ -51,7 +59,7 @@ def states_nothing(passage: Passage) -> bool:
         return True
     if any(not figure.is_minor for figure in passage.figures):
         return False
-    if passage.kind == "heading" or _QUESTION.search(passage.text) or _ADVICE.match(passage.text):
+    if passage.kind == "heading" or _QUESTION.search(passage.text) or _ADVICE.match(passage.text.replace("’", "'")):
         return True
     fewest = _FEWEST_CHINESE_TERMS if passage.is_chinese else _FEWEST_TERMS
     if passage.text.rstrip().endswith((":", "：")):
@@ -86,12 +94,11 @@ def _code_blocks(content: str) -> Iterator[Span]:
 
 def _statements(passages: Sequence[Passage], prose: str) -> Iterator[Statement]:
     end = 0
-    for passage in passages:
+    for lead_in, passage, follower in zip([None, *passages], passages, [*passages[1:], None], strict=False):
         opening = prose[max(passage.start - 3, end) : passage.start]
         start = passage.start - (len(opening) - len(opening.rstrip("*_")))
-        limit = passages[passage.position + 1].start if passage.position + 1 < len(passages) else len(prose)
-        closing = _CLOSING_MARKUP.match(prose, passage.end, limit)
+        closing = _CLOSING_MARKUP.match(prose, passage.end, follower.start if follower else len(prose))
         end = closing.end() if closing else passage.end
         marks = CITATION.finditer(prose, start, end)
         citations = [(mark.span(), [int(number) for number in re.findall(r"\d+", mark[1])]) for mark in marks]
-        yield Statement(passage, start, end, citations)
+        yield Statement(passage, start, end, citations, lead_in, follower)

@@ -9,6 +9,8 @@ from copydesk.claims.passages import Passage
 from copydesk.editorial.places import Span
 from copydesk.models.claims import Difference, DifferenceKind
 
+CLOSE_WORDING = 0.5  # With this share of a claim's wording, a passage is taken to be about the same thing.
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -16,10 +18,10 @@ class Comparison:
     corpus: Corpus
     supplied: Corpus  # The brief and the like. What is found there is no fault, though it is no evidence.
     nearest: list[Passage]  # Best first.
-    is_translated: bool = False  # The claim's words cannot be compared with those of its sources.
     lead_in: Passage | None = None  # What stands before the claim in the draft.
     follower: Passage | None = None
     earlier: Sequence[Passage] = ()  # The passages that the claim before it rests on.
+    is_translated: bool = False  # The claim's words cannot be compared with those of its sources.
 
     @cached_property
     def context(self) -> list[Passage]:

@@ -48,7 +48,9 @@ def _unmatched_small_count(stated: Figure, rival: Candidate | None, candidates: 
         return None
     if rival:
         return _differing(stated, rival, candidates)
-    return None if stated.unit == ORDINAL or candidates.comparison.claim.kind == "heading" else Mismatch()
+    claim = candidates.comparison.claim
+    is_an_item_number = claim.between(stated.end, stated.end + 1) in (")", "）", "、")
+    return None if stated.unit == ORDINAL or claim.kind == "heading" or is_an_item_number else Mismatch()
 
 
 def _misplaced(stated: Figure, candidates: Candidates) -> Mismatch | None:

@@ -3,151 +3,107 @@
 import re
 from collections.abc import Iterator
 
-from rapidfuzz.distance import Postfix
-
-from copydesk.claims.comparisons.comparison import Comparison, Mismatch, differing, missing
-from copydesk.claims.corpus import Corpus
+from copydesk.claims.comparisons.comparison import CLOSE_WORDING, Comparison, Mismatch, differing, missing
+from copydesk.claims.comparisons.known_names import is_named_in, is_surely_a_name, unknown_words_of
 from copydesk.claims.passages import Passage
-from copydesk.claims.text.names import Name, kinds_of_place_in
-from copydesk.claims.text.terms import term_for, terms_of
+from copydesk.claims.text.names import Name
+from copydesk.claims.text.terms import terms_of
 
-_CLOSE_WORDING = 0.5  # With this share of the claim's wording, a passage is taken to be about the same thing.
-_LOOSE_WORDING = 0.3
-_NATIONALITY = re.compile(r"(?<=\w{4})(?:i?an|ese|ish|n|i)s?$")
-_BOUNDARY = frozenset("，的在于与和及由从向对到是")
-_WELL_KNOWN = frozenset(("UK", "US", "USA", "EU", "UN"))  # A source may name a city or a member in their place.
+_LOOSE_WORDING, _SAME_WORDING = 0.3, 0.7
+_LABEL_END = re.compile(r"\s*[:：]")
 _REACH = 30
-_POINTING_WORDS = re.compile("[的了该本这那全各我贵此个家所座些每某其在和与及等，、]")
 
 
 def name_mismatches(comparison: Comparison) -> Iterator[Mismatch]:
-    claim = comparison.claim
-    if claim.kind in ("heading", "table_head") or _is_in_title_case(claim):
-        return
-    for name in claim.names:
-        if any(figure.start <= name.start < figure.end for figure in claim.figures):
+    for name in _names_to_compare(comparison.claim):
+        unknown = unknown_words_of(name, comparison.corpus)
+        if not unknown:
+            mismatch = _in_the_place_of_another(name, comparison)
+        elif set(unknown).isdisjoint(unknown_words_of(name, comparison.supplied)):
             continue
-        if mismatch := _mismatch_of(name, comparison):
+        else:
+            mismatch = _meant_for_another(name, comparison) or _in_no_source(name, unknown, comparison)
+        if mismatch:
             yield mismatch
-    if claim.is_chinese:
-        yield from _places_that_differ(comparison)
 
 
-def is_named_in(name: Name, passages: list[Passage]) -> bool:
-    """Any word of a name will do, since "Chen" stands for "Mei Chen"."""
-    if name.kind != "latin":
-        return any(name.text[:2] in passage.text + passage.heading for passage in passages)
-    terms = set(terms_of(name.text))
-    return any(terms & passage.terms or terms.intersection(terms_of(passage.heading)) for passage in passages)
+def _names_to_compare(claim: Passage) -> Iterator[Name]:
+    """A heading, a bold line or a label may have a capital on each word, so those are left out."""
+    is_prose = claim.is_chinese or claim.cells or re.search(r"\b[a-z]{4}|[.!?]\W*$", claim.text)
+    for name in claim.names if is_prose and claim.kind != "heading" else ():
+        is_a_label = name.opens_sentence and _LABEL_END.match(claim.between(name.end, name.end + 4))
+        if not is_a_label and not any(figure.start <= name.start < figure.end for figure in claim.figures):
+            yield name
 
 
-def _is_in_title_case(claim: Passage) -> bool:
-    """A bold line or a label may have a capital on each word."""
-    return not claim.is_chinese and not claim.cells and not re.search(r"\b[a-z]{4}|[.!?]\W*$", claim.text)
-
-
-def _mismatch_of(name: Name, comparison: Comparison) -> Mismatch | None:
-    claim = comparison.claim
-    unknown = _unknown_words(name, comparison.corpus)
-    if unknown and not set(unknown).intersection(_unknown_words(name, comparison.supplied)):
+def _in_the_place_of_another(name: Name, comparison: Comparison) -> Mismatch | None:
+    """For a name that the sources have. It is wrong only if the same sentence stands there with another name."""
+    shares = {each: comparison.share_in(each, without=terms_of(name.text)) for each in comparison.nearest}
+    best = max(shares.values(), default=0)
+    if best < _SAME_WORDING or name.text.isupper():  # The source may spell an acronym out.
         return None
-    if not unknown and is_named_in(name, comparison.nearest[:2]):
+    if any(share >= 0.6 * best and is_named_in(name, passage) for passage, share in shares.items()):
         return None
-    rival = _rival_of(name, comparison, is_known=not unknown)
-    if rival:
-        other, passage, is_sure = rival
-        span, mark = (name.start, name.end), (other.start, other.end)
-        return differing("name", claim, span, passage, mark, replacement=other.text, contradicts=is_sure)
-    if name.opens_sentence:
-        unknown = [word for word in unknown if word != name.words[0] or not word[1:].islower()]
-    is_a_label = bool(re.match(r"\s*[:：]", claim.between(name.end, name.end + 4)))
-    if 2 * len(unknown) < len(name.words):  # A fuller form of a name that a source has.
-        return None
-    if not unknown or is_a_label or (name.kind == "person" and not _is_a_whole_name(name, claim)):
-        return None
-    # One word may be common knowledge, such as a nationality, so it needs a closer passage to be worth a finding.
-    if len(unknown) == 1 and (unknown[0].isupper() or unknown[0].endswith(("an", "ans", "ese", "ish"))):
-        return Mismatch()
-    needed = _LOOSE_WORDING if len(unknown) > 1 or name.kind == "person" else _CLOSE_WORDING
-    share = comparison.share_in(*comparison.nearest[:2], without=terms_of(name.text))
-    return missing("name", claim, (name.start, name.end)) if share >= needed else Mismatch()
-
-
-def _is_a_whole_name(name: Name, claim: Passage) -> bool:
-    """A title followed by a surname's character may be ordinary words, as in 负责人高度重视."""
-    return bool(re.match("[，、。说表指介认强坦透称告在先女]", claim.between(name.end, name.end + 1)))
-
-
-def _unknown_words(name: Name, corpus: Corpus) -> list[str]:
-    if name.kind != "latin":
-        has_it = corpus.has_wording(name.text) or (name.kind == "person" and corpus.has_wording(name.text[:2] + "说"))
-        return [] if has_it else [name.text]
-    unknown = [word for word in name.words if not _is_known(word, corpus)]
-    if unknown and len(name.text) > 5 and corpus.has_wording(name.text):  # Only the spaces differ.
-        return []
-    initials = "".join(word[0] for word in name.words)
-    return [] if len(initials) > 1 and corpus.count(initials.lower()) else unknown
-
-
-def _is_known(word: str, corpus: Corpus) -> bool:
-    if word.isalpha() and (not term_for(word) or corpus.count(term_for(word))):
-        return True
-    if word in _WELL_KNOWN:
-        return True
-    if word.isupper() and word.isalpha() and corpus.has_initials(word):
-        return True
-    # "Kenyan" is known if "Kenya" is, and a web page may have run two words together.
-    root = _NATIONALITY.sub("", word)
-    return (len(root) > 4 or not word.isalpha() or root != word) and corpus.has_wording(root)
-
-
-def _rival_of(name: Name, comparison: Comparison, is_known: bool) -> tuple[Name, Passage, bool] | None:
-    """The name that the source has in the same place, and whether that is beyond doubt."""
-    claim = comparison.claim
-    for passage in comparison.nearest[:2]:
-        share = comparison.share_in(*comparison.corpus.around(passage, 0, 1), without=terms_of(name.text))
-        if share < (_CLOSE_WORDING if is_known else _LOOSE_WORDING) or (is_known and passage.cells):
-            continue
-        for other in passage.names:
-            if other.kind != name.kind or _is_mentioned(other, name, claim):
-                continue
-            sides = _sides_in_common(name, claim, other, passage)
-            shares_a_word = bool(set(name.words) & set(other.words)) and len(name.words) == len(other.words)
-            is_surely_a_name = not (name.opens_sentence and len(name.words) == 1) or claim.cells
-            if is_known:
-                is_rival = sides == 2 and share >= 0.7 and _is_a_name_in(name, comparison.corpus)
-            else:
-                is_alike = sides == 2 or (
-                    sides == 1 and share >= _CLOSE_WORDING and abs(len(name.words) - len(other.words)) <= 1
-                )
-                is_rival = shares_a_word or (is_alike and is_surely_a_name and _is_a_name_in(other, comparison.corpus))
-            if is_rival:
-                return other, passage, share >= _CLOSE_WORDING and sides + shares_a_word >= 2
+    passage = max(shares, key=shares.__getitem__)
+    for other in () if passage.cells else _others_in(passage, name, comparison.claim):
+        if _sides_in_common(name, comparison.claim, other, passage) == 2 and is_surely_a_name(name, comparison.corpus):
+            return _differing(name, other, passage, comparison, is_sure=True)
     return None
 
 
-def _may_be_a_word(name: Name) -> bool:
-    return name.opens_sentence and len(name.words) == 1
+def _meant_for_another(name: Name, comparison: Comparison) -> Mismatch | None:
+    """For a name that no source has: the one that shares a word with it, or that has the same words beside it."""
+    claim = comparison.claim
+    for passage in comparison.nearest[:2]:
+        share = comparison.share_in(*comparison.corpus.around(passage, 0, 1), without=terms_of(name.text))
+        for other in _others_in(passage, name, claim) if share >= _LOOSE_WORDING else ():
+            sides = _sides_in_common(name, claim, other, passage)
+            extra_words = abs(len(name.words) - len(other.words))
+            shares_a_word = not extra_words and not set(name.words).isdisjoint(other.words)
+            has_its_place = sides == 2 or (sides == 1 and share >= CLOSE_WORDING and extra_words <= 1)
+            are_names = (claim.cells or not name.may_be_a_word) and is_surely_a_name(other, comparison.corpus)
+            if shares_a_word or (has_its_place and are_names):
+                is_sure = share >= CLOSE_WORDING and sides + shares_a_word >= 2
+                return _differing(name, other, passage, comparison, is_sure)
+    return None
 
 
-def _is_a_name_in(name: Name, corpus: Corpus) -> bool:
-    return not _may_be_a_word(name) or any(
-        name.text in other.words and not _may_be_a_word(other)
-        for passage in corpus.passages_with(term_for(name.text))
-        for other in passage.names
-    )
+def _in_no_source(name: Name, unknown: list[str], comparison: Comparison) -> Mismatch | None:
+    if name.opens_sentence:
+        unknown = [word for word in unknown if word != name.words[0] or not word[1:].islower()]
+    is_a_fuller_form = 2 * len(unknown) < len(name.words)
+    if not unknown or is_a_fuller_form or not name.is_whole:
+        return None
+    # An acronym or a nationality is often common knowledge, and so is any name in a sentence of the writer's own.
+    if len(unknown) == 1 and (unknown[0].isupper() or unknown[0].endswith(("an", "ans", "ese", "ish"))):
+        return Mismatch()
+    needed = _LOOSE_WORDING if len(unknown) > 1 or name.kind == "person" else CLOSE_WORDING
+    share = comparison.share_in(*comparison.nearest[:2], without=terms_of(name.text))
+    return missing("name", comparison.claim, (name.start, name.end)) if share >= needed else Mismatch()
+
+
+def _differing(name: Name, other: Name, passage: Passage, comparison: Comparison, is_sure: bool) -> Mismatch:
+    are_whole = name.is_whole and other.is_whole
+    span, mark, replacement = (name.start, name.end), (other.start, other.end), other.text if are_whole else None
+    is_sure = is_sure and are_whole
+    return differing("name", comparison.claim, span, passage, mark, replacement=replacement, contradicts=is_sure)
+
+
+def _others_in(passage: Passage, name: Name, claim: Passage) -> list[Name]:
+    """The passage's names of the same kind that the claim lacks."""
+    return [other for other in passage.names if other.kind == name.kind and not _is_mentioned(other, name, claim)]
 
 
 def _is_mentioned(other: Name, name: Name, claim: Passage) -> bool:
-    """Whether the claim has the other name too, or a longer form of it."""
     if other.kind != "latin":
-        return other.text[:2] in claim.text.replace(name.text, "") or other.text in name.text or name.text in other.text
-    terms, own = set(terms_of(other.text)), set(terms_of(name.text))
-    return terms <= claim.terms or bool((terms - own) & claim.terms)
+        is_a_form_of_it = other.text in name.text or name.text in other.text
+        return is_a_form_of_it or other.text[:2] in claim.text.replace(name.text, "")
+    terms = set(terms_of(other.text))
+    return terms <= claim.terms or not claim.terms.isdisjoint(terms.difference(terms_of(name.text)))
 
 
 def _sides_in_common(name: Name, claim: Passage, other: Name, passage: Passage) -> int:
-    """On how many sides, from 0 to 2, the two names have the same word beside them."""
+    """On how many sides, from 0 to 2, the two names have the same word beside them. One side may be the edge."""
     before, after = _beside(name, claim)
     other_before, other_after = _beside(other, passage)
     has_a_word = (before and before == other_before) or (after and after == other_after)
@@ -157,42 +113,3 @@ def _sides_in_common(name: Name, claim: Passage, other: Name, passage: Passage) 
 def _beside(name: Name, passage: Passage) -> tuple[list[str], list[str]]:
     before, after = passage.between(name.start - _REACH, name.start), passage.between(name.end, name.end + _REACH)
     return terms_of(before)[-1:], terms_of(after)[:1]
-
-
-def _places_that_differ(comparison: Comparison) -> Iterator[Mismatch]:
-    """Finds 安吉县 for 长兴县: the same words on both sides of a few characters that no source has."""
-    claim = comparison.claim
-    if not comparison.nearest or comparison.share_in(passage := comparison.nearest[0]) < _CLOSE_WORDING:
-        return
-    for kind in kinds_of_place_in(claim.text):
-        for other_kind in kinds_of_place_in(passage.text):
-            ours, theirs = _run_before(claim.text, kind.end()), _run_before(passage.text, other_kind.end())
-            if kind[0] != other_kind[0] or not (found := _differing_part(ours, theirs, len(kind[0]))):
-                continue
-            length, other_length = found
-            written, other = ours[-length:], theirs[-other_length:]
-            is_known = comparison.corpus.has_wording(written[:2]) or comparison.supplied.has_wording(written[:2])
-            is_listed = any(name.start < claim.start + kind.end() and name.text in written for name in claim.names)
-            if is_known or is_listed or other[:2] in claim.text or _POINTING_WORDS.search(written + other):
-                continue
-            end, other_end = claim.start + kind.end(), passage.start + other_kind.end()
-            span, mark = (end - length, end), (other_end - other_length, other_end)
-            yield differing("name", claim, span, passage, mark, replacement=other, contradicts=True)
-            break
-
-
-def _run_before(text: str, end: int) -> str:
-    """The Chinese characters before this place, back to the last mark, which is given as a comma."""
-    return re.sub(r"^.*[^一-鿿]", "，", ("，" + text[max(end - 16, 0) : end]))
-
-
-def _differing_part(ours: str, theirs: str, kind_length: int) -> tuple[int, int] | None:
-    """How many characters of each make the name, if two or three differ and the same character stands before them."""
-    common = Postfix.similarity(ours, theirs)
-    if not kind_length <= common <= kind_length + 6:
-        return None
-    for length, other_length in ((2, 2), (3, 3), (2, 3), (3, 2)):
-        before, other_before = ours[: -common - length], theirs[: -common - other_length]
-        if before and other_before and (before[-1] == other_before[-1] or {before[-1], other_before[-1]} <= _BOUNDARY):
-            return common + length, common + other_length
-    return None

@@ -17,6 +17,7 @@ def operands_for(stated: Figure, candidates: Candidates) -> list[list[Figure]]:
     own = [figure for figure, agreeing in candidates.agreeing.items() if agreeing]
     # As in "That is a rise of 15%", a claim may go on from the passage of the claim before it.
     groups = [own, *(passage.figures for passage in [*best, *comparison.earlier])]
+    groups += [each.figures for each in comparison.nearest if any(figure.is_origin for figure in each.figures)]
     pooled = [figure for passage in best for figure in passage.figures]
     if stated.unit != PERCENT or len(digits_of(stated)) > 2 or len(pooled) <= _FEW_FIGURES:
         groups.append(pooled)

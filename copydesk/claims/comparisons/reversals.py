@@ -73,11 +73,16 @@ def _opposition(ours: Clause, claim: Passage, theirs: Clause, passage: Passage) 
         return None
     # Both must speak of the same thing before the negation, and say the same of it afterwards.
     subject, denied = terms_of(denying.text[: negation.start()]), terms_of(denying.text[negation.end() :])
-    is_same_subject = not affirmed_in.terms.isdisjoint(subject) if subject else denying is ours
     affirmed = set(terms_of(affirming.text))
+    is_same_subject = (
+        not affirmed_in.terms.isdisjoint(subject)
+        if subject
+        else denying is ours or (negation[0].lower() == "no" and affirmed >= set(denied))
+    )
+    reach = 1 if negation[0].lower() in ("without", "except") else 2  # These deny only the word after them.
     if (
         not is_same_subject
-        or affirmed.isdisjoint(denied[:2])
+        or affirmed.isdisjoint(denied[:reach])
         or 2 * len(affirmed.intersection(denied)) < len(set(denied))
     ):
         return None
@@ -105,9 +110,11 @@ def _is_in_doubt(ours: Clause, comparison: Comparison) -> bool:
     theirs = [clause for passage in comparison.nearest[:3] for clause in passage.clauses]
     related = [clause for clause in theirs if clause.terms & ours.terms]
     if ours.negation:
+        beside = (clause for passage in comparison.context for clause in passage.clauses if clause.terms & ours.terms)
+        is_denied = any(clause.negation for clause in [*theirs, *beside])
         is_implied = any(IMPLIED_NEGATION.search(clause.text) for clause in related)
         has_opposite = any(_opposite_of(pole, clause.poles) for pole in ours.poles for clause in theirs)
-        return not (is_implied or has_opposite or any(clause.negation for clause in theirs))
+        return not (is_implied or has_opposite or is_denied)
     their_poles = [pole for clause in related for pole in clause.poles]
     for pole in ours.poles:
         is_new = not any(map(comparison.corpus.count, terms_of(ours.text[pole.start : pole.end])))

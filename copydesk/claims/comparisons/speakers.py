@@ -1,15 +1,18 @@
 """Whether words that are really in a source are given to the person who said them."""
 
 import re
+from itertools import takewhile
 
 from copydesk.claims.comparisons.comparison import Comparison, Mismatch, differing
-from copydesk.claims.comparisons.names import is_named_in
+from copydesk.claims.comparisons.known_names import is_named_in
+from copydesk.claims.figures.figure import CALENDAR
 from copydesk.claims.passages import Passage
 from copydesk.claims.text.names import Name
 from copydesk.claims.text.quotations import SPEECH, speaker_in
 from copydesk.claims.text.terms import terms_of
 
 _REPORTED = 0.6  # With this share of its wording, a claim without quotation marks reports what a passage says.
+_REPORTED_WITH_A_FIGURE = 0.1
 _PRONOUN_SPEAKS = re.compile(
     r"\b(?:[Ss]?[Hh]e) (?:also )?(?:said|says|added|adds|told)|[他她]还?(?:说|表示|补充|认为|指出)"
 )
@@ -21,22 +24,28 @@ def speaker_mismatch(comparison: Comparison, quoted: list[Passage]) -> Mismatch 
     stated = speaker_of(claim)
     if not stated:
         return None
-    passages = quoted or comparison.nearest[:1]
-    if not passages:
-        return None
-    if not quoted and comparison.share_in(passages[0], without=terms_of(stated.text)) < _REPORTED:
-        return None
-    attribution = _attribution_of(passages, comparison)
+    passages = quoted or _reported(stated, comparison)
+    attribution = _attribution_of(passages, comparison) if passages else None
     if not attribution:
         return None
     speaker, passage = attribution
     # The draft may name the speaker's employer, or name the speaker in another part of its sentence.
-    if speaker.kind != stated.kind or (is_named_in(speaker, [claim]) and not _shares_only_a_word(stated, speaker)):
+    if speaker.kind != stated.kind or (is_named_in(speaker, claim) and not _shares_only_a_word(stated, speaker)):
         return None
     if _is_named_outside_quotation(stated, passage, speaker) or not (quoted or _speaks_elsewhere(stated, comparison)):
         return None
     span, mark = (stated.start, stated.end), (speaker.start, speaker.end)
     return differing("speaker", claim, span, passage, mark, replacement=speaker.text, contradicts=True)
+
+
+def _reported(speaker: Name, comparison: Comparison) -> list[Passage]:
+    """The passage whose statement the claim reports without quoting it, if there is one."""
+    claim, name = comparison.claim, terms_of(speaker.text)
+    for passage in comparison.nearest[:2]:
+        shares_a_figure = any(figure.key in passage.keys for figure in claim.figures if figure.unit not in CALENDAR)
+        if comparison.share_in(passage, without=name) >= (_REPORTED_WITH_A_FIGURE if shares_a_figure else _REPORTED):
+            return [passage]
+    return []
 
 
 def speaker_of(passage: Passage) -> Name | None:
@@ -54,12 +63,17 @@ def _attribution_of(passages: list[Passage], comparison: Comparison) -> tuple[Na
         if speaker := speaker_of(passage):
             return speaker, passage
     if any(_PRONOUN_SPEAKS.search(passage.text) for passage in passages):
-        nearby = before
+        # The pronoun may stand for anyone who was named since the last speaker, and code cannot tell for whom.
+        nearby = list(takewhile(lambda passage: speaker_of(passage) or not _opens_with_a_name(passage), before))
     else:
         nearby = [*_while_quoting(after, last), *(each for each in before if each.paragraph == first.paragraph)]
         if not re.search('["“”「」]', "".join(each.text for each in [*passages, *nearby])):
             return None
     return next(((speaker, passage) for passage in nearby if (speaker := speaker_of(passage))), None)
+
+
+def _opens_with_a_name(passage: Passage) -> bool:
+    return any(name.kind == "person" or (name.opens_sentence and len(name.words) > 1) for name in passage.names)
 
 
 def _while_quoting(after: list[Passage], last: Passage) -> list[Passage]:
@@ -88,5 +102,5 @@ def _speaks_elsewhere(stated: Name, comparison: Comparison) -> bool:
     """A company may be said to have said what its director did. Only another speaker is surely wrong."""
     passages = comparison.corpus.passages_with((terms_of(stated.text) or [""])[-1])
     is_a_speaker = any((other := speaker_of(each)) and other.words[-1] == stated.words[-1] for each in passages)
-    reports_the_same = any(is_named_in(stated, [each]) and comparison.share_in(each) >= _REPORTED for each in passages)
+    reports_the_same = any(is_named_in(stated, each) and comparison.share_in(each) >= _REPORTED for each in passages)
     return is_a_speaker and not reports_the_same

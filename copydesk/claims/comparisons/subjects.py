@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
-from copydesk.claims.figures.figure import CALENDAR, DATE, QUARTER, YEAR, Figure
+from copydesk.claims.figures.figure import CALENDAR, DATE, ORDINAL, QUARTER, YEAR, Figure
 from copydesk.claims.figures.reading import figures_in
 from copydesk.claims.passages import Passage
 from copydesk.claims.text.terms import terms_of
@@ -27,6 +27,10 @@ _PAUSE = re.compile(r"[，；：。;:|()（）]|,(?!\d)")
 _LONGEST_CLAUSE = 120
 _LEADS_TO = re.compile(r"(?:\bto|\band|[-–—~～至到为])\s*$")
 _COMES_FROM = re.compile(r"\bfrom\s*$")
+_BASELINE = re.compile(
+    r"(?:\b(?:than|over|on|from|since|versus|vs\.?|compared (?:with|to))(?: (?:in|the|fiscal|Q\d|\w+ quarter|of))* "
+    r"|(?:较|(?<![同环占])比)(?:\d{4}年)?)$"
+)
 _IN_TURN = re.compile(r"respectively|分别")
 # These go with any figure, so they do not tell one from another.
 SAYS_NOTHING = frozenset(
@@ -50,7 +54,8 @@ def clause_of(figure: Figure, passage: Passage) -> frozenset[str]:
 def _subjects_in_row(row: Passage) -> dict[Figure, frozenset[str]]:
     labels = [cell for at, cell in enumerate(row.cells) if at == 0 or not re.match(r"\W*\d", cell.text)]
     about_the_row = frozenset().union(*(_terms_and_times(cell.text) for cell in labels))
-    subjects = {}
+    about_the_row = about_the_row or frozenset([f"<{row.cells[0].text.strip()}>"])  # A label such as "Other".
+    subjects: dict[Figure, frozenset[str]] = {}
     for cell in row.cells:
         own = row.figures_of(cell)
         about_the_cell = about_the_row | _terms_and_times(cell.header) | set(terms_of(cell.text))
@@ -71,7 +76,8 @@ def _subjects_in_sentence(sentence: Passage) -> dict[Figure, frozenset[str]]:
                 words[later] |= words[earlier]
                 words[earlier] = words[later]
         for figure in figures:
-            times = set() if unit in CALENDAR else _times_of(_figures_in(sentence, *stretches[figure]))
+            beside = [] if unit in CALENDAR else _figures_in(sentence, *stretches[figure])
+            times = _times_of(each for each in beside if figure.is_origin or not _is_a_baseline(each, sentence))
             subjects[figure] = frozenset(words[figure] | times | ({ORIGIN} if figure.is_origin else set()))
     return subjects
 
@@ -82,7 +88,14 @@ def _stretches(sentence: Passage, figures: list[Figure]) -> dict[Figure, Span]:
         return dict.fromkeys(figures, (sentence.start, sentence.end))
     gaps = ((earlier.end, sentence.between(earlier.end, later.start)) for earlier, later in pairwise(figures))
     cuts = [start + _break_in(gap, sentence.is_chinese) for start, gap in gaps]
-    return dict(zip(figures, pairwise([sentence.start, *cuts, sentence.end]), strict=True))
+    spans = pairwise([sentence.start, *cuts, sentence.end])
+    return {figure: _up_to_a_semicolon(figure, span, sentence) for figure, span in zip(figures, spans, strict=True)}
+
+
+def _up_to_a_semicolon(figure: Figure, span: Span, sentence: Passage) -> Span:
+    """What follows a semicolon is another statement."""
+    rest = re.split("[;；]", sentence.between(figure.end, span[1]))[0]
+    return span[0], figure.end + len(rest)
 
 
 def _are_one_statement(earlier: Figure, later: Figure, sentence: Passage) -> bool:
@@ -96,13 +109,19 @@ def _are_one_statement(earlier: Figure, later: Figure, sentence: Passage) -> boo
     return bool(is_change) and not later.begins_range and len(set(terms_of(gap)) - SAYS_NOTHING) <= 3
 
 
+def _is_a_baseline(time: Figure, sentence: Passage) -> bool:
+    """In "7% more than in 2023", the figure is not for 2023."""
+    return time.unit in CALENDAR and bool(_BASELINE.search(sentence.between(time.start - 40, time.start)))
+
+
 def _figures_in(sentence: Passage, start: int, end: int) -> list[Figure]:
     return [figure for figure in sentence.figures if start <= figure.start < end]
 
 
 def _words_in(sentence: Passage, start: int, end: int) -> set[str]:
     """Without the figures' own words, such as their units."""
-    edges = [start, *(edge for each in _figures_in(sentence, start, end) for edge in (each.start, each.end)), end]
+    figures = [each for each in _figures_in(sentence, start, end) if each.unit != ORDINAL]
+    edges = [start, *(edge for each in figures for edge in (each.start, each.end)), end]
     pieces = (sentence.between(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True))
     return set(terms_of("|".join(pieces))) - SAYS_NOTHING
 

@@ -5,8 +5,10 @@ import re
 from copydesk.claims.comparisons.candidates import SAME_SUBJECT, SURELY_SAME_SUBJECT, Candidate, Candidates
 from copydesk.claims.comparisons.subjects import ORIGIN, clause_of, subject_of
 from copydesk.claims.figures.figure import CALENDAR, YEAR, Figure
+from copydesk.claims.text.terms import terms_of
 
 _MOST_RIVALS = 4
+_MOST_OF = 0.6
 _THE_PAST = re.compile(
     r"\b(?:earlier|before|previous\w*|prior|ago|last|had|once|used to|initial\w*|original\w*|old|former\w*|start\w*"
     r"|began|from|between|as (?:low|little|few))\b|[前原曾旧初起]|[上去]年",
@@ -19,7 +21,8 @@ def figure_meant(stated: Figure, candidates: Candidates) -> Candidate | None:
     agreeing, comparison = candidates.agreeing[stated], candidates.comparison
     if stated.unit == YEAR and (rival := _same_date_in_another_year(stated, candidates)):
         return rival
-    if comparison.is_translated or (stated.is_minor and not stated.counted):
+    is_a_loose_count = stated.is_minor and (not stated.counted or stated.value == 1)
+    if comparison.is_translated or is_a_loose_count:
         return None
     rivals = [rival for rival in candidates.rivals(stated) if rival.figure.unit == agreeing[0].figure.unit]
     if agreeing[0].passage.cells:  # Of two cells that are as likely, the one in the same column or row was meant.
@@ -38,6 +41,8 @@ def _is_meant_instead(stated: Figure, rival: Candidate, agreeing: Candidate, can
     if others := candidates.stated_by(rival):
         own = subject_of(stated, claim)
         return any(_are_swapped(own, subject_of(other, claim), agreeing.subject, rival.subject) for other in others)
+    if stated.hedge and stated.hedge == agreeing.figure.hedge != rival.figure.hedge:
+        return False  # The writer took over the hedge too, so they had this very figure in view.
     likeness = candidates.likeness(stated, rival)
     if rival.passage is agreeing.passage:
         if agreeing.subject == rival.subject | {ORIGIN} and stated.unit not in CALENDAR and not stated.is_origin:
@@ -55,12 +60,31 @@ def _has_the_words_of(rival: Candidate, stated: Figure, agreeing: Candidate, can
     """Whether the words beside the figure are those that set the rival apart, and not those of its own value."""
     claim, corpus = candidates.comparison.claim, candidates.comparison.corpus
     own = frozenset(term for term in subject_of(stated, claim) if corpus.count(term) or term.startswith("<"))
+    clause = own & clause_of(stated, claim)
     of_the_rival, of_the_value = rival.subject - agreeing.subject - {ORIGIN}, agreeing.subject - rival.subject
-    for_the_rival, for_the_value = corpus.weight(own & of_the_rival), corpus.weight(own & of_the_value)
-    if not for_the_rival or not of_the_value - {ORIGIN} or for_the_value > for_the_rival / 4:
+    if not of_the_value - {ORIGIN} or (clause & of_the_value and not clause & of_the_rival):
         return False
+    if not of_the_rival:
+        return _drops_a_qualifier(stated, rival, of_the_value, candidates)
+    if not clause & of_the_value and corpus.weight(clause & of_the_rival) >= _MOST_OF * corpus.weight(of_the_rival):
+        return True
+    for_the_rival, for_the_value = corpus.weight(own & of_the_rival), corpus.weight(own & of_the_value)
     distinctive = own - (rival.subject & agreeing.subject)
-    return for_the_rival >= 0.6 * min(corpus.weight(of_the_rival), corpus.weight(distinctive))
+    return for_the_rival > 4 * for_the_value and for_the_rival >= _MOST_OF * min(
+        corpus.weight(of_the_rival), corpus.weight(distinctive)
+    )
+
+
+def _drops_a_qualifier(stated: Figure, rival: Candidate, qualifiers: frozenset[str], candidates: Candidates) -> bool:
+    """The claim says of revenue what the source says of subscription revenue, and the source has revenue's own."""
+    comparison = candidates.comparison
+    claim, lead_in = comparison.claim, comparison.lead_in
+    in_view = {*claim.terms, *terms_of(claim.heading), *(lead_in.terms if lead_in else ())}
+    is_plain = rival.subject <= subject_of(stated, claim) and all(
+        map(comparison.corpus.count, clause_of(stated, claim))
+    )
+    is_a_word = not any(term.startswith("<") for term in qualifiers)
+    return bool(rival.subject) and is_plain and is_a_word and len(qualifiers) <= 2 and qualifiers.isdisjoint(in_view)
 
 
 def _are_swapped(own: frozenset[str], others: frozenset[str], value: frozenset[str], rival: frozenset[str]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from copydesk.claims.figures.figure import COUNT, ORDINAL, TIMES, YEAR, Figure
+from copydesk.claims.figures.figure import COUNT, ORDINAL, POINTS, TIMES, YEAR, Figure
 from copydesk.claims.figures.units import (
     CURRENCIES,
     CURRENCY_SIGNS,
@@ -48,9 +48,10 @@ _SCALE = re.compile(rf"[\s-]{{0,3}}(?P<more>[多余])?(?!千[米克瓦卡]|百�
 _SCALE_OF_MONEY = re.compile(rf"(?P<more>)(?P<scale>{any_of(SCALES_OF_MONEY)})", _FLAGS)
 _MILLIONS = re.compile(r"(?P<more>)(?P<scale>m)(?=\s(?:[a-z]{3,}s|people|yuan)\b)", _FLAGS)
 _UNIT = re.compile(rf"(?P<more>个?[多余])?(?P<suffix>[\s-]{{0,3}}(?P<unit>{any_of(UNITS)}))(?!级)", _FLAGS)
+_POINTS = re.compile(r" points?\b")
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
 _MEASURE_WORD = re.compile(rf"\s{{0,2}}(?P<more>[多余])?(?P<measure>[{MEASURE_WORDS}])(?P<noun>[{CJK}]{{0,4}})")
-_NEXT_WORDS = re.compile(r"(?:\+|-plus)?((?:[\s-]{1,3}[A-Za-z]++){1,3})")
+_NEXT_WORDS = re.compile(r"(?:\+|-plus)?((?:[\s-]{0,3}[A-Za-z]++){1,3})")
 _NUMBERED_THINGS = ("step", "figure", "fig.", "table", "part", "tip", "chapter", "section", "top", "no.")
 _NAME_BEFORE = re.compile(r"(?<=[A-Za-z])(?<!FY)|(?<=[A-Z]{2}-)|(?<=\d_)")
 _BEFORE_A_YEAR = re.compile(r"\b(?:in|the|its|their|his|her|an?|since|by|for|from|of|and|fiscal|FY)\s*$", _FLAGS)
@@ -103,6 +104,8 @@ def _amount(found: re.Match[str], text: str) -> Figure | None:
     _add_unit(figure, text, CURRENCY_SIGNS[sign[1].lower()] if sign else None)
     if figure.unit == COUNT:
         figure.counted = _counted_after(figure, text)
+    if figure.unit == COUNT and (points := _POINTS.match(text, figure.end)) and re.search("%|per ?cent", text):
+        figure.unit, figure.suffix, figure.end, figure.counted = POINTS, points[0], points.end(), frozenset()
     if found["chinese"] and not _is_meant_as_a_number(figure, found[0], text):
         return None
     if _is_a_year(figure, found[0], before, text):

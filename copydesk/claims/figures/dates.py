@@ -4,13 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from copydesk.claims.figures.figure import DATE, QUARTER, TIME, WEEKDAY, YEAR, Figure
+from copydesk.claims.text.terms import MONTH_NAMES, WEEKDAY_NAMES
 from copydesk.editorial.length.numerals import exact_value_of
 
-MONTH_NAMES = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
-WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTH_NAMES, 1)}
 _QUARTER_NUMBERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "final": 4}
 _CHINESE_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")

@@ -90,8 +90,8 @@ _PATTERNS: list[tuple[str, Callable[[re.Match[str]], Figure | None]]] = [
         _fraction,
     ),
     (
-        rf"(?<![\d.,])\b(?P<part>{_SMALL}|\d)[\s-](?:in|out of)[\s-](?:every )?(?P<whole>{_SMALL}|ten|twenty|10|20|\d)\b"
-        r"(?![.,]\d)",
+        rf"(?<![\d.,])\b(?P<part>{_SMALL}|\d)[\s-](?:in|out of)[\s-](?:every )?"
+        rf"(?P<whole>{_SMALL}|ten|twenty|10|20|\d)\b(?![.,]\d)",
         _fraction,
     ),
     (r"(?<![\d/.])(?P<part>[1-4])/(?P<whole>[2-5])(?![\d/])", _fraction),

@@ -2,9 +2,8 @@
 
 import re
 
-from copydesk.claims.figures.dates import MONTH_NAMES, WEEKDAY_NAMES
 from copydesk.claims.figures.figure import CALENDAR, COUNT, DATE, ORDINAL, PERCENT, POINTS, WEEKDAY, YEAR, Figure
-from copydesk.claims.text.terms import CJK
+from copydesk.claims.text.terms import CJK, MONTH_NAMES, WEEKDAY_NAMES
 from copydesk.editorial.length.numerals import ENGLISH_NUMERALS
 
 _CHINESE_SCALES = ((1e12, "万亿"), (1e8, "亿"), (1e4, "万"))

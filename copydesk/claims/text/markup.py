@@ -10,6 +10,7 @@ _LINK_TARGET = re.compile(r"(?<=])\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+(?: \
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\[\]\n]{1,100}]: *+<?https?://.*", re.MULTILINE)
 _AUTOLINK = re.compile(r"<https?://[^\s<>]*+>")
 _NOTE_MARK = re.compile(r"\[\^\w{1,20}]:?|\[\d{1,3}(?:[,，、–-] ?\d{1,3}){0,20}](?!\()|\^\d[\d,–-]*+")
+_LOSS = re.compile(r"(?<=[$€£¥])\(([\d,.]{1,20})\)")  # Accounts write a loss as $(12.4) million.
 _STRUCK_OUT = re.compile(r"~~[^~\n]{1,400}~~")
 _EMPHASIS = re.compile(r"[*\\]++|(?<!\w)_++|(?<!_)_++(?!\w)")
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９％＄￥．\u00a0\u2009\u202f\u3000\r", "0123456789%$¥.     ")
@@ -26,4 +27,5 @@ def blanked(text: str, *patterns: re.Pattern[str]) -> str:
 def without_markup(text: str) -> str:
     """Blanks addresses, citations, note marks and emphasis, and writes full-width digits as ASCII."""
     text = blanked(text, _IMAGE, _LINK_DEFINITION, _NOTE_MARK, _LINK_TARGET, _AUTOLINK, URL, _STRUCK_OUT, _EMPHASIS)
+    text = _LOSS.sub(r" \1 ", text)
     return _FULL_WIDTH_SEPARATOR.sub(",", text).translate(_HALF_WIDTH)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from copydesk.claims.text.terms import any_of, stem_of
 
 NEGATION = re.compile(
-    r"(?i:\b(?:not(?! only| just| least| until)|no(?!\.| (?:more|less|fewer|later) than| doubt| matter)|never|cannot"
+    r"(?i:\b(?:not(?! only| just| least| until)|no(?![.-]| (?:more|less|fewer|later) than| doubt| matter)|never|cannot"
     r"|neither|nor|none|without|except|unable|fail(?:s|ed|ing)? to|refus(?:es|ed) to|den(?:y|ies|ied))\b|n['’]t\b)"
     r"|没有?|并非|无法|无需|尚未|从未|并未|未(?![来成])|否认|拒绝"
     r"|不(?![仅但断少同过错久管论止到足超低高等良愧禁妨得])"
@@ -16,18 +16,18 @@ NEGATION = re.compile(
 NEGATIVE_PREFIX = re.compile(r"\b(?:un|in|im|ir|dis|mis|non-?)([a-z]{4,})")
 # These deny without a negation, so "not" in a claim may be a fair way to put them.
 IMPLIED_NEGATION = re.compile(
-    r"(?i:\b(?:un[a-z]{4,}(?:ed|ble|ly|ary)|non|lack\w*|free|avoid\w*|prevent\w*|rul\w+ out|yet to|instead|rather than"
-    r"|declin\w+ to|reject\w*|ban(?:s|ned)?|prohibit\w*|forbid\w*|except|hardly|few|little|zero|stop\w*|impossible|nothing|nobody|\w+less)\b)"
-    r"|[无非免禁难勿别缺欠不未]"
+    r"(?i:\b(?:un[a-z]{4,}(?:ed|ble|ly|ary)|\w+less|non|lack\w*|free|avoid\w*|prevent\w*|rul\w+ out|yet to|instead"
+    r"|rather than|declin\w+ to|reject\w*|ban(?:s|ned)?|prohibit\w*|forbid\w*|except|hardly|few|little|zero|stop\w*"
+    r"|impossible|nothing|nobody)\b)|[无非免禁难勿别缺欠不未]"
 )
 
 RISE_AND_FALL = 0  # The number of the first pair below.
 
 # Each pair has the words of one side, a slash, and the words of the other.
 _OPPOSITES = """
-    rise rose risen increase grow grew grown growth climb jump surge soar gain up higher raise boost
+    rise rose risen increase grow grew grown growth climb jump surge soar gain up higher raise boost widen
     增长 增加 上升 上涨 提高 提升 增至 升至 扩大 增产 增幅 涨幅
-    / fall fell fallen decrease decline drop shrink shrank reduce reduction down lower cut slump plunge slip diminish
+    / fall fell fallen decrease decline drop shrink shrank reduce reduction down lower cut slump plunge slip narrow
     下降 减少 下跌 下滑 降低 降至 减至 缩小 回落 减产 降幅 跌幅;
     improve better best good positive 好转 改善 / worsen worse worst bad poor negative 恶化;
     more 多于 高于 / less fewer 少于 低于;
@@ -47,7 +47,8 @@ _OPPOSITES = """
     strong stronger strengthen 增强 加强 / weak weaker weaken 减弱 削弱;
     fast faster quick accelerate 加快 / slow slower 放缓 减慢;
     high / low;
-    large big larger bigger wide major / small smaller narrow minor;
+    wide broad / narrow;
+    large big larger bigger major / small smaller minor;
     long longer 延长 / short shorter 缩短;
     safe 安全 / dangerous unsafe 危险;
     guilty convict / innocent acquit;

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import regex
 
+from copydesk.claims.text.quotations import quotations_in
 from copydesk.claims.text.tables import Cell, Line, Row, rows_in
 from copydesk.claims.text.terms import CJK, is_chinese
 from copydesk.editorial.places import Span
@@ -81,20 +83,12 @@ def _runs_on(previous: str, marker: re.Match[str]) -> bool:
 
 def _sentences_in(plain: str, paragraph: Span, kind: SegmentKind, whole_quotations: bool) -> Iterator[Span]:
     start, end = paragraph
-    stops = [] if kind == "heading" else [found.end() for found in _SENTENCE_END.finditer(plain, start, end)]
-    for index, stop in enumerate([*stops, end]):
-        may_run_on = whole_quotations and index < len(stops) and stop - start < _LONGEST_SENTENCE
-        if may_run_on and _is_inside_a_quotation(plain[start:stop], plain[stop : min(end, start + _LONGEST_SENTENCE)]):
-            continue
-        yield from _within_the_limit(plain, start, stop)
-        start = stop
-
-
-def _is_inside_a_quotation(before: str, after: str) -> bool:
-    if before.count('"') % 2:
-        return '"' in after
-    pairs = ("“”", "「」", "『』", "«»")
-    return any(before.rfind(opening) > before.rfind(closing) and closing in after for opening, closing in pairs)
+    text = plain[start:end]
+    stops = set() if kind == "heading" else {found.end() for found in _SENTENCE_END.finditer(text)}
+    for first, last in quotations_in(text) if whole_quotations else ():
+        stops.difference_update(range(first, last + 1))
+    for first, last in pairwise([0, *sorted(stops), len(text)]):
+        yield from _within_the_limit(plain, start + first, start + last)
 
 
 def _within_the_limit(plain: str, start: int, end: int) -> Iterator[Span]:

@@ -13,6 +13,12 @@ from copydesk.editorial.length.numerals import ENGLISH_NUMERALS
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 LETTER = rf"[^\W\d_{CJK}]"
 
+MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
 _FUNCTION_WORDS = """
     a about above across after again against all almost along already also although am among an and another any are
     around as at be because been before being below between both but by can could did do does doing down during each
@@ -34,7 +40,7 @@ _FUNCTION_CHARACTERS = re.compile(
 _SAME_MEANING = """
     rise rose risen increase grow grew grown growth climb jump surge soar gain
     fall fell fallen decrease decline drop slip shrink shrank reduce reduction dip
-    employee staff worker workforce
+    employee employ staff worker workforce headcount
     sell sold
     buy bought purchase acquire acquisition
     begin began begun start
@@ -101,8 +107,7 @@ def any_of(words: Iterable[str]) -> str:
 
 def _pairs_in(run: str) -> list[str]:
     run = _VARIANT_IN_CHINESE.sub(lambda found: _SAME_IN_CHINESE[found[0]], run)
-    pairs = [part[at : at + 2] for part in _FUNCTION_CHARACTERS.split(run) for at in range(len(part) - 1)]
-    return pairs
+    return [part[at : at + 2] for part in _FUNCTION_CHARACTERS.split(run) for at in range(len(part) - 1)]
 
 
 @lru_cache(maxsize=100_000)
