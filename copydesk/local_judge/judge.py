@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from importlib.util import find_spec
 
-from copydesk.claims.text.markup import without_markup
 from copydesk.common.extras import from_extra
 from copydesk.desk import Desk
 from copydesk.editorial.sources.source import Source
 from copydesk.local_judge import model_process
 from copydesk.local_judge.model_config import ModelConfig
 from copydesk.local_judge.model_files import CONFIG, ModelFiles
-from copydesk.local_judge.premise import premise_from
 from copydesk.local_judge.scores import Scores
-from copydesk.local_judge.verdicts import is_readable, verdict_from
+from copydesk.local_judge.verdicts import verdict_on
 from copydesk.models.claims import Claim, Judgement
 
 _PACKAGES = ("numpy", "safetensors", "tokenizers")
@@ -51,7 +49,6 @@ class LocalJudge:
         return await model_process.SHARED.scores(ModelFiles.of(self._desk).folder, premise, statement)
 
     async def _judgement(self, claim: Claim, sources: Sequence[Source]) -> Judgement:
-        premise, statement = premise_from(claim.evidence, sources), " ".join(without_markup(claim.text).split())
-        scores = await self.scores(premise, statement) if is_readable(claim, premise) else None
-        verdict = verdict_from(scores, claim) if scores else None
+        verdict = await verdict_on(claim, sources, self.scores)
+        # The model reads the passages together, so the best of them stands for all.
         return Judgement(by="local", verdict=verdict, evidence=claim.evidence[0] if verdict else None)

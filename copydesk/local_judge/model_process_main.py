@@ -45,7 +45,7 @@ def _give_way_to_other_programs() -> None:
     if sys.platform == "win32":
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
-        os.nice(19)
+        os.nice(10)  # At the lowest priority, a busy machine would leave it no time at all.
 
 
 @lru_cache(maxsize=1)

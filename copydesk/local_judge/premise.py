@@ -8,13 +8,14 @@ from copydesk.editorial.sentences import pieces
 from copydesk.editorial.sources.source import Source
 from copydesk.models.claims import Evidence
 
-_CHARACTERS = 1200  # About 250 tokens.
-
 _Stretch = tuple[int, int, int]  # A source's number, and a start and an end in its text.
 
 
-def premise_from(evidence: Sequence[Evidence], sources: Sequence[Source], characters: int = _CHARACTERS) -> str:
-    """In the sources' own order. The neighbours say who "she" is, and hold the rest of what a summary draws on."""
+def premise_from(evidence: Sequence[Evidence], sources: Sequence[Source], characters: int) -> str:
+    """All of the evidence, and its nearest sentences until there are this many characters, in the sources' order.
+
+    The neighbours say who "she" is, and hold the rest of what a summary draws on.
+    """
     taken = {(passage.source, at) for passage in evidence for at in range(passage.start, passage.end)}
     for number, start, end in _nearest_sentences(evidence, sources, characters):
         new = {(number, at) for at in range(start, end)} - taken
