@@ -14,7 +14,8 @@ from copydesk.claims.comparisons.wording import coverage, gives_an_unknown_cause
 from copydesk.claims.passages import Passage
 from copydesk.models.claims import ClaimVerdict
 
-_SOME_OF_A_SOURCE = 0.25  # A source with this share of its passages in a language has something to say in it.
+_SOME_OF_A_SOURCE = 0.25  # A source with this share of its wording in a language has something to say in it.
+_SOME_OF_A_CLAIM = 0.35
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,14 @@ def assess(comparison: Comparison) -> Assessment:
             *place_mismatches(comparison),
             *quotations.mismatches(),
             *reversed_directions(candidates),
+            # What is quoted word for word cannot be the reverse of its source.
             *(() if quoted else reversed_clauses(comparison)),
             *([Mismatch()] if gives_an_unknown_cause(comparison) else ()),
         ]
     )
     stated = sum(not figure.is_minor for figure in comparison.claim.figures)
     covered = coverage(comparison, max(stated - len(wrong_figures), 0))
-    is_matched = is_enough(covered, comparison.claim) or bool(quoted) or _rests_on_figures(comparison, supporting)
+    is_matched = is_enough(covered, comparison.claim) or _rests_on_figures(comparison, supporting)
     passages = _in_order(mismatches, [*quoted[:1], *comparison.nearest, *supporting])
     return Assessment(passages, mismatches, covered, is_matched and bool(passages), is_translated=False)
 
@@ -71,17 +73,14 @@ def _is_translated(comparison: Comparison) -> bool:
     foreign = [1 - share if claim.is_chinese else share for share in shares]
     if not claim.terms or max(foreign, default=0) < _SOME_OF_A_SOURCE:
         return False
-    if any(
-        passage.is_chinese == claim.is_chinese and _shares_a_word_and_a_figure(passage, claim)
-        for passage in comparison.nearest[:3]
-    ):
-        return False
     own = [passage for passage in comparison.nearest[:3] if passage.is_chinese == claim.is_chinese]
-    return comparison.share_in(*own) < 0.35
+    if any(_shares_a_word_and_a_figure(passage, claim) for passage in own):
+        return False
+    return comparison.share_in(*own) < _SOME_OF_A_CLAIM
 
 
 def _shares_a_word_and_a_figure(passage: Passage, claim: Passage) -> bool:
-    return not claim.terms.isdisjoint(passage.terms) and any(key.startswith("=") for key in claim.keys & passage.keys)
+    return not claim.terms.isdisjoint(passage.terms) and any(figure.key in passage.keys for figure in claim.figures)
 
 
 def _rests_on_figures(comparison: Comparison, supporting: list[Passage]) -> bool:

@@ -39,6 +39,11 @@ class Corpus:
         """A rare term says more about a subject than a common one."""
         return math.fsum(map(self._weight_of, terms))
 
+    def overlap(self, ours: frozenset[str], theirs: frozenset[str]) -> float:
+        """From 0 to 1. What only `theirs` has counts for little, since a draft leaves out much of its source."""
+        shared = ours & theirs
+        return self.weight(shared) / (0.75 * self.weight(ours) + 0.25 * self.weight(theirs)) if shared else 0
+
     def _rarity(self, term: str) -> float:
         if count := self.count(term):
             return math.log(1 + (self._size + 1) / count)

@@ -13,9 +13,11 @@ from copydesk.claims.text.terms import terms_of
 
 SAME_SUBJECT = 0.35  # From this likeness on, a source's figure is shown as the one that was meant.
 SURELY_SAME_SUBJECT = 0.6
+_WORTH_OF_WORDS_BESIDE, _WORTH_OF_AN_ANCHOR = 0.6, 0.25
+# These bound the work for one figure, however many its sources have.
 _MOST_NEARBY = 120
 _MOST_RIVALS = 30
-_MOST_AGREEING = 6
+_MOST_AGREEING = 8
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,12 @@ class Candidates:
         # For each figure of the claim, those that have its value, the likeliest first.
         self.agreeing = {stated: self._agreeing_with(stated) for stated in self._claim.figures}
         self._stated_by: dict[Candidate, list[Figure]] = {}
+        self._anchors: dict[Passage, set[Figure]] = {}  # The claim's figures that each passage has.
         for stated, agreeing in self.agreeing.items():
             for candidate in agreeing:
                 self._stated_by.setdefault(candidate, []).append(stated)
-        self._anchors = {
-            passage: {stated for figure in passage.figures for stated in self.stated_by(Candidate(figure, passage))}
-            for passage in dict.fromkeys(candidate.passage for candidate in self._stated_by)
-        }
+                if not stated.is_minor:
+                    self._anchors.setdefault(candidate.passage, set()).add(stated)
         for stated, agreeing in self.agreeing.items():
             agreeing.sort(key=partial(self.likeness, stated), reverse=True)
 
@@ -59,8 +60,8 @@ class Candidates:
 
     def rivals(self, stated: Figure) -> list[Candidate]:
         """Figures with another value, which the writer may have had in view. The likeliest is first."""
-        rivals = [each for each in self.nearby if _could_be_meant(stated, each) and stated not in self.stated_by(each)]
-        return sorted(rivals[:_MOST_RIVALS], key=lambda rival: -self.fitness(stated, rival))
+        rivals = (each for each in self.nearby if _could_be_meant(stated, each) and not agrees(stated, each.figure))
+        return sorted(islice(rivals, _MOST_RIVALS), key=lambda rival: -self.fitness(stated, rival))
 
     def fitness(self, stated: Figure, rival: Candidate) -> float:
         """The likeness of the subjects, and more if a slip of the scale or the unit would explain the difference."""
@@ -85,29 +86,26 @@ class Candidates:
     def _likeness(self, stated: Figure, candidate: Candidate) -> float:
         passage = candidate.passage
         # The claim's other figures tie it to a passage too, in any language.
-        anchors = sum(not other.is_minor and other is not stated for other in self._anchors.get(passage, ()))
+        shared = self._anchors.get(passage, set())
+        anchors = len(shared) - (stated in shared)
         if self.comparison.is_translated and passage.is_chinese != self._claim.is_chinese:
             return anchors / (anchors + 1)
         if passage not in self._shares:
             self._shares[passage] = self.comparison.share_in(passage, without=SAYS_NOTHING)
-        share = 1 - (1 - self._shares[passage]) * 0.75**anchors
+        share = 1 - (1 - self._shares[passage]) * (1 - _WORTH_OF_AN_ANCHOR) ** anchors
         own, theirs = subject_of(stated, self._claim), candidate.subject
         if not own or not theirs:
             return share * (0.7 if own else 1)
-        beside = max(self._overlap(own, theirs), 0.8 * self._overlap(own & self._clauses[stated], theirs))
+        beside = max(self._corpus.overlap(own, theirs), 0.8 * self._corpus.overlap(own & self._clauses[stated], theirs))
         label = passage.terms_of_label
         # A claim that names a row means one of its cells, unless it gives a percentage that it may have worked out.
         if label and label <= own and (stated.unit != PERCENT or own & theirs > label or theirs == label):
-            beside = max(beside, 0.5 + 0.5 * self._overlap(theirs, own))
-        return 0.6 * beside + 0.4 * share
-
-    def _overlap(self, own: frozenset[str], theirs: frozenset[str]) -> float:
-        shared, weight = own & theirs, self._corpus.weight
-        return weight(shared) / ((3 * weight(own) + weight(theirs)) / 4) if shared else 0
+            beside = max(beside, 0.5 + 0.5 * self._corpus.overlap(theirs, own))
+        return _WORTH_OF_WORDS_BESIDE * beside + (1 - _WORTH_OF_WORDS_BESIDE) * share
 
     def _agreeing_with(self, stated: Figure) -> list[Candidate]:
-        found = [candidate for candidate in self.nearby if agrees(stated, candidate.figure)]
-        if not stated.is_minor:
+        found = list(islice((each for each in self.nearby if agrees(stated, each.figure)), _MOST_AGREEING))
+        if not stated.is_minor and len(found) < _MOST_AGREEING:
             anywhere = [Candidate(*each) for each in self._corpus.figures_agreeing_with(stated)]
             anywhere.sort(key=lambda candidate: -len(candidate.passage.terms & self._claim.terms))
             found += islice((each for each in anywhere if self._is_no_coincidence(stated, each)), _MOST_AGREEING)

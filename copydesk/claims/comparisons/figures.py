@@ -55,14 +55,20 @@ def _unmatched_small_count(stated: Figure, rival: Candidate | None, candidates: 
 
 def _misplaced(stated: Figure, candidates: Candidates) -> Mismatch | None:
     """For a value that a source has, though perhaps about something else."""
+    rival = figure_meant(stated, candidates)
+    if not rival:
+        return _only_elsewhere(stated, candidates)
+    # A figure that was worked out from the claim's others may happen to equal one that is about something else.
+    others = [figure for figure, agreeing in candidates.agreeing.items() if agreeing and figure is not stated]
+    if not candidates.stated_by(rival) and can_be_worked_out(stated, candidates.comparison.claim.text, [others]):
+        return None
+    return _differing(stated, rival, candidates)
+
+
+def _only_elsewhere(stated: Figure, candidates: Candidates) -> Mismatch | None:
+    """The claim follows passages that lack the figure, and those that have it share nothing else with the claim."""
     comparison, agreeing = candidates.comparison, candidates.agreeing[stated]
-    if rival := figure_meant(stated, candidates):
-        # A figure that was worked out may happen to equal one that is about something else.
-        is_derived = not candidates.stated_by(rival) and can_be_worked_out(
-            stated, comparison.claim.text, [_others(stated, candidates)]
-        )
-        return None if is_derived else _differing(stated, rival, candidates)
-    if stated.unit in CALENDAR or comparison.share_in(*comparison.nearest[:2]) < 0.6:
+    if stated.unit in CALENDAR or comparison.share_in(*comparison.nearest[:2]) < SURELY_SAME_SUBJECT:
         return None
     for each in agreeing:
         if each.passage.is_chinese != comparison.claim.is_chinese or candidates.is_related(each.passage):
@@ -72,10 +78,6 @@ def _misplaced(stated: Figure, candidates: Candidates) -> Mismatch | None:
     figure, passage = agreeing[0].figure, agreeing[0].passage
     elsewhere = Difference(kind="number", start=stated.start, end=stated.end, text=stated.text, source=passage.source)
     return Mismatch(elsewhere, passage, (figure.start, figure.end))
-
-
-def _others(stated: Figure, candidates: Candidates) -> list[Figure]:
-    return [figure for figure, agreeing in candidates.agreeing.items() if agreeing and figure is not stated]
 
 
 def _is_derived(stated: Figure, candidates: Candidates) -> bool:
@@ -102,19 +104,17 @@ def _with_another_scale(stated: Figure, candidates: Candidates) -> Candidate | N
 
 
 def _differing(stated: Figure, rival: Candidate, candidates: Candidates, is_sure: bool = False) -> Mismatch:
-    comparison, known = candidates.comparison, rival.figure
-    # A total, a gap or an average that code could not work out may still be right.
-    is_same_subject = candidates.fitness(stated, rival) >= SURELY_SAME_SUBJECT and not comparison.is_translated
-    is_sure = is_sure or (
-        is_same_subject
-        and (
-            stated.unit in CALENDAR
-            or speaks_of_arithmetic(rival.passage.text)
-            or not speaks_of_arithmetic(comparison.claim.text)
-        )
-    )
-    replacement = replacement_for(stated, known, comparison.claim.is_chinese)
+    claim, known = candidates.comparison.claim, rival.figure
     span, mark = (stated.start, stated.end), (known.start, known.end)
-    return differing(
-        "number", comparison.claim, span, rival.passage, mark, replacement=replacement, contradicts=is_sure
-    )
+    replacement = replacement_for(stated, known, claim.is_chinese)
+    contradicts = is_sure or _is_beyond_doubt(stated, rival, candidates)
+    return differing("number", claim, span, rival.passage, mark, replacement=replacement, contradicts=contradicts)
+
+
+def _is_beyond_doubt(stated: Figure, rival: Candidate, candidates: Candidates) -> bool:
+    comparison = candidates.comparison
+    if comparison.is_translated or candidates.fitness(stated, rival) < SURELY_SAME_SUBJECT:
+        return False
+    # A total or an average that code could not work out may still be right.
+    is_worked_out = speaks_of_arithmetic(comparison.claim.text) and not speaks_of_arithmetic(rival.passage.text)
+    return stated.unit in CALENDAR or not is_worked_out

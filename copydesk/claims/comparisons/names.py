@@ -65,6 +65,8 @@ def _meant_for_another(name: Name, comparison: Comparison) -> Mismatch | None:
             if shares_a_word or (has_its_place and are_names):
                 is_sure = share >= CLOSE_WORDING and sides + shares_a_word >= 2
                 return _differing(name, other, passage, comparison, is_sure)
+            if sides == 2 and share >= _SAME_WORDING and is_surely_a_name(other, comparison.corpus):
+                return Mismatch()  # A sentence's first word stands for a name. It may be one, or a word like "Experts".
     return None
 
 

@@ -56,10 +56,8 @@ def reversed_clauses(comparison: Comparison) -> Iterator[Mismatch]:
 
 
 def _likeness(ours: Clause, theirs: Clause, comparison: Comparison) -> float:
-    shared, weight = ours.terms & theirs.terms, comparison.corpus.weight
-    if len(shared) < 2 and not (shared and ours.terms == theirs.terms):
-        return 0
-    return weight(shared) / ((3 * weight(ours.terms) + weight(theirs.terms)) / 4)
+    has_enough_in_common = len(ours.terms & theirs.terms) > 1 or ours.terms == theirs.terms
+    return comparison.corpus.overlap(ours.terms, theirs.terms) if has_enough_in_common else 0
 
 
 def _opposition(ours: Clause, claim: Passage, theirs: Clause, passage: Passage) -> tuple[Span, Span] | None:

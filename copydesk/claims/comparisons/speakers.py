@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from copydesk.claims.comparisons.comparison import Comparison, Mismatch, differing
-from copydesk.claims.comparisons.known_names import is_named_in
+from copydesk.claims.comparisons.known_names import is_named_in, is_surely_a_name, unknown_words_of
 from copydesk.claims.figures.figure import CALENDAR
 from copydesk.claims.passages import Passage
 from copydesk.claims.text.names import Name
@@ -29,10 +29,15 @@ def speaker_mismatch(comparison: Comparison, quoted: list[Passage]) -> Mismatch 
     if not attribution:
         return None
     speaker, passage = attribution
-    # The draft may name the speaker's employer, or name the speaker in another part of its sentence.
+    # The draft may name the speaker in another part of its sentence, or name the speaker's employer.
     if speaker.kind != stated.kind or (is_named_in(speaker, claim) and not _shares_only_a_word(stated, speaker)):
         return None
-    if _is_named_outside_quotation(stated, passage, speaker) or not (quoted or _speaks_elsewhere(stated, comparison)):
+    if _is_named_outside_quotation(stated, passage, speaker) or not is_surely_a_name(speaker, comparison.corpus):
+        return None
+    # "Officials" and "Acme" may fairly be said to have said what Acme's director did.
+    is_a_stranger = not stated.may_be_a_word and bool(unknown_words_of(stated, comparison.corpus))
+    looks_like_a_person = stated.kind == "person" or len(stated.words) == 2
+    if not (quoted and (is_a_stranger or looks_like_a_person)) and not _speaks_elsewhere(stated, comparison):
         return None
     span, mark = (stated.start, stated.end), (speaker.start, speaker.end)
     return differing("speaker", claim, span, passage, mark, replacement=speaker.text, contradicts=True)
@@ -99,7 +104,7 @@ def _is_named_outside_quotation(stated: Name, passage: Passage, speaker: Name) -
 
 
 def _speaks_elsewhere(stated: Name, comparison: Comparison) -> bool:
-    """A company may be said to have said what its director did. Only another speaker is surely wrong."""
+    """Whether the sources have this speaker say something, and nothing like the claim."""
     passages = comparison.corpus.passages_with((terms_of(stated.text) or [""])[-1])
     is_a_speaker = any((other := speaker_of(each)) and other.words[-1] == stated.words[-1] for each in passages)
     reports_the_same = any(is_named_in(stated, each) and comparison.share_in(each) >= _REPORTED for each in passages)

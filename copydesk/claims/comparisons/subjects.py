@@ -12,7 +12,8 @@ from copydesk.claims.passages import Passage
 from copydesk.claims.text.terms import terms_of
 from copydesk.editorial.places import Span
 
-ORIGIN = "<from>"  # A term for the figure that a change began at.
+# Besides words, a subject has terms in angle brackets: for a time, and this for the figure that a change began at.
+ORIGIN = "<from>"
 
 # Where the words of one figure end and those of the next begin. The strongest break comes first.
 _BREAKS = [

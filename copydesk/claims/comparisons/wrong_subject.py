@@ -26,9 +26,8 @@ def figure_meant(stated: Figure, candidates: Candidates) -> Candidate | None:
         return None
     rivals = [rival for rival in candidates.rivals(stated) if rival.figure.unit == agreeing[0].figure.unit]
     if agreeing[0].passage.cells:  # Of two cells that are as likely, the one in the same column or row was meant.
-        rivals.sort(
-            key=lambda rival: (-round(candidates.fitness(stated, rival), 2), -len(rival.subject & agreeing[0].subject))
-        )
+        rivals.sort(key=lambda rival: len(rival.subject & agreeing[0].subject), reverse=True)
+        rivals.sort(key=lambda rival: round(candidates.fitness(stated, rival), 2), reverse=True)
     for rival in rivals[:_MOST_RIVALS]:
         is_alike = candidates.likeness(stated, rival) >= SAME_SUBJECT
         if is_alike and all(_is_meant_instead(stated, rival, each, candidates) for each in agreeing):
@@ -52,7 +51,7 @@ def _is_meant_instead(stated: Figure, rival: Candidate, agreeing: Candidate, can
     elif stated.unit in CALENDAR:  # One event may have several dates, so this takes a close match.
         return likeness >= 0.75 and candidates.likeness(stated, agreeing) < 0.3
     elif candidates.likeness(stated, agreeing) < likeness / 4 and clause_of(stated, claim) <= rival.passage.terms:
-        return True
+        return True  # Nothing but the value ties the figure to the passage that has it.
     return _has_the_words_of(rival, stated, agreeing, candidates)
 
 
@@ -70,9 +69,8 @@ def _has_the_words_of(rival: Candidate, stated: Figure, agreeing: Candidate, can
         return True
     for_the_rival, for_the_value = corpus.weight(own & of_the_rival), corpus.weight(own & of_the_value)
     distinctive = own - (rival.subject & agreeing.subject)
-    return for_the_rival > 4 * for_the_value and for_the_rival >= _MOST_OF * min(
-        corpus.weight(of_the_rival), corpus.weight(distinctive)
-    )
+    attainable = min(corpus.weight(of_the_rival), corpus.weight(distinctive))
+    return for_the_rival > 4 * for_the_value and for_the_rival >= _MOST_OF * attainable
 
 
 def _drops_a_qualifier(stated: Figure, rival: Candidate, qualifiers: frozenset[str], candidates: Candidates) -> bool:
@@ -80,11 +78,11 @@ def _drops_a_qualifier(stated: Figure, rival: Candidate, qualifiers: frozenset[s
     comparison = candidates.comparison
     claim, lead_in = comparison.claim, comparison.lead_in
     in_view = {*claim.terms, *terms_of(claim.heading), *(lead_in.terms if lead_in else ())}
-    is_plain = rival.subject <= subject_of(stated, claim) and all(
-        map(comparison.corpus.count, clause_of(stated, claim))
-    )
-    is_a_word = not any(term.startswith("<") for term in qualifiers)
-    return bool(rival.subject) and is_plain and is_a_word and len(qualifiers) <= 2 and qualifiers.isdisjoint(in_view)
+    if len(qualifiers) > 2 or any(term.startswith("<") for term in qualifiers) or qualifiers & in_view:
+        return False
+    # A word that no source has may be the writer's own for the qualifier.
+    has_a_new_word = not all(map(comparison.corpus.count, clause_of(stated, claim)))
+    return bool(rival.subject) and rival.subject <= subject_of(stated, claim) and not has_a_new_word
 
 
 def _are_swapped(own: frozenset[str], others: frozenset[str], value: frozenset[str], rival: frozenset[str]) -> bool:

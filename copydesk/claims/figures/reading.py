@@ -18,7 +18,7 @@ _PLAIN_NUMBER = re.compile(r"\s*+[-+]?(\d{1,15}(?:\.(\d{1,12}))?)\s*+")
 _MAY_BE_A_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _ABOUT_YEARS = re.compile(r"year|date|since|founded|opened|built|period|年|时间|日期", re.IGNORECASE)
 _ROW_NUMBERS = ("#", "no", "no.", "序号", "step", "rank", "排名")
-_INCREASE_BY = ("增长", "增加", "增长了", "增加了", "提高", "提高了", "上涨", "上涨了", "提升", "提升了")
+_INCREASE_BY = re.compile("(?:增长|增加|提高|提升|上涨|多出?|高出)了?$")
 
 
 def figures_in(text: str, offset: int = 0) -> list[Figure]:
@@ -34,7 +34,7 @@ def figures_in(text: str, offset: int = 0) -> list[Figure]:
             high.counted = low.counted
     figures = sorted([*dates, *proportions, *amounts], key=lambda figure: figure.start)
     for figure in figures:
-        if figure.unit == TIMES and figure.suffix == "倍" and text[: figure.start].endswith(_INCREASE_BY):
+        if figure.unit == TIMES and figure.suffix == "倍" and _INCREASE_BY.search(text, 0, figure.start):
             figure.alternative = figure.value + 1  # 增长两倍 is three times as much, though many mean twice.
         if figure.unit not in CALENDAR:
             add_hedge(figure, text)

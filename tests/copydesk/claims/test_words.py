@@ -25,6 +25,7 @@ CHINESE = (
         ("José Müller founded the tea company.", "Jose Muller founded the tea company."),
         (SPEECH, "Chen said: “We will double the harvest within a decade. It won’t be easy, though.”"),
         (SPEECH, "“We will double the harvest,” Chen said, “within a decade.”"),
+        (SPEECH, "Officials said: “We will double the harvest within a decade.”"),
         (SPEECH, "“We will double … within a decade,” said Chen."),
         (SPEECH, "“[The co-op] will double the harvest within a decade,” said Chen."),
         (SPEECH, "‘Our customers want to know the farmer,’ said David Park."),
@@ -75,6 +76,11 @@ def test_what_differs_is_marked_and_the_claim_is_not_supported(source, draft, di
     (claim,) = claims_of(draft, source)
     assert differences_in([claim]) == [difference]
     assert claim.verdict in ("contradicted", "unsupported")
+
+
+def test_a_first_word_in_the_place_of_a_name_is_no_match():
+    (claim,) = claims_of("Jones opened the new tea factory in Hangzhou.", PLANT)
+    assert claim.verdict == "unsupported"
 
 
 def test_a_cause_that_no_source_gives_is_unsupported():
