@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import unquote
 
 from copydesk.checks.copy import Copy
-from copydesk.claims.text.markup import URL
+from copydesk.claims.text.markup import URL, without_markup
 from copydesk.common.text import excerpt
 from copydesk.editorial.places import Span
 from copydesk.editorial.sources.citations import CITATION
@@ -43,7 +43,7 @@ def numbers(copy: Copy) -> Iterator[Finding]:
         if difference.source:
             code = "number.differs" if difference.in_source else "number.elsewhere"
             yield _about_one_claim(copy, claim, difference, code, "number")
-    for number, (claim, spans) in _in_no_source(copy, "number").items():
+    for claim, number, spans in _in_no_source(copy, "number", _plain_number):
         quote = {"quote": _quote_of(claim, spans[0])} if len(spans) == 1 else {}
         yield copy.finding_at(spans, "number", number=number[:40], **quote)
 
@@ -54,7 +54,7 @@ def names(copy: Copy) -> Iterator[Finding]:
     for claim, difference in _differences(copy, "name"):
         if difference.source:
             yield _about_one_claim(copy, claim, difference, "name.differs", "name")
-    for name, (claim, spans) in _in_no_source(copy, "name").items():
+    for claim, name, spans in _in_no_source(copy, "name"):
         yield copy.finding_at(spans, "name", name=name[:_LONGEST_PARAMETER], quote=_quote_of(claim, spans[0]))
 
 
@@ -62,7 +62,7 @@ def quotations(copy: Copy) -> Iterator[Finding]:
     for claim, difference in _differences(copy, "quotation"):
         if difference.source:
             yield _about_one_claim(copy, claim, difference, "quotation.differs", "words")
-    for quotation, (_, spans) in _in_no_source(copy, "quotation").items():
+    for _, quotation, spans in _in_no_source(copy, "quotation"):
         yield copy.finding_at(spans, "quotation", quote=quotation[:LONGEST_QUOTE])
 
 
@@ -75,13 +75,16 @@ def _differences(copy: Copy, kind: DifferenceKind) -> Iterator[tuple[Claim, Diff
     return ((claim, each) for claim in copy.claims for each in claim.differences if each.kind == kind)
 
 
-def _in_no_source(copy: Copy, kind: DifferenceKind) -> dict[str, tuple[Claim, list[Span]]]:
-    """For each invented text, the first claim that has it and all its places."""
-    invented: dict[str, tuple[Claim, list[Span]]] = {}
+def _in_no_source(
+    copy: Copy, kind: DifferenceKind, plain: Callable[[str], str] = str
+) -> Iterable[tuple[Claim, str, list[Span]]]:
+    """For each invented text, as `plain` normalises it: its first claim, how that writes it, and all its places."""
+    invented: dict[str, tuple[Claim, str, list[Span]]] = {}
     for claim, difference in _differences(copy, kind):
         if not difference.source:
-            invented.setdefault(difference.text, (claim, []))[1].append((difference.start, difference.end))
-    return invented
+            _, _, spans = invented.setdefault(plain(difference.text), (claim, difference.text, []))
+            spans.append((difference.start, difference.end))
+    return invented.values()
 
 
 def _about_one_claim(copy: Copy, claim: Claim, difference: Difference, code: str, parameter: str) -> Finding:
@@ -110,3 +113,11 @@ def _grouped(matches: Iterable[re.Match[str]], plain: Callable[[str], str] = str
 
 def _plain_url(url: str) -> str:
     return unquote(url.rstrip(_AFTER_A_URL)).rstrip("/")
+
+
+def _plain_number(figure: str) -> str:
+    """The same for "4,800 kg" and "4800"."""
+    from copydesk.claims.figures.reading import figures_in  # Its many patterns are slow to compile.
+
+    read = figures_in(without_markup(figure))
+    return f"{read[0].written_value:.12g}{'%' if '%' in figure else ''}" if len(read) == 1 else figure

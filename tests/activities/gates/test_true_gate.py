@@ -125,10 +125,10 @@ async def test_an_invented_figure_or_link_is_marked_in_each_place(bench):
     run = await bench.answer(await bench.at_write(sources=NOTES), "edit", content="\r\n\r\n".join(lines))
     link, number, other = run["gate"]["findings"]
     assert marked(run, link) == ["https://a.example/x", "https://a.example/x/"]
-    assert (marked(run, number), marked(run, other)) == (["4,800", "4800"], ["14800"])
+    assert (marked(run, number), marked(run, other)) == (["4,800 kg", "4800"], ["14800"])
     page = await page_of(bench, run)
     assert sorted(re.findall(r'data-n="(\d)"', page)) == ["1", "1", "2", "2", "3"]
-    assert {"4,800", "4800", "14800"} <= set(re.findall("<mark>(.*?)</mark>", page))
+    assert {"4,800 kg", "4800", "14800"} <= set(re.findall("<mark>(.*?)</mark>", page))
 
 
 async def test_revising_the_last_section_keeps_the_disclosure(bench, model):
