@@ -128,7 +128,7 @@ async def test_an_invented_figure_or_link_is_marked_in_each_place(bench):
     assert (marked(run, number), marked(run, other)) == (["4,800 kg", "4800"], ["14800"])
     page = await page_of(bench, run)
     assert sorted(re.findall(r'data-n="(\d)"', page)) == ["1", "1", "2", "2", "3"]
-    assert {"4,800 kg", "4800", "14800"} <= set(re.findall("<mark>(.*?)</mark>", page))
+    assert {"4,800 kg", "4800", "14800"} <= set(re.findall("<mark[^>]*>(.*?)</mark>", page))
 
 
 async def test_revising_the_last_section_keeps_the_disclosure(bench, model):
