@@ -41,7 +41,7 @@ WORDINGS = {
     "name.differs": N_('The draft says "{name}", but the source says "{in_source}".'),
     "name.speaker": N_("The source gives these words to {in_source}, not to {name}."),
     "quotation.differs": N_('The quotation has "{words}", but the source says "{in_source}".'),
-    "claim.unsupported": N_("Nothing like this was found in the sources."),
+    "claim.unsupported": N_("No passage has enough of these words to match. Compare it with the nearest."),
     "claim.negation": N_("The nearest passage seems to say the opposite."),
     "claim.unchecked": N_(
         "The sources are in another language, so code compared only the figures of {claims:,} claims; "
