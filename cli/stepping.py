@@ -7,7 +7,6 @@ from cli.ui.claims import Review
 from cli.ui.display import plural
 from copydesk.claims.attention import Item
 from copydesk.errors import DeskError
-from copydesk.models.claims import MOST_EVIDENCE
 from copydesk.models.requests import Dismissal
 from copydesk.models.views import Gate
 
@@ -32,7 +31,7 @@ class Stepper:
             self._terminal.print("Nothing needs attention.")
         for number, item in enumerate(items, 1):
             self._terminal.print(f"\n{number} of {len(items)}", "bold")
-            review.show_item(item, with_ids=False, passages=MOST_EVIDENCE)
+            review.show_item(item, with_ids=False)
             choice = self._choose(item)
             if choice == "r" and item.claim:
                 return {"action": "revise", "selection": {"start": item.claim.start, "end": item.claim.end}}

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from api.web import draft_html, labels
 from api.web.explanations import amount, budget_to_exceed, explained, finding_explained
 from api.web.stretch import stretch_name
-from api.web.visible import visible, with_differences
+from api.web.visible import beside_its_claim, visible
 from copydesk.common import limits
 from copydesk.common.clock import now
 from copydesk.common.text import excerpt, sha256, timestamp
@@ -42,7 +42,7 @@ def templates(language: Language) -> Environment:
         "in_reading_order": draft_html.in_reading_order,
         "with_changes": draft_html.with_changes,
         "visible": visible,
-        "with_differences": with_differences,
+        "beside_its_claim": beside_its_claim,
         "stretch_name": stretch_name,
         "name": lambda run: run.title or run.brief or _(labels.UNTITLED),
         "language_tag": draft_html.language_tag,

@@ -97,6 +97,7 @@ ORIGINS = {
 CLAIM_STATES = {
     "supported": N_("Matches the source"),
     "contradicted": N_("Conflicts with the source"),
+    "differs": N_("May differ from the source"),
     "unsupported": N_("No source found"),
     "unchecked": N_("Not checked"),
 }

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from api.web.draft_html import in_reading_order
 from api.web.marks import Mark
 from copydesk.claims.attention import CHECKS_OF_CLAIMS, needing_attention
+from copydesk.claims.shared_words import passages_needed
 from copydesk.common.text import fingerprint
 from copydesk.editorial.places import placed
-from copydesk.models.claims import Claim, ClaimCounts
+from copydesk.models.claims import Claim, ClaimCounts, Evidence
 from copydesk.models.place import Place
 from copydesk.models.views import Finding
 
@@ -53,6 +54,12 @@ class MarkedClaim:
     @property
     def state(self) -> str:
         return "unchecked" if self.claim.unchecked else self.claim.verdict
+
+    @property
+    def passages(self) -> tuple[list[Evidence], list[Evidence]]:
+        """Those that are shown at once, and those that are folded away."""
+        needed = passages_needed(self.claim)
+        return needed, [passage for passage in self.claim.evidence if passage not in needed]
 
     @property
     def is_dismissed(self) -> bool:

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from cli.ui.terminal import Terminal, visible
 from copydesk.claims.attention import Item, needing_attention
+from copydesk.claims.shared_words import passages_needed
 from copydesk.common.text import one_line
 from copydesk.models.claims import Claim, ClaimCounts, Evidence
 from copydesk.models.place import Place
@@ -17,6 +18,7 @@ _READERS = {"code": "", "local": ", says the local judge", "model": ", says the 
 _VERDICTS = {
     "supported": ("Matches", "green"),
     "contradicted": ("Conflicts", "bold red"),
+    "differs": ("May differ", "yellow"),
     "unsupported": ("No source", "yellow"),
     "unchecked": ("Not checked", "dim"),
 }
@@ -66,11 +68,13 @@ class Review:
         if self.counts:
             self.terminal.print(describe_counts(self.counts), "bold")
 
-    def show_item(self, item: Item, *, with_ids: bool = True, passages: int = 1) -> None:
+    def show_item(self, item: Item, *, with_ids: bool = True) -> None:
         if claim := item.claim:
-            verdict, style = _VERDICTS["unchecked" if claim.unchecked else claim.verdict]
+            verdict, style = _VERDICTS[claim.shown_as]
             self._print((f"{verdict}{_READERS[claim.by]}: ", style), _marked(claim.text, claim, claim.differences))
-            for passage in claim.evidence[:passages]:
+            for passage in passages_needed(claim):
+                if passage.header:
+                    self.terminal.print(f"  Its table's header: {one_line(passage.header)}", "dim")
                 quoted = _marked(passage.quote, passage, passage.marks)
                 self._print((f"  {_origin_of(passage, claim)}: ", "dim"), quoted)
         indent = "  " if claim else ""
@@ -89,7 +93,7 @@ class Review:
 
 
 def _origin_of(passage: Evidence, claim: Claim) -> str:
-    nearest = "Nearest, in " if claim.verdict == "unsupported" else ""
+    nearest = "Nearest, in " if claim.verdict == "unsupported" and not passage.marks else ""
     page = f", page {passage.page}" if passage.page else ""
     return f"{nearest}[{passage.source}] {one_line(passage.name)}{page}"
 

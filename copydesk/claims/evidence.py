@@ -16,7 +16,22 @@ def evidence_at(sources: Sequence[Source], number: int, start: int, end: int) ->
     end = min(end, start + LONGEST_QUOTE, len(source.text))
     page = max(bisect_right(source.pages, start), 1) if len(source.pages) > 1 else None
     name = source.label or source.name
-    return Evidence(source=number, start=start, end=end, quote=source.text[start:end], name=name, page=page)
+    quote, header = source.text[start:end], _header_above(source, start)
+    return Evidence(source=number, start=start, end=end, quote=quote, name=name, page=page, header=header)
+
+
+def _header_above(source: Source, start: int) -> str | None:
+    """A row's figures mean nothing without the names of their columns."""
+    text = source.text
+    row = text.rfind("\n", 0, start) + 1
+    if source.name.lower().endswith((".csv", ".tsv")):
+        first_row = 0
+    elif text.startswith("|", row):
+        block = max(text.rfind("\n\n", 0, row), 0)
+        first_row = block if text.startswith("|", block) else text.find("\n|", block) + 1
+    else:
+        return None
+    return text[first_row : first_row + LONGEST_QUOTE].partition("\n")[0] if first_row < row else None
 
 
 def evidence_around(sources: Sequence[Source], number: int, span: Span, focus: int, marks: Sequence[Span]) -> Evidence:

@@ -23,6 +23,7 @@ class Evidence(Place):
     quote: str = Field(description=f"The source's own text, of {LONGEST_QUOTE} characters at most.")
     name: str = Field("", description="The source's label, or else its name.")
     page: int | None = Field(None, description="The page or slide that it begins on.")
+    header: str | None = Field(None, description="The first row of its table, if it is a later row.")
     marks: list[Place] = Field([], description="Where it differs from the claim, in the source's text.")
 
 
@@ -49,6 +50,14 @@ class Claim(Place):
         False, description="It is `unsupported` only because code cannot compare it with sources in another language."
     )
     reason: str | None = Field(None, description="Why the facts reviewer gave its verdict.")
+
+    @property
+    def shown_as(self) -> ClaimVerdict | Literal["unchecked", "differs"]:
+        """It `differs` if a passage has something else in its place, and code is not sure that it is a conflict."""
+        if self.unchecked:
+            return "unchecked"
+        has_a_rival = any(difference.in_source for difference in self.differences if difference.kind != "citation")
+        return "differs" if self.verdict == "unsupported" and has_a_rival else self.verdict
 
 
 class Judgement(BaseModel):
