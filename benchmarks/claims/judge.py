@@ -19,7 +19,8 @@ from copydesk.desk import Desk
 from copydesk.local_judge.judge import LocalJudge
 from copydesk.local_judge.scores import Scores
 
-_TUNED_ON = 8  # SummEdits has dozens of edits of each summary. The limits were chosen on this many true and false ones.
+_TUNED_ON = 8  # SummEdits has dozens of edits of each summary. The rule was made on this many true and false ones.
+_PARTS = {"tuned": "tuned", "held out": "other sources"}
 
 
 class TimedJudge(LocalJudge):
@@ -43,14 +44,17 @@ class TimedJudge(LocalJudge):
         return self._scores[key]
 
 
-def sample_of(rows):
-    """Every row that is held out, and those that the limits were chosen on."""
+def parts_of(rows):
+    """The rule was made on the first part. Two of its limits were then moved, with the second in view too."""
     alike = defaultdict(list)
-    for row in rows:
-        alike[row.set, row.part, row.source, row.supported].append(row)
-    for (name, part, *_), group in alike.items():
+    for index, row in enumerate(rows):
+        if (row.set, row.part) == ("summedits", "tuned"):
+            alike[row.source, row.supported].append(index)
+    unused = set()
+    for group in alike.values():
         random.Random(1).shuffle(group)
-        yield from group[:_TUNED_ON] if (name, part) == ("summedits", "tuned") else group
+        unused.update(group[_TUNED_ON:])
+    return ["never tuned on" if index in unused else _PARTS[row.part] for index, row in enumerate(rows)]
 
 
 async def with_verdicts(judge, row, claims):
@@ -58,24 +62,28 @@ async def with_verdicts(judge, row, claims):
 
 
 def print_line(name, results):
-    scores = [str(scoring.score([each for each in results if each[0].set == key])) for key in scoring.SETS]
+    by_set = ([each for each in results if each[0].set == key] for key in scoring.SETS)
+    scores = [f"{scoring.score(each)} of {len(each):,}" if each else "" for each in by_set]
     precision, count = scoring.contradicted_precision(results)
-    print(f"| {name} | {' | '.join(scores)} | {precision:.1f}% of {count} |", flush=True)
+    print(f"| {name} | {' | '.join(scores)} | {precision:.1f}% of {count} |")
 
 
 async def measure(judge, rows):
+    by_code = [(row, scoring.claims_of(row)) for row in rows]
+    by_both = [(row, await with_verdicts(judge, row, claims)) for row, claims in by_code]
+    parts = parts_of(rows)
     print("Balanced accuracy, and in brackets the share of true texts that were flagged.\n")
     print(f"| Rows | {' | '.join(scoring.SETS.values())} | `contradicted` is right |")
     print("|---" * (len(scoring.SETS) + 2) + "|")
-    for part in ("tuned", "held out"):
-        by_code = [(row, scoring.claims_of(row)) for row in rows if row.part == part]
-        print_line(f"{part} ({len(by_code):,}), code alone", by_code)
-        by_both = [(row, await with_verdicts(judge, row, claims)) for row, claims in by_code]
-        print_line(f"{part}, with the judge", by_both)
-        by_judge = [(row, [claim for claim in claims if claim.by == "local"]) for row, claims in by_both]
-        print("| {}, the judge's own | | | | {:.1f}% of {} |".format(part, *scoring.contradicted_precision(by_judge)))
+    for part in ("whole", *_PARTS.values(), "never tuned on"):
+        for name, results in (("code alone", by_code), ("with the judge", by_both)):
+            chosen = [each for each, its in zip(results, parts, strict=True) if part in ("whole", its)]
+            print_line(f"{part}, {name}", chosen)
+    by_judge = [(row, [claim for claim in claims if claim.by == "local"]) for row, claims in by_both]
+    precision, count = scoring.contradicted_precision(by_judge)
+    print(f"\nThe judge's own `contradicted` is right for {precision:.1f}% of {count}.")
     if judge.seconds:
-        print(f"\nThe median of {len(judge.seconds):,} readings took {statistics.median(judge.seconds):.2f} s.")
+        print(f"The median of {len(judge.seconds):,} readings took {statistics.median(judge.seconds):.2f} s.")
 
 
 def main():
@@ -83,7 +91,7 @@ def main():
     parser.add_argument("rows", type=Path)
     parser.add_argument("--scores", type=Path, help="A file that keeps the scores. Use another for each model.")
     arguments = parser.parse_args()
-    rows = list(sample_of(scoring.load_rows(arguments.rows)))
+    rows = scoring.load_rows(arguments.rows)
     asyncio.run(measure(TimedJudge(Desk.find(), arguments.scores), rows))
 
 

@@ -10,8 +10,9 @@ from copydesk.local_judge.readable import is_readable
 from copydesk.local_judge.scores import Scores
 from copydesk.models.claims import Claim, ClaimVerdict, Evidence
 
-_SURE = 0.95
-_DOUBTFUL = 0.35
+_CONFLICTS = 0.95
+_FOLLOWS = 0.98
+_DOUBTFUL = 0.2
 _CONTEXT_CHARACTERS = 1200  # About 250 tokens. More takes longer, and was no more accurate.
 _CLOSE_CHARACTERS = 2400
 
@@ -27,14 +28,14 @@ async def verdict_on(claim: Claim, sources: Sequence[Source], model: Model) -> C
     if not is_readable(claim, in_context) or not (scores := await model(in_context, statement)):
         return None
 
-    if scores.contradiction > _SURE:
+    if scores.contradiction > _CONFLICTS:
         # A neighbour about something else can read as a conflict, so the passages that are shown must conflict too.
         shown = premise_from(claim.evidence, sources, 0)
         alone = scores if shown == in_context else await model(shown, statement)
-        if alone and alone.contradiction > _SURE:
+        if alone and alone.contradiction > _CONFLICTS:
             return "contradicted"
     if claim.verdict == "unsupported":
-        return "supported" if scores.entailment > _SURE else None
+        return "supported" if scores.entailment > _FOLLOWS else None
     # The model often doubts a true claim that has a date or a figure, or that draws on scattered passages.
     is_plain = not re.search(r"\d", statement) and _lie_together(claim.evidence)
     return "unsupported" if is_plain and scores.contradiction > _DOUBTFUL else None
