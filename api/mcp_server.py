@@ -41,7 +41,10 @@ _ENDS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_
 RunId = Annotated[str, Field(description="The run's id.", min_length=1, max_length=200)]
 GateId = Annotated[str, Field(description="The id of the gate that the user was shown.")]
 Profile = Annotated[str, Field(description="default, blog, wechat, xiaohongshu, zhihu or toutiao.")]
-Sources = Annotated[list[str | SourceEntry] | None, Field(description="Files in the desk's sources/, or pasted texts.")]
+Sources = Annotated[
+    list[str | SourceEntry] | None,
+    Field(description='A string names a file in the desk\'s sources/. Pasted material is {"name": …, "text": …}.'),
+]
 Key = Annotated[str | None, Field(description="The same key gives the same run.", pattern=r"^[!-~]{1,200}$")]
 Markdown = Annotated[str | None, Field(description="The draft, as Markdown. `[2]` cites the second source.")]
 WordFile = Annotated[DraftFile | None, Field(description="A docx or Markdown file, in place of the draft's text.")]
@@ -162,7 +165,8 @@ def build_server(admit: Admit) -> MCPServer:
     ) -> Checked:
         """Sets each claim of a draft beside the passages of its sources, and lists findings. It stores nothing.
 
-        `supported` means that a claim matches a passage. It does not mean that the claim is true.
+        `supported` means that a claim matches a passage. It does not mean that the claim is true. With no sources,
+        no claim is checked.
         """
         async with desk(context, works=False) as access:
             return await access.client.check(CheckRequest(text=text, file=file, sources=sources or [], profile=profile))

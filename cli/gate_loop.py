@@ -25,6 +25,7 @@ class GateLoop:
         self._follower = Follower(session, run)
         self._yes = yes
         self._halt_to_retry = halt_to_retry
+        self._stepper: Stepper | None = None
 
     async def follow(self) -> Exit:
         while (run := await self._follower.wait_while_working()).gate:
@@ -126,8 +127,11 @@ class GateLoop:
         return ask_reason(self._session, gate, fields) if fields else None
 
     async def _ask_about_text(self, gate: Gate) -> Fields | None:
+        if self._stepper and (decision := self._stepper.mending_at(gate)):
+            return decision
         while (fields := prompts.ask_about_text(self._terminal, gate)) is prompts.STEP_THROUGH:
-            if decision := await Stepper(self._session, gate).step_through():
+            self._stepper = Stepper(self._session, gate)
+            if decision := await self._stepper.step_through():
                 return decision
         return fields
 

@@ -78,11 +78,16 @@ class Stepper:
             self._terminal.warn(error.detail)
 
     def _decision(self) -> Fields | None:
-        if self._to_mend:  # A gate takes one decision, so the model is given the replacements too.
-            chosen = list(dict.fromkeys([*self._to_apply, *self._to_mend]))
-            if self._terminal.confirm(f"\nHave the model mend {plural(len(chosen), 'finding')}?", default=True):
-                return {"action": "revise", "findings": chosen}
+        """A gate takes one decision. Replacements come first, and the next gate asks about the rest."""
         chosen = list(dict.fromkeys(self._to_apply))
         if chosen and self._terminal.confirm(f"\nTake {plural(len(chosen), 'replacement')}?", default=True):
             return {"action": "edit", "apply": chosen}
+        return self.mending_at(self._gate)
+
+    def mending_at(self, gate: Gate) -> Fields | None:
+        """Asks once about the findings that were chosen for the model, and that this gate still has."""
+        chosen = [found.id for found in gate.open_findings if found.id in self._to_mend]
+        self._to_mend = []
+        if chosen and self._terminal.confirm(f"\nHave the model mend {plural(len(chosen), 'finding')}?", default=True):
+            return {"action": "revise", "findings": chosen}
         return None

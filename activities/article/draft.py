@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from activities.article.manuscript import Manuscript
 from activities.article.prompt_variables import variables_for
+from activities.article.revision_notes import findings_to_mend
 from activities.model import replies
 from activities.model.faults import Fault
 from activities.model.task import ParsedReply, Reply, Task
@@ -16,6 +17,7 @@ from copydesk.common.text import sha256
 from copydesk.config.house_style import HouseStyle
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.length.wanted import length_wanted
+from copydesk.editorial.line_ends import with_line_ends_of
 from copydesk.editorial.markdown.emphasis import with_emphasis_mended
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.passage import with_passage_replaced
@@ -31,19 +33,22 @@ from copydesk.models.views import Finding
 from copydesk.record import blobs, runs, sources
 
 _CONTEXT_CHARACTERS = 12_000  # Of the sections before. The outline stands for the rest.
+_LEAST_SHARE_KEPT = 0.5  # With less, the model probably sent only what it had mended.
 _TRUNCATED = finding("truncated")
 
 
 def article_task(db: Connection, house: HouseStyle, step: DraftStep) -> Task[DraftSoFar]:
     variables = variables_for(db, house, step.run, step)
     material, previous = sources.of(db, step.run), variables["previous"]
-    frame = Frame(previous, house.profile.disclosure, bool(material))
-    request = runs.request_of(db, step.run)
+    request, to_mend = runs.request_of(db, step.run), findings_to_mend(db, step.run, step.revision)
+    listed = [] if request.draft else material  # A brought draft's list of sources is its author's, like its body.
+    frame = Frame(previous, house.profile.disclosure, bool(listed))
     # A person may have edited the title. A draft that was brought without one is not given one.
     title = split_heading(previous)[0] or (request.title if request.draft else step.title) or ""
     if previous:  # The model is not shown what it is not to write.
         variables["previous"] = f"# {title}\n\n{frame.body}" if title else frame.body
-    drafting = _Drafting(step, variables, title, frame, material)
+    variables["mends_title"] = any(place.start < len(frame.head) for found in to_mend for place in found.places)
+    drafting = _Drafting(step, variables, title, frame, material, listed, mends_findings=bool(to_mend))
     if step.revision and step.revision.selection:
         return drafting.one_passage(step.revision.selection)
     if step.revision or (length := length_wanted(request)) is None:
@@ -60,14 +65,21 @@ class _Drafting:
     title: str
     frame: Frame
     sources: list[Source]
+    listed_sources: list[Source]
+    mends_findings: bool
 
     def in_one_call(self) -> Task[DraftSoFar]:
         previous, section = self.frame.content, self.variables["section"]
 
         def parse(reply: Reply) -> ParsedReply[DraftSoFar]:
             body = _body_of(reply, self.title, required=True)
-            content = self.frame.with_section(section, body, self.sources) if section else self._whole(body)
-            parsed = _as_draft(content, body, [_TRUNCATED] if reply.truncated else [])
+            content = self.frame.with_section(section, body, self.listed_sources) if section else self._whole(body)
+            if self.variables["mends_title"] and (new_title := replies.title_in(reply.text)):
+                content = content.replace(f"# {self.title}", f"# {new_title}", 1)
+            findings = [_TRUNCATED] if reply.truncated else []
+            if self.mends_findings and length_of(content) < _LEAST_SHARE_KEPT * length_of(previous):
+                findings.append(finding("shortened"))
+            parsed = _as_draft(with_line_ends_of(previous, content), body, findings)
             return parsed if self.step.revision else replace(parsed, whole_length=length_of(body))
 
         notes = " ".join(note.text for note in reversed(self.variables["notes"]))
@@ -76,12 +88,12 @@ class _Drafting:
 
     def one_passage(self, passage: Place) -> Task[DraftSoFar]:
         def parse(reply: Reply) -> ParsedReply[DraftSoFar]:
-            if not (text := replies.passage_in(reply.text)):
+            if (text := replies.passage_in(reply.text)) is None:
                 raise Fault.empty("article", reply)
-            content = with_passage_replaced(self.frame.content, passage, text)
+            content = with_passage_replaced(self.frame.content, passage, with_line_ends_of(self.frame.content, text))
             return _as_draft(content, text, [_TRUNCATED] if reply.truncated else [])
 
-        return self._task(parse, self.variables["selection"], replies.passage_in)
+        return self._task(parse, self.variables["selection"], lambda text: replies.passage_in(text) or "")
 
     def next_move(self, manuscript: Manuscript) -> Task[DraftSoFar]:
         def parse(reply: Reply) -> ParsedReply[DraftSoFar]:
@@ -116,7 +128,7 @@ class _Drafting:
         return Task(self.step, "article", self.variables, DraftSoFar, parse, None, self.sources, about, preview)
 
     def _whole(self, body: str) -> str:
-        return self.frame.around(body, self.sources, self.title)
+        return self.frame.around(body, self.listed_sources, self.title)
 
 
 def _body_of(reply: Reply, title: str, *, required: bool) -> str:

@@ -62,6 +62,8 @@ def _variables(
         "notes": given,
         "has_sources": bool(request.search or request.sources or sources.names(db, run)),
         "previous": previous,
+        "is_brought": request.draft is not None,
+        "mends_title": False,  # Filled in for a revision of the draft.
         "section": _section_to_revise(db, run, basis.revision, previous),
         "selection": previous[selection.start : selection.end] if selection else None,
         "claims": [],  # Filled in for the facts reviewer.
@@ -76,7 +78,8 @@ def _to_revise(db: Connection, run: str, revision: Revision | None, request: Run
         return "", []
     if (gate := gates.by_number(db, run, revision.gate_number)) is None:
         return request.text or "", [Note(request.brief, None)]
-    subject, given = gate.subject, [*revision_notes.given_at(db, run, gate.kind), *revision_notes.to_mend(db, gate)]
+    subject = gate.subject
+    given = [*revision_notes.given_at(db, run, gate.kind), *revision_notes.on_findings(db, run, revision)]
     shown = blobs.get(db, subject.text).decode() if subject.text else "\n".join(subject.titles or [])
     return shown, [*given, _SOURCES_CHANGED] if gate.state == gates.GateState.EXPIRED else given
 

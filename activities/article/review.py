@@ -71,6 +71,8 @@ def claims_task(asked: ClaimsToJudge, db: Connection, house: HouseStyle, step: R
         verdicts, remarks = _verdicts_and_remarks(reply)
         judged = list(judgements_in(verdicts, asked.claims, task.sources))
         findings = [*standing, *_findings(FACTS_REVIEWER, remarks, draft)]
+        if (verdicts or reply.truncated) and (skipped := len(asked.claims) - len(judged)):
+            findings.append(finding("review.skipped", claims=skipped))
         # A reviewer that judged none of these claims would not judge the others either.
         result = Findings(findings=findings, calls=asked.calls if judged else 1)
         return ParsedReply(result, store=lambda db: judgements.add(db, step.run, judged, step.review))

@@ -8,6 +8,7 @@ from copydesk.claims.attention import CHECKS_OF_CLAIMS
 from copydesk.common.text import excerpt, one_line
 from copydesk.gate.answers import findings_named
 from copydesk.models.claims import LONGEST_QUOTE, Claim
+from copydesk.models.payloads import Revision
 from copydesk.models.place import Place
 from copydesk.models.requests import Action
 from copydesk.models.views import Finding, GateKind
@@ -24,14 +25,18 @@ class Note:
 def given_at(db: Connection, run: str, kind: GateKind) -> list[Note]:
     """Oldest first, with those of any run that this one reopens.
 
-    A note does not stand if its revision failed, and a person went back.
+    A note does not stand if its revision failed, and a person went back, or if they restored a version before it.
     """
-    notes = []
+    notes: list[Note] = []
+    notes_behind: dict[str | None, list[Note]] = {}  # By the hash of each text that was shown.
     for each in stories.lineage_of(db, run):
         for gate in gates.all_of(db, each.id, kind):
+            notes_behind.setdefault(gate.subject.text, notes)
             entry = submissions.verdict(db, gate.submission)
-            if entry and entry.reason and gates.change_asked_for(db, gate) is Action.REVISE:
-                notes.append(Note(entry.reason, _part_revised(db, gate)))
+            if entry and "version" in entry.detail:
+                notes = notes_behind.get(entry.detail["sha256"], notes)
+            elif entry and entry.reason and gates.change_asked_for(db, gate) is Action.REVISE:
+                notes = [*notes, Note(entry.reason, _part_revised(db, gate))]
     return notes
 
 
@@ -43,13 +48,17 @@ def _part_revised(db: Connection, gate: GateRow) -> str | None:
     return answer.heading if answer else None
 
 
-def to_mend(db: Connection, gate: GateRow) -> list[Note]:
-    """A note for each finding that a person chose at this gate. They are for this revision alone."""
-    answer = gates.answer_of(db, gate)
-    if answer is None or not answer.findings:
-        return []
-    stated = claims.of(db, gate.run, gate.number)
-    return [_note_on(found, stated) for found in findings_named(db, gate, answer.findings)]
+def findings_to_mend(db: Connection, run: str, revision: Revision | None) -> list[Finding]:
+    gate = gates.by_number(db, run, revision.gate_number) if revision else None
+    answer = gates.answer_of(db, gate) if gate else None
+    return findings_named(db, gate, answer.findings) if gate and answer and answer.findings else []
+
+
+def on_findings(db: Connection, run: str, revision: Revision) -> list[Note]:
+    """A note for each finding that a person chose. They are for this revision alone."""
+    chosen = findings_to_mend(db, run, revision)
+    stated = claims.of(db, run, revision.gate_number) if chosen else []
+    return [_note_on(found, stated) for found in chosen]
 
 
 def _note_on(found: Finding, stated: list[Claim]) -> Note:

@@ -10,6 +10,7 @@ import json_repair
 from activities.model.faults import Fault
 from activities.model.task import Reply
 from copydesk.common.text import without_controls
+from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.titles import tidy
 
 _OPENING = re.compile(r"\s*<(think|thinking|reasoning)>")
@@ -34,6 +35,10 @@ _SIGN_OFF = re.compile(
     r"\n+(?:---\n+)?(?:let me know if you(?:['’]d| would)? (?:like|need|want) (?:any |me to |changes|edits)[^\n]{0,160}"
     r"|i hope this (?:helps|(?:article|draft) (?:meets|is what))[^\n]{0,160}"
     r"|(?:如果?您?你?需要|如需)[^\n]{0,30}(?:修改|调整|润色)[^\n]{0,30}告诉我[^\n]{0,10})$",
+    re.IGNORECASE,
+)
+_PASSAGE_PREAMBLE = re.compile(
+    r"\A(?:sure|certainly|of course|okay|here(?: is|['’]s)|好的|当然|以下是|修改后?如下)[^\n]{0,80}[:：] *\n\s*",
     re.IGNORECASE,
 )
 _BARE_LIST = re.compile(r"(```\w*\s*)?\[")
@@ -77,9 +82,16 @@ def article_body(text: str, title: str) -> str:
     return text
 
 
-def passage_in(text: str) -> str:
-    """A revised passage may be a title, so that stays. The tags that the prompt put round it go."""
-    return _bare(text).removeprefix("<passage>").removesuffix("</passage>").strip()
+def passage_in(text: str) -> str | None:
+    """What stands between the tags that the prompt asks for, which may be nothing. Some models leave the tags out."""
+    text = without_reasoning(text)
+    if "<passage>" in text:
+        return text.partition("<passage>")[2].partition("</passage>")[0].strip()
+    return _without_pleasantries(_PASSAGE_PREAMBLE.sub("", _bare(text), count=1)) or None
+
+
+def title_in(text: str) -> str | None:
+    return split_heading(_bare(text))[0]
 
 
 def _bare(text: str) -> str:

@@ -124,7 +124,9 @@ async def show(session: "Session", run: RunId, as_json: Json = False) -> Exit:
     reports.show_draft_or_reply(terminal, found)
     if found.file:
         client = await session.client()
-        terminal.print(display.describe_approval(await client.receipt(found.id)))
+        receipt = await client.receipt(found.id)
+        terminal.print(display.describe_approval(receipt))
+        display.show_findings_at_the_yes(terminal, receipt)
     if not found.status.is_open:
         display.show_end(terminal, found, session.output_folder)
     return Exit.DONE

@@ -17,7 +17,7 @@ from copydesk.config import pid_files
 from copydesk.desk import Desk
 from copydesk.editorial import word_count
 from copydesk.editorial.length.wanted import Length
-from copydesk.models.views import AuditEntry, Erased, Gate, GateKind, Run, Status, Usage, Wait
+from copydesk.models.views import AuditEntry, Erased, Gate, GateKind, Receipt, Run, Status, Usage, Wait
 
 _CHANGES_SHOWN = 20
 _UNSOURCED_SHOWN = 10
@@ -195,6 +195,15 @@ def temporal_command(run: Run, gate: Gate, approver: str, local_desk: Desk | Non
 def describe_approval(entry: AuditEntry) -> str:
     why = f'Reason: "{entry.reason}"' if entry.reason else "No reason was given."
     return f"Approved by {entry.approver} ({entry.identity}, {entry.channel}) at {local_time(entry.at)}. {why}"
+
+
+def show_findings_at_the_yes(terminal: Terminal, receipt: Receipt) -> None:
+    if receipt.open_findings or receipt.dismissed_findings:
+        still_open = plural(len(receipt.open_findings), "finding")
+        terminal.print(f"At the approval: {still_open} open, {len(receipt.dismissed_findings):,} dismissed.")
+    Review(terminal, [], receipt.claim_counts, [*receipt.open_findings, *receipt.dismissed_findings]).show(
+        with_ids=False
+    )
 
 
 def show_erased(terminal: Terminal, heading: str, erased: Erased) -> None:

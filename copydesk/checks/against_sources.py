@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import unquote
 
 from copydesk.checks.copy import Copy
+from copydesk.checks.replacements import with_markup_kept
 from copydesk.claims.text.markup import URL, without_markup
-from copydesk.common.text import excerpt
+from copydesk.common.text import excerpt, fingerprint
 from copydesk.editorial.places import Span
 from copydesk.editorial.sources.citations import CITATION
 from copydesk.models.claims import LONGEST_QUOTE, Claim, Difference, DifferenceKind
@@ -15,6 +16,7 @@ from copydesk.models.views import Finding
 
 _AFTER_A_URL = ".,;:!?*_"
 _LONGEST_PARAMETER = 200
+_HASH_CHARACTERS = 12
 
 
 def citations(copy: Copy) -> Iterator[Finding]:
@@ -43,9 +45,8 @@ def numbers(copy: Copy) -> Iterator[Finding]:
         if difference.source:
             code = "number.differs" if difference.in_source else "number.elsewhere"
             yield _about_one_claim(copy, claim, difference, code, "number")
-    for claim, number, spans in _in_no_source(copy, "number", _plain_number):
-        quote = {"quote": _quote_of(claim, spans[0])} if len(spans) == 1 else {}
-        yield copy.finding_at(spans, "number", number=number[:40], **quote)
+    for claims, number, spans in _in_no_source(copy, "number", _plain_number):
+        yield _about_claims(copy, claims, spans, "number", number=number[:40])
 
 
 def names(copy: Copy) -> Iterator[Finding]:
@@ -54,8 +55,8 @@ def names(copy: Copy) -> Iterator[Finding]:
     for claim, difference in _differences(copy, "name"):
         if difference.source:
             yield _about_one_claim(copy, claim, difference, "name.differs", "name")
-    for claim, name, spans in _in_no_source(copy, "name"):
-        yield copy.finding_at(spans, "name", name=name[:_LONGEST_PARAMETER], quote=_quote_of(claim, spans[0]))
+    for claims, name, spans in _in_no_source(copy, "name"):
+        yield _about_claims(copy, claims, spans, "name", name=name[:_LONGEST_PARAMETER])
 
 
 def quotations(copy: Copy) -> Iterator[Finding]:
@@ -77,14 +78,22 @@ def _differences(copy: Copy, kind: DifferenceKind) -> Iterator[tuple[Claim, Diff
 
 def _in_no_source(
     copy: Copy, kind: DifferenceKind, plain: Callable[[str], str] = str
-) -> Iterable[tuple[Claim, str, list[Span]]]:
-    """For each invented text, as `plain` normalises it: its first claim, how that writes it, and all its places."""
-    invented: dict[str, tuple[Claim, str, list[Span]]] = {}
+) -> Iterable[tuple[list[Claim], str, list[Span]]]:
+    """For each invented text, as `plain` normalises it: its claims, how the first writes it, and all its places."""
+    invented: dict[str, tuple[list[Claim], str, list[Span]]] = {}
     for claim, difference in _differences(copy, kind):
         if not difference.source:
-            _, _, spans = invented.setdefault(plain(difference.text), (claim, difference.text, []))
+            claims, _, spans = invented.setdefault(plain(difference.text), ([], difference.text, []))
+            claims.append(claim)
             spans.append((difference.start, difference.end))
     return invented.values()
+
+
+def _about_claims(copy: Copy, claims: list[Claim], spans: list[Span], code: str, **params: str) -> Finding:
+    """Its id must change with any of its claims, or a dismissal would cover a sentence that nobody had read."""
+    if len(claims) > 1:
+        params["claims_sha256"] = fingerprint([claim.text for claim in claims])[:_HASH_CHARACTERS]
+    return copy.finding_at(spans, code, quote=_quote_of(claims[0], spans[0]), **params)
 
 
 def _about_one_claim(copy: Copy, claim: Claim, difference: Difference, code: str, parameter: str) -> Finding:
@@ -94,7 +103,7 @@ def _about_one_claim(copy: Copy, claim: Claim, difference: Difference, code: str
     if difference.in_source:
         params["in_source"] = excerpt(difference.in_source, _LONGEST_PARAMETER)
     found = copy.finding_at([span], code, quote=_quote_of(claim, span), **params)
-    return found.model_copy(update={"replacement": difference.replacement})
+    return found.model_copy(update={"replacement": with_markup_kept(difference.text, difference.replacement)})
 
 
 def _quote_of(claim: Claim, span: Span) -> str:

@@ -17,6 +17,8 @@ def judged(claim: Claim, judgement: Judgement | None) -> Claim:
     has_exact_difference = any(difference.kind in _EXACT for difference in claim.differences)
     if has_exact_difference and judgement.verdict not in ("contradicted", claim.verdict):
         return claim
+    if judgement.verdict == "no_claim" and _plainly_states_something(claim):
+        return claim
     differences = claim.differences
     if judgement.verdict != "contradicted":
         differences = [difference for difference in differences if difference.kind != "negation"]
@@ -30,6 +32,12 @@ def judged(claim: Claim, judgement: Judgement | None) -> Claim:
             "evidence": _led_by(judgement.evidence, claim.evidence),
         }
     )
+
+
+def _plainly_states_something(claim: Claim) -> bool:
+    """A reader gives no quote for `no_claim`, so that verdict must not be able to hide a fault."""
+    has_a_figure = any(character.isdigit() for character in claim.text)
+    return bool(claim.cites or claim.differences) or has_a_figure or claim.verdict == "contradicted"
 
 
 def _led_by(deciding: Evidence | None, found_by_code: list[Evidence]) -> list[Evidence]:

@@ -21,7 +21,8 @@ PIPELINE = ("title", "outline", "article")
 PROMPT_VARIABLES = (
     "brief", "language", "length", "unit", "title", "outline", "sections", "kept", "too_long",
     "cjk_title_length", "title_length", "has_sources",
-    "notes", "previous", "section", "selection", "claims", "move", "part", "part_length", "before", "is_last",
+    "notes", "previous", "section", "selection", "is_brought", "mends_title",
+    "claims", "move", "part", "part_length", "before", "is_last",
 )  # fmt: skip
 
 _LOCAL_OVERRIDES = {"context_tokens": 3000}

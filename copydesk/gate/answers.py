@@ -43,7 +43,7 @@ def answer_for(db: Connection, fence: Fence, gate: GateRow, decision: Decision, 
         answer.selection = _passage(_frame(db, gate).content, decision.selection)
     if decision.findings:
         answer.findings = list(dict.fromkeys(decision.findings))
-        findings_named(db, gate, answer.findings)
+        _check_within_reach(findings_named(db, gate, answer.findings), _part_to_revise(_frame(db, gate), answer))
     return answer
 
 
@@ -65,6 +65,20 @@ def read_ahead(db: Connection, run: str, decision: Decision) -> None:
 def _frame(db: Connection, gate: GateRow) -> Frame:
     assert gate.subject.text is not None, "only a write gate takes these fields"
     return Frame(blobs.get(db, gate.subject.text).decode(), has_sources=bool(sources.names(db, gate.run)))
+
+
+def _part_to_revise(frame: Frame, answer: Answer) -> Place | None:
+    if answer.section is None:
+        return answer.selection
+    section = sections_of(frame.content)[answer.section]
+    return Place(start=section.start, end=section.end)
+
+
+def _check_within_reach(findings: Sequence[Finding], part: Place | None) -> None:
+    for found in findings:
+        if part and found.places and not any(part.overlaps(place) for place in found.places):
+            problem = f'The finding "{found.id}" is outside the part that is to be revised; leave out one or the other.'
+            raise Invalid("bad_selection", problem)
 
 
 def _with_replacements(db: Connection, gate: GateRow, ids: Sequence[str]) -> str:

@@ -25,6 +25,7 @@ WORDINGS = {
         "agents.article.max_tokens."
     ),
     "unchanged": N_("The revision changed nothing; reword the note, or edit by hand."),
+    "shortened": N_("The model was to mend some findings, and left out much of the draft; go back a version."),
     "banned": N_('"{word}" is banned at this desk.'),
     "flagged": N_('"{word}" may need care on {profile}.'),
     "glossary": N_('"{word}" is "{right}" at this desk.'),
@@ -44,8 +45,8 @@ WORDINGS = {
     "claim.unsupported": N_("No passage has enough of these words to match. Compare it with the nearest."),
     "claim.negation": N_("The nearest passage seems to say the opposite."),
     "claim.unchecked": N_(
-        "The sources are in another language, so code compared only the figures of {claims:,} claims; "
-        "the facts reviewer can read the rest."
+        "Code compares only the figures of a claim whose sources are in another language, and only the facts reviewer "
+        "reads the rest. Claims not checked: {claims:,}."
     ),
     "claim.failed": N_("The claims were not compared with the sources, so read them with care. {detail}"),
     "judge.failed": N_("The local judge did not read all the claims. {detail}"),
@@ -93,6 +94,9 @@ WORDINGS = {
     "checks.failed": N_("The draft was not checked, so read it with care. {detail}"),
     "checks.one_failed": N_('The check "{name}" failed, and may have missed something. {detail}'),
     "review.unplaced": N_('{said} (It quotes "{quoted}", which is not in the draft.)'),
+    "review.skipped": N_(
+        "The facts reviewer skipped or misquoted {claims:,} of the claims, which have code's verdict."
+    ),
     "review.missing": N_("The run ended before the reviewers had read this version."),
     "settings": N_("The desk's own rules were not checked. {detail}"),
     "path": N_("The file has another name than was chosen. {detail}"),

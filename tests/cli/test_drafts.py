@@ -50,6 +50,20 @@ async def test_at_the_gate_a_person_steps_through_takes_replacements_and_dismiss
     )
 
 
+async def test_replacements_are_taken_by_code_before_the_model_mends_the_rest(bench, copydesk, model):
+    run = await submitted(bench)
+    answers = [
+        *[("[c]heck each", "c"), ("[t]ake the", "t"), ("Enter for the next", ""), ("[m]end it", "m")],
+        *[("Take 1 replacement?", "y"), ("mend 1 finding?", "y"), ("Write this", "l")],
+    ]
+    async with copydesk.on_a_terminal("resume", run["id"]) as screen:
+        for prompt, line in answers:
+            await screen.answer(prompt, line)
+        assert await screen.process.wait() == 3
+    (asked,) = model.asked("article")
+    assert ("93%" in asked.prompt, asked.prompt.count("Mend this")) == (False, 1)
+
+
 async def test_commands_dismiss_revise_a_passage_and_go_back(bench, copydesk, model):
     run = await submitted(bench)
     assert (await copydesk("dismiss", run["id"], found(run, "claim")["id"], "--reason", "Known")).code == 0

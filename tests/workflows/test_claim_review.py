@@ -45,6 +45,8 @@ async def test_a_verdict_counts_only_with_the_sources_own_words_and_only_changed
         ["reviewer"] * 3,
     )
 
+    assert found(run, "review")["params"] == {"claims": 1}
+
     rebuilt = "The drying shed was rebuilt after the storm [1]."
     model.next("article", says(f"{TRUE} {rebuilt} {INVENTED}"))
     run = await bench.answer(run, "revise", reason="Add the shed")
@@ -88,6 +90,13 @@ async def test_a_long_drafts_claims_are_shared_among_calls_and_each_is_asked_onc
     run = await submitted(bench, review=True)
     assert sorted(asked_to_judge(model)) == sorted([text] for text in every)
     assert run["gate"]["claim_counts"]["judged"] == 3
+
+
+async def test_a_reviewer_cannot_hide_a_fault_by_calling_it_no_claim(bench, model):
+    reversed_, aside = "Exports to Japan fell 39% over the year.", "Mornings on the hillside smell of wet leaves."
+    model.usual["reviewer"] = judging({text: {"verdict": "no_claim"} for text in (reversed_, INVENTED, aside)})
+    run = await submitted(bench, f"{reversed_} {INVENTED} {aside}", review=True)
+    assert verdicts(run) == {reversed_: ("contradicted", "code"), INVENTED: ("unsupported", "code")}
 
 
 async def test_a_desks_own_prompt_and_a_reply_with_findings_alone_still_work(bench, model):

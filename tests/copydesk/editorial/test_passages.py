@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from activities.model.replies import passage_in
+from copydesk.checks.replacements import with_markup_kept
 from copydesk.editorial.passage import with_passage_replaced
 from copydesk.editorial.places import span_quoted
 from copydesk.models.place import Place
@@ -57,3 +59,35 @@ def test_whatever_the_reply_the_rest_stays(before, old, after, reply):
     new = with_passage_replaced(before + old + after, Place(start=len(before), end=len(before + old)), reply)
     assert (new[: len(before)], new[len(new) - len(after) :]) == (before, after)
     assert len(new) >= len(before + after)
+
+
+@pytest.mark.parametrize(
+    ("reply", "passage"),
+    [
+        ("Sure!\n<passage>They dry.</passage>\nI made it shorter.", "They dry."),
+        ("<passage></passage>", ""),
+        ("Sure! Here is the revised passage:\n\nThey dry.\n\nLet me know if you need any changes.", "They dry."),
+        ("好的，修改如下：\n晾一夜。", "晾一夜。"),
+        ("Of course, there is a catch: rain.", "Of course, there is a catch: rain."),
+        ("# A new title", "# A new title"),
+        (" ", None),
+    ],
+)
+def test_the_passage_is_taken_from_a_reply_and_empty_tags_delete_it(reply, passage):
+    assert passage_in(reply) == passage
+
+
+@pytest.mark.parametrize(
+    ("typed", "replacement", "kept"),
+    [
+        ("93%", "39%", "39%"),
+        ("[1]", "[2]", "[2]"),
+        ("$4.8** million", "$4.2 million", "$4.2** million"),
+        ("2.1**亿元", "1.2亿元", "1.2**亿元"),
+        ("4.8 *billion", "4.8 million", "4.8 *million"),
+        ("$4.8](https://a.example/x_1) million", "$4.2 million", "$4.2](https://a.example/x_1) million"),
+        ("$4.8** billion", "$4.2 million", None),
+    ],
+)
+def test_a_replacement_keeps_the_marks_among_its_words_or_is_not_offered(typed, replacement, kept):
+    assert with_markup_kept(typed, replacement) == kept

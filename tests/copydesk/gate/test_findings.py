@@ -147,6 +147,34 @@ async def test_revising_a_passage_leaves_the_rest_byte_for_byte(bench, model):
     assert f"<passage>{WRONG_FIGURE}</passage>" in model.asked("article")[0].prompt
 
 
+async def test_a_dismissed_figure_is_open_again_in_a_sentence_that_nobody_has_read(bench):
+    planted, burnt = "The board will plant 900 hectares of coffee.", "A fire destroyed 900 hectares of forest."
+    run = await submitted(bench, planted)
+    await dismiss(bench, run, found(run, "number"))
+    for content, is_dismissed in ((burnt, False), (f"{planted} {burnt}", False), (f"{TRUE} {planted}", True)):
+        run = await bench.answer(run, "edit", content=content)
+        assert bool(found(run, "number")["dismissed"]) == is_dismissed
+
+
+async def test_mending_reaches_the_title_and_leaves_a_brought_drafts_own_form(bench, model):
+    body = f"{TRUE}\n\n## Sources\n\n- [1] Our report\n\n## About us\n\nWe grow tea.\n"
+    draft = f"# Exports to Japan rose 93%\n\n{body}".replace("\n", "\r\n")
+    run = await submitted(bench, draft)
+    mend = {"findings": [found(run, "number")["id"]]}
+    assert refusal(await bench.decide(run, "revise", section="About us", **mend)) == (422, "bad_selection")
+    model.next("article", says(f"# Exports to Japan rose 39%\n\n{body}"))
+    assert (await bench.answer(run, "revise", **mend))["gate"]["content"] == draft.replace("93%", "39%")
+
+
+async def test_a_mend_that_loses_the_draft_says_so_and_going_back_takes_back_its_note(bench, model):
+    run = await submitted(bench)
+    model.next("article", says("EXPORTS ROSE."))
+    run = await bench.answer(run, "revise", findings=[found(run, "number")["id"]], reason="In capitals")
+    assert found(run, "shortened")
+    await bench.answer(await bench.answer(run, "edit", version=1), "revise", reason="Shorter")
+    assert ["In capitals" in asked.prompt for asked in model.asked("article")] == [True, False]
+
+
 async def test_a_source_is_added_at_the_gate_only_by_a_decision_that_counts(bench):
     run = stale = await submitted(bench)
     survey = {"name": "survey", "text": INVENTED.replace(" [1]", "")}
