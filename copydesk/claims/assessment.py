@@ -6,11 +6,12 @@ from copydesk.claims.comparisons.candidates import Candidates
 from copydesk.claims.comparisons.chinese_places import place_mismatches
 from copydesk.claims.comparisons.comparison import Comparison, Mismatch
 from copydesk.claims.comparisons.figures import figure_mismatches
-from copydesk.claims.comparisons.names import name_mismatches
+from copydesk.claims.comparisons.names import has_names_changed_round, name_mismatches
 from copydesk.claims.comparisons.quotations import QuotationComparison
 from copydesk.claims.comparisons.reversals import reversed_clauses, reversed_directions
 from copydesk.claims.comparisons.speakers import speaker_mismatch
 from copydesk.claims.comparisons.wording import coverage, gives_an_unknown_cause, is_enough
+from copydesk.claims.figures.figure import COUNT, PERCENT
 from copydesk.claims.passages import Passage
 from copydesk.models.claims import ClaimVerdict
 
@@ -55,15 +56,29 @@ def assess(comparison: Comparison) -> Assessment:
             *quotations.mismatches(),
             *reversed_directions(candidates),
             # What is quoted word for word cannot be the reverse of its source.
-            *(() if quoted else reversed_clauses(comparison)),
-            *([Mismatch()] if gives_an_unknown_cause(comparison) else ()),
+            *(() if quoted or _counts_the_rest(candidates) else reversed_clauses(comparison)),
+            *([Mismatch()] if gives_an_unknown_cause(comparison) or has_names_changed_round(comparison) else ()),
         ]
     )
     stated = sum(not figure.is_minor for figure in comparison.claim.figures)
     covered = coverage(comparison, max(stated - len(wrong_figures), 0))
     is_matched = is_enough(covered, comparison.claim) or _rests_on_figures(comparison, supporting)
     passages = _in_order(mismatches, [*quoted[:1], *comparison.nearest, *supporting])
-    return Assessment(passages, mismatches, covered, is_matched and bool(passages), is_translated=False)
+    if not passages:
+        shown = comparison.corpus.nearest_in_spelling(comparison.claim)
+        return Assessment(shown, mismatches, covered, is_matched=False, is_translated=False)
+    return Assessment(passages, mismatches, covered, is_matched, is_translated=False)
+
+
+def _counts_the_rest(candidates: Candidates) -> bool:
+    """Where 62% agree, "38% do not agree" is no reversal. If its figure is wrong, that is the fault to show."""
+    denials = [clause for clause in candidates.comparison.claim.clauses if clause.negation]
+    own = [
+        stated
+        for stated, found in candidates.agreeing.items()
+        if not found and stated.unit in (COUNT, PERCENT) and stated.value > 1
+    ]
+    return any(clause.has(stated.start) for clause in denials for stated in own)
 
 
 def _is_translated(comparison: Comparison) -> bool:

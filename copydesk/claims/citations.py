@@ -33,11 +33,9 @@ def assess_with_citations(cites: list[int], corpus: Corpus, assess: Callable[[Co
 
 
 def _is_miscited(in_cited: Assessment, in_all: Assessment, cites: list[int]) -> bool:
-    if in_all.is_translated:  # Only the figures can tell.
+    if in_all.verdict != "supported":  # A translation or a loose paraphrase is placed by its figures and its names.
         is_led_by_another = any(passage.source not in cites for passage in in_all.passages[:1])
         return in_cited.has_differences and not in_all.has_differences and is_led_by_another
-    if in_all.verdict != "supported":
-        return False
     if in_cited.has_differences:
         return True
     if in_cited.is_translated:  # The cited source may well say the same in its own language.

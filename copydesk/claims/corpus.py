@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
+from rapidfuzz.distance import Indel
+
 from copydesk.claims.figures.agreement import agrees
 from copydesk.claims.figures.figure import Figure
 from copydesk.claims.index import SourceIndex, letters_of
@@ -15,8 +17,11 @@ _MOST_POSTINGS = 800  # For one claim. The rarest terms are read first, so a sea
 _SHORTLIST = 24
 _MOST_PASSAGES = 6
 _ALREADY_COVERED = 0.3  # What a term is still worth once a better passage has it.
-_UNKNOWN = 0.5
-_CITED = 1.25
+_UNKNOWN = 0.5  # What a word that no source has is worth, beside the rarest that one has.
+_CITED = 1.25  # How much a passage gains by being in a source that the claim cites.
+_WORTH_OF_THEIR_OWN = 0.25
+_LONG_PASSAGE = 400  # With this many terms, a passage's score is halved.
+_MOST_SPELLED_OUT = 200  # How many passages of a source are compared letter by letter, if none shares a term.
 
 
 class Corpus:
@@ -42,7 +47,10 @@ class Corpus:
     def overlap(self, ours: frozenset[str], theirs: frozenset[str]) -> float:
         """From 0 to 1. What only `theirs` has counts for little, since a draft leaves out much of its source."""
         shared = ours & theirs
-        return self.weight(shared) / (0.75 * self.weight(ours) + 0.25 * self.weight(theirs)) if shared else 0
+        if not shared:
+            return 0
+        whole = (1 - _WORTH_OF_THEIR_OWN) * self.weight(ours) + _WORTH_OF_THEIR_OWN * self.weight(theirs)
+        return self.weight(shared) / whole
 
     def _rarity(self, term: str) -> float:
         if count := self.count(term):
@@ -79,7 +87,7 @@ class Corpus:
         shared = {passage: claim.keys & passage.keys for passage in self._shortlist(weights, cited)}
 
         def score(passage: Passage) -> float:
-            brevity = 1 / (1 + len(passage.terms) / 400)
+            brevity = 1 / (1 + len(passage.terms) / _LONG_PASSAGE)
             return math.fsum(weights[key] for key in shared[passage]) * brevity * _preference(passage, cited)
 
         chosen: list[Passage] = []
@@ -90,6 +98,11 @@ class Corpus:
                 weights[key] *= _ALREADY_COVERED
                 covered.add(key)
         return chosen
+
+    def nearest_in_spelling(self, claim: Passage) -> list[Passage]:
+        """For a claim that shares no term with any passage. There is one at most."""
+        passages = [passage for index in self.indexes.values() for passage in index.passages[:_MOST_SPELLED_OUT]]
+        return heapq.nlargest(1, passages, key=lambda passage: Indel.normalized_similarity(claim.text, passage.text))
 
     def _shortlist(self, weights: dict[str, float], cited: Collection[int]) -> list[Passage]:
         scores: dict[Passage, float] = defaultdict(float)

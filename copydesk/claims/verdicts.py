@@ -7,10 +7,12 @@ from copydesk.claims.assessment import Assessment, assess
 from copydesk.claims.citations import Outcome, assess_with_citations
 from copydesk.claims.comparisons.comparison import Comparison
 from copydesk.claims.corpus import Corpus
-from copydesk.claims.draft import Statement, statements_in, states_nothing
+from copydesk.claims.draft import Statement, statements_in
 from copydesk.claims.evidence import evidence_around
+from copydesk.claims.framing import states_nothing
 from copydesk.claims.index import SourceIndex
 from copydesk.claims.passages import Passage
+from copydesk.claims.recent_indexes import indexes_of
 from copydesk.editorial.sources.source import Source
 from copydesk.models.claims import MOST_EVIDENCE, Claim, Difference, Evidence
 
@@ -19,7 +21,7 @@ def claims_in(
     content: str, sources: Sequence[Source], supplied: Sequence[str] = (), disclosure: str = ""
 ) -> list[Claim]:
     """In reading order. `supplied` is what else the writer was given, such as the brief."""
-    corpus = Corpus([_index_of(number, source) for number, source in enumerate(sources, 1)])
+    corpus = Corpus(indexes_of(sources))
     given = Corpus([SourceIndex(0, "\n\n".join(supplied))])
     claims = []
     earlier: list[Passage] = []
@@ -29,10 +31,6 @@ def claims_in(
         if statement.passage.figures:
             earlier = outcome.assessment.passages[:1]
     return claims
-
-
-def _index_of(number: int, source: Source) -> SourceIndex:
-    return SourceIndex(number, source.text, is_csv=source.name.lower().endswith(".csv"))
 
 
 def _assess(statement: Statement, supplied: Corpus, earlier: list[Passage], corpus: Corpus) -> Assessment:

@@ -7,13 +7,17 @@ from itertools import islice
 from copydesk.claims.comparisons.comparison import Comparison
 from copydesk.claims.comparisons.subjects import SAYS_NOTHING, clause_of, subject_of
 from copydesk.claims.figures.agreement import agrees, digits_of, is_equal
-from copydesk.claims.figures.figure import CALENDAR, COUNT, DATE, ORDINAL, PERCENT, POINTS, YEAR, Figure
+from copydesk.claims.figures.figure import CALENDAR, COUNT, DATE, ORDINAL, PERCENT, POINTS, TIMES, YEAR, Figure
 from copydesk.claims.passages import Passage
 from copydesk.claims.text.terms import terms_of
 
 SAME_SUBJECT = 0.35  # From this likeness on, a source's figure is shown as the one that was meant.
 SURELY_SAME_SUBJECT = 0.6
 _WORTH_OF_WORDS_BESIDE, _WORTH_OF_AN_ANCHOR = 0.6, 0.25
+_WORTH_OF_A_CLAUSE_ALONE = 0.8
+_WORTH_OF_A_BARE_FIGURE = 0.7  # The source's figure has no words of its own, so only its passage can be compared.
+_WORTH_OF_A_ROW_LABEL = 0.5
+_FOR_THE_SAME_DIGITS, _FOR_COUNTING_THE_SAME, _AGAINST_ANOTHER_ROLE = 0.15, 0.1, 0.05
 # These bound the work for one figure, however many its sources have.
 _MOST_NEARBY = 120
 _MOST_RIVALS = 30
@@ -69,7 +73,10 @@ class Candidates:
         counts_the_same = bool(stated.counted & rival.figure.counted)
         has_same_role = (stated.is_origin, stated.is_outcome) == (rival.figure.is_origin, rival.figure.is_outcome)
         return (
-            self.likeness(stated, rival) + 0.15 * has_same_digits + 0.1 * counts_the_same - 0.05 * (not has_same_role)
+            self.likeness(stated, rival)
+            + _FOR_THE_SAME_DIGITS * has_same_digits
+            + _FOR_COUNTING_THE_SAME * counts_the_same
+            - _AGAINST_ANOTHER_ROLE * (not has_same_role)
         )
 
     def likeness(self, stated: Figure, candidate: Candidate) -> float:
@@ -95,12 +102,15 @@ class Candidates:
         share = 1 - (1 - self._shares[passage]) * (1 - _WORTH_OF_AN_ANCHOR) ** anchors
         own, theirs = subject_of(stated, self._claim), candidate.subject
         if not own or not theirs:
-            return share * (0.7 if own else 1)
-        beside = max(self._corpus.overlap(own, theirs), 0.8 * self._corpus.overlap(own & self._clauses[stated], theirs))
+            return share * (_WORTH_OF_A_BARE_FIGURE if own else 1)
+        in_its_clause = self._corpus.overlap(own & self._clauses[stated], theirs)
+        beside = max(self._corpus.overlap(own, theirs), _WORTH_OF_A_CLAUSE_ALONE * in_its_clause)
         label = passage.terms_of_label
         # A claim that names a row means one of its cells, unless it gives a percentage that it may have worked out.
         if label and label <= own and (stated.unit != PERCENT or own & theirs > label or theirs == label):
-            beside = max(beside, 0.5 + 0.5 * self._corpus.overlap(theirs, own))
+            beside = max(
+                beside, _WORTH_OF_A_ROW_LABEL + (1 - _WORTH_OF_A_ROW_LABEL) * self._corpus.overlap(theirs, own)
+            )
         return _WORTH_OF_WORDS_BESIDE * beside + (1 - _WORTH_OF_WORDS_BESIDE) * share
 
     def _agreeing_with(self, stated: Figure) -> list[Candidate]:
@@ -128,7 +138,7 @@ def _could_be_meant(stated: Figure, candidate: Candidate) -> bool:
         if COUNT not in units:
             return is_equal(stated.written_value, known.written_value)  # The right number, in the wrong unit.
         count = stated if stated.unit == COUNT else known
-        return not count.counted and not count.is_minor and units.isdisjoint((PERCENT, POINTS))
+        return not count.counted and not count.is_minor and units.isdisjoint((PERCENT, POINTS, TIMES))
     if stated.unit == DATE:  # "March" does not contradict "15 March".
         return bool(known.value % 100) or stated.value // 100 != known.value // 100
     if stated.unit == YEAR:

@@ -12,12 +12,20 @@ from copydesk.claims.comparisons.comparison import CLOSE_WORDING, Comparison, Mi
 from copydesk.claims.passages import Passage
 from copydesk.claims.text.terms import any_of
 
-_KINDS = "省 市 县 镇 村 大学 学院 医院 银行 集团 公司 研究院 研究所 合作社 协会"
-_KIND = re.compile(rf"(?<=[一-鿿]{{2}}){any_of(_KINDS.split())}(?![场民值面份长])")
-_BEFORE_A_NAME = frozenset("，的在于与和及由从向对到是")
+_KINDS = """
+    省 市 县 镇 村 乡 大学 学院 中学 小学 学校 医院 银行 集团 公司 厂 研究院 研究所 合作社 协会 基金会 农场 酒店
+    博物馆 图书馆 公园 水库 大桥 机场
+"""
+# These end in the same characters, and are ordinary words.
+_NOT_A_KIND = "上市 城市 超市 股市 楼市 都市 农村 乡村 城镇 乡镇 城乡 家乡 返乡 下乡 节省 出厂"
+_KIND = re.compile(rf"(?<=[一-鿿]{{2}}){any_of(_KINDS.split())}(?![场民值面份长商家])")
+_BEFORE_A_NAME = frozenset("，的在于与和及由从向对到是同跟给为被把据了往至")
 _NOT_IN_A_NAME = re.compile("[的了该本这那全各我贵此个家所座些每某其在和与及等，]")
+# In 一所重点大学 and 最大的茶叶公司, the words say what sort of thing it is, and not which one.
+_BEFORE_A_DESCRIPTION = re.compile(r"(?:[一两几多\d][家所个座]|最[一-鿿]{1,2}的)$")
 _LONGEST_NAME = 16
 _MOST_NAMES = 8
+_LONGEST_TRADE = 6  # What may stand between a name and its kind, as 商贸 does in 云岭商贸公司.
 
 
 def place_mismatches(comparison: Comparison) -> Iterator[Mismatch]:
@@ -36,13 +44,16 @@ def _mismatch(ending: re.Match[str], other: re.Match[str], passage: Passage, com
     if not (names := _differing_names(_run_up_to(ending), _run_up_to(other), len(ending[0]))):
         return None
     ours, theirs = names
-    if _NOT_IN_A_NAME.search(ours + theirs) or theirs[:2] in claim.text:
+    is_a_word = any(name.endswith(tuple(_NOT_A_KIND.split())) for name in names)
+    if is_a_word or _NOT_IN_A_NAME.search(ours + theirs) or theirs[:2] in claim.text:
         return None
     is_listed = any(name.text in ours for name in claim.names)  # A province or a large city is compared as a name.
     if is_listed or comparison.corpus.has_wording(ours[:2]) or comparison.supplied.has_wording(ours[:2]):
         return None
     end, other_end = claim.start + ending.end(), passage.start + other.end()
     span, mark = (end - len(ours), end), (other_end - len(theirs), other_end)
+    if _BEFORE_A_DESCRIPTION.search(claim.between(span[0] - _LONGEST_NAME, span[0])):
+        return None
     return differing("name", claim, span, passage, mark, replacement=theirs, contradicts=True)
 
 
@@ -52,13 +63,16 @@ def _run_up_to(ending: re.Match[str]) -> str:
 
 
 def _differing_names(ours: str, theirs: str, kind_length: int) -> tuple[str, str] | None:
-    """The two names, if they end alike after two or three characters that differ, and begin at the same word."""
+    """The two names, if they end alike after up to three characters that differ, and begin at the same word."""
     common = Postfix.similarity(ours, theirs)
-    if common > kind_length + 6:
+    if common > kind_length + _LONGEST_TRADE:
         return None
+    if common > kind_length and {ours[-common - 2 : -common - 1], theirs[-common - 2 : -common - 1]} <= _BEFORE_A_NAME:
+        return ours[-common - 1 :], theirs[-common - 1 :]  # Only the first character differs.
     for length, other_length in ((2, 2), (3, 3), (2, 3), (3, 2)):
         before, other_before = ours[: -common - length], theirs[: -common - other_length]
         last_characters = {before[-1:], other_before[-1:]}
-        if before and other_before and (len(last_characters) == 1 or last_characters <= _BEFORE_A_NAME):
+        begin_alike = length == other_length == 2 and ours[len(before)] == theirs[len(other_before)]
+        if before and other_before and (begin_alike or len(last_characters) == 1 or last_characters <= _BEFORE_A_NAME):
             return ours[len(before) :], theirs[len(other_before) :]
     return None

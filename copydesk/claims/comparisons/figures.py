@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 
 from copydesk.claims.comparisons.candidates import SAME_SUBJECT, SURELY_SAME_SUBJECT, Candidate, Candidates
+from copydesk.claims.comparisons.certainty import is_a_slip, is_beyond_doubt, is_its_counterpart, may_replace
 from copydesk.claims.comparisons.comparison import Mismatch, differing, missing
+from copydesk.claims.comparisons.implied import dates_an_implied_figure, is_implied
 from copydesk.claims.comparisons.operands import operands_for
+from copydesk.claims.comparisons.wrong_role import role_mismatch
 from copydesk.claims.comparisons.wrong_subject import figure_meant
 from copydesk.claims.figures.agreement import digits_of, is_equal
-from copydesk.claims.figures.arithmetic import can_be_worked_out, speaks_of_arithmetic
+from copydesk.claims.figures.arithmetic import (
+    can_be_worked_out,
+    speaks_of_arithmetic,
+)
 from copydesk.claims.figures.figure import CALENDAR, COUNT, ORDINAL, PERCENT, Figure
 from copydesk.claims.figures.replacement import replacement_for
 from copydesk.models.claims import Difference
@@ -26,7 +32,9 @@ def figure_mismatches(candidates: Candidates) -> Iterator[Mismatch]:
 def _unmatched(stated: Figure, candidates: Candidates) -> Mismatch | None:
     """For a value that no source has."""
     claim = candidates.comparison.claim
-    rival = next((each for each in candidates.rivals(stated) if not _is_spoken_for(each, stated, candidates)), None)
+    if is_implied(stated, candidates) or dates_an_implied_figure(stated, candidates):
+        return None
+    rival = next((each for each in candidates.rivals(stated) if is_its_counterpart(each, stated, candidates)), None)
     fitness = candidates.fitness(stated, rival) if rival else 0
     # Some pair of amounts gives nearly any percentage, so the source's own percentage is believed first.
     is_given = stated.unit == PERCENT and fitness >= SURELY_SAME_SUBJECT and not speaks_of_arithmetic(claim.text)
@@ -37,7 +45,9 @@ def _unmatched(stated: Figure, candidates: Candidates) -> Mismatch | None:
         return _unmatched_small_count(stated, rival if fitness >= SURELY_SAME_SUBJECT else None, candidates)
     if misscaled := _with_another_scale(stated, candidates):
         return _differing(stated, misscaled, candidates, is_sure=True)
-    if rival and fitness >= SAME_SUBJECT:
+    if rival and _is_their_sum(stated, rival):
+        return None
+    if rival and (fitness >= SAME_SUBJECT or is_a_slip(stated, rival, candidates)):
         return _differing(stated, rival, candidates)
     return missing("number", claim, (stated.start, stated.end))
 
@@ -57,7 +67,9 @@ def _misplaced(stated: Figure, candidates: Candidates) -> Mismatch | None:
     """For a value that a source has, though perhaps about something else."""
     rival = figure_meant(stated, candidates)
     if not rival:
-        return _only_elsewhere(stated, candidates)
+        return role_mismatch(stated, candidates) or _only_elsewhere(stated, candidates)
+    if not candidates.stated_by(rival) and is_implied(stated, candidates):
+        return None
     # A figure that was worked out from the claim's others may happen to equal one that is about something else.
     others = [figure for figure, agreeing in candidates.agreeing.items() if agreeing and figure is not stated]
     if not candidates.stated_by(rival) and can_be_worked_out(stated, candidates.comparison.claim.text, [others]):
@@ -86,10 +98,16 @@ def _is_derived(stated: Figure, candidates: Candidates) -> bool:
     return can_be_worked_out(stated, candidates.comparison.claim.text, operands_for(stated, candidates))
 
 
-def _is_spoken_for(rival: Candidate, stated: Figure, candidates: Candidates) -> bool:
-    """Whether another figure of the claim states this one, and has as good a right to it."""
-    likeness = candidates.likeness(stated, rival)
-    return any(candidates.likeness(other, rival) >= likeness - 0.2 for other in candidates.stated_by(rival))
+def _is_their_sum(stated: Figure, rival: Candidate) -> bool:
+    """A sentence that lists the parts needs no word such as "total" in a claim that gives exactly their whole."""
+    parts = [figure for figure in rival.passage.figures if figure.unit == stated.unit]
+    if (
+        rival.passage.cells
+        or stated.unit in (*CALENDAR, PERCENT)
+        or any(each.direction or each.is_origin for each in parts)
+    ):
+        return False
+    return len(parts) > 1 and is_equal(stated.value, sum(figure.value for figure in parts))
 
 
 def _with_another_scale(stated: Figure, candidates: Candidates) -> Candidate | None:
@@ -106,15 +124,7 @@ def _with_another_scale(stated: Figure, candidates: Candidates) -> Candidate | N
 def _differing(stated: Figure, rival: Candidate, candidates: Candidates, is_sure: bool = False) -> Mismatch:
     claim, known = candidates.comparison.claim, rival.figure
     span, mark = (stated.start, stated.end), (known.start, known.end)
-    replacement = replacement_for(stated, known, claim.is_chinese)
-    contradicts = is_sure or _is_beyond_doubt(stated, rival, candidates)
+    contradicts = is_sure or is_beyond_doubt(stated, rival, candidates)
+    is_replaceable = is_sure or may_replace(stated, rival, candidates)
+    replacement = replacement_for(stated, known, claim.is_chinese) if is_replaceable else None
     return differing("number", claim, span, rival.passage, mark, replacement=replacement, contradicts=contradicts)
-
-
-def _is_beyond_doubt(stated: Figure, rival: Candidate, candidates: Candidates) -> bool:
-    comparison = candidates.comparison
-    if comparison.is_translated or candidates.fitness(stated, rival) < SURELY_SAME_SUBJECT:
-        return False
-    # A total or an average that code could not work out may still be right.
-    is_worked_out = speaks_of_arithmetic(comparison.claim.text) and not speaks_of_arithmetic(rival.passage.text)
-    return stated.unit in CALENDAR or not is_worked_out

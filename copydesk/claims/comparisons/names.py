@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+
+from rapidfuzz.distance import Indel
 
 from copydesk.claims.comparisons.comparison import CLOSE_WORDING, Comparison, Mismatch, differing, missing
 from copydesk.claims.comparisons.known_names import is_named_in, is_surely_a_name, unknown_words_of
@@ -10,7 +13,12 @@ from copydesk.claims.text.names import Name
 from copydesk.claims.text.terms import terms_of
 
 _LOOSE_WORDING, _SAME_WORDING = 0.3, 0.7
+_NEARLY_AS_GOOD = 0.6  # A passage with this much of the best one's share may be the one that the claim follows.
+_MISSPELT = 0.5  # Two words with this share of their letters in common may be taken for each other.
 _LABEL_END = re.compile(r"\s*[:：]")
+_BOTH_WAYS = re.compile(r"\b(?:and|or|with|met|meets?|married)\b|[,，、和与及]")
+# The signs are the same word on either side, close wording, and that no other name could be meant.
+_SIGNS_OF_A_WRONG_NAME, _SIGNS_WITH_A_SHARED_WORD = 3, 2
 _REACH = 30
 
 
@@ -25,6 +33,21 @@ def name_mismatches(comparison: Comparison) -> Iterator[Mismatch]:
             mismatch = _meant_for_another(name, comparison) or _in_no_source(name, unknown, comparison)
         if mismatch:
             yield mismatch
+
+
+def has_names_changed_round(comparison: Comparison) -> bool:
+    """Finds "Berg beat Lopez" for "Lopez beat Berg". A few verbs hold both ways, so it is only a doubt."""
+    theirs = {link for passage in comparison.nearest[:2] for link in _links_between_names(passage)}
+    ours = _links_between_names(comparison.claim)
+    return any((second, words, first) in theirs for first, words, second in ours - theirs)
+
+
+def _links_between_names(passage: Passage) -> set[tuple[str, str, str]]:
+    """Each name, the words that lead to the next one, and that name."""
+    links = (
+        (first.text, passage.between(first.end, second.start), second.text) for first, second in pairwise(passage.names)
+    )
+    return {link for link in links if terms_of(link[1]) and not _BOTH_WAYS.search(link[1])}
 
 
 def _names_to_compare(claim: Passage) -> Iterator[Name]:
@@ -42,7 +65,7 @@ def _in_the_place_of_another(name: Name, comparison: Comparison) -> Mismatch | N
     best = max(shares.values(), default=0)
     if best < _SAME_WORDING or name.text.isupper():  # The source may spell an acronym out.
         return None
-    if any(share >= 0.6 * best and is_named_in(name, passage) for passage, share in shares.items()):
+    if any(share >= _NEARLY_AS_GOOD * best and is_named_in(name, passage) for passage, share in shares.items()):
         return None
     passage = max(shares, key=shares.__getitem__)
     for other in () if passage.cells else _others_in(passage, name, comparison.claim):
@@ -56,18 +79,47 @@ def _meant_for_another(name: Name, comparison: Comparison) -> Mismatch | None:
     claim = comparison.claim
     for passage in comparison.nearest[:2]:
         share = comparison.share_in(*comparison.corpus.around(passage, 0, 1), without=terms_of(name.text))
-        for other in _others_in(passage, name, claim) if share >= _LOOSE_WORDING else ():
+        others = _others_in(passage, name, claim)
+        if garbled := next((other for other in others if _is_garbled(name, other)), None):
+            return _differing(name, garbled, passage, comparison, is_sure=share > 0)
+        for other in others if share >= _LOOSE_WORDING else ():
+            if _is_a_pet_form(name, other):
+                return Mismatch()
             sides = _sides_in_common(name, claim, other, passage)
             extra_words = abs(len(name.words) - len(other.words))
             shares_a_word = not extra_words and not set(name.words).isdisjoint(other.words)
             has_its_place = sides == 2 or (sides == 1 and share >= CLOSE_WORDING and extra_words <= 1)
             are_names = (claim.cells or not name.may_be_a_word) and is_surely_a_name(other, comparison.corpus)
             if shares_a_word or (has_its_place and are_names):
-                is_sure = share >= CLOSE_WORDING and sides + shares_a_word >= 2
+                signs = sides + (share >= CLOSE_WORDING) + (shares_a_word or len(others) == 1)
+                is_sure = signs >= (_SIGNS_WITH_A_SHARED_WORD if shares_a_word else _SIGNS_OF_A_WRONG_NAME)
                 return _differing(name, other, passage, comparison, is_sure)
             if sides == 2 and share >= _SAME_WORDING and is_surely_a_name(other, comparison.corpus):
                 return Mismatch()  # A sentence's first word stands for a name. It may be one, or a word like "Experts".
     return None
+
+
+def _is_a_pet_form(name: Name, other: Name) -> bool:
+    """As "Cathy Moore" is of "Catherine Moore"."""
+    if len(name.words) < 2 or name.words[1:] != other.words[1:]:
+        return False
+    short, full = sorted((name.words[0], other.words[0]), key=len)
+    return len(short) < len(full) - 1 and full.startswith(short.rstrip("yie"))
+
+
+def _is_garbled(name: Name, other: Name) -> bool:
+    """As "Nordvale Coachworks" is for "Norrvik Coachworks": one word differs, and it begins like the right one."""
+    if len(name.words) != len(other.words) or len(name.words) < 2:
+        return False
+    differing_words = [pair for pair in zip(name.words, other.words, strict=True) if pair[0] != pair[1]]
+    if len(differing_words) != 1:
+        return False
+    ours, theirs = differing_words[0]
+    return (
+        not _is_a_pet_form(name, other)
+        and ours[:2] == theirs[:2]
+        and Indel.normalized_similarity(ours, theirs) >= _MISSPELT
+    )
 
 
 def _in_no_source(name: Name, unknown: list[str], comparison: Comparison) -> Mismatch | None:
@@ -85,9 +137,8 @@ def _in_no_source(name: Name, unknown: list[str], comparison: Comparison) -> Mis
 
 
 def _differing(name: Name, other: Name, passage: Passage, comparison: Comparison, is_sure: bool) -> Mismatch:
-    are_whole = name.is_whole and other.is_whole
-    span, mark, replacement = (name.start, name.end), (other.start, other.end), other.text if are_whole else None
-    is_sure = is_sure and are_whole
+    is_sure = is_sure and name.is_whole and other.is_whole
+    span, mark, replacement = (name.start, name.end), (other.start, other.end), other.text if is_sure else None
     return differing("name", comparison.claim, span, passage, mark, replacement=replacement, contradicts=is_sure)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from copydesk.claims.comparisons.candidates import Candidates
+from copydesk.claims.comparisons.candidates import SAME_SUBJECT, Candidates
 from copydesk.claims.comparisons.comparison import Comparison, Mismatch, differing
 from copydesk.claims.figures.figure import CALENDAR, Figure
 from copydesk.claims.passages import Passage
@@ -13,6 +13,8 @@ from copydesk.editorial.places import Span
 
 _SAME_STATEMENT = 0.55
 _SURELY_SAME_STATEMENT = 0.75
+_NEARLY_AS_ALIKE = 0.8  # As a share of the best likeness.
+_RELATED_SUBJECT = 0.2
 
 
 def reversed_directions(candidates: Candidates) -> Iterator[Mismatch]:
@@ -22,11 +24,17 @@ def reversed_directions(candidates: Candidates) -> Iterator[Mismatch]:
         if stated.is_minor or stated.unit in CALENDAR or not agreeing or not (ours := _direction_of(stated, claim)):
             continue
         best = candidates.likeness(stated, agreeing[0])
-        alike = [each for each in agreeing if candidates.likeness(stated, each) >= max(0.8 * best, 0.2)]
+        alike = [
+            each
+            for each in agreeing
+            if candidates.likeness(stated, each) >= max(_NEARLY_AS_ALIKE * best, _RELATED_SUBJECT)
+        ]
         theirs = [_direction_of(each.figure, each.passage) for each in alike]
         if theirs and theirs[0] and all(each and each[0] != ours[0] for each in theirs):
             passage, mark = alike[0].passage, theirs[0][1]
-            yield differing("negation", claim, ours[1], passage, mark, replacement=None, contradicts=best >= 0.35)
+            yield differing(
+                "negation", claim, ours[1], passage, mark, replacement=None, contradicts=best >= SAME_SUBJECT
+            )
 
 
 def _direction_of(figure: Figure, passage: Passage) -> tuple[int, Span] | None:
@@ -44,7 +52,7 @@ def reversed_clauses(comparison: Comparison) -> Iterator[Mismatch]:
     for ours in claim.clauses:
         scored = [(_likeness(ours, clause, comparison), clause, passage) for clause, passage in theirs]
         scored.sort(key=lambda each: -each[0])
-        alike = [each for each in scored if each[0] >= max(0.8 * scored[0][0], _SAME_STATEMENT)]
+        alike = [each for each in scored if each[0] >= max(_NEARLY_AS_ALIKE * scored[0][0], _SAME_STATEMENT)]
         places = [_opposition(ours, claim, clause, passage) for _, clause, passage in alike]
         # A source may say both things, of different times or places, so every clause that is alike must differ.
         if places and places[0] and all(places):
@@ -72,10 +80,12 @@ def _opposition(ours: Clause, claim: Passage, theirs: Clause, passage: Passage) 
     # Both must speak of the same thing before the negation, and say the same of it afterwards.
     subject, denied = terms_of(denying.text[: negation.start()]), terms_of(denying.text[negation.end() :])
     affirmed = set(terms_of(affirming.text))
+    opening = denying.text[: negation.start()].strip()  # A subject such as "it" or 该药 has no terms.
+    opens_alike = bool(opening) and affirming.text.lstrip().startswith(opening)
     is_same_subject = (
         not affirmed_in.terms.isdisjoint(subject)
         if subject
-        else denying is ours or (negation[0].lower() == "no" and affirmed >= set(denied))
+        else denying is ours or opens_alike or (negation[0].lower() == "no" and affirmed >= set(denied))
     )
     reach = 1 if negation[0].lower() in ("without", "except") else 2  # These deny only the word after them.
     if (

@@ -29,8 +29,9 @@ _LONGEST_CLAUSE = 120
 _LEADS_TO = re.compile(r"(?:\bto|\band|[-–—~～至到为])\s*$")
 _COMES_FROM = re.compile(r"\bfrom\s*$")
 _BASELINE = re.compile(
-    r"(?:\b(?:than|over|on|from|since|versus|vs\.?|compared (?:with|to))(?: (?:in|the|fiscal|Q\d|\w+ quarter|of))* "
-    r"|(?:较|(?<![同环占])比)(?:\d{4}年)?)$"
+    r"(?:\b(?:than|as(?= in)|over|on|from|since|versus|vs\.?|compared (?:with|to))"
+    r"(?: (?:in|the|fiscal|Q\d|\w+ quarter|of))* "
+    r"|(?:较于?|(?<![同环占])比)(?:\d{4}年)?)$"
 )
 _IN_TURN = re.compile(r"respectively|分别")
 # These go with any figure, so they do not tell one from another.
@@ -50,6 +51,10 @@ def clause_of(figure: Figure, passage: Passage) -> frozenset[str]:
     before = _PAUSE.split(passage.between(figure.start - _LONGEST_CLAUSE, figure.start))[-1]
     after = _PAUSE.split(passage.between(figure.end, figure.end + _LONGEST_CLAUSE))[0]
     return frozenset(terms_of(f"{before}|{after}")) - SAYS_NOTHING
+
+
+def times_in(subject: frozenset[str]) -> set[str]:
+    return {term for term in subject if term.startswith((f"<{YEAR} ", f"<{QUARTER} ", f"<{DATE} "))}
 
 
 def _subjects_in_row(row: Passage) -> dict[Figure, frozenset[str]]:
@@ -78,7 +83,7 @@ def _subjects_in_sentence(sentence: Passage) -> dict[Figure, frozenset[str]]:
                 words[earlier] = words[later]
         for figure in figures:
             beside = [] if unit in CALENDAR else _figures_in(sentence, *stretches[figure])
-            times = _times_of(each for each in beside if figure.is_origin or not _is_a_baseline(each, sentence))
+            times = _times_of(each for each in beside if figure.is_origin or not is_a_baseline(each, sentence))
             subjects[figure] = frozenset(words[figure] | times | ({ORIGIN} if figure.is_origin else set()))
     return subjects
 
@@ -110,7 +115,7 @@ def _are_one_statement(earlier: Figure, later: Figure, sentence: Passage) -> boo
     return bool(is_change) and not later.begins_range and len(set(terms_of(gap)) - SAYS_NOTHING) <= 3
 
 
-def _is_a_baseline(time: Figure, sentence: Passage) -> bool:
+def is_a_baseline(time: Figure, sentence: Passage) -> bool:
     """In "7% more than in 2023", the figure is not for 2023."""
     return time.unit in CALENDAR and bool(_BASELINE.search(sentence.between(time.start - 40, time.start)))
 
@@ -121,10 +126,15 @@ def _figures_in(sentence: Passage, start: int, end: int) -> list[Figure]:
 
 def _words_in(sentence: Passage, start: int, end: int) -> set[str]:
     """Without the figures' own words, such as their units."""
-    figures = [each for each in _figures_in(sentence, start, end) if each.unit != ORDINAL]
+    figures = [each for each in _figures_in(sentence, start, end) if not _names_a_thing(each)]
     edges = [start, *(edge for each in figures for edge in (each.start, each.end)), end]
     pieces = (sentence.between(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True))
     return set(terms_of("|".join(pieces))) - SAYS_NOTHING
+
+
+def _names_a_thing(figure: Figure) -> bool:
+    """As in "the second phase" and 二期工程."""
+    return figure.unit == ORDINAL or (figure.is_minor and "期" in figure.counted)
 
 
 def _break_in(gap: str, in_chinese: bool) -> int:

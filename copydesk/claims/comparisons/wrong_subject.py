@@ -4,15 +4,16 @@ import re
 
 from copydesk.claims.comparisons.candidates import SAME_SUBJECT, SURELY_SAME_SUBJECT, Candidate, Candidates
 from copydesk.claims.comparisons.subjects import ORIGIN, clause_of, subject_of
+from copydesk.claims.figures.arithmetic import speaks_of_the_past
 from copydesk.claims.figures.figure import CALENDAR, YEAR, Figure
 from copydesk.claims.text.terms import terms_of
 
 _MOST_RIVALS = 4
 _MOST_OF = 0.6
-_THE_PAST = re.compile(
-    r"\b(?:earlier|before|previous\w*|prior|ago|last|had|once|used to|initial\w*|original\w*|old|former\w*|start\w*"
-    r"|began|from|between|as (?:low|little|few))\b|[前原曾旧初起]|[上去]年",
-    re.IGNORECASE,
+_CLOSE_MATCH, _FAINT_MATCH = 0.75, 0.3
+_FAR_MORE = 4  # How many times the evidence for the rival must outweigh that for the claim's own value.
+_CONTRAST = re.compile(
+    r"\b(?:unlike|than|compared|behind|trail\w*|lag\w*|after|but|while)\b|[比较但而]|不同|不如", re.IGNORECASE
 )
 
 
@@ -29,6 +30,8 @@ def figure_meant(stated: Figure, candidates: Candidates) -> Candidate | None:
         rivals.sort(key=lambda rival: len(rival.subject & agreeing[0].subject), reverse=True)
         rivals.sort(key=lambda rival: round(candidates.fitness(stated, rival), 2), reverse=True)
     for rival in rivals[:_MOST_RIVALS]:
+        if all(_is_the_topic_instead(stated, rival, each, candidates) for each in agreeing):
+            return rival
         is_alike = candidates.likeness(stated, rival) >= SAME_SUBJECT
         if is_alike and all(_is_meant_instead(stated, rival, each, candidates) for each in agreeing):
             return rival
@@ -46,13 +49,44 @@ def _is_meant_instead(stated: Figure, rival: Candidate, agreeing: Candidate, can
     if rival.passage is agreeing.passage:
         if agreeing.subject == rival.subject | {ORIGIN} and stated.unit not in CALENDAR and not stated.is_origin:
             # The claim gives the old value of something that has changed, and does not say that it is the old one.
-            speaks_of_the_past = _THE_PAST.search(claim.text) or any(each.unit in CALENDAR for each in claim.figures)
-            return likeness >= SURELY_SAME_SUBJECT and not speaks_of_the_past and not agreeing.figure.begins_range
+            is_dated = speaks_of_the_past(claim.text) or any(each.unit in CALENDAR for each in claim.figures)
+            return likeness >= SURELY_SAME_SUBJECT and not is_dated and not agreeing.figure.begins_range
     elif stated.unit in CALENDAR:  # One event may have several dates, so this takes a close match.
-        return likeness >= 0.75 and candidates.likeness(stated, agreeing) < 0.3
-    elif candidates.likeness(stated, agreeing) < likeness / 4 and clause_of(stated, claim) <= rival.passage.terms:
+        return likeness >= _CLOSE_MATCH and candidates.likeness(stated, agreeing) < _FAINT_MATCH
+    elif (
+        candidates.likeness(stated, agreeing) < likeness / _FAR_MORE and clause_of(stated, claim) <= rival.passage.terms
+    ):
         return True  # Nothing but the value ties the figure to the passage that has it.
     return _has_the_words_of(rival, stated, agreeing, candidates)
+
+
+def _is_the_topic_instead(stated: Figure, rival: Candidate, agreeing: Candidate, candidates: Candidates) -> bool:
+    """For a source that goes on "On the inland routes they rose by 4%", and does not say again what was measured.
+
+    The claim then shares the measure's words with its own value alone, so what it opens with has to decide.
+    """
+    claim, corpus = candidates.comparison.claim, candidates.comparison.corpus
+    follows = rival.passage in corpus.around(agreeing.passage, 0, 1) and rival.figure.start > agreeing.figure.start
+    if not follows or rival.passage.cells or stated.unit in CALENDAR or candidates.stated_by(rival):
+        return False
+    if stated.direction != rival.figure.direction or rival.figure.is_origin or _CONTRAST.search(claim.text):
+        return False
+    of_the_rival, of_the_value = rival.subject - agreeing.subject, agreeing.subject - rival.subject
+    opening = [
+        term for term in terms_of(claim.between(claim.start, stated.start)) if term in of_the_rival | of_the_value
+    ]
+    if not opening or opening[0] not in of_the_rival or len(of_the_rival) >= len(of_the_value):
+        return False
+    names_the_rival = corpus.weight(of_the_rival.intersection(opening)) >= _MOST_OF * corpus.weight(of_the_rival)
+    lacks_the_value = 2 * len(of_the_value & claim.terms) <= len(of_the_value)
+    return names_the_rival and (lacks_the_value or _takes_the_place_of_its_topic(opening, agreeing, of_the_value))
+
+
+def _takes_the_place_of_its_topic(opening: list[str], agreeing: Candidate, of_the_value: frozenset[str]) -> bool:
+    """As "the women's race had" does for "the men's race had": only the first word is another."""
+    passage = agreeing.passage
+    theirs = [term for term in terms_of(passage.between(passage.start, agreeing.figure.start)) if term in of_the_value]
+    return len(theirs) > 1 and theirs[0] not in opening and theirs[1:] == opening[1:]
 
 
 def _has_the_words_of(rival: Candidate, stated: Figure, agreeing: Candidate, candidates: Candidates) -> bool:
@@ -70,7 +104,7 @@ def _has_the_words_of(rival: Candidate, stated: Figure, agreeing: Candidate, can
     for_the_rival, for_the_value = corpus.weight(own & of_the_rival), corpus.weight(own & of_the_value)
     distinctive = own - (rival.subject & agreeing.subject)
     attainable = min(corpus.weight(of_the_rival), corpus.weight(distinctive))
-    return for_the_rival > 4 * for_the_value and for_the_rival >= _MOST_OF * attainable
+    return for_the_rival > _FAR_MORE * for_the_value and for_the_rival >= _MOST_OF * attainable
 
 
 def _drops_a_qualifier(stated: Figure, rival: Candidate, qualifiers: frozenset[str], candidates: Candidates) -> bool:

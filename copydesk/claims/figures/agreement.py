@@ -4,11 +4,13 @@ import math
 from functools import lru_cache
 
 from copydesk.claims.figures.figure import CALENDAR, COUNT, DATE, ORDINAL, PERCENT, POINTS, QUARTER, TIMES, YEAR, Figure
-from copydesk.claims.figures.units import DAYS, MONTHS
+from copydesk.claims.figures.units import DAYS, MONTHS, UNITS
 
 _MOST_ROUNDING = 0.07  # 7.4% may be called 7%, but 1.4 million may not be called 1 million.
 _MOST_APPROXIMATION = 0.1
+_LEAST_APPROXIMATION = 0.02
 _DAYS_IN_A_MONTH = 30.4
+_POUND = UNITS["lb"].factor
 _OPPOSITE_HEDGES = ({"over", "under"}, {"over", "nearly"})
 
 
@@ -19,6 +21,10 @@ def agrees(stated: Figure, known: Figure) -> bool:
         return False
     if stated.unit == known.unit and stated.alternative is None and known.alternative is None:
         return fits(stated, known.value)
+    if (stated.unit, known.unit) == (COUNT, "kg") and "pound" in stated.counted and fits(stated, known.value / _POUND):
+        return True
+    if (stated.unit, known.unit) == ("kg", COUNT) and "pound" in known.counted and fits(stated, known.value * _POUND):
+        return True
     if stated.unit != known.unit and _is_bare(stated, known):
         return is_equal(stated.written_value, known.written_value) or (
             stated.unit != ORDINAL and not stated.is_minor and fits(stated, known.written_value * stated.factor)
@@ -35,7 +41,7 @@ def fits(stated: Figure, value: float) -> bool:
     if not stated.value / 2 <= value <= stated.value * 2:
         return False
     excess, step = value - stated.value, round_step_of(stated)
-    near = min(_MOST_APPROXIMATION * stated.value, max(step, 0.02 * stated.value))
+    near = min(_MOST_APPROXIMATION * stated.value, max(step, _LEAST_APPROXIMATION * stated.value))
     match stated.hedge:
         case "about":
             return abs(excess) <= max(near, min(stated.step / 2, stated.value / 5))

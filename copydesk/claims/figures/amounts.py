@@ -51,6 +51,7 @@ _UNIT = re.compile(rf"(?P<more>个?[多余])?(?P<suffix>[\s-]{{0,3}}(?P<unit>{an
 _POINTS = re.compile(r" points?\b")
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
 _MEASURE_WORD = re.compile(rf"\s{{0,2}}(?P<more>[多余])?(?P<measure>[{MEASURE_WORDS}])(?P<noun>[{CJK}]{{0,4}})")
+_REST_OF_A_RANGE = re.compile(rf"[至到]{_CHINESE}(?:{any_of(UNITS)}|[{MEASURE_WORDS}])")
 _NEXT_WORDS = re.compile(r"(?:\+|-plus)?((?:[\s-]{0,3}[A-Za-z]++){1,3})")
 _NUMBERED_THINGS = ("step", "figure", "fig.", "table", "part", "tip", "chapter", "section", "top", "no.")
 _NAME_BEFORE = re.compile(r"(?<=[A-Za-z])(?<!FY)|(?<=[A-Z]{2}-)|(?<=\d_)")
@@ -166,6 +167,8 @@ def _is_meant_as_a_number(figure: Figure, numeral: str, text: str) -> bool:
     """Chinese numerals are also parts of words (十分, 万一, 千万, 百姓) and of guesses (两三个, 十几)."""
     if re.search("[一二两三四五六七八九]{2}", numeral.partition("点")[0]) or text.startswith("几", figure.end):
         return False
+    if _REST_OF_A_RANGE.match(text, figure.end) and numeral[0] not in "百千万":
+        return True
     is_measured = figure.unit != COUNT or bool(_MEASURE_WORD.match(text, figure.end))
     if numeral[0] in "百千万":
         return is_measured and text[: figure.start].endswith(("近", "超", "逾", "过", "破", "约"))

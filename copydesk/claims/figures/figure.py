@@ -26,6 +26,8 @@ class Figure:
     is_minor: bool = False  # Like "three reasons", it may be the writer's own count, which no source need have.
     is_origin: bool = False  # It begins a range or a change: "from 10 to 12".
     is_outcome: bool = False  # It is what something rose or fell to, and not by.
+    direction: int = 0  # It is 1 if something rose by this much, and -1 if something fell by it.
+    per: tuple[str, float] | None = None  # For a rate, a base unit and how many of it: seven days for "490 a week".
     begins_range: bool = False  # As in "10–12".
     day: float | None = None  # For a year, the date that it is part of.
     # How it was written, so that another value can be written in the same way.
@@ -38,6 +40,12 @@ class Figure:
     def key(self) -> str:
         """Its value, as a term to search by."""
         return f"={self.value:.12g}"
+
+    def is_at_another_rate(self, other: "Figure") -> bool:
+        """As "a day" is beside "a week"."""
+        if not self.per or not other.per:
+            return False
+        return self.per[0] == other.per[0] and self.per[1] != other.per[1]
 
     @property
     def written_value(self) -> float:

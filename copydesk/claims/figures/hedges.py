@@ -25,8 +25,6 @@ _HEDGE_AFTER = {word: hedge for hedge, words in _AFTER.items() for word in words
 _LEADING = re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?<![最附])({any_of(_HEDGE_BEFORE)})\s*$", re.IGNORECASE)
 _TRAILING = re.compile(rf" ?({any_of(_HEDGE_AFTER)})(?!\d)")
 _LAST_WORDS = tuple({word[-3:] for word in _HEDGE_BEFORE})
-_ORIGIN_WORDS = ("from", "versus", " vs", " vs.", "against", "compared with", "compared to")
-_CHINESE_ORIGIN = re.compile(r"(?:[从由]|较|(?<![同环占])比(?![例重]))(?:(?![增减多少高低升降])[^，。\d]){0,8}$")
 _REACH = 24
 
 
@@ -37,16 +35,7 @@ def add_hedge(figure: Figure, text: str) -> None:
     if leading and (hedge := _HEDGE_BEFORE.get(leading[1].lower())):
         figure.hedge = hedge
         figure.start -= len(before) - leading.start()
-        before = before[: leading.start()]
     elif trailing := _TRAILING.match(text, figure.end):
         figure.hedge = _HEDGE_AFTER[trailing[1]]
         figure.end = trailing.end()
     figure.text = text[figure.start : figure.end]
-    figure.is_origin = figure.is_origin or _is_an_origin(before)
-    figure.is_outcome = before.rstrip().endswith((" to", "至", "到"))
-
-
-def _is_an_origin(before: str) -> bool:
-    if before.isascii():
-        return before.rstrip().lower().endswith(_ORIGIN_WORDS)
-    return bool(_CHINESE_ORIGIN.search(before)) or before.rstrip().endswith(_ORIGIN_WORDS)

@@ -11,6 +11,11 @@ _MULTIPLES = {"twice": 2, "doubl": 2, "tripl": 3, "trebl": 3, "quadrupl": 4, "ha
 _MULTIPLES |= {"翻倍": 2, "翻番": 2, "翻一番": 2, "翻了一番": 2, "翻了一倍": 2, "翻两番": 4, "翻了两番": 4, "减半": 0.5}
 
 _SMALL = "one|two|three|four|five|six|seven|eight|nine"
+# In "a third had left" it is a share, and in "a third bus" it is not.
+_AFTER_A_FRACTION = (
+    r"of|the|to|in|since|from|over|and|or|more|less|\w+er|\w{3,}(?<!e)ed|agreed|said|say|were|are|was|is|had|have|has"
+    r"|do|did|would|will|could|can|felt|thought|went|came|chose|took|now|still|also|never|last|this|by|on|at|between"
+)
 _DIGIT = "[一二两三四五六七八九]"
 _CHINESE = r"(?:[零一二两三四五六七八九十百]{1,6}(?:点[零一二三四五六七八九]{1,3})?|\d{1,6}(?:\.\d{1,4})?)"
 # Most sentences have none of these, and this search is much quicker than all the patterns.
@@ -85,7 +90,7 @@ _PATTERNS: list[tuple[str, Callable[[re.Match[str]], Figure | None]]] = [
     (rf"(?P<whole>{_CHINESE})分之(?P<part>{_CHINESE})", _fraction),
     (
         rf"\b(?P<part>an?|{_SMALL})[\s-](?P<whole>{'|'.join(_PARTS)})s?\b"
-        r"(?<!two quarters)(?=\s*(?:[,.;:)]|$)|\s(?:of|the|to|in|since|from|over|and|more|less|\w+er|said|were|are)\b)"
+        rf"(?<!two quarters)(?! in a row| running)(?=\s*(?:[,.;:)]|$)|(?<=s)|\s(?:{_AFTER_A_FRACTION})\b)"
         r"(?! of a (?:million|century))",
         _fraction,
     ),

@@ -9,6 +9,7 @@ from copydesk.claims.figures.dates import dates_in
 from copydesk.claims.figures.figure import CALENDAR, COUNT, ORDINAL, PERCENT, POINTS, TIMES, YEAR, Figure
 from copydesk.claims.figures.hedges import add_hedge
 from copydesk.claims.figures.proportions import proportions_in
+from copydesk.claims.figures.roles import add_role
 from copydesk.claims.figures.units import DAYS, MONTHS, SCALES, SCALES_OF_MONEY, Unit, unit_named_in
 from copydesk.claims.text.tables import Cell
 
@@ -18,6 +19,7 @@ _PLAIN_NUMBER = re.compile(r"\s*+[-+]?(\d{1,15}(?:\.(\d{1,12}))?)\s*+")
 _MAY_BE_A_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _ABOUT_YEARS = re.compile(r"year|date|since|founded|opened|built|period|年|时间|日期", re.IGNORECASE)
 _ROW_NUMBERS = ("#", "no", "no.", "序号", "step", "rank", "排名")
+_WIDEST_RISE, _WIDEST_FALL = 1 / 20, 5  # The first end of a range over the second, if both have one scale.
 _INCREASE_BY = re.compile("(?:增长|增加|提高|提升|上涨|多出?|高出)了?$")
 
 
@@ -38,6 +40,7 @@ def figures_in(text: str, offset: int = 0) -> list[Figure]:
             figure.alternative = figure.value + 1  # 增长两倍 is three times as much, though many mean twice.
         if figure.unit not in CALENDAR:
             add_hedge(figure, text)
+            add_role(figure, text)
         figure.start += offset
         figure.end += offset
     return figures
@@ -92,7 +95,8 @@ def _join_range(low: Figure, high: Figure, text: str) -> None:
         return
     is_bare = low.unit == COUNT and not low.scale
     size = (SCALES | SCALES_OF_MONEY).get(high.scale.lower(), 1)
-    if not low.scale and not low.suffix and 0.05 <= low.written_value * size / (high.written_value or 1) <= 5:
+    ratio = low.written_value * size / (high.written_value or 1)
+    if not low.scale and not low.suffix and _WIDEST_RISE <= ratio <= _WIDEST_FALL:
         _imply_scale(low, size)
     if low.unit == COUNT:
         _imply_unit(low, Unit(high.unit, high.factor))

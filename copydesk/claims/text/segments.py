@@ -30,7 +30,7 @@ _LABEL = re.compile(r"[^\s:：][^:：.,，。]{0,30}(?:: |：)")
 _CLOSERS = r"""["'”’)）」』»]{0,3}"""
 _MORE_ABBREVIATIONS = "Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec|Corp|Lt|Col|Sgt|Capt|Sr|[Aa]pprox"
 _SENTENCE_END = regex.compile(
-    rf"(?:\.(?<!\b(?:{ABBREVIATION}|{_MORE_ABBREVIATIONS})\.)|[!?]){_CLOSERS}(?=\s++[^\p{{Ll}}]|[{CJK}])"
+    rf"(?:\.(?<!\b(?:{ABBREVIATION}|{_MORE_ABBREVIATIONS})\.)|[!?]){_CLOSERS}(?=\s++[^\p{{Ll}}.,;:]|[{CJK}])"
     rf"|[。！？]++{_CLOSERS}"
 )
 _HAS_CONTENT = re.compile(r"[^\W_]")

@@ -61,7 +61,25 @@ _SAME_MEANING = """
     woman women
     tonne ton
 """
-_SAME_IN_CHINESE = {"营业收入": "营收", "增加": "增长", "上升": "增长", "上涨": "增长", "减少": "下降", "下滑": "下降"}
+_SAME_MEANING_IN_CHINESE = """
+    营收 营业收入
+    增长 增加 上升 上涨
+    下降 减少 下滑 下跌
+    计划 打算
+    员工 职工 雇员
+    大约 大概
+    仍然 依然 仍旧
+    签订 签署 签下
+    建设 修建 兴建
+    购买 购置 采购
+    补贴 补助
+    使用 采用
+    举办 举行
+    成立 创立 创办
+"""
+_SAME_IN_CHINESE = {
+    word: line.split()[0] for line in _SAME_MEANING_IN_CHINESE.splitlines() for word in line.split()[1:]
+}
 _VARIANT_IN_CHINESE = re.compile("|".join(_SAME_IN_CHINESE))
 _ASCII_WORD = re.compile("[A-Za-z]{2,40}")
 _WORD_OR_RUN = re.compile(rf"({LETTER}{{2,40}})|([{CJK}]+)")

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from copydesk.claims.evidence import evidence_at
+from copydesk.claims.recent_indexes import indexes_of
 from copydesk.claims.verdicts import claims_in
 from copydesk.editorial.sources.source import Source
 from tests.copydesk.claims.support import claims_of, differences_in, sources_of
@@ -105,3 +106,18 @@ def test_any_text_gives_claims_whose_offsets_are_exact(seed):
                 assert evidence.quote == texts[evidence.source - 1][evidence.start : evidence.end]
                 assert 0 < len(evidence.quote) <= 400
                 assert all(evidence.start <= mark.start < mark.end <= evidence.end for mark in evidence.marks)
+
+
+def test_a_claim_keeps_the_full_stop_after_an_abbreviation_and_a_citation():
+    draft = "Buses run from midnight to 5 a.m. [1]. They are full."
+    assert [claim.text for claim in claims_of(draft, TEA)] == [
+        "Buses run from midnight to 5 a.m. [1].",
+        "They are full.",
+    ]
+
+
+def test_only_the_latest_sources_are_kept_indexed():
+    tea, rice = indexes_of(sources_of(TEA, RICE))
+    assert indexes_of(sources_of(TEA, RICE, "Another source."))[:2] == [tea, rice]
+    assert [index.passages[0].source for index in indexes_of(sources_of(RICE, TEA))] == [1, 2]
+    assert indexes_of(sources_of(TEA))[0] is not tea
