@@ -13,12 +13,10 @@ def print_accuracy(results):
     print("Balanced accuracy, and in brackets the share of true texts that were flagged.\n")
     print(f"| Rows | {' | '.join(scoring.SETS.values())} | `contradicted` is right | WiCE's marked line is shown |")
     print("|---" * (len(scoring.SETS) + 3) + "|")
-    for part in scoring.PARTS:
-        chosen = [(row, claims) for row, claims in results if part in ("whole", row.part)]
-        scores = [str(scoring.score([each for each in chosen if each[0].set == name])) for name in scoring.SETS]
-        precision, count = scoring.contradicted_precision(chosen)
-        shown = scoring.percent(scoring.shows_marked_line(row, claims) for row, claims in chosen if row.marked)
-        print(f"| {part} ({len(chosen):,}) | {' | '.join(scores)} | {precision:.1f}% of {count} | {shown:.1f}% |")
+    scores = [str(scoring.score([each for each in results if each[0].set == name])) for name in scoring.SETS]
+    precision, count = scoring.contradicted_precision(results)
+    shown = scoring.percent(scoring.shows_marked_line(row, claims) for row, claims in results if row.marked)
+    print(f"| {len(results):,} | {' | '.join(scores)} | {precision:.1f}% of {count} | {shown:.1f}% |")
 
 
 def main():

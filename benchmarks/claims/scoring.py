@@ -9,7 +9,6 @@ from copydesk.claims.verdicts import claims_in
 from copydesk.editorial.sources.source import Source
 
 SETS = {"summedits": "SummEdits", "wice": "WiCE", "citecheck": "CiteCheck"}
-PARTS = ("whole", "tuned", "held out")
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Row:
 
     @property
     def part(self):
-        """A third of the sources is held out, and nothing is tuned on their rows."""
+        """A third of the sources is held out from the tuning of the local judge. Code was tuned on all of them."""
         return "held out" if zlib.crc32(self.source.encode()) % 3 == 0 else "tuned"
 
 

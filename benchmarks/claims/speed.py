@@ -43,15 +43,20 @@ def hard_inputs():
     yield "Chinese figures against 1 MiB of them", chinese[:10_000], chinese
 
 
-def seconds(draft, source):
+def seconds(draft, *texts):
     """Of the processor's time, so that other work on the machine counts for little."""
     began = time.process_time()
-    claims_in(draft, [Source("source", source)])
+    claims_in(draft, [Source("source", text) for text in texts])
     return time.process_time() - began
 
 
 def timings(rows):
     for words in (3000, 30_000):
         yield f"{words:,} words against {5 * words:,}", seconds(*article(rows, words))
+    draft, _ = article(rows, 3000)
+    pages = "\n\n".join(dict.fromkeys(row.source for row in rows if row.set == "wice"))
+    long_sources = [pages[start:][:MIB] for start in range(0, 6000, 1000)]
+    yield "3,000 words against six sources of 1 MiB", seconds(draft, *long_sources)
+    yield "The same again, as after a revision", seconds(draft, *long_sources)
     for name, draft, source in hard_inputs():
         yield name, seconds(draft, source)
