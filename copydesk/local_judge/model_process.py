@@ -53,7 +53,7 @@ class ModelProcess:
                 raise Unavailable(
                     "judge_failed",
                     f"The judge cannot run the model in {folder} ({failure}); "
-                    "delete that folder and run `copydesk judge`, or copy the model into it again.",
+                    "copy the model there again or, if it was downloaded, delete it and run `copydesk judge`.",
                 )
             return scores
         raise Unavailable(
