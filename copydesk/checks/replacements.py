@@ -4,7 +4,7 @@ import re
 
 from rapidfuzz.distance import Postfix, Prefix
 
-_MARKUP = re.compile(r"(\]\([^()\s]*\)|[*_`~]+|\[(?!\d{1,3}[\],，、]))")
+_MARKUP = re.compile(r"(\]\([^()\s]*\)|[*_`~]+|(?<=\d)\[\d{1,3}\]|\[(?!\d{1,3}[\],，、]))")
 
 
 def with_markup_kept(typed: str, replacement: str | None) -> str | None:

@@ -62,6 +62,8 @@ def is_beyond_doubt(stated: Figure, rival: Candidate, candidates: Candidates) ->
 
 def may_replace(stated: Figure, rival: Candidate, candidates: Candidates) -> bool:
     """A replacement is taken with one click, and a wrong one may make a true sentence false, so none is a guess."""
+    if (stated.direction < 0) != (rival.figure.direction < 0):
+        return False  # The size of a fall must not be put where the sentence speaks of a rise, nor the reverse.
     if is_a_slip(stated, rival, candidates):
         return True
     if _has_its_digits_jumbled(stated, rival.figure):

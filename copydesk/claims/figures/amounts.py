@@ -44,10 +44,17 @@ _FLAGS = re.IGNORECASE | re.ASCII
 _SIGN = re.compile(rf"(?:(?<![a-z])|(?![a-z]))({any_of(CURRENCY_SIGNS)}|rmb|usd)\s{{0,2}}$", _FLAGS)
 _SIGNS = tuple(CURRENCY_SIGNS)
 _AND_A_HALF = re.compile(r"[ -]and[ -]a[ -]half")
-_SCALE = re.compile(rf"[\s-]{{0,3}}(?P<more>[多余])?(?!千[米克瓦卡]|百分)(?P<scale>{any_of(SCALES)})", _FLAGS)
+# A link may end between a number and its scale or unit. Its address is spaces by now, as other markup is.
+_LINK_END = r"] +(?= [A-Za-z]|[^ A-Za-z])"
+_SCALE = re.compile(
+    rf"(?:{_LINK_END})?[\s-]{{0,8}}(?P<more>[多余])?(?!千[米克瓦卡]|百分)(?P<scale>{any_of(SCALES)})", _FLAGS
+)
 _SCALE_OF_MONEY = re.compile(rf"(?P<more>)(?P<scale>{any_of(SCALES_OF_MONEY)})", _FLAGS)
 _MILLIONS = re.compile(r"(?P<more>)(?P<scale>m)(?=\s(?:[a-z]{3,}s|people|yuan)\b)", _FLAGS)
-_UNIT = re.compile(rf"(?P<more>个?[多余])?(?P<suffix>[\s-]{{0,3}}(?P<unit>{any_of(UNITS)}))(?!级)", _FLAGS)
+_UNIT = re.compile(
+    rf"(?P<more>个?[多余])?(?:{_LINK_END})?(?P<suffix>[\s-]{{0,3}}(?P<unit>{any_of(UNITS)}))(?!级)", _FLAGS
+)
+_BLANKED_MARKUP = re.compile(r" +(?= [A-Za-z])| {2,}")  # A unit in letters keeps one space before it.
 _POINTS = re.compile(r" points?\b")
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
 _MEASURE_WORD = re.compile(rf"\s{{0,2}}(?P<more>[多余])?(?P<measure>[{MEASURE_WORDS}])(?P<noun>[{CJK}]{{0,4}})")
@@ -140,7 +147,7 @@ def _add_unit(figure: Figure, text: str, currency: Unit | None) -> None:
     found = _UNIT.match(text, figure.end)
     if found and (not currency or UNITS[found["unit"].lower()].base in CURRENCIES) and found["suffix"] != "G":
         unit = UNITS[found["unit"].lower()]
-        figure.suffix, figure.end = found["suffix"], found.end()
+        figure.suffix, figure.end = _BLANKED_MARKUP.sub("", found["suffix"]), found.end()
         figure.hedge = "over" if found["more"] else figure.hedge
     if unit:
         figure.unit, figure.factor = unit.base, unit.factor

@@ -55,3 +55,39 @@ def test_an_invented_figure_is_one_finding_with_all_its_places():
 
 def test_the_brief_is_supplied_material():
     assert findings_for("It has 47 vans.", brief="Tea, and its 47 vans") == []
+
+
+def findings_against(source, body):
+    style = HouseStyle(Profile(), Style())
+    copy = Copy(f"# Tea\n\n{body}\n", RunRequest(brief="Tea"), style, sources_of(source))
+    return [found for found in check_draft(copy) if found.check == "number"]
+
+
+@pytest.mark.parametrize("marks", ["[{}](https://example.com/report)", "***{}***", "{}[1]"])
+@pytest.mark.parametrize(
+    ("sentence", "right", "wrong"),
+    [
+        ("The council spent {} million on the bridge.", "$4.2", "$5.2"),
+        ("去年全县茶叶产值达到{}万元。", "1280", "1820"),
+        ("Exports to Japan rose {}% over the year.", "39", "93"),
+        ("The new road is {} km long.", "14", "41"),
+    ],
+)
+def test_markup_between_a_number_and_its_unit_changes_nothing(marks, sentence, right, wrong):
+    source, draft = sentence.format(right), sentence.format(marks.format(wrong))
+    assert findings_against(source, sentence.format(marks.format(right))) == []
+    (found,) = findings_against(source, draft)
+    content, (place,) = f"# Tea\n\n{draft}", found.places
+    mended = content[: place.start] + found.replacement + content[place.end :]
+    assert mended == f"# Tea\n\n{sentence.format(marks.format(right))}"
+
+
+@pytest.mark.parametrize(
+    ("source", "draft"),
+    [
+        ("春茶产量增长15%，夏秋茶产量下降1%。", "夏秋茶表现最好，增幅达到15%。"),
+        ("Summer tea output fell 1% last year.", "Summer tea output rose 15% last year."),
+    ],
+)
+def test_the_size_of_a_fall_is_not_offered_for_that_of_a_rise(source, draft):
+    assert [found.replacement for found in findings_against(source, draft)] == [None]
