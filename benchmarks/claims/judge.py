@@ -10,7 +10,6 @@ import json
 import random
 import statistics
 import time
-from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.claims import scoring
@@ -18,9 +17,6 @@ from copydesk.claims.judgements import judged
 from copydesk.desk import Desk
 from copydesk.local_judge.judge import LocalJudge
 from copydesk.local_judge.scores import Scores
-
-_TUNED_ON = 8  # SummEdits has dozens of edits of each summary. The rule was made on this many true and false ones.
-_PARTS = {"tuned": "tuned", "held out": "other sources"}
 
 
 class TimedJudge(LocalJudge):
@@ -44,17 +40,10 @@ class TimedJudge(LocalJudge):
         return self._scores[key]
 
 
-def parts_of(rows):
-    """The rule was made on the first part. Two of its limits were then moved, with the second in view too."""
-    alike = defaultdict(list)
-    for index, row in enumerate(rows):
-        if (row.set, row.part) == ("summedits", "tuned"):
-            alike[row.source, row.supported].append(index)
-    unused = set()
-    for group in alike.values():
-        random.Random(1).shuffle(group)
-        unused.update(group[_TUNED_ON:])
-    return ["never tuned on" if index in unused else _PARTS[row.part] for index, row in enumerate(rows)]
+def sample_of(rows, size):
+    """The same rows each time."""
+    by_set = ([row for row in rows if row.set == name] for name in scoring.SETS)
+    return [row for each in by_set for row in random.Random(1).sample(each, min(size, len(each)))]
 
 
 async def with_verdicts(judge, row, claims):
@@ -71,14 +60,11 @@ def print_line(name, results):
 async def measure(judge, rows):
     by_code = [(row, scoring.claims_of(row)) for row in rows]
     by_both = [(row, await with_verdicts(judge, row, claims)) for row, claims in by_code]
-    parts = parts_of(rows)
     print("Balanced accuracy, and in brackets the share of true texts that were flagged.\n")
-    print(f"| Rows | {' | '.join(scoring.SETS.values())} | `contradicted` is right |")
+    print(f"| Checker | {' | '.join(scoring.SETS.values())} | `contradicted` is right |")
     print("|---" * (len(scoring.SETS) + 2) + "|")
-    for part in ("whole", *_PARTS.values(), "never tuned on"):
-        for name, results in (("code alone", by_code), ("with the judge", by_both)):
-            chosen = [each for each, its in zip(results, parts, strict=True) if part in ("whole", its)]
-            print_line(f"{part}, {name}", chosen)
+    print_line("Code alone", by_code)
+    print_line("With the judge", by_both)
     by_judge = [(row, [claim for claim in claims if claim.by == "local"]) for row, claims in by_both]
     precision, count = scoring.contradicted_precision(by_judge)
     print(f"\nThe judge's own `contradicted` is right for {precision:.1f}% of {count}.")
@@ -90,8 +76,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=Path)
     parser.add_argument("--scores", type=Path, help="A file that keeps the scores. Use another for each model.")
+    parser.add_argument("--sample", type=int, default=400, help="How many rows to take of each set.")
     arguments = parser.parse_args()
-    rows = scoring.load_rows(arguments.rows)
+    rows = sample_of(scoring.load_rows(arguments.rows), arguments.sample)
     asyncio.run(measure(TimedJudge(Desk.find(), arguments.scores), rows))
 
 

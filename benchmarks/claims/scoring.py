@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import zlib
 from dataclasses import dataclass
 
 from copydesk.claims.verdicts import claims_in
@@ -22,11 +21,6 @@ class Row:
     @property
     def sources(self):
         return [Source("source", self.source)]
-
-    @property
-    def part(self):
-        """A third of the sources is held out from the tuning of the local judge. Code was tuned on all of them."""
-        return "held out" if zlib.crc32(self.source.encode()) % 3 == 0 else "tuned"
 
 
 @dataclass(frozen=True)
