@@ -76,7 +76,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=Path)
     parser.add_argument("--scores", type=Path, help="A file that keeps the scores. Use another for each model.")
-    parser.add_argument("--sample", type=int, default=400, help="How many rows to take of each set.")
+    parser.add_argument("--sample", type=int, default=300, help="How many rows to take of each set.")
     arguments = parser.parse_args()
     rows = sample_of(scoring.load_rows(arguments.rows), arguments.sample)
     asyncio.run(measure(TimedJudge(Desk.find(), arguments.scores), rows))

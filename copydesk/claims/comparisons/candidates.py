@@ -18,6 +18,7 @@ _WORTH_OF_A_CLAUSE_ALONE = 0.8
 _WORTH_OF_A_BARE_FIGURE = 0.7  # The source's figure has no words of its own, so only its passage can be compared.
 _WORTH_OF_A_ROW_LABEL = 0.5
 _FOR_THE_SAME_DIGITS, _FOR_COUNTING_THE_SAME, _AGAINST_ANOTHER_ROLE = 0.15, 0.1, 0.05
+_FOR_THE_SAME_DATE = 0.25  # "June 2021" was more likely meant for "June 2022" than for a bare year.
 # These bound the work for one figure, however many its sources have.
 _MOST_NEARBY = 120
 _MOST_RIVALS = 30
@@ -76,6 +77,7 @@ class Candidates:
             self.likeness(stated, rival)
             + _FOR_THE_SAME_DIGITS * has_same_digits
             + _FOR_COUNTING_THE_SAME * counts_the_same
+            + _FOR_THE_SAME_DATE * bool(stated.day and stated.day == rival.figure.day)
             - _AGAINST_ANOTHER_ROLE * (not has_same_role)
         )
 

@@ -15,6 +15,7 @@ from copydesk.claims.figures.figure import CALENDAR, ORDINAL, PERCENT, POINTS, T
 from copydesk.claims.passages import Passage
 
 _AS_GOOD_A_RIGHT = 0.2  # Likenesses that differ by less do not say which figure a source's belongs to.
+_RELATED_IN_ANOTHER_UNIT = 0.1  # 96 kilograms beside 96 tonnes is seldom chance.
 _BEFORE_A_LIMIT = re.compile(r"\b(?:before|after) $", re.IGNORECASE)
 _AFTER_A_LIMIT = re.compile("年?[之以][前后]")
 _NUMERAL = re.compile(r"\d[\d,.]*")
@@ -42,7 +43,8 @@ def is_a_slip(stated: Figure, rival: Candidate, candidates: Candidates) -> bool:
     # Two digits are often the same by chance, so they must be written alike, and need more than a word in common.
     if len(digits_of(stated)) == 2:
         is_written_alike = _NUMERAL.findall(stated.text) == _NUMERAL.findall(known.text)
-        return is_written_alike and candidates.likeness(stated, rival) >= SAME_SUBJECT
+        needed = SAME_SUBJECT if stated.factor == known.factor else _RELATED_IN_ANOTHER_UNIT
+        return is_written_alike and candidates.likeness(stated, rival) >= needed
     return candidates.likeness(stated, rival) > 0
 
 

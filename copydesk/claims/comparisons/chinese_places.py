@@ -16,6 +16,7 @@ _KINDS = """
     省 市 县 镇 村 乡 大学 学院 中学 小学 学校 医院 银行 集团 公司 厂 研究院 研究所 合作社 协会 基金会 农场 酒店
     博物馆 图书馆 公园 水库 大桥 机场
 """
+_TRADES = "餐饮 科技 商贸 贸易 建设 建筑 物流 食品 茶业 农业 电子 传媒 文化 能源 制药 机械 投资 旅游 设计 种植 养殖"
 # These end in the same characters, and are ordinary words.
 _NOT_A_KIND = "上市 城市 超市 股市 楼市 都市 农村 乡村 城镇 乡镇 城乡 家乡 返乡 下乡 节省 出厂"
 _KIND = re.compile(rf"(?<=[一-鿿]{{2}}){any_of(_KINDS.split())}(?![场民值面份长商家])")
@@ -30,13 +31,25 @@ _LONGEST_TRADE = 6  # What may stand between a name and its kind, as 商贸 does
 
 def place_mismatches(comparison: Comparison) -> Iterator[Mismatch]:
     claim = comparison.claim
-    if not claim.is_chinese or not comparison.nearest or comparison.share_in(comparison.nearest[0]) < CLOSE_WORDING:
+    if not claim.is_chinese or not comparison.nearest:
         return
-    passage = comparison.nearest[0]
+    is_close = comparison.share_in(comparison.nearest[0]) >= CLOSE_WORDING
     for ending in list(_KIND.finditer(claim.text))[:_MOST_NAMES]:
-        alike = (other for other in _KIND.finditer(passage.text) if other[0] == ending[0])
-        if mismatch := next(filter(None, (_mismatch(ending, other, passage, comparison) for other in alike)), None):
+        # A claim that joins several passages is close to none, so there the names must also share their trade.
+        alike = (
+            (other, passage)
+            for passage in comparison.nearest[:3]
+            for other in _KIND.finditer(passage.text)
+            if other[0] == ending[0]
+            and ((is_close and passage is comparison.nearest[0]) or _share_a_trade(ending, other))
+        )
+        if mismatch := next(filter(None, (_mismatch(ending, *each, comparison) for each in alike)), None):
             yield mismatch
+
+
+def _share_a_trade(ending: re.Match[str], other: re.Match[str]) -> bool:
+    trade = ending.string[ending.start() - 2 : ending.start()]
+    return trade in _TRADES.split() and other.string.endswith(trade, 0, other.start())
 
 
 def _mismatch(ending: re.Match[str], other: re.Match[str], passage: Passage, comparison: Comparison) -> Mismatch | None:

@@ -15,6 +15,7 @@ _SAME_STATEMENT = 0.55
 _SURELY_SAME_STATEMENT = 0.75
 _NEARLY_AS_ALIKE = 0.8  # As a share of the best likeness.
 _RELATED_SUBJECT = 0.2
+_NEXT_WORD = 2  # Characters after a negation, as in 不会上涨.
 
 
 def reversed_directions(candidates: Candidates) -> Iterator[Mismatch]:
@@ -88,16 +89,23 @@ def _opposition(ours: Clause, claim: Passage, theirs: Clause, passage: Passage) 
         else denying is ours or opens_alike or (negation[0].lower() == "no" and affirmed >= set(denied))
     )
     reach = 1 if negation[0].lower() in ("without", "except") else 2  # These deny only the word after them.
-    if (
-        not is_same_subject
-        or affirmed.isdisjoint(denied[:reach])
-        or 2 * len(affirmed.intersection(denied)) < len(set(denied))
-    ):
+    has_its_words = not affirmed.isdisjoint(denied[:reach]) and 2 * len(affirmed & set(denied)) >= len(set(denied))
+    if not is_same_subject or not (has_its_words or _denies_only_a_change_of(affirming, denying, negation.end())):
         return None
     if NEGATION.search(affirmed_in.between(affirming.start - 40, affirming.start)):
         return None  # The negation may reach over from the clause before, as in "does not cover fire and theft".
     denial = denying.span_of(*negation.span())
     return (denial, theirs.span) if ours.negation else (ours.span, denial)
+
+
+def _denies_only_a_change_of(affirming: Clause, denying: Clause, after: int) -> bool:
+    """As "will not rise" does of "will increase": the words differ, and the direction is the same."""
+    sides = {pole.side for pole in affirming.poles if pole.pair == RISE_AND_FALL}
+    return any(
+        pole.pair == RISE_AND_FALL and sides == {pole.side} and not terms_of(denying.text[pole.end :])
+        for pole in denying.poles
+        if 0 <= pole.start - after <= _NEXT_WORD
+    )
 
 
 def _opposed_words(ours: Clause, theirs: Clause) -> tuple[Span, Span] | None:

@@ -16,6 +16,9 @@ _REPORTED_WITH_A_FIGURE = 0.1
 _PRONOUN_SPEAKS = re.compile(
     r"\b(?:[Ss]?[Hh]e) (?:also )?(?:said|says|added|adds|told)|[他她]还?(?:说|表示|补充|认为|指出)"
 )
+_LABEL = re.compile(r"(?:[A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*){0,3}|[一-鿿]{1,4})(?=\s*[:：])")
+_ROLES = ("Interviewer", "Question", "Host", "Moderator", "Reporter", "记者", "主持人", "采访者")
+_LONGEST_TURN = 40  # Sentences.
 _MOST_SENTENCES = 4  # Between a quotation and its attribution.
 
 
@@ -25,6 +28,8 @@ def speaker_mismatch(comparison: Comparison, quoted: list[Passage]) -> Mismatch 
     if not stated:
         return None
     passages = quoted or _reported(stated, comparison)
+    if quoted and (mismatch := _another_turn(stated, quoted[0], comparison)):
+        return mismatch
     attribution = _attribution_of(passages, comparison) if passages else None
     if not attribution:
         return None
@@ -41,6 +46,22 @@ def speaker_mismatch(comparison: Comparison, quoted: list[Passage]) -> Mismatch 
         return None
     span, mark = (stated.start, stated.end), (speaker.start, speaker.end)
     return differing("speaker", claim, span, passage, mark, replacement=speaker.text, contradicts=True)
+
+
+def _another_turn(stated: Name, quoted: Passage, comparison: Comparison) -> Mismatch | None:
+    """In a transcript, each turn opens with its speaker's name. The stated speaker must have a turn there too."""
+    turn = [each for each in comparison.corpus.around(quoted, _LONGEST_TURN, 0) if each.paragraph == quoted.paragraph]
+    label = _LABEL.match(turn[0].text)
+    if not label or any(word in label[0] for word in stated.words) or any(map(speaker_of, turn[1:])):
+        return None
+    named = comparison.corpus.passages_with((terms_of(stated.text) or [""])[-1])
+    labels = (_LABEL.match(each.text) for each in named if each.source == quoted.source)
+    if not any(other and other[0].endswith(stated.words[-1]) for other in labels):
+        return None
+    span, mark = (stated.start, stated.end), (turn[0].start, turn[0].start + label.end())
+    # A label such as "Q" or "Interviewer" is not a name that could stand in the draft.
+    replacement = label[0] if len(label[0]) > 1 and label[0] not in _ROLES else None
+    return differing("speaker", comparison.claim, span, turn[0], mark, replacement=replacement, contradicts=True)
 
 
 def _reported(speaker: Name, comparison: Comparison) -> list[Passage]:

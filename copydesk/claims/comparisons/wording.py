@@ -32,8 +32,8 @@ _CONNECTING_IN_CHINESE = re.compile(
 )
 _CAUSE = re.compile(
     r"(?:\b(?:[Bb]ecause|[Dd]ue to|[Tt]hanks to|[Oo]wing to|(?:driven|caused|helped) by|as a result of)\b"
-    r"|由于|因为|得益于)"
-    r"(?P<cause>[^,.;，。；]+)"
+    r"|由于|因为|得益于|(?<![原起成病基主诱])因(?![此而素])(?=[^，。；]+而))"
+    r"(?P<cause>[^,.;，。；而]+)"
 )
 
 

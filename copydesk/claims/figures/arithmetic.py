@@ -12,7 +12,7 @@ from copydesk.claims.figures.units import MONTHS
 _MOST_OPERANDS = 12  # Among many figures, some pair would give any result by chance.
 _TOTAL = re.compile(
     r"\b(?:total\w*|combined|together|altogether|in all|overall|between them|across|both|sum)\b"
-    r"|[共总]|合计|累计|加起来|全年",
+    r"|[共总]|合计|累计|加起来|全[年县市省国区镇村校]",
     re.IGNORECASE,
 )
 _GAP = re.compile(

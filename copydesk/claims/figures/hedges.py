@@ -3,6 +3,7 @@
 import re
 
 from copydesk.claims.figures.figure import Figure, Hedge
+from copydesk.claims.figures.units import MEASURE_WORDS
 from copydesk.claims.text.terms import any_of
 
 _BEFORE: dict[Hedge, str] = {
@@ -24,6 +25,7 @@ _HEDGE_BEFORE = {word: hedge for hedge, words in _BEFORE.items() for word in wor
 _HEDGE_AFTER = {word: hedge for hedge, words in _AFTER.items() for word in words.split(", ")}
 _LEADING = re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?<![最附])({any_of(_HEDGE_BEFORE)})\s*$", re.IGNORECASE)
 _TRAILING = re.compile(rf" ?({any_of(_HEDGE_AFTER)})(?!\d)")
+_ABOUT_AFTER_A_MEASURE = re.compile(f"[{MEASURE_WORDS}](?:左右|上下)")
 _LAST_WORDS = tuple({word[-3:] for word in _HEDGE_BEFORE})
 _REACH = 24
 
@@ -38,4 +40,6 @@ def add_hedge(figure: Figure, text: str) -> None:
     elif trailing := _TRAILING.match(text, figure.end):
         figure.hedge = _HEDGE_AFTER[trailing[1]]
         figure.end = trailing.end()
+    elif _ABOUT_AFTER_A_MEASURE.match(text, figure.end):
+        figure.hedge = "about"
     figure.text = text[figure.start : figure.end]

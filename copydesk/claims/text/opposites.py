@@ -26,9 +26,9 @@ RISE_AND_FALL = 0  # The number of the first pair below.
 # Each pair has the words of one side, a slash, and the words of the other.
 _OPPOSITES = """
     rise rose risen increase grow grew grown growth climb jump surge soar gain up higher raise boost widen
-    增长 增加 上升 上涨 提高 提升 增至 升至 扩大 增产 增幅 涨幅
+    增长 增加 上升 上涨 提高 提升 增至 升至 扩大 增产 增幅 涨幅 上调 涨价
     / fall fell fallen decrease decline drop shrink shrank reduce reduction down lower cut slump plunge slip narrow
-    下降 减少 下跌 下滑 降低 降至 减至 缩小 回落 减产 降幅 跌幅;
+    下降 减少 下跌 下滑 降低 降至 减至 缩小 回落 减产 降幅 跌幅 下调 降价;
     improve better best good positive 好转 改善 / worsen worse worst bad poor negative 恶化;
     more 多于 高于 / less fewer 少于 低于;
     above exceed / below;

@@ -8,6 +8,7 @@ from typing import Literal
 
 import regex
 
+from copydesk.claims.text.names import SPEECH_IN_CHINESE
 from copydesk.claims.text.quotations import quotations_in
 from copydesk.claims.text.tables import Cell, Line, Row, rows_in
 from copydesk.claims.text.terms import CJK, is_chinese
@@ -33,6 +34,7 @@ _SENTENCE_END = regex.compile(
     rf"(?:\.(?<!\b(?:{ABBREVIATION}|{_MORE_ABBREVIATIONS})\.)|[!?]){_CLOSERS}(?=\s++[^\p{{Ll}}.,;:]|[{CJK}])"
     rf"|[。！？]++{_CLOSERS}"
 )
+_ATTRIBUTION = re.compile(rf"[{CJK}]{{1,16}}(?:{SPEECH_IN_CHINESE})道? *(?:。|$)")  # As in “……。”李明说。
 _HAS_CONTENT = re.compile(r"[^\W_]")
 
 
@@ -87,6 +89,8 @@ def _sentences_in(plain: str, paragraph: Span, kind: SegmentKind, whole_quotatio
     stops = set() if kind == "heading" else {found.end() for found in _SENTENCE_END.finditer(text)}
     for first, last in quotations_in(text) if whole_quotations else ():
         stops.difference_update(range(first, last + 1))
+        if _ATTRIBUTION.match(text, last + 1):
+            stops.discard(last + 1)
     for first, last in pairwise([0, *sorted(stops), len(text)]):
         yield from _within_the_limit(plain, start + first, start + last)
 
