@@ -164,7 +164,7 @@ class RunRequest(Terms):
     @model_validator(mode="after")
     def _has_a_brief_or_a_draft(self) -> Self:
         if not self.brief and (self.search or not self.brings_a_draft):
-            raise ValueError('"brief" is missing or empty; give it some text')
+            raise ValueError("brief: is empty; give it some text")
         if self.draft is not None and self.draft_file is not None:
             raise ValueError('give either "draft" or "draft_file"')
         if self.brings_a_draft and (self.only or self.review_outline):

@@ -64,7 +64,8 @@ async def test_no_byte_of_a_running_desk_holds_the_secret_afterwards(alone, mode
         assert (erased.code, run["id"] in erased.out, "Backups, output/, sources/" in erased.out) == (0, True, True)
         assert files_with_the_secret(alone.home) == []
 
-        assert (await http.get(f"/v1/runs/{run['id']}/receipt")).json() == receipt
+        from_the_text = {"open_findings": [], "claim_counts": None}
+        assert (await http.get(f"/v1/runs/{run['id']}/receipt")).json() == receipt | from_the_text
         assert (await desk.answer(bystander, "approve"))["status"] == "done"
         assert "Coffee" in (alone.home / ".copydesk/logs/model-calls.jsonl").read_text()
     assert (await alone("verify", run["file"]["path"])).code == 0
