@@ -14,7 +14,7 @@ from copydesk.common import limits
 from copydesk.common.addresses import is_loopback
 from copydesk.errors import DeskError, Forbidden, TooLarge
 
-_UPLOAD_PATH = re.compile(r"/new|/runs/[^/]+/sources")
+_UPLOAD_PATH = re.compile(r"/new|/runs/[^/]+/(sources|pictures)")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 

@@ -16,8 +16,10 @@ from copydesk.common.text import excerpt
 from copydesk.errors import DeskError, Invalid, describe_invalid
 from copydesk.models.requests import (
     Action,
+    Adaptation,
     Cancellation,
     CheckRequest,
+    Correction,
     Decision,
     DraftFile,
     Format,
@@ -32,7 +34,8 @@ LONGEST_WAIT_SECONDS = 25  # Clients give up on a call after 60.
 _INSTRUCTIONS = (
     "copydesk writes articles, and a person approves each file. start_article returns at once; follow the run with "
     "get_run. When it waits at a gate, show the user what the gate holds. You cannot approve: give the user the link. "
-    "check_draft compares any text with its sources, and submit_draft hands one in for approval."
+    "check_draft compares any text with its sources, and submit_draft hands one in for approval. "
+    "correct_article and adapt_article go on from an approved one, and wait for a person too."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -40,7 +43,7 @@ _ENDS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_
 
 RunId = Annotated[str, Field(description="The run's id.", min_length=1, max_length=200)]
 GateId = Annotated[str, Field(description="The id of the gate that the user was shown.")]
-Profile = Annotated[str, Field(description="default, blog, wechat, xiaohongshu, zhihu or toutiao.")]
+Profile = Annotated[str, Field(description="default, blog, newsletter, wechat, xiaohongshu, zhihu or toutiao.")]
 Sources = Annotated[
     list[str | SourceEntry] | None,
     Field(description='A string names a file in the desk\'s sources/. Pasted material is {"name": …, "text": …}.'),
@@ -154,6 +157,34 @@ def build_server(admit: Admit) -> MCPServer:
                 requester=access.name,
             )
             return _linked(access, (await access.client.start_once(request, idempotency_key))[0])
+
+    @server.tool(annotations=_CHANGES)
+    async def correct_article(
+        context: Context, run_id: RunId, reason: Annotated[str, Field(description="What is wrong with it.")]
+    ) -> LinkedRun:
+        """Opens a correction of an approved article, at a gate with its text. request_revision can then change that.
+
+        Nothing that is published changes until a person approves it at the new run's link.
+        """
+        async with desk(context) as access:
+            return _linked(access, await access.client.correct(run_id, Correction(reason=reason, approver=access.name)))
+
+    @server.tool(annotations=_CHANGES)
+    async def adapt_article(
+        context: Context,
+        run_id: RunId,
+        profile: Annotated[str | None, Field(description="Of the other channel, such as wechat or newsletter.")] = None,
+        language: str | None = None,
+        length: Annotated[int | None, Field(description="Words, or Chinese characters.")] = None,
+        format: Format | None = None,
+        brief: Annotated[str, Field(description="What is to be different.")] = "",
+    ) -> LinkedRun:
+        """Writes an approved article anew, from its text and sources. A person approves it at the new run's link."""
+        async with desk(context) as access:
+            asked = Adaptation(
+                profile=profile, language=language, length=length, format=format, brief=brief, approver=access.name
+            )
+            return _linked(access, await access.client.adapt(run_id, asked))
 
     @server.tool(annotations=_READS)
     async def check_draft(

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import AsyncIterator
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import AwareDatetime
 
 from api.authentication import door_of
 from api.downloads import BYTES, download
@@ -16,20 +17,25 @@ from copydesk.client import Copydesk
 from copydesk.common import limits
 from copydesk.errors import NotFound
 from copydesk.models.requests import (
+    Adaptation,
     Cancellation,
     ChatMessage,
     ChatRequest,
     CheckRequest,
+    Correction,
     Decision,
     Dismissal,
     Erasure,
     Reopening,
+    Rescheduling,
     Resumption,
+    Retraction,
     RunRequest,
 )
 from copydesk.models.views import (
     AuditEntry,
     Checked,
+    Delivery,
     Erased,
     Exchange,
     History,
@@ -62,6 +68,9 @@ Client = Annotated[Copydesk, Depends(_signed_in)]
 Key = Annotated[str | None, Header(max_length=500)]
 Limit = Annotated[int, Query(ge=1, le=limits.PAGE_ITEMS)]
 Cursor = Annotated[str | None, Query(max_length=200, description="The `next` of the page before.")]
+Moment = Annotated[
+    AwareDatetime | None, Query(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
+]
 Requester = Annotated[str | None, Query(max_length=200, description="Who asked: the whole name, in any case.")]
 Approver = Annotated[str | None, Query(max_length=200, description="Who decided: the whole name, in any case.")]
 
@@ -73,6 +82,7 @@ _PENDING: dict[int | str, dict[str, Any]] = {
 
 _REPEATED: dict[int | str, dict[str, Any]] = {200: {"model": Run, "description": "The key was used before."}}
 _REOPENED: dict[int | str, dict[str, Any]] = {200: {"model": Run, "description": "It was reopened before, as this."}}
+_BYTES: dict[int | str, dict[str, Any]] = {200: {"content": {BYTES: {}}}}
 _SOME_PENDING: dict[int | str, dict[str, Any]] = {202: {"model": Resumed, "description": "Some are not judged yet."}}
 
 
@@ -185,7 +195,7 @@ async def get_versions(id: str, client: Client, cursor: Cursor = None, limit: Li
 async def cancel_run(
     id: str, client: Client, response: Response, cancellation: Cancellation | None = None
 ) -> Run | Pending:
-    """End a run, and keep its draft. A write that was already approved still happens."""
+    """End a run, and keep its draft. A scheduled one is withdrawn. A write that was approved still happens."""
     outcome = await client.cancel(id, cancellation)
     response.status_code = 202 if isinstance(outcome, Pending) else 200
     return outcome
@@ -197,6 +207,46 @@ async def reopen_run(id: str, client: Client, response: Response, reopening: Reo
     run, is_new = await client.reopen_once(id, reopening)
     response.status_code = 201 if is_new else 200
     return run
+
+
+@router.post("/runs/{id}/reschedule", responses=_PENDING | documented(409))
+async def reschedule_run(id: str, rescheduling: Rescheduling, client: Client, response: Response) -> Run | Pending:
+    """Take a scheduled run back to its write gate, with another time. Nothing goes out until a new yes."""
+    outcome = await client.reschedule(id, rescheduling)
+    response.status_code = 202 if isinstance(outcome, Pending) else 200
+    return outcome
+
+
+@router.post("/runs/{id}/correct", status_code=201, responses=documented(409))
+async def correct_run(id: str, correction: Correction, client: Client) -> Run:
+    """Start a run at a write gate with the approved text, for the same path and the same posts."""
+    return await client.correct(id, correction)
+
+
+@router.post("/runs/{id}/retract", status_code=201, responses=documented(409))
+async def retract_run(id: str, retraction: Retraction, client: Client) -> Run:
+    """Start a run that asks whether to take the piece's posts down."""
+    return await client.retract(id, retraction)
+
+
+@router.post("/runs/{id}/adapt", status_code=201, responses=documented(409))
+async def adapt_run(id: str, client: Client, adaptation: Adaptation | None = None) -> Run:
+    """Start a run that writes the approved story anew, from its text and its sources."""
+    return await client.adapt(id, adaptation or Adaptation())
+
+
+@router.get("/runs/{id}/gates/{gate}/contents/{sha256}", response_class=Response, responses=_BYTES)
+async def get_content(id: str, gate: str, sha256: str, client: Client) -> Response:
+    """A file, a picture or a destination's post that the gate shows, before or after its approval."""
+    return download(sha256, await client.content(id, gate, sha256))
+
+
+@router.get("/deliveries")
+async def list_deliveries(
+    client: Client, since: Moment = None, until: Moment = None, cursor: Cursor = None, limit: Limit = PAGE_SIZE
+) -> Page[Delivery]:
+    """What is scheduled and what went out, the latest first."""
+    return await client.deliveries(since, until, cursor, limit)
 
 
 @router.post("/resumptions", responses=_SOME_PENDING | documented(429))
@@ -236,7 +286,7 @@ async def get_receipt(id: str, client: Client) -> Receipt:
     return await client.receipt(id)
 
 
-@router.get("/runs/{id}/file", response_class=Response, responses={200: {"content": {BYTES: {}}}})
+@router.get("/runs/{id}/file", response_class=Response, responses=_BYTES)
 async def get_file(id: str, client: Client, call: Annotated[int | None, Query(ge=0, lt=2**62)] = None) -> Response:
     """The approved bytes, once they are written.
 

@@ -6,13 +6,14 @@ from pydantic import ValidationError
 
 from cli.exits import Exit
 from cli.session import Session
-from cli.ui import display, prompts
+from cli.ui import display, prompts, publishing
 from cli.ui.answers import Fields, is_later
+from copydesk.common import limits
 from copydesk.errors import DeskError, Invalid, Refused
 from copydesk.gate.actions import why_a_reason_is_needed
 from copydesk.models.requests import Action, Decision
 from copydesk.models.settings import Settings
-from copydesk.models.views import AuditEntry, Gate, GateKind, Pending, Run, Status
+from copydesk.models.views import AuditEntry, Gate, GateKind, Pending, Run, Stage, Status
 
 SETTLE_SECONDS = 10  # How long to wait for the effect of a decision that leads to no model call.
 
@@ -45,11 +46,12 @@ async def decide(session: Session, run: Run, gate: str | None, fields: Fields) -
         session.terminal.print(f"The chat goes on. Follow it with `copydesk resume {run.id}`")
         return Exit.DONE
     is_write = gate.startswith(GateKind.WRITE) and action is not Action.REVISE
+    is_sending = run.stage is Stage.PUBLISH or bool(is_write and run.gate and run.gate.destinations)
     settles_quickly = is_write or action in (Action.REJECT, Action.BACK)
-    run = await client.get(run.id, wait=SETTLE_SECONDS if settles_quickly else 0)
+    run = await client.get(run.id, limits.WAIT_SECONDS if is_sending else SETTLE_SECONDS if settles_quickly else 0)
     say_what_is_next(session, run)
-    if is_write and action is Action.APPROVE and run.status is not Status.DONE:
-        return Exit.WAITING
+    if (is_write or is_sending) and action is Action.APPROVE and run.status not in (Status.DONE, Status.SCHEDULED):
+        return Exit.ERROR if is_sending and run.status is Status.HALTED else Exit.WAITING
     return Exit.DONE
 
 
@@ -71,13 +73,17 @@ async def submit(session: Session, run: str, gate: str, fields: Fields) -> Audit
 def _leads_to_a_model_call(run: Run, action: Action) -> bool:
     if run.kind == "chat" or action is Action.REVISE:
         return True
-    at_write_gate = run.gate is not None and run.gate.kind is GateKind.WRITE
-    return action in (Action.PICK, Action.APPROVE) and not at_write_gate
+    is_written = run.stage is Stage.PUBLISH or (run.gate is not None and run.gate.kind is GateKind.WRITE)
+    return action in (Action.PICK, Action.APPROVE) and not is_written
 
 
 def open_gate_for(run: Run, action: Action) -> Gate:
     if not run.status.is_open:
         raise Refused("run_closed", f"Run {run.id} is {run.status}, and takes no more decisions.")
+    if run.status is Status.SCHEDULED:
+        raise Refused(
+            "stale_gate", f"Run {run.id} is scheduled; `reschedule` opens its gate again, and `cancel` withdraws it."
+        )
     if run.gate is None:
         raise Refused("stale_gate", f"Run {run.id} is still working; follow it with `copydesk resume {run.id}`.")
     if action not in run.gate.actions:
@@ -104,10 +110,11 @@ def _confirm(session: Session, gate: Gate, fields: Fields) -> Fields | None:
     """Anything but a yes leaves the gate open: a no to `approve` is not a rejection."""
     questions = {
         Action.PICK: f"Pick title {fields['choice']}?" if "choice" in fields else "Use your own title?",
-        Action.APPROVE: prompts.APPROVALS.get(gate.kind, ""),
+        Action.APPROVE: prompts.approval_question(gate),
         Action.REVISE: "Ask for this revision?",
         Action.EDIT: "Make this change?",
-        Action.BACK: "Go back, without the revision?",
+        Action.BACK: "Go back to the gate before this?",
+        Action.ARRIVED: "Record that it arrived, and send nothing?",
         Action.REJECT: "Reject it?",
     }
     if fields == {"action": Action.PICK}:
@@ -118,9 +125,12 @@ def _confirm(session: Session, gate: Gate, fields: Fields) -> Fields | None:
 
 
 def say_what_is_next(session: Session, run: Run) -> None:
-    if not run.status.is_open:
+    if not run.status.is_open or run.status is Status.SCHEDULED:
         display.show_end(session.terminal, run, session.output_folder)
     elif run.gate:
+        if run.stage is Stage.PUBLISH and run.gate.error:
+            publishing.show_deliveries(session.terminal, [each for each in run.deliveries if each.state == "sent"])
+            session.terminal.warn(run.gate.error.message)
         display.show_findings(session.terminal, run.gate)
         session.terminal.print(f"Run {run.id} waits at gate {run.gate.id}: `copydesk resume {run.id}`")
     else:

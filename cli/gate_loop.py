@@ -1,5 +1,7 @@
 """Follows a run and asks at each gate, until it ends or the person leaves."""
 
+from collections.abc import Sequence
+
 from pydantic import ValidationError
 
 from cli.decisions import ask_reason, submit
@@ -7,23 +9,35 @@ from cli.exits import Exit
 from cli.follow import Follower
 from cli.session import Session
 from cli.stepping import Stepper
-from cli.ui import display, prompts
+from cli.ui import display, prompts, publishing
 from cli.ui.answers import Fields
 from copydesk.errors import Forbidden, Invalid, Refused, describe_invalid
-from copydesk.models.views import Gate, GateKind, Pending, Run, Status
+from copydesk.models.views import Gate, GateKind, Pending, Run, Stage, Status
 
 _UNSEEN = "Answered by --yes, without being read."
 
 
 class GateLoop:
-    """With `yes`, it answers without asking. A halt ends the loop, unless `halt_to_retry` is the id of its gate."""
+    """With `yes`, it answers without asking, but for no destination outside `destinations`.
 
-    def __init__(self, session: Session, run: str, *, yes: bool = False, halt_to_retry: str | None = None) -> None:
+    A halt ends the loop, unless `halt_to_retry` is the id of its gate.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        run: str,
+        *,
+        yes: bool = False,
+        destinations: Sequence[str] | None = None,
+        halt_to_retry: str | None = None,
+    ) -> None:
         self._session = session
         self._terminal = session.terminal
         self._run = run
         self._follower = Follower(session, run)
         self._yes = yes
+        self._destinations = destinations or ()
         self._halt_to_retry = halt_to_retry
         self._stepper: Stepper | None = None
 
@@ -40,7 +54,7 @@ class GateLoop:
             self._terminal.discard_type_ahead()
             display.show_reply(self._terminal, run.reply)
             return Exit.DONE
-        if run.status.is_open:
+        if run.status.is_open and run.status is not Status.SCHEDULED:
             self._session.say_how_to_go_on()
         else:
             display.show_end(self._terminal, run, self._session.output_folder)
@@ -55,7 +69,7 @@ class GateLoop:
             if not await self._answer(run, gate):
                 return False
             run = await client.get(run.id, wait=2 if gate.kind is GateKind.WRITE else 0)
-            if not run.status.is_open:
+            if not run.status.is_open or run.status is Status.SCHEDULED:
                 display.show_end(self._terminal, run, self._session.output_folder)
             # An edit opens another gate of the same kind at once, and a person at a terminal is asked about that too.
             if not (self._terminal.interactive and run.gate and run.gate.kind is gate.kind):
@@ -72,13 +86,15 @@ class GateLoop:
     def _report_halt(self, run: Run, gate: Gate) -> Exit:
         assert run.error is not None
         self._terminal.json(run)
+        publishing.show_deliveries(self._terminal, [each for each in run.deliveries if each.state == "sent"])
         self._terminal.fail(f"Halted: {run.error.message}")
         if run.error.code == "budget":
             self._terminal.note(f"The run is kept. Go on with `{display.ways_to_answer(run, gate)[0]}`", "")
         else:
             self._session.say_how_to_go_on()
         if gate.back_to:
-            self._terminal.note(f"Or give up the revision: `copydesk back {run.id} --gate {gate.id}`", "")
+            way = "change the piece" if run.stage is Stage.PUBLISH else "give up the revision"
+            self._terminal.note(f"Or {way}: `copydesk back {run.id} --gate {gate.id}`", "")
         return Exit.ERROR
 
     async def _answer(self, run: Run, gate: Gate) -> bool:
@@ -107,8 +123,8 @@ class GateLoop:
         return False
 
     async def _ask(self, gate: Gate) -> Fields | None:
-        if self._yes and gate.kind is GateKind.TOOL:
-            return None  # --yes approves an article, and never a tool call that a model chose.
+        if self._yes and not self._may_answer_unseen(gate):
+            return None
         if self._yes:
             # Once a write has failed, another unseen yes would only fail again.
             if any(finding.params.get("cause", "target_changed") != "target_changed" for finding in gate.findings):
@@ -118,6 +134,8 @@ class GateLoop:
             return answer | {"reason": reason}
         if gate.kind is GateKind.TITLE:
             fields = prompts.ask_title(self._terminal, gate)
+        elif gate.kind in (GateKind.DELIVERY, GateKind.RETRACT):
+            fields = prompts.ask_about_posts(self._terminal, gate)
         elif gate.content is not None:
             fields = await self._ask_about_text(gate)
         elif gate.kind is GateKind.TOOL:
@@ -125,6 +143,18 @@ class GateLoop:
         else:
             fields = {"action": "approve"} if self._terminal.confirm(prompts.APPROVALS[gate.kind]) else None
         return ask_reason(self._session, gate, fields) if fields else None
+
+    def _may_answer_unseen(self, gate: Gate) -> bool:
+        """--yes approves an article. It never approves a tool call that a model chose, or settles a doubt."""
+        if gate.kind in (GateKind.TOOL, GateKind.DELIVERY, GateKind.RETRACT):
+            return False
+        if unnamed := [name for name in gate.destinations if name not in self._destinations]:
+            flags = " ".join(f"--destination {name}" for name in gate.destinations)
+            self._terminal.warn(f"It would go to {', '.join(unnamed)}, so --yes needs {flags}. Nothing was approved.")
+            return False
+        if overwritten := [parcel.destination for parcel in gate.parcels if parcel.edits]:
+            self._terminal.warn(f"It would overwrite an edit at {', '.join(overwritten)}, so a person has to see it.")
+        return not overwritten
 
     async def _ask_about_text(self, gate: Gate) -> Fields | None:
         if self._stepper and (decision := self._stepper.mending_at(gate)):
@@ -139,4 +169,4 @@ class GateLoop:
 def _exit_for(status: Status) -> Exit:
     if status in (Status.WORKING, Status.WAITING):
         return Exit.WAITING
-    return {Status.DONE: Exit.DONE, Status.HALTED: Exit.ERROR}.get(status, Exit.REFUSED)
+    return {Status.DONE: Exit.DONE, Status.SCHEDULED: Exit.DONE, Status.HALTED: Exit.ERROR}.get(status, Exit.REFUSED)

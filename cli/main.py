@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli.commands import admin, chat, decide, drafts, judge, read, serve, single_step, users, write
+from cli.commands import admin, chat, decide, drafts, judge, publish, read, serve, single_step, users, verify, write
 
 
 def _show_version(asked: bool) -> None:
@@ -40,7 +40,7 @@ def _options(
     pass
 
 
-for group in (write, drafts, decide, read, single_step, chat, serve, admin, judge):
+for group in (write, drafts, decide, publish, read, verify, single_step, chat, serve, admin, judge):
     app.add_typer(group.app)
 app.add_typer(users.app, name="user")
 

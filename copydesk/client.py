@@ -1,9 +1,10 @@
 """The client of a desk on this host. The API and the commands are thin layers over it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from secrets import token_hex
+from typing import TypeVar
 
 from sqlalchemy import Connection
 
@@ -11,6 +12,7 @@ from copydesk.common import limits
 from copydesk.config import pid_files
 from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
+from copydesk.editorial.pictures import PictureBytes
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import Invalid, Refused, Unavailable
@@ -18,18 +20,24 @@ from copydesk.gate.answers import read_ahead
 from copydesk.gate.close_run import submit_cancel
 from copydesk.gate.dismiss import dismiss
 from copydesk.gate.refusals import Refusal
+from copydesk.gate.schedule import submit_rescheduling
 from copydesk.gate.submit import submit
 from copydesk.models.jobs import ArticleJob, ChatJob
 from copydesk.models.requests import (
+    Adaptation,
+    Caller,
     Cancellation,
     ChatMessage,
     ChatRequest,
     CheckRequest,
+    Correction,
     Decision,
     Dismissal,
     Erasure,
     Reopening,
+    Rescheduling,
     Resumption,
+    Retraction,
     RunRequest,
 )
 from copydesk.models.views import (
@@ -43,6 +51,7 @@ from copydesk.models.views import (
     Status,
 )
 from copydesk.operations import chat as turns
+from copydesk.operations import follow_ups
 from copydesk.operations.check import check_text
 from copydesk.operations.erase import eraser
 from copydesk.operations.recover import LostRuns
@@ -50,16 +59,20 @@ from copydesk.operations.reopen import reopen_run
 from copydesk.operations.resume import submit_resumption
 from copydesk.operations.start import CheckedRequest
 from copydesk.operations.stop_turn import submit_stop
+from copydesk.package.given_pictures import read_pictures
 from copydesk.protocol import DeskClient
 from copydesk.queries import run_views
 from copydesk.queries.reader import Reader
-from copydesk.record import facts, gates, hosts, idempotency, runs, sessions, submissions, waits
+from copydesk.record import facts, gates, hosts, idempotency, packages, runs, sessions, submissions, waits
 from copydesk.record.idempotency import Key
 from copydesk.record.submissions import Submission
 from copydesk.temporal import connection
 from copydesk.temporal.dispatcher import Dispatcher
 
 VERDICT_SECONDS = 5
+
+Asked = TypeVar("Asked")
+_FollowUp = Callable[[Connection, Desk, str, Asked, Caller], tuple[ArticleJob, bool]]
 
 
 log = logging.getLogger(__name__)
@@ -125,6 +138,25 @@ class Copydesk(Reader, DeskClient):
         job, is_new = await self.record.write(reopen_run, run, reopening or Reopening(), self.caller)
         return await self._launch(job, is_new)
 
+    async def correct(self, run: str, correction: Correction) -> Run:
+        return await self._follow_up(follow_ups.correct, run, correction)
+
+    async def retract(self, run: str, retraction: Retraction) -> Run:
+        return await self._follow_up(follow_ups.retract, run, retraction)
+
+    async def adapt(self, run: str, adaptation: Adaptation) -> Run:
+        return await self._follow_up(follow_ups.adapt, run, adaptation)
+
+    async def _follow_up(self, store: _FollowUp[Asked], run: str, asked: Asked) -> Run:
+        await self.dispatcher.connect()
+        job, is_new = await self.record.write(store, self.desk, run, asked, self.caller)
+        return (await self._launch(job, is_new))[0]
+
+    async def reschedule(self, run: str, rescheduling: Rescheduling) -> Run | Pending:
+        submission = await self.record.write(submit_rescheduling, self.desk.settings(), run, rescheduling, self.caller)
+        verdict = await self._await_verdict(submission)
+        return verdict if isinstance(verdict, Pending) else await self.get(run, VERDICT_SECONDS)
+
     async def _launch(self, job: ArticleJob | ChatJob, is_new: bool) -> tuple[Run, bool]:
         if is_new:
             log.info("The run is queued.", extra={"run": job.run})
@@ -132,7 +164,7 @@ class Copydesk(Reader, DeskClient):
                 await self.dispatcher.start(job)
             except Unavailable as error:  # The run is stored, so the sweeper starts it once Temporal accepts it.
                 if connection.is_refusal(error):
-                    await self.record.write(waits.begin_in_the_queue, job.run, "temporal_refused", error.detail)
+                    await self.record.write(waits.begin_with_no_step, job.run, "temporal_refused", error.detail)
                     stored = f"Run {job.run} is stored, and goes on by itself once that is mended."
                     raise Unavailable(error.code, f"{error.detail} {stored}", **error.params, run=job.run) from None
         return await self.get(job.run), is_new
@@ -142,9 +174,11 @@ class Copydesk(Reader, DeskClient):
         added = await self.gatherer.gather_for(decision.sources or [], uploads, by_a_model=self._is_a_model)
         if uploads:
             decision = decision.model_copy(update={"sources": [source.name for source in added]})
+        pictures = await self._pictures_of(run, decision)
 
         def submit_to_owner(db: Connection) -> AuditEntry | Submission:
-            return submit(db, self.desk, gates.owner(db, run, decision.gate), decision, self.caller, added=added)
+            owner = gates.owner(db, run, decision.gate)
+            return submit(db, self.desk, owner, decision, self.caller, added=added, pictures=pictures)
 
         if decision.section is not None:
             await self.record.read(read_ahead, run, decision)
@@ -152,6 +186,13 @@ class Copydesk(Reader, DeskClient):
         if isinstance(outcome, AuditEntry):
             return _raise_if_refused(outcome)
         return await self._await_verdict(outcome)
+
+    async def _pictures_of(self, run: str, decision: Decision) -> list[PictureBytes]:
+        if not (decision.pictures or decision.meta):
+            return []
+        package = await self.record.read(lambda db: packages.of(db, gates.owner(db, run, decision.gate)))
+        known, entries = [picture.name for picture in package.pictures], decision.pictures or []
+        return await read_pictures(self.desk.sources, entries, decision.meta, known, by_a_model=self._is_a_model)
 
     async def dismiss(self, run: str, dismissal: Dismissal) -> AuditEntry:
         return await self.record.write(dismiss, run, dismissal, self.caller)

@@ -7,6 +7,7 @@ from copydesk.models.views import GateKind, Stage, Subject
 
 # These gates and actions shape a text, and let nothing out of the desk, so a writer may take them.
 SHAPING_GATES = (GateKind.TITLE, GateKind.OUTLINE)
+_GATES_THAT_LET_OUT = (GateKind.WRITE, GateKind.TOOL, GateKind.DELIVERY, GateKind.RETRACT)
 _SHAPING_ACTIONS = (Action.EDIT, Action.REVISE, Action.BACK)
 
 
@@ -34,7 +35,7 @@ def may_raise_budget(caller: Caller, subject: Subject) -> bool:
 def four_eyes_bars(name: str | None, kind: GateKind, requester: str | None, settings: Settings) -> bool:
     """Whether this person may not approve the gate, because they asked for the run."""
     is_requester = (name or "").casefold() == (requester or "").casefold()
-    return settings.four_eyes and is_requester and kind in (GateKind.WRITE, GateKind.TOOL)
+    return settings.four_eyes and is_requester and kind in _GATES_THAT_LET_OUT
 
 
 def check_may_manage(caller: Caller, requester: str | None) -> None:

@@ -5,24 +5,29 @@ that the desk refuses. A method that returns a `Page` takes the previous page's 
 """
 
 from collections.abc import AsyncIterator
-from datetime import date
+from datetime import date, datetime
 from typing import Protocol
 
 from copydesk.models.requests import (
+    Adaptation,
     Cancellation,
     ChatMessage,
     ChatRequest,
     CheckRequest,
+    Correction,
     Decision,
     Dismissal,
     Erasure,
     Reopening,
+    Rescheduling,
     Resumption,
+    Retraction,
     RunRequest,
 )
 from copydesk.models.views import (
     AuditEntry,
     Checked,
+    Delivery,
     Erased,
     Event,
     Exchange,
@@ -77,13 +82,40 @@ class DeskClient(Protocol):
         """Checks a text against its sources and the desk's rules. It stores nothing, and calls no hosted model."""
 
     async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
-        """Ends a run, and keeps its draft. If a write was already approved, it finishes and the cancel is refused."""
+        """Ends a run, and keeps its draft. It withdraws whatever is scheduled, or has not begun to be delivered.
+
+        If a write was already approved, it finishes. With nothing left to deliver, the cancel is then refused.
+        """
 
     async def reopen(self, run: str, reopening: Reopening | None = None) -> Run:
         """Starts a new run from a closed run's draft, with no model call."""
 
     async def reopen_once(self, run: str, reopening: Reopening | None = None) -> tuple[Run, bool]:
         """Like `reopen`, and also returns whether the run is new. It is not if the closed run was reopened before."""
+
+    async def reschedule(self, run: str, rescheduling: Rescheduling) -> Run | Pending:
+        """Takes a scheduled run back to its write gate, with another time. Nothing goes out until a new yes."""
+
+    async def correct(self, run: str, correction: Correction) -> Run:
+        """Starts a run at a write gate with the approved text, for the same path and the same posts."""
+
+    async def retract(self, run: str, retraction: Retraction) -> Run:
+        """Starts a run that asks whether to take the piece's posts down."""
+
+    async def adapt(self, run: str, adaptation: Adaptation) -> Run:
+        """Starts a run that writes the approved story anew, and checks it against the same sources."""
+
+    async def content(self, run: str, gate: str, sha256: str) -> bytes:
+        """Returns a file, a picture or a destination's post that the gate shows, by the hash that it gives."""
+
+    async def deliveries(
+        self,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE_SIZE,
+    ) -> Page[Delivery]:
+        """Lists what is scheduled and what went out, the latest first."""
 
     async def resume_all(self, resumption: Resumption | None = None) -> Resumed:
         """Approves each matching `resume` gate that this caller may approve. It answers no other kind of gate."""

@@ -3,7 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
-from datetime import date
+from datetime import date, datetime
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -14,21 +14,26 @@ from copydesk.common import limits
 from copydesk.common.addresses import is_loopback, public_form, web_address
 from copydesk.errors import DeskError, Invalid, Unauthenticated, Unavailable
 from copydesk.models.requests import (
+    Adaptation,
     Cancellation,
     Channel,
     ChatMessage,
     ChatRequest,
     CheckRequest,
+    Correction,
     Decision,
     Dismissal,
     Erasure,
     Reopening,
+    Rescheduling,
     Resumption,
+    Retraction,
     RunRequest,
 )
 from copydesk.models.views import (
     AuditEntry,
     Checked,
+    Delivery,
     Erased,
     Event,
     Exchange,
@@ -109,6 +114,35 @@ class RemoteCopydesk(DeskClient):
 
     async def reopen_once(self, run: str, reopening: Reopening | None = None) -> tuple[Run, bool]:
         return await self._start(f"{_run_path(run)}/reopen", reopening or Reopening(), None)
+
+    async def correct(self, run: str, correction: Correction) -> Run:
+        return self._parse(Run, await self._post(f"{_run_path(run)}/correct", correction))
+
+    async def retract(self, run: str, retraction: Retraction) -> Run:
+        return self._parse(Run, await self._post(f"{_run_path(run)}/retract", retraction))
+
+    async def adapt(self, run: str, adaptation: Adaptation) -> Run:
+        return self._parse(Run, await self._post(f"{_run_path(run)}/adapt", adaptation))
+
+    async def reschedule(self, run: str, rescheduling: Rescheduling) -> Run | Pending:
+        response = await self._post(f"{_run_path(run)}/reschedule", rescheduling)
+        return self._parse(Pending, response) if response.status_code == 202 else self._parse(Run, response)
+
+    async def content(self, run: str, gate: str, sha256: str) -> bytes:
+        response = await self._get(f"{_run_path(run)}/gates/{quote(gate, safe='')}/contents/{quote(sha256, safe='')}")
+        if not response.is_success:
+            raise self._error_in(response)
+        return response.content
+
+    async def deliveries(
+        self,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE_SIZE,
+    ) -> Page[Delivery]:
+        times = {name: moment.isoformat() for name, moment in (("since", since), ("until", until)) if moment}
+        return self._parse(Page[Delivery], await self._get("/v1/deliveries", **times, cursor=cursor, limit=limit))
 
     async def resume_all(self, resumption: Resumption | None = None) -> Resumed:
         return self._parse(

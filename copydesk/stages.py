@@ -12,6 +12,8 @@ def stages_of(job: Job) -> list[Stage]:
     if not isinstance(job, ArticleJob):
         return [Stage.CHAT]
     plan = job.plan
+    if plan.retracts:
+        return [Stage.PUBLISH]
     is_wanted = {
         Stage.SEARCH: plan.search,
         Stage.RESEARCH: plan.research,
@@ -20,6 +22,7 @@ def stages_of(job: Job) -> list[Stage]:
         Stage.ARTICLE: True,
         Stage.REVIEW: plan.review and plan.only in (None, "rewrite"),
         Stage.WRITE: True,
+        Stage.PUBLISH: job.results.is_publishing,
     }
     stages = [stage for stage, wanted in is_wanted.items() if wanted]
     if plan.only:
@@ -30,7 +33,7 @@ def stages_of(job: Job) -> list[Stage]:
 def stages_ahead(first: Job) -> list[Stage]:
     """For a job as it began: its stages, less those whose result came with it."""
     stages = stages_of(first)
-    if isinstance(first, ArticleJob) and not first.plan.only:
+    if isinstance(first, ArticleJob) and not (first.plan.only or first.plan.retracts):
         if first.results.draft:
             is_ahead = {Stage.SEARCH: not first.results.searched, Stage.REVIEW: first.results.reviews is None}
             return [*(stage for stage in stages if is_ahead.get(stage)), Stage.WRITE]

@@ -20,6 +20,7 @@ from activities.article.search import SearchActivities
 from activities.gates.activities import GateActivities
 from activities.model.calls import REMOTE_CALLS, ModelCalls
 from activities.model.provider import Provider
+from activities.publishing.activities import PublishingActivities
 from activities.tools.mcp_servers import McpServers
 from copydesk.client import Copydesk
 from copydesk.models.payloads import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
@@ -77,7 +78,11 @@ async def built_worker(
             workflow_runner=sandbox,
             interceptors=interceptors,
             activities=_activities_of(
-                ArticleActivities(desk, record, calls), SearchActivities(desk, record), gates, agents
+                ArticleActivities(desk, record, calls),
+                SearchActivities(desk, record),
+                PublishingActivities(desk, record),
+                gates,
+                agents,
             ),
             max_cached_workflows=cached_runs,
             # Few enough that each ends well within its timeout, though all queue for the record's one writer.

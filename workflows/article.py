@@ -1,9 +1,11 @@
 """From a brief to an approved file.
 
 [search] → [research] → titles → (title gate) → outline → [outline gate] → article → [reviews] → (write gate) → write
+→ [the time to publish] → [deliveries]
 
 A revision goes back from a gate to the step before it. Each step is skipped once the job holds its result. That is
-how a given title, a brought or reopened draft and continue-as-new all take the same route.
+how a given title, a brought or reopened draft and continue-as-new all take the same route. A correction is
+such a draft too, and a retraction has a gate of its own in place of the write gate.
 """
 
 from collections.abc import Sequence
@@ -18,6 +20,7 @@ from copydesk.models.requests import Action
 from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
 from workflows.agent_turn import AgentTurn
 from workflows.gated_run import GatedRun, RevisionGivenUp, RunEnded, UnexpectedAnswer
+from workflows.publishing import BackToTheGate, Publishing
 from workflows.steps import Steps
 
 
@@ -41,7 +44,7 @@ class Article:
             if results.draft is None:
                 await self._settle_outline()
                 results.draft = await self._steps.draft_article()
-            await self._write_once_approved(results.draft)
+            await self._publish_once_approved()
         except RunEnded as ended:
             return await self._run.close(ended.status)
         return await self._run.close(Status.DONE)
@@ -81,7 +84,7 @@ class Article:
                     results.title = answer.title
                 case Action.REVISE:
                     self._steps.discard_titles()
-                case Action.APPROVE | Action.EDIT | Action.BACK | Action.REJECT:
+                case Action.APPROVE | Action.EDIT | Action.BACK | Action.REJECT | Action.ARRIVED:
                     raise UnexpectedAnswer(answer)
 
     async def _settle_outline(self) -> None:
@@ -101,8 +104,27 @@ class Article:
                     results.outline = answer.sha256
                 case Action.REVISE:
                     continue
-                case Action.PICK | Action.BACK | Action.REJECT:
+                case Action.PICK | Action.BACK | Action.REJECT | Action.ARRIVED:
                     raise UnexpectedAnswer(answer)
+
+    async def _publish_once_approved(self) -> None:
+        results = self._results
+        while True:
+            if not results.is_publishing:
+                await self._settle_what_goes_out()
+            if not results.is_publishing:
+                return None
+            try:
+                return await Publishing(self._run).carry_out()
+            except BackToTheGate as back:
+                results.is_publishing, results.not_written = False, back.why
+
+    async def _settle_what_goes_out(self) -> None:
+        if self._plan.retracts:
+            await self._run.ask(Question(kind=GateKind.RETRACT))  # Any answer but a yes ends the run.
+            self._results.is_publishing = True
+        elif self._results.draft:
+            await self._write_once_approved(self._results.draft)
 
     async def _write_once_approved(self, draft: Draft) -> None:
         results = self._results
@@ -126,7 +148,7 @@ class Article:
                     results.draft = draft = draft.edited(answer)
                 case Action.REVISE:
                     continue
-                case Action.PICK | Action.BACK | Action.REJECT:
+                case Action.PICK | Action.BACK | Action.REJECT | Action.ARRIVED:
                     raise UnexpectedAnswer(answer)
 
     def _findings(self) -> list[Finding]:
@@ -136,7 +158,9 @@ class Article:
 
     async def _write(self, approval: Answer) -> bool:
         """Whether the file was written. If not, the next gate says why."""
-        self._results.not_written = failure = await self._run.write_file(approval)
+        outcome = await self._run.write_file(approval)
+        self._results.is_publishing = outcome.to_publish
+        self._results.not_written = failure = outcome.not_written
         if failure and failure.params["cause"] == DISK_FULL:  # Another approval would not help until there is room.
             advice = f"{failure.params['detail']} Make room, and then resume."
             self._run.note_halt(Halt(stage=Stage.WRITE, code=DISK_FULL, message=advice))

@@ -5,7 +5,7 @@ A run has one thread of control. Whenever it waits, for a model or a person, it 
 
 import asyncio
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from temporalio import workflow
@@ -24,14 +24,17 @@ from copydesk.models.payloads import (
     Result,
     RunRef,
     SingleStepReply,
+    WriteResult,
 )
 from copydesk.models.requests import Action
-from copydesk.models.views import Finding, GateKind, Halt, Stage, Status
+from copydesk.models.views import GateKind, Halt, Stage, Status
 from copydesk.stages import stages_that_can_halt
 from workflows.calls import StepCall, cancel_requested, run_local, start_local, until
 from workflows.display import Display
 from workflows.mailbox import Mailbox
 from workflows.policies import TEXT_WORK, TRANSACTION
+
+_GATES_ON_SOURCES = (GateKind.TITLE, GateKind.OUTLINE, GateKind.WRITE, GateKind.TOOL)
 
 
 class RunEnded(Exception):
@@ -40,7 +43,7 @@ class RunEnded(Exception):
 
 
 class RevisionGivenUp(Exception):
-    """A revision halted, and a person chose to go back to the version before it."""
+    """A revision or a delivery halted, and a person chose to go back to the gate before it."""
 
 
 class TurnStopped(Exception):
@@ -59,6 +62,7 @@ class GatedRun:
         self._gates = job.gates
         self._display = Display()
         self._stopped_turn: int | None = None
+        self._is_rescheduled = False
 
     @property
     def stint(self) -> int:
@@ -89,7 +93,7 @@ class GatedRun:
             if gates.replans_used == plan.replans:
                 raise RunEnded(Status.EXPIRED)
             gates.replans_used += 1
-            if plan.has_source_files and question.kind is not GateKind.RESUME:
+            if plan.has_source_files and question.kind in _GATES_ON_SOURCES:
                 look = start_local(GateActivities.refresh_sources, this_gate, TEXT_WORK, "Look again at the sources")
                 if (await self._unless_cancelled(look)).changed:
                     return Answer(gate_number=this_gate.number, action=Action.REVISE)
@@ -163,6 +167,7 @@ class GatedRun:
             self._gates.refused_signals += 1
         if verdict.stopped_turn:
             self._stopped_turn = verdict.stopped_turn
+        self._is_rescheduled |= verdict.rescheduled
         return verdict.answer
 
     async def run_step(self, call: StepCall[Any, Any, Result]) -> Result:
@@ -211,8 +216,42 @@ class GatedRun:
                 return
             case Action.BACK:
                 raise RevisionGivenUp
-            case Action.PICK | Action.EDIT | Action.REVISE | Action.REJECT:
+            case Action.PICK | Action.EDIT | Action.REVISE | Action.REJECT | Action.ARRIVED:
                 raise UnexpectedAnswer(answer)
+
+    def note_doubt(self, doubt: Halt) -> None:
+        self._gates.doubt = doubt
+
+    async def ask_if_in_doubt(self) -> None:
+        """What the answer means for the delivery is stored with the answer itself."""
+        if self._gates.doubt is None:
+            return
+        answer = await self.ask(Question(kind=GateKind.DELIVERY, error=self._gates.doubt, back_to=self._job.back_to))
+        self._gates.doubt = None
+        if answer.action is Action.BACK:
+            raise RevisionGivenUp
+
+    async def sleep_until(self, moment: datetime) -> None:
+        """On a durable timer. It ends early if a person moves the time, or cancels the run."""
+        self._display.show(Status.SCHEDULED, f"Approved, and to go out at {timestamp(moment)}.")
+        # A worker's clock may be behind Temporal's, and then this is called again.
+        time_left = max(moment - workflow.now(), timedelta(seconds=1))
+        timer = asyncio.create_task(workflow.sleep(time_left, summary="The time to publish"))
+        history_is_long = workflow.info().is_continue_as_new_suggested
+        self._is_rescheduled = False
+        try:
+            await self.wait_for(lambda: timer.done() or self._is_rescheduled or history_is_long())
+        finally:
+            timer.cancel()
+        if history_is_long():
+            workflow.continue_as_new(self._job)
+
+    async def see_through(self, work: asyncio.Future[Any], shown_as: str) -> None:
+        """Waits for work that a cancellation must not cut short, since its effect could then not be known."""
+        self._display.show(Status.WORKING, shown_as)
+        while not work.done():
+            await until(lambda: self.mailbox.has_mail or work.done())
+            await self._judge_all_signals()
 
     def drop_halt(self) -> None:
         """For a chat that goes on, though its halted turn does not."""
@@ -233,10 +272,9 @@ class GatedRun:
             elif not condition():
                 raise RunEnded(Status.CANCELLED)
 
-    async def write_file(self, approval: Answer) -> Finding | None:
-        """Why the file was not written, or None if it was."""
+    async def write_file(self, approval: Answer) -> WriteResult:
         approved = GateRef(run=self.id, number=approval.gate_number)
-        return (await run_local(GateActivities.write_file, approved, TRANSACTION, "Write the file")).not_written
+        return await run_local(GateActivities.write_file, approved, TRANSACTION, "Write the file")
 
     async def close(self, status: Status, reply: SingleStepReply | None = None) -> Status:
         await self._judge_all_signals()

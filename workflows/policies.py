@@ -28,6 +28,8 @@ MODEL_CALL = Policy(timedelta(days=1), _AFTER_A_CRASH, _HEARTBEAT)
 TOOL_CALL = Policy(timedelta(days=1), _AFTER_A_CRASH, _HEARTBEAT)
 # The search and each page have deadlines of seconds, but the pages of a large batch queue to be read.
 WEB_SEARCH = Policy(timedelta(hours=1), _AFTER_A_CRASH, _HEARTBEAT)
+# Each request to a destination has a deadline of its own, and a post may have fifty pictures.
+DELIVERY = Policy(timedelta(hours=1), _AFTER_A_CRASH, _HEARTBEAT)
 # One transaction on the record takes milliseconds.
 TRANSACTION = Policy(timedelta(minutes=1), _UNTIL_THE_RECORD_TAKES_IT)
 # Checking, rendering and reading a text keep limits of their own. A timeout here would only begin them again.

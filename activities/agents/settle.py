@@ -54,7 +54,7 @@ def _act_on(db: Connection, gate: GateRow, call: ToolCallRow, answer: Answer, en
         case Action.EDIT:
             assert call.shown.draft is not None, "only a write gate takes an edit"
             transcript.update_call(db, call.id, gate_number=None, shown=Shown(draft=call.shown.draft.edited(answer)))
-        case Action.PICK | Action.BACK:
+        case Action.PICK | Action.BACK | Action.ARRIVED:
             raise ValueError(f"A {gate.kind} gate does not take {answer.action}.")
 
 

@@ -14,7 +14,7 @@ from activities.tools.catalogue import Catalogue
 from copydesk.common.fence import Fence
 from copydesk.common.text import excerpt, fingerprint
 from copydesk.errors import DeskError, Invalid, ascii_if_broken
-from copydesk.gate.write_file import current_bytes
+from copydesk.gate.on_disk import current_bytes
 from copydesk.models.payloads import Draft
 from copydesk.record import blobs, transcript
 from copydesk.record.transcript import CallChanges, Place, Route, SentCall, SentFunction, Shown, ToolCallState

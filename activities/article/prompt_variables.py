@@ -12,6 +12,7 @@ from copydesk.common.language import CJK_LANGUAGES, language_wanted
 from copydesk.common.text import excerpt
 from copydesk.config.house_style import HouseStyle
 from copydesk.editorial import titles
+from copydesk.editorial.frame import Frame
 from copydesk.editorial.length.wanted import length_wanted
 from copydesk.editorial.markdown.sections import Section, main_sections, sections_of
 from copydesk.models.payloads import Revision
@@ -19,8 +20,12 @@ from copydesk.models.requests import RunRequest
 from copydesk.models.steps import (
     Basis,
 )
-from copydesk.record import blobs, gates, runs, sources
+from copydesk.record import blobs, gates, packages, runs, sources
 
+_ADAPT = (
+    "Tell this approved story anew, for this publication's readers. Keep its facts, figures, names and quotations, "
+    "with their source numbers, and add none. You may leave some out. Keep a picture's line as it is, or drop it."
+)
 _SOURCES_CHANGED = Note("The sources have changed. Correct whatever no longer agrees with them.", None)
 
 
@@ -47,7 +52,7 @@ def _variables(
     previous, given = _to_revise(db, run, basis.revision, request)
     selection = basis.revision.selection if basis.revision else None
     return {
-        "brief": request.brief,
+        "brief": request.brief + _story_to_adapt(db, run),
         "language": request.language or f"{language or same} unless the brief asks for another",
         "length": length and length.middle,
         "unit": "characters" if language in CJK_LANGUAGES else "words",
@@ -70,6 +75,14 @@ def _variables(
         # Filled in for each call of a draft that has a length to meet.
         **dict.fromkeys(("move", "part", "part_length", "before", "is_last")),
     }
+
+
+def _story_to_adapt(db: Connection, run: str) -> str:
+    """It joins the brief only here. A check takes what a brief says for true, and the story has to meet its sources."""
+    if (story := packages.of(db, run).story) is None:
+        return ""
+    body = Frame(blobs.get(db, story).decode(), has_sources=True).body
+    return f"\n\n{_ADAPT}\n<story>\n{body}\n</story>"
 
 
 def _to_revise(db: Connection, run: str, revision: Revision | None, request: RunRequest) -> tuple[str, list[Note]]:

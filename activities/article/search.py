@@ -94,7 +94,8 @@ async def _read(desk: Desk, hit: Hit) -> Source | Finding:
         page = await read_address(desk, hit.url)
     except DeskError as error:
         return finding("search.page", url=excerpt(hit.url, 200), why=error.params.get("cause", error.detail))
-    return replace(page, name=excerpt(hit.title, 200) or page.name)
+    title = excerpt(hit.title, 200)
+    return replace(page, name=title or page.name, title=page.title or title or None)
 
 
 def _outcome(db: Connection, run: str) -> Findings | None:

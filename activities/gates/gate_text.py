@@ -1,21 +1,23 @@
 """What the record says about a text that is about to be shown: what it follows, and what was said of it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
 from copydesk.checks.copy import Copy
+from copydesk.common.text import sha256
 from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
 from copydesk.errors import DeskError
-from copydesk.gate.write_file import current_bytes
+from copydesk.gate.on_disk import current_bytes
 from copydesk.models.findings import finding, is_a_remark
+from copydesk.models.package import Package
 from copydesk.models.payloads import Draft, OpenGate, Question
 from copydesk.models.requests import Action, RunRequest
 from copydesk.models.settings import Profile, Style
 from copydesk.models.views import Finding, GateKind
-from copydesk.record import blobs, gates, runs, sources, transcript
+from copydesk.record import blobs, gates, packages, runs, sources, transcript
 from copydesk.record.runs import RunRow
 
 _OF_A_WHOLE_VERSION = ("truncated", "cut", "repetition.removed", "review.missing")
@@ -29,6 +31,8 @@ class GateText:
     copy: Copy | None = None  # An outline is not checked.
     replaced: bytes | None = None
     from_chat: bool = False
+    package: Package = field(default_factory=Package)
+    draft: Draft | None = None  # As the workflow asked, but with the path of the file that the piece already has.
 
 
 def gate_text_for(db: Connection, desk: Desk, asked: OpenGate) -> GateText:
@@ -46,7 +50,17 @@ def gate_text_for(db: Connection, desk: Desk, asked: OpenGate) -> GateText:
     copy, about_the_settings = copy_to_check(db, desk, asked.run, text)
     findings += [*_remarks(db, asked.run, question, question.draft, text), *about_the_settings]
     from_chat = runs.get(db, asked.run).kind == "chat"
-    return GateText(text, earlier, findings, copy, _file_to_replace(desk, question.draft), from_chat)
+    package, draft = packages.of(db, asked.run), question.draft
+    if package.published:
+        earlier = blobs.get(db, package.published).decode()
+    if not package.written:
+        return GateText(text, earlier, findings, copy, _file_to_replace(desk, draft), from_chat, package, draft)
+    own = package.written[0]
+    draft = draft.model_copy(update={"path": own.path, "replace": True})
+    replaced = _file_to_replace(desk, draft, own.bytes)
+    if replaced is not None and sha256(replaced) != own.sha256:
+        findings.append(finding("path.edited", path=own.path))
+    return GateText(text, earlier, findings, copy, replaced, from_chat, package, draft)
 
 
 def copy_to_check(db: Connection, desk: Desk, run: str, text: str) -> tuple[Copy, list[Finding]]:
@@ -96,7 +110,7 @@ def _left_by(db: Connection, closed: RunRow, version: str) -> list[Finding]:
     return [each for each in findings if is_a_remark(each) and not (is_edited and each.code in _OF_A_WHOLE_VERSION)]
 
 
-def _file_to_replace(desk: Desk, draft: Draft) -> bytes | None:
+def _file_to_replace(desk: Desk, draft: Draft, expected_bytes: int = 0) -> bytes | None:
     with suppress(DeskError):  # Opening the gate meets the same refusal, and says so.
-        return current_bytes(desk.output.locate(draft.path)) if draft.path and draft.replace else None
+        return current_bytes(desk.output.locate(draft.path), expected_bytes) if draft.path and draft.replace else None
     return None

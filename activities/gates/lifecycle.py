@@ -3,27 +3,23 @@
 import secrets
 from contextlib import suppress
 from datetime import timedelta
-from pathlib import PurePosixPath
 
 from sqlalchemy import Connection
 
 from activities.gates.prepare import Prepared
+from activities.gates.write_subject import write_subject
 from copydesk.common.clock import now
-from copydesk.common.fence import Fence, name_for
+from copydesk.common.fence import Fence
 from copydesk.desk import Desk
-from copydesk.errors import DeskError, Invalid
+from copydesk.errors import DeskError
 from copydesk.gate.digest import digest_of, gate_id
 from copydesk.gate.recipients import recipients_of
-from copydesk.gate.write_file import current_bytes
-from copydesk.models.findings import finding
-from copydesk.models.payloads import Draft, GateRef, OpenedGate, OpenGate, Question
-from copydesk.models.views import File, GateKind, Stage, Status, Subject
+from copydesk.models.payloads import GateRef, OpenedGate, OpenGate, Question
+from copydesk.models.views import GateKind, Stage, Status, Subject
 from copydesk.record import audit, blobs, claims, events, gates, jobs, notices, runs, tables, transcript
 from copydesk.record.audit import NOBODY, Act
 
 _INSERT = tables.gates.insert()
-# A file with any other extension is text.
-_KIND_OF_FILE = {".html": ".html", ".htm": ".html", ".docx": ".docx", ".doc": ".doc", ".pdf": ".pdf"}
 
 
 def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -> OpenedGate:
@@ -67,7 +63,10 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
     if prepared.claims is not None:
         claims.store(db, run.id, asked.number, prepared.claims, has_local_judge=_has_local_judge(desk))
     jobs.store_latest(db, run.id, asked.job)
-    if question.error:
+    if prepared.subject:
+        runs.enter_stage(db, run, Stage.PUBLISH)
+        runs.update(db, run.id, status=Status.WAITING)
+    elif question.error:
         runs.enter_stage(db, run, question.error.stage)
         runs.update(db, run.id, status=Status.HALTED, error=question.error)
     else:
@@ -87,6 +86,10 @@ def _has_local_judge(desk: Desk) -> bool:
 
 
 def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepared) -> Subject:
+    for content in prepared.parcels.contents:
+        blobs.put(db, content)
+    if prepared.subject:
+        return prepared.subject
     if question.call and question.kind is GateKind.TOOL:
         call = transcript.call(db, question.call)
         return Subject(
@@ -96,46 +99,7 @@ def _subject(db: Connection, fence: Fence, question: Question, prepared: Prepare
         return Subject(kind=question.kind, sha256=question.outline, findings=prepared.findings)
     if question.draft is None:
         return Subject(**question.model_dump(include={"kind", "titles", "error", "findings", "back_to"}))
-    draft = question.draft
-    findings = list(prepared.findings)
-    default_path = name_for(prepared.title or question.title or "", prepared.extension)
-    try:
-        path, replaces = _target(db, fence, draft, default_path, prepared.replaced)
-    except Invalid as refusal:
-        findings.append(finding("path", detail=refusal.detail, **refusal.params))
-        path, replaces = _unused(db, fence, default_path), None
-    if not question.call and _KIND_OF_FILE.get(PurePosixPath(path).suffix.lower(), ".md") != prepared.extension:
-        findings.append(finding("path.extension", path=path, extension=prepared.extension))
-    file = blobs.put(db, prepared.file)
-    return Subject(
-        kind=GateKind.WRITE,
-        path=path,
-        sha256=file,
-        source=None if file == draft.sha256 else draft.sha256,
-        replaces=replaces,
-        findings=findings,
-        length=prepared.length,
-        changes_from="file" if prepared.changes_are_from_the_file else "last_round",
-    )
-
-
-def _target(
-    db: Connection, fence: Fence, draft: Draft, default_path: str, old: bytes | None
-) -> tuple[str, File | None]:
-    """`old` is the file as the changes were taken from it. If it is another by now, the write is refused."""
-    if draft.path is None:
-        return _unused(db, fence, default_path), None
-    target = fence.locate(draft.path)
-    if old is not None:
-        # Kept now, so that the bytes a person agrees to replace are in the record before they can be lost.
-        return draft.path, File(path=draft.path, bytes=len(old), sha256=blobs.put(db, old))
-    if draft.replace:
-        current_bytes(target)  # It says why a file that is there could not be read.
-    return fence.free_name(draft.path), None
-
-
-def _unused(db: Connection, fence: Fence, path: str) -> str:
-    return fence.free_name(path, gates.reserved_paths(db, path))
+    return write_subject(db, fence, question, prepared)
 
 
 def expire_gate(db: Connection, ref: GateRef) -> OpenedGate:

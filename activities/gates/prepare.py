@@ -6,8 +6,12 @@ Whatever fails here would fail again, so it becomes a finding, and the draft sti
 import asyncio
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Literal
 
+from activities.gates import publishing_gates
 from activities.gates.gate_text import GateText, gate_text_for
+from activities.gates.package import assembled_for, parcels_for
+from activities.gates.parcels import Parcels
 from copydesk.checks.copy import Copy
 from copydesk.checks.report import report_on
 from copydesk.common import child_process
@@ -15,54 +19,62 @@ from copydesk.common.clock import now
 from copydesk.common.language import length_of
 from copydesk.common.text import one_line
 from copydesk.common.text_work import bounded
-from copydesk.config.house_style import PROFILE_ALIASES
 from copydesk.desk import Desk
 from copydesk.editorial.changes import changes_between, changes_to_file, replaced_whole
-from copydesk.editorial.formats.render import EXTENSIONS, render
+from copydesk.editorial.formats.render import render
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.places import placed
 from copydesk.models.claims import Claim
 from copydesk.models.findings import finding
 from copydesk.models.payloads import OpenGate, Question
-from copydesk.models.requests import Format
-from copydesk.models.views import Change, Finding
+from copydesk.models.views import Change, Finding, GateKind, Subject
+from copydesk.package.assembly import Assembled
 from copydesk.record.database import Record
 
 
 @dataclass(frozen=True)
 class Prepared:
-    file: bytes = b""
-    extension: str = ""
+    assembled: Assembled | None = None
     findings: list[Finding] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     title: str | None = None  # A person may have edited the first line.
     length: int | None = None
-    replaced: bytes | None = None  # The file that is there.
-    changes_are_from_the_file: bool = False
+    shown: GateText | None = None
+    changes_from: Literal["last_round", "file", "published"] = "last_round"
     claims: list[Claim] | None = None
+    parcels: Parcels = field(default_factory=Parcels)
+    subject: Subject | None = None  # Whole, for a gate that names no file.
 
 
 async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
     question = asked.question
+    if question.kind in (GateKind.DELIVERY, GateKind.RETRACT):
+        subject, parcels = await publishing_gates.subject_for(record, desk, asked)
+        return Prepared(subject=subject, parcels=parcels)
     if not (question.draft or question.outline):
         return Prepared()
     shown = await record.read(gate_text_for, desk, asked)
     if shown.copy is None:
         return Prepared(findings=shown.findings, changes=await _changes(shown, from_the_file=False))
     checked = await report_on(shown.copy, from_chat=shown.from_chat)
-    form, file, unrendered = await _rendered(shown.copy, question)
-    from_the_file = shown.replaced is not None and form == "md"  # Other files are not in the terms of the text.
-    findings = [*shown.findings, *checked.findings, *unrendered]
+    if shown.from_chat:
+        assembled = await _file_of_a_chat(shown.copy, question)
+    else:
+        assembled = await assembled_for(record, desk, shown, shown.copy, question.title or "")
+    parcels = await parcels_for(record, desk, asked.run, shown.package, assembled)
+    is_the_text_itself = assembled.file == shown.text.encode()  # Other files are not in the terms of the text.
+    from_the_file = shown.replaced is not None and is_the_text_itself and not shown.package.published
+    findings = [*shown.findings, *checked.findings, *assembled.findings, *parcels.findings]
     return Prepared(
-        file=file,
-        extension=EXTENSIONS[form],
+        assembled=assembled,
         findings=await asyncio.to_thread(lambda: [placed(found, shown.text) for found in findings]),
         changes=await _changes(shown, from_the_file=from_the_file),
         title=None if question.call else one_line(split_heading(shown.text)[0] or ""),
         length=await asyncio.to_thread(_length, shown.copy),
-        replaced=shown.replaced,
-        changes_are_from_the_file=from_the_file,
+        shown=shown,
+        changes_from="file" if from_the_file else "published" if shown.package.published else "last_round",
         claims=checked.claims,
+        parcels=parcels,
     )
 
 
@@ -70,23 +82,16 @@ def _length(copy: Copy) -> int:
     return length_of(copy.body)
 
 
-async def _rendered(copy: Copy, question: Question) -> tuple[Format, bytes, list[Finding]]:
-    form, text = copy.request.format or "md", copy.content
-    if form == "md" and not _is_read_as_markdown(copy.request.profile, question):
-        return form, text.encode(), []
-    try:
-        rendered = await bounded(partial(render, text, form, question.title or "", now()), len(text))
-    except child_process.Failed as failure:
-        code = "format.unchecked" if form == "md" else "format.failed"
-        return "md", text.encode(), [finding(code, format=form, detail=str(failure))]
-    return form, rendered.content, rendered.findings
-
-
-def _is_read_as_markdown(profile: str, question: Question) -> bool:
-    """A Xiaohongshu post is pasted as plain text, and a chat may write any kind of text file."""
-    if question.call and question.draft and question.draft.path:
-        return question.draft.path.lower().endswith((".md", ".markdown"))
-    return PROFILE_ALIASES.get(profile, profile.casefold()) != "xiaohongshu"
+async def _file_of_a_chat(copy: Copy, question: Question) -> Assembled:
+    """It has no package, and may be any kind of text file."""
+    text, path = copy.content, (question.draft.path if question.draft else None) or ".md"
+    findings = []
+    if path.lower().endswith((".md", ".markdown")):
+        try:
+            findings = (await bounded(partial(render, text, "md", question.title or "", now()), len(text))).findings
+        except child_process.Failed as failure:
+            findings = [finding("format.unchecked", format="md", detail=str(failure))]
+    return Assembled("md", text.encode(), findings=findings)
 
 
 async def _changes(shown: GateText, *, from_the_file: bool) -> list[Change]:

@@ -14,6 +14,7 @@ from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, describe_invalid
 from copydesk.gate.judge import judge
 from copydesk.gate.refusals import Arrival, Refusal, refuse
+from copydesk.gate.schedule import judge_rescheduling
 from copydesk.gate.submit import submit
 from copydesk.models.payloads import DECIDE_SIGNAL, Signal, Verdict
 from copydesk.models.requests import Caller, Decision
@@ -21,7 +22,7 @@ from copydesk.models.views import AuditEntry
 from copydesk.operations.stop_turn import judge_stop
 from copydesk.record import gates, submissions, users
 from copydesk.record.audit import NOBODY, Act
-from copydesk.record.submissions import CANCEL, STOP, Submission
+from copydesk.record.submissions import CANCEL, RESCHEDULE, STOP, Submission
 
 _PROMPTLY = timedelta(seconds=1)
 _EXPECTED = f'send the signal "{DECIDE_SIGNAL}" with one JSON object of at most {limits.SIGNAL_BYTES:,} bytes'
@@ -62,6 +63,9 @@ def judge_signal(db: Connection, desk: Desk, signal: Signal, key: str, arrival: 
     stored = _submission(db, signal, fields)
     if stored and stored.action == STOP:
         return judge_stop(db, desk.output, stored)
+    if stored and stored.action == RESCHEDULE:
+        code = judge_rescheduling(db, stored).code
+        return Verdict(refused=code, rescheduled=code is None)
     if stored:
         entry = judge(db, stored, arrival)
     elif earlier := submissions.verdict(db, key):

@@ -18,7 +18,7 @@ from copydesk.common.text import without_controls
 from copydesk.desk import Desk
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.errors import DeskError, Invalid, Refused, Unavailable
-from copydesk.gate.write_file import is_approved
+from copydesk.gate.approvals import is_approved
 from copydesk.models.findings import finding
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Finding, Subject

@@ -1,6 +1,8 @@
 """A draft as HTML that is safe to show: rendered with its claims and findings marked, or as text with its changes."""
 
+import re
 from collections.abc import Iterable, Sequence
+from html import unescape
 
 import nh3
 from markupsafe import Markup
@@ -12,8 +14,9 @@ from api.web.marks import Mark, Marker
 from api.web.visible import visible
 from copydesk.editorial.formats.east_asian import html_language
 from copydesk.editorial.markdown.dialect.parser import parse, with_plain_line_ends
+from copydesk.editorial.pictures import SUFFIXES
 from copydesk.editorial.places import placed
-from copydesk.models.views import Change, Finding
+from copydesk.models.views import Change, Finding, Gate, Picture
 
 # The parser already keeps a draft's own HTML as text. This is a second wall, and it vets the links.
 _CLEANER = nh3.Cleaner(
@@ -22,7 +25,17 @@ _CLEANER = nh3.Cleaner(
         "a": {"href", "title"},
         "ol": {"start"},
         "mark": {"id", "class", "data-n"},
-        "span": {"class", "title", "data-at", "data-end", "data-from", "data-to", "data-claim", "data-finding"},
+        "span": {
+            "class",
+            "title",
+            "data-at",
+            "data-end",
+            "data-from",
+            "data-to",
+            "data-claim",
+            "data-finding",
+            "data-picture",
+        },
         "pre": {"tabindex"},
         **{tag: {"class"} for tag in ("li", "section", "th", "td")},
     },
@@ -30,6 +43,7 @@ _CLEANER = nh3.Cleaner(
     url_relative="deny",
     set_tag_attribute_values={"a": {"target": "_blank"}, "table": {"tabindex": "0"}, "pre": {"tabindex": "0"}},
 )
+_PLACE_OF_A_PICTURE = re.compile(r'<span data-picture="([^"]*)">')
 
 
 def article(content: str, findings: Sequence[Finding] = ()) -> Markup:
@@ -64,6 +78,25 @@ def _laid_out(content: str, marks: Sequence[Mark], with_offsets: bool) -> str:
     blocks = [parsed.title, *parsed.body.children] if parsed.title else parsed.body.children
     above = writer.front_matter(parsed.front_matter) if parsed.front_matter else ""
     return _CLEANER.clean(above + writer.blocks(blocks) + writer.notes(parsed.notes))
+
+
+def picture_address(picture: Picture, gate: Gate) -> str:
+    return f"runs/{gate.run}/gates/{gate.id}/pictures/{picture.sha256}{SUFFIXES[picture.media_type]}"
+
+
+def with_pictures(cleaned: Markup, gate: Gate | None) -> Markup:
+    """Only those that the gate holds. The label that follows each is its alt text."""
+    if not gate:
+        return cleaned
+    by_name = {picture.name: picture for picture in gate.pictures}
+
+    def shown(place: re.Match[str]) -> str:
+        if (picture := by_name.get(unescape(place[1]))) is None:
+            return place[0]
+        image = Markup('<span class="picture"><img src="{}" alt="" width="{}" height="{}">')
+        return image.format(picture_address(picture, gate), picture.width, picture.height)
+
+    return Markup(_PLACE_OF_A_PICTURE.sub(shown, cleaned))
 
 
 def in_reading_order(findings: Sequence[Finding], content: str | None) -> list[Finding]:

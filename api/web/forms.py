@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
-from starlette.datastructures import UploadFile
 
 from api.web.explanations import budget_to_exceed
 from api.web.labels import FIELDS
 from api.web.line_ends import LineEnds
+from api.web.package_form import package_edits_in, package_fields_in, package_of_a_new_article
 from api.web.stretch import stretch_named
 from api.web.visit import Visit
 from copydesk.common.text import N_
@@ -33,6 +33,7 @@ _WHY_INVALID = {
     "float_parsing": "number",
     "finite_number": "number",
 }
+_OF_THE_FILE = ("content", "path")
 _PASTED = N_("Pasted text")
 _REQUEST_SWITCHES = ("auto_title", "search", "review", "review_outline")
 _TICKED = "ticked"  # The value of a button that acts on the ticked findings. Any other is one finding's id.
@@ -43,7 +44,7 @@ def validated(model: type[Model], fields: dict[str, Any]) -> Model:
         return model.model_validate({name: value for name, value in fields.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        field, detail = next(iter(first["loc"]), ""), describe_invalid([first])
+        field, detail = next((part for part in first["loc"] if part != "meta"), ""), describe_invalid([first])
         if field not in FIELDS:
             raise Invalid("invalid_request", detail) from None
         limit = next((bound for bound in first.get("ctx", {}).values() if isinstance(bound, int | float)), None)
@@ -58,14 +59,14 @@ def _why_invalid(error: ErrorDetails) -> str | None:
     return _WHY_INVALID.get(error["type"])
 
 
-def request_in(visit: Visit, draft: str | DraftFile | None) -> RunRequest:
+async def request_in(visit: Visit, draft: str | DraftFile | None) -> RunRequest:
     fields: dict[str, Any] = {name: visit.field(name).strip() or None for name in _REQUEST_FIELDS}
     fields |= {name: name in visit.form for name in _REQUEST_SWITCHES}
     fields |= {"brief": visit.field("brief"), "sources": sources_in(visit), "budget": _budget_in(visit)}
     if draft is None and not fields["brief"].strip():
         raise Invalid("invalid_field", '"brief" is empty; give it some text.', field="brief", why="empty")
     fields["draft_file" if isinstance(draft, DraftFile) else "draft"] = draft
-    return validated(RunRequest, fields | {"requester": visit.name})
+    return validated(RunRequest, fields | await package_of_a_new_article(visit) | {"requester": visit.name})
 
 
 def check_in(visit: Visit, draft: str | DraftFile) -> CheckRequest:
@@ -75,7 +76,7 @@ def check_in(visit: Visit, draft: str | DraftFile) -> CheckRequest:
 
 
 async def draft_in(visit: Visit) -> str | DraftFile:
-    pasted, files = visit.field("draft"), _files_in(visit, "draft_file")
+    pasted, files = visit.field("draft"), visit.files("draft_file")
     if files and pasted.strip():
         raise Invalid("two_drafts", "The form holds both a pasted draft and a file.")
     if files:
@@ -86,11 +87,7 @@ async def draft_in(visit: Visit) -> str | DraftFile:
 
 
 async def uploads_in(visit: Visit) -> list[Source]:
-    return [await read_upload(file.filename or "", file.file) for file in _files_in(visit, "uploads")]
-
-
-def _files_in(visit: Visit, name: str) -> list[UploadFile]:
-    return [file for file in visit.form.getlist(name) if isinstance(file, UploadFile) and file.filename]
+    return [await read_upload(file.filename or "", file.file) for file in visit.files("uploads")]
 
 
 def sources_in(visit: Visit) -> list[object]:
@@ -109,11 +106,10 @@ def _budget_in(visit: Visit) -> dict[str, str] | None:
 def edits_in(visit: Visit, shown: Gate | None) -> dict[str, str]:
     """What the form holds that its gate did not show. The editor is sent with every action, touched or not."""
     was = {"content": _as_typed(shown.content or ""), "path": shown.path} if shown else {}
-    return {
-        name: visit.field(name)
-        for name in ("content", "path")
-        if name in visit.form and visit.field(name) != was.get(name)
+    edits = {
+        name: visit.field(name) for name in _OF_THE_FILE if name in visit.form and visit.field(name) != was.get(name)
     }
+    return edits | (package_edits_in(visit, shown) if shown else {})
 
 
 def _as_typed(content: str) -> str:
@@ -140,7 +136,7 @@ def decision_in(visit: Visit, shown: Gate | None) -> Decision:
     elif action == Action.EDIT:
         if not edits:
             raise Invalid("nothing_edited", "Neither the text nor the path was changed.")
-        fields |= edits
+        fields |= {name: edits.get(name) for name in _OF_THE_FILE} | package_fields_in(visit, edits)
     elif edits:
         raise _unsaved_edit()
     elif action == Action.REVISE and visit.field("selection"):

@@ -9,6 +9,8 @@ GATES = {
     "write": N_("Approval"),
     "tool": N_("Tool call"),
     "resume": N_("Halted"),
+    "delivery": N_("Delivery"),
+    "retract": N_("Retraction"),
 }
 STAGES = {
     "queued": N_("Queued"),
@@ -20,6 +22,7 @@ STAGES = {
     "article": N_("Draft"),
     "review": N_("Review"),
     "write": N_("Approval"),
+    "publish": N_("Delivery"),
 }
 BUSY = {
     "queued": N_("Waiting for a worker…"),
@@ -31,11 +34,13 @@ BUSY = {
     "article": N_("Writing…"),
     "review": N_("Three models are reviewing the draft…"),
     "write": N_("Finishing…"),
+    "publish": N_("Sending…"),
 }
 STATUSES = {
     "working": N_("Working"),
     "waiting": N_("Waiting"),
     "halted": N_("Halted"),
+    "scheduled": N_("Scheduled"),
     "done": N_("Done"),
     "rejected": N_("Rejected"),
     "expired": N_("Expired"),
@@ -44,6 +49,7 @@ STATUSES = {
 ACTIONS = {
     "pick": N_("Pick"),
     "approve": N_("Approve"),
+    "arrived": N_("It arrived"),
     "revise": N_("Revise"),
     "edit": N_("Edit"),
     "back": N_("Go back"),
@@ -54,6 +60,10 @@ ACTIONS = {
     "erase": N_("Erase"),
     "expire": N_("Expiry"),
     "not_written": N_("Not written"),
+    "reschedule": N_("Rescheduling"),
+    "miss": N_("Missed time"),
+    "deliver": N_("Delivery"),
+    "unpublish": N_("Retraction"),
     "unknown": N_("Not understood"),
 }
 VERDICTS = {"counted": N_("Counted"), "refused": N_("Refused")}
@@ -63,6 +73,13 @@ DEEDS = {
     "approve outline": N_("{name} approved the outline."),
     "approve tool": N_("{name} approved the call."),
     "approve resume": N_("{name} had it tried again."),
+    "approve delivery": N_("{name} had it sent."),
+    "approve retract": N_("{name} approved the retraction."),
+    "arrived": N_("{name} said that it had arrived."),
+    "reschedule": N_("{name} took it off the schedule."),
+    "miss": N_("The desk was off for over a day past its time, so nothing went out."),
+    "deliver": N_("It was delivered to {destination}."),
+    "unpublish": N_("It was taken down at {destination}."),
     "revise": N_("{name} asked for a revision."),
     "edit": N_("{name} edited it."),
     "edit applied": N_("{name} took suggested replacements."),
@@ -71,7 +88,7 @@ DEEDS = {
     "revise findings": N_("{name} had the model mend findings."),
     "revise selection": N_("{name} asked for a revision of one passage."),
     "dismiss": N_("{name} dismissed a finding."),
-    "back": N_("{name} went back, without the revision."),
+    "back": N_("{name} went back a step."),
     "reject": N_("{name} rejected it."),
     "cancel": N_("{name} cancelled the run."),
     "stop": N_("{name} stopped this turn."),
@@ -116,7 +133,7 @@ OUTCOMES = {
     "cancelled": N_("Cancelled"),
     "unknown": N_("May have run"),
 }
-KEYS = {"pick": "p", "approve": "a", "revise": "r", "edit": "e", "back": "b", "reject": "x"}
+KEYS = {"pick": "p", "approve": "a", "arrived": "y", "revise": "r", "edit": "e", "back": "b", "reject": "x"}
 IDENTITIES = {"verified": N_("verified"), "self-declared": N_("self-declared")}
 ROLES = {"writer": N_("writer"), "editor": N_("editor"), "admin": N_("admin")}
 CALL_STATES = {
@@ -152,6 +169,12 @@ REFUSALS = {
     "direct_signals_off": N_("signals from Temporal are not taken"),
     "too_many_refusals": N_("too many refusals to record"),
     "not_written": N_("the file could not be written"),
+    "not_scheduled": N_("it was no longer scheduled"),
+    "unknown_destination": N_("no such destination"),
+    "not_delivered": N_("the destination did not take it"),
+    "may_have_arrived": N_("no answer came"),
+    "destination_changed": N_("the destination's settings had changed"),
+    "edited_there": N_("the post had been edited there"),
     **dict.fromkeys(("malformed", "invalid_action", "invalid_decision"), N_("not a valid decision")),
 }
 # Why a model call failed.
@@ -177,6 +200,7 @@ WAITS = {
     "rate_limited": N_("The model's provider limits how often it may be asked. This goes on in its turn."),
     "provider_down": N_("The model's provider is failing. This goes on by itself when it is back."),
     "unreachable": N_("The model's provider cannot be reached. This goes on by itself when it is back."),
+    "destination_down": N_("A destination does not answer. It is tried again a few times."),
     "model_busy": N_("The model is busy with other work. This goes on in its turn."),
     "temporal_refused": N_("Temporal refuses to start this. Tell whoever runs the desk. This then goes on by itself."),
     "no_local_model": N_("The local model is not running. This goes on by itself when it is back."),
@@ -201,12 +225,48 @@ MEASURES = {"steps": N_("Model calls"), "tokens": N_("Tokens"), "cost": N_("Cost
 PROFILES = {
     "default": N_("Any"),
     "blog": N_("Blog"),
+    "newsletter": N_("Newsletter"),
     "wechat": N_("WeChat"),
     "xiaohongshu": N_("Xiaohongshu"),
     "zhihu": N_("Zhihu"),
     "toutiao": N_("Toutiao"),
 }
-FORMATS = {"md": "Markdown", "hugo": "Hugo", "html": "HTML", "wechat": N_("WeChat HTML"), "docx": "Word"}
+FORMATS = {
+    "md": "Markdown",
+    "hugo": "Hugo",
+    "html": "HTML",
+    "wechat": N_("WeChat HTML"),
+    "docx": "Word",
+    "txt": N_("Plain text"),
+}
+DESTINATIONS = {"wordpress": "WordPress", "git": "Git", "wechat": N_("WeChat"), "webhook": "Webhook"}
+# What a yes does at a destination.
+EFFECTS = {
+    "publish": N_("A public post."),
+    "draft": N_("A draft, which readers do not see."),
+    "git": N_("One commit."),
+    "wechat": N_("A draft, which readers do not see."),
+    "webhook": N_("One signed message."),
+    "replace": N_("It replaces the post that is there."),
+    "retract wordpress": N_("The post becomes a draft."),
+    "retract git": N_("A commit removes its files."),
+    "retract wechat": N_("The draft is deleted."),
+    "retract webhook": N_("One signed message."),
+}
+DELIVERY_STATES = {"waiting": N_("Waiting"), "sent": N_("Sent"), "failed": N_("Failed"), "withdrawn": N_("Withdrawn")}
+PURPOSES = {"correction": N_("Correction"), "retraction": N_("Retraction"), "adaptation": N_("Adaptation")}
+FOLLOWERS = {"corrected_by": N_("Correction"), "retracted_by": N_("Retraction"), "adapted_as": N_("Adaptation")}
+BASES = {
+    "correction": N_("Corrects an earlier version"),
+    "retraction": N_("Retracts a published piece"),
+    "adaptation": N_("Adapted from another piece"),
+}
+STARTS = {
+    "correction": N_("{name} asked for a correction."),
+    "retraction": N_("{name} asked for a retraction."),
+    "adaptation": N_("{name} asked for an adaptation."),
+}
+PICTURES_LEFT_OUT = ("picture.unnamed", "picture.missing", "picture.size", "picture.unusable")
 CHECKS = {
     "title": N_("Title"),
     "length": N_("Length"),
@@ -230,6 +290,11 @@ CHECKS = {
     "quotation": N_("Sources"),
     "source": N_("Sources"),
     "draft": N_("File"),
+    "picture": N_("Pictures"),
+    "meta": N_("Package"),
+    "destination": N_("Delivery"),
+    "schedule": N_("Delivery"),
+    "story": N_("Correction"),
     "judge": N_("Checks"),
     "search": N_("Search"),
     "may_have_run": N_("Tool call"),
@@ -262,6 +327,18 @@ FIELDS = {
     "expires_in": N_("Each decision may wait"),
     "replans": N_("Times to ask again"),
     "sources": N_("Sources"),
+    "slug": N_("Slug"),
+    "description": N_("Description"),
+    "tags": N_("Tags"),
+    "categories": N_("Categories"),
+    "author": N_("Author"),
+    "date": N_("Date"),
+    "cover": N_("Cover"),
+    "cover_alt": N_("What the cover shows"),
+    "pictures": N_("Pictures"),
+    "destinations": N_("Send it to"),
+    "publish_at": N_("Publish at"),
+    "note": N_("A note for readers"),
 }
 
 

@@ -7,6 +7,7 @@ from api.web.marks import Marker
 from api.web.visible import visible, with_controls_named
 from copydesk.editorial.formats.html_writer import HtmlWriter, element
 from copydesk.editorial.markdown.tree import Node, image_label
+from copydesk.editorial.pictures import name_at
 
 _FURTHEST = 5000  # How much markup may lie between two pieces of text. It bounds the search for one that is not there.
 _LONGEST_OPENING = 12
@@ -28,6 +29,7 @@ _DELIMITERS = {
 
 class MarkingWriter(HtmlWriter):
     def __init__(self, content: str, marker: Marker) -> None:
+        super().__init__()
         self._content = content
         self._marker = marker
         self._line_starts = [0, *accumulate(len(line) + 1 for line in content.split("\n"))]
@@ -62,9 +64,11 @@ class MarkingWriter(HtmlWriter):
         return self._marked(node.text, node.source)
 
     def image(self, node: Node) -> str:
-        """Loading it would tell its host who reads the draft, and when."""
+        """Loading one from the web would tell its host who reads the draft. The desk's own are put in later."""
         label = self._marked(image_label(node), node.source)
         image = element("span", label, class_="image", title=with_controls_named(node.title))
+        if name := name_at(node.address):
+            image = element("span", image, **{"data-picture": name})
         return image + self._after_an_address(node)
 
     def link(self, node: Node) -> str:

@@ -13,7 +13,7 @@ from api.web.visit import Visit
 from copydesk.common import limits
 from copydesk.errors import DeskError, Invalid, NotFound, Unauthenticated, describe_invalid
 
-_OWN = ("script-src", "style-src", "img-src", "connect-src", "form-action", "base-uri")
+_OWN = ("script-src", "style-src", "img-src", "frame-src", "connect-src", "form-action", "base-uri")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'" + "".join(f"; {d} 'self'" for d in _OWN),
     "X-Content-Type-Options": "nosniff",
@@ -42,7 +42,8 @@ class _PageRoute(APIRoute):
                 response = _error_page(visit, error)
             finally:
                 await visit.form.close()
-            response.headers.update(_HEADERS)
+            for name, value in _HEADERS.items():
+                response.headers.setdefault(name, value)
             visit.remember(response)
             return response
 

@@ -9,12 +9,15 @@ from fastapi.staticfiles import StaticFiles
 
 from api.web.page_route import missing_page
 from api.web.routes import (
+    as_published,
     chat,
     decide,
     erase,
     history,
     inbox,
     new_article,
+    pictures,
+    publishing,
     reports,
     resume,
     run,
@@ -25,7 +28,8 @@ from api.web.routes import (
 
 
 def add_pages(app: FastAPI) -> None:
-    for part in (inbox, new_article, run, decide, resume, erase, chat, history, sources, versions, reports, sign_in):
+    of_a_run = (run, decide, erase, history, sources, pictures, as_published, publishing, versions)
+    for part in (inbox, new_article, *of_a_run, resume, chat, reports, sign_in):
         app.include_router(part.router, include_in_schema=False)
 
     @app.get("/static/htmx.js", include_in_schema=False)

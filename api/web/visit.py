@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
 from api.authentication import door_of
@@ -26,7 +26,9 @@ from copydesk.models.requests import Caller
 from copydesk.record import sessions
 
 _NAME_COOKIE = "copydesk-name"
-_PAGE = re.compile(r"new|chats|audit|usage|runs(/[a-z0-9-]+(/history|/versions|/erase|/(sources|calls)/[0-9]+)?)?")
+_PAGE = re.compile(
+    r"new|chats|calendar|audit|usage|runs(/[a-z0-9-]+(/history|/versions|/erase|/(sources|calls)/[0-9]+)?)?"
+)
 _PREFERENCE = re.compile(r"(?:^|,)\s*(en|zh)\b[^,;]*(?:;\s*q=([01](?:\.\d{0,3})?))?", re.IGNORECASE)
 
 
@@ -118,6 +120,9 @@ class Visit:
         """A browser sends every line break as CRLF."""
         return value.replace("\r\n", "\n") if isinstance(value := self.form.get(name), str) else ""
 
+    def files(self, name: str) -> list[UploadFile]:
+        return [file for file in self.form.getlist(name) if isinstance(file, UploadFile) and file.filename]
+
     async def identify(self) -> None:
         self._client = await self.door.in_session(self.secret)
         self.person = sha256(f"person:{self.client.caller.name or ''}".encode())[:16]
@@ -129,7 +134,8 @@ class Visit:
             await discard_the_rest(self.request)
             raise TooLarge("too_large", f"A form may have {most_bytes:,} bytes, and must state its size; send less.")
         try:
-            self.form = await self.request.form(max_files=limits.SOURCES, max_part_size=limits.REQUEST_BODY_BYTES)
+            most_files = limits.SOURCES + limits.PICTURES
+            self.form = await self.request.form(max_files=most_files, max_part_size=limits.REQUEST_BODY_BYTES)
         except HTTPException as error:
             raise Invalid("invalid_request", error.detail) from None
 

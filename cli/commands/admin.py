@@ -45,7 +45,7 @@ async def init(session: "Session") -> Exit:
 @app.command()
 @with_session
 async def doctor(session: "Session") -> Exit:
-    """Check the settings, the record, Temporal and the model."""
+    """Check the settings, the record, Temporal, the model and each destination."""
     from cli.setup.checks import checks_for
 
     session.say_which_desk()

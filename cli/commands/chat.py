@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from cli.commands.options import Approver, ExpiresIn, Json, Profile, Reason, RunId, given
+from cli.commands.options import Approver, ExpiresIn, Json, Profile, Reason, RunId
 from cli.commands.runner import with_session
 from cli.exits import Exit
+from cli.ui.answers import given
 
 if TYPE_CHECKING:
     from cli.session import Session

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from cli.commands import options
-from cli.commands.options import Approver, GateId, Json, Reason, RunId, given
+from cli.commands.options import Approver, GateId, Json, Reason, RunId
 from cli.commands.runner import with_session
 from cli.exits import Exit
-from cli.ui.answers import Fields, title_answer
+from cli.ui.answers import Fields, given, title_answer
 
 if TYPE_CHECKING:
     from cli.session import Session
@@ -49,7 +49,7 @@ async def approve(
     approver: Approver = None,
     as_json: Json = False,
 ) -> Exit:
-    """Approve a write or an outline, or let a halted run try again."""
+    """Approve a write, an outline, a delivery or a retraction, or let a halted run try again."""
     budget = given(tokens=tokens, cost=cost, steps=steps, seconds=seconds)
     return await _answer_gate(session, run, gate, "approve", given(budget=budget or None))
 
@@ -78,8 +78,22 @@ async def back(
     approver: Approver = None,
     as_json: Json = False,
 ) -> Exit:
-    """Give up a revision that halted, and return to what it was to revise."""
+    """Give up a revision or a delivery that halted, and return to the gate before it."""
     return await _answer_gate(session, run, gate, "back", {})
+
+
+@app.command()
+@with_session
+async def arrived(
+    session: "Session",
+    run: RunId,
+    gate: GateId = None,
+    reason: Reason = None,
+    approver: Approver = None,
+    as_json: Json = False,
+) -> Exit:
+    """Say that a delivery which may have arrived did, so that it is not sent again."""
+    return await _answer_gate(session, run, gate, "arrived", {})
 
 
 @app.command()
@@ -113,6 +127,7 @@ async def revise(
 @with_session
 async def edit(
     session: "Session",
+    context: Context,
     run: RunId,
     path: Annotated[str | None, Option(help="Where to write, in output/. Name a file there to replace it.")] = None,
     content: Annotated[str | None, Option(help="The new text.")] = None,
@@ -120,16 +135,28 @@ async def edit(
     apply: Annotated[list[str] | None, Option(metavar="ID", help="Take a finding's replacement. Repeatable.")] = None,
     version: Annotated[int | None, Option(metavar="N", help="Go back to this version; `versions` lists them.")] = None,
     sources: options.Sources = None,
+    slug: options.Slug = None,
+    description: options.Description = None,
+    tags: options.Tags = None,
+    categories: options.Categories = None,
+    author: options.Author = None,
+    date: options.Date = None,
+    cover: options.Cover = None,
+    cover_alt: options.CoverAlt = None,
+    pictures: options.Pictures = None,
+    destinations: options.Destinations = None,
+    publish_at: options.PublishAt = None,
     gate: GateId = None,
     reason: Reason = None,
     approver: Approver = None,
     as_json: Json = False,
 ) -> Exit:
-    """Change an outline, or a draft's text, path or sources, which opens a new gate.
+    """Change an outline, or a draft's text, path, sources or package, which opens a new gate.
 
     If you do not say what to change, the draft opens in $EDITOR.
     """
     from cli import decisions
+    from cli.package_options import package_fields
     from cli.sources import resolve_source
     from cli.ui.prompts import edit_in_editor
     from copydesk.desk import read_text
@@ -140,6 +167,7 @@ async def edit(
     found = await session.find_run(run)
     added = [resolve_source(session, name) for name in sources] if sources else None
     fields = given(path=path, apply=apply, version=version, sources=added)
+    fields |= package_fields(session, context.params, is_an_edit=True)
     if file is not None:
         if content is not None:
             raise Invalid("invalid_decision", "Give either --content or --file, not both.")
@@ -148,7 +176,7 @@ async def edit(
         if not session.terminal.interactive:
             raise Invalid(
                 "invalid_decision",
-                "Say what to change, with --path, --content, --file, --apply, --version or --source.",
+                "Say what to change, with --path, --content, --file, --apply, --version, --source or the like.",
             )
         shown = decisions.open_gate_for(found, Action.EDIT)
         content = edit_in_editor(session.terminal, shown.content or "")
@@ -163,7 +191,7 @@ async def edit(
 async def cancel(
     session: "Session", run: RunId, reason: Reason = None, approver: Approver = None, as_json: Json = False
 ) -> Exit:
-    """End a run wherever it stands. Its draft is kept."""
+    """End a run wherever it stands, and withdraw it if it is scheduled. Its draft is kept."""
     from cli.ui.display import show_end
     from copydesk.models.requests import Cancellation
     from copydesk.models.views import Pending

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option, Typer
 
 from cli.commands import options
-from cli.commands.options import Approver, Json, Profile, RunId, Sources, given
+from cli.commands.options import Approver, Json, Profile, RunId, Sources
 from cli.commands.runner import with_session
 from cli.commands.write import Form, Replans, Review, Yes, request_of, start_and_follow
 from cli.exits import Exit
+from cli.ui.answers import given
 
 if TYPE_CHECKING:
     from cli.session import Session
@@ -36,6 +37,17 @@ async def submit(
     cost: options.BudgetCost = None,
     steps: options.BudgetSteps = None,
     seconds: options.BudgetSeconds = None,
+    slug: options.Slug = None,
+    description: options.Description = None,
+    tags: options.Tags = None,
+    categories: options.Categories = None,
+    author: options.Author = None,
+    date: options.Date = None,
+    cover: options.Cover = None,
+    cover_alt: options.CoverAlt = None,
+    pictures: options.Pictures = None,
+    destinations: options.Destinations = None,
+    publish_at: options.PublishAt = None,
     yes: Yes = False,
     reason: options.Reason = None,
     approver: Approver = None,
@@ -45,9 +57,12 @@ async def submit(
 
     No model is called, unless you give --review or ask for a revision.
     """
+    from cli.package_options import package_fields, pictures_beside
     from cli.sources import draft_fields
 
-    return await start_and_follow(session, request_of(context) | await draft_fields(file), yes=yes)
+    draft = await draft_fields(file)
+    package = package_fields(session, context.params, pictures_beside(file, str(draft.get("draft", ""))))
+    return await start_and_follow(session, request_of(context) | draft | package, yes=yes)
 
 
 @app.command()

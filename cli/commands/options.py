@@ -31,17 +31,32 @@ Length = Annotated[
     Option(metavar="N", help="In words, or in characters for Chinese. Default: what the brief says."),
 ]
 Language = Annotated[str | None, Option(help="Default: the language of the brief.")]
-Profile = Annotated[str | None, Option(help="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own.")]
+Profile = Annotated[
+    str | None, Option(help="default, blog, newsletter, wechat, xiaohongshu, zhihu, toutiao, or the desk's own.")
+]
 Sources = Annotated[
     list[str] | None,
     Option("--source", "--sources", metavar="NAME", help="A file, here or in sources/, or a web address. Repeatable."),
 ]
 Search = Annotated[bool, Option("--search", help="Search the web for the brief, and use the pages as sources.")]
-
-
-def given(**fields: object) -> Fields:
-    """The options that were given, which are those that are not None."""
-    return {name: value for name, value in fields.items() if value is not None}
+Slug = Annotated[str | None, Option(help="The last part of its address. Default: from the title.")]
+Description = Annotated[str | None, Option(help="For search results and feeds. Default: the text's opening.")]
+Tags = Annotated[list[str] | None, Option("--tag", "--tags", metavar="NAME", help='Repeatable. "" gives none.')]
+Categories = Annotated[list[str] | None, Option("--category", "--categories", metavar="NAME", help="Repeatable.")]
+Author = Annotated[str | None, Option(metavar="NAME", help="The byline. Default: the profile's.")]
+Date = Annotated[str | None, Option("--date", metavar="DAY", help="The date that readers see, such as 2027-03-04.")]
+Cover = Annotated[str | None, Option(metavar="FILE", help="A picture, here or in sources/.")]
+CoverAlt = Annotated[str | None, Option(metavar="TEXT", help="What the cover shows.")]
+Pictures = Annotated[
+    list[str] | None, Option("--picture", metavar="FILE", help="For ![what it shows](FILE) in the text. Repeatable.")
+]
+Destinations = Annotated[
+    list[str] | None,
+    Option("--destination", "--destinations", "--to", metavar="NAME", help='Where it goes, or "none". Repeatable.'),
+]
+PublishAt = Annotated[
+    str | None, Option(metavar="TIME", help='When it goes there: "2027-03-04 09:00" in your time zone, or "now".')
+]
 
 
 def length_fields(typed: str | None) -> Fields:

@@ -1,10 +1,8 @@
 """The commands that read runs, the audit and usage. They make no desk where there is none."""
 
-import hashlib
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer
@@ -13,7 +11,7 @@ from cli.commands.options import Approver, AskedBy, DecidedBy, Json, Reason, Run
 from cli.commands.runner import with_session
 from cli.exits import Exit
 from copydesk.common import limits
-from copydesk.errors import DeskError, NotFound
+from copydesk.errors import DeskError
 
 if TYPE_CHECKING:
     from cli.session import Session
@@ -76,7 +74,7 @@ async def _review(session: "Session") -> Exit:
 async def runs(
     session: "Session",
     status: Annotated[
-        Literal["working", "waiting", "halted", "done", "rejected", "expired", "cancelled"] | None,
+        Literal["working", "waiting", "halted", "scheduled", "done", "rejected", "expired", "cancelled"] | None,
         Option(case_sensitive=False, help="Only runs with this status."),
     ] = None,
     limit: Annotated[int, Option(min=1, max=1000, help="How many.")] = 30,
@@ -127,7 +125,7 @@ async def show(session: "Session", run: RunId, as_json: Json = False) -> Exit:
         receipt = await client.receipt(found.id)
         terminal.print(display.describe_approval(receipt))
         display.show_findings_at_the_yes(terminal, receipt)
-    if not found.status.is_open:
+    if not found.status.is_open or found.status == "scheduled":
         display.show_end(terminal, found, session.output_folder)
     return Exit.DONE
 
@@ -141,7 +139,7 @@ async def audit(
     form: Annotated[
         Literal["table", "jsonl", "csv"], Option("--format", case_sensitive=False, help="For reading, or to export.")
     ] = "table",
-    story: Annotated[bool, Option("--story", help="Also those of the runs that reopenings link to RUN.")] = False,
+    story: Annotated[bool, Option("--story", help="Also those of the runs that are linked to RUN.")] = False,
     requester: AskedBy = None,
     decided_by: DecidedBy = None,
     action: Annotated[str | None, Option(help="Only this, such as approve or reject.")] = None,
@@ -175,54 +173,6 @@ async def audit(
     else:
         export_audit(entries, form)
     return Exit.DONE
-
-
-@app.command()
-@with_session
-async def verify(
-    session: "Session",
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="Say who approved exactly these bytes.")] = None,
-    head: Annotated[str | None, Option(metavar="HASH", help="An earlier head, which must still be there.")] = None,
-    as_json: Json = False,
-) -> Exit:
-    """Check the audit's hash chain, or that a file is what was approved."""
-    from cli.ui.display import describe_approval
-    from cli.ui.reports import Verified
-    from copydesk.operations.verify import approvals_of, chain
-    from copydesk.record.audit import GENESIS
-
-    session.say_which_desk(local=True)
-    if not session.desk.has_record:
-        raise NotFound("no_record", f"{session.desk.home} has no record to verify; run this on the desk itself.")
-    record, terminal = session.record(), session.terminal
-    checked = await record.read(chain, head.strip().lower() if head else None)
-    verified = Verified(entries=checked.entries, head=checked.head)
-    if file is None:
-        entries = "1 entry" if checked.entries == 1 else f"{checked.entries:,} entries"
-        terminal.print(f"The audit is whole: {entries}.", "green")
-        if checked.head != GENESIS:
-            terminal.print(f"Keep its head somewhere else, to check later with --head: {checked.head}")
-    else:
-        verified.sha256 = _hash_of(file, session.desk.output.root)
-        verified.approvals = await record.read(approvals_of, verified.sha256)
-        if not verified.approvals:
-            problem = f"Nobody approved these bytes: {file} was changed after its approval, or is not from this desk."
-            raise NotFound("not_approved", problem)
-        terminal.print(f"{file} is exactly what was approved (SHA-256 {verified.sha256}).", "green")
-        for entry in verified.approvals:
-            terminal.print(f"Run {entry.run}, as {entry.detail['path']}. {describe_approval(entry)}")
-    terminal.json(verified)
-    return Exit.DONE
-
-
-def _hash_of(file: Path, output: Path) -> str:
-    """A run names its file relative to output/, so that form is taken too."""
-    try:
-        found = next((path for path in (file, output / file, output.parent / file) if path.exists()), file)
-        with found.open("rb") as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()
-    except OSError as error:
-        raise NotFound("unreadable", f"Cannot read {file}: {error.strerror}; give the path of a file.") from None
 
 
 @app.command()

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from cli.commands.options import Json, Language, Length, Profile, Search, Sources, given, length_fields
+from cli.commands.options import Json, Language, Length, Profile, Search, Sources, length_fields
 from cli.commands.runner import with_session
 from cli.commands.write import start_and_follow
 from cli.exits import Exit
+from cli.ui.answers import given
 
 if TYPE_CHECKING:
     from cli.session import Session

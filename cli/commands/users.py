@@ -46,7 +46,7 @@ async def add_user(
 @with_session
 async def list_users(session: "Session", as_json: Json = False) -> Exit:
     """List users and their roles."""
-    from cli.ui.display import local_time
+    from cli.ui.publishing import local_time
     from copydesk.models.views import Page
     from copydesk.record import users
 

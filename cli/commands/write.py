@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, BadParameter, Context, Option, Typer
 
 from cli.commands import options
-from cli.commands.options import Language, Length, Profile, Search, Sources, given, length_fields
+from cli.commands.options import Language, Length, Profile, Search, Sources, length_fields
 from cli.commands.runner import with_session
 from cli.exits import Exit
-from cli.ui.answers import Fields
+from cli.ui.answers import Fields, given
 
 if TYPE_CHECKING:
     from cli.session import Session
@@ -21,7 +21,7 @@ app = Typer()
 Yes = Annotated[bool, Option("--yes", "-y", help="Take the first title and approve unseen. The audit says so.")]
 AutoTitle = Annotated[bool, Option("--auto-title", help="Take the first title that passes the check.")]
 Form = Annotated[
-    Literal["md", "hugo", "html", "wechat", "docx"] | None,
+    Literal["md", "hugo", "html", "wechat", "docx", "txt"] | None,
     Option("--format", case_sensitive=False, help="Default: the profile's."),
 ]
 Review = Annotated[bool, Option("--review", help="Have three models review the draft: facts, style and rules.")]
@@ -64,6 +64,17 @@ async def write(
     cost: options.BudgetCost = None,
     steps: options.BudgetSteps = None,
     seconds: options.BudgetSeconds = None,
+    slug: options.Slug = None,
+    description: options.Description = None,
+    tags: options.Tags = None,
+    categories: options.Categories = None,
+    author: options.Author = None,
+    date: options.Date = None,
+    cover: options.Cover = None,
+    cover_alt: options.CoverAlt = None,
+    pictures: options.Pictures = None,
+    destinations: options.Destinations = None,
+    publish_at: options.PublishAt = None,
     yes: Yes = False,
     reason: options.Reason = None,
     approver: options.Approver = None,
@@ -75,7 +86,9 @@ async def write(
 
     With no model set, a small one runs on this computer. `copydesk init` sets a better one.
     """
-    return await start_and_follow(session, request_of(context), yes=yes)
+    from cli.package_options import package_fields
+
+    return await start_and_follow(session, request_of(context) | package_fields(session, context.params), yes=yes)
 
 
 async def start_and_follow(session: "Session", fields: Fields, *, yes: bool = False) -> Exit:
@@ -100,7 +113,7 @@ async def start_and_follow(session: "Session", fields: Fields, *, yes: bool = Fa
     session.unfinished_run = run.id
     session.terminal.note(f"Run: {run.id}")
     _say_what_length(session, request)
-    return await GateLoop(session, run.id, yes=yes).follow()
+    return await GateLoop(session, run.id, yes=yes, destinations=request.destinations).follow()
 
 
 def _say_what_length(session: "Session", request: "RunRequest") -> None:
@@ -142,6 +155,7 @@ async def batch(
     cost: options.BudgetCost = None,
     steps: options.BudgetSteps = None,
     seconds: options.BudgetSeconds = None,
+    destinations: options.Destinations = None,
     approver: options.Approver = None,
     as_json: options.Json = False,
 ) -> Exit:
@@ -151,10 +165,11 @@ async def batch(
     Running it again starts only the rows that are new.
     """
     from cli.batch import plan, preview, start_all
+    from cli.package_options import destinations_named
     from cli.ui.display import plural
     from copydesk.models.views import Page
 
-    flags = request_of(context)
+    flags = request_of(context) | given(destinations=destinations_named(destinations))
     session.say_which_desk()
     planned = plan(session, file, flags, columns or [])
     if dry_run:
@@ -178,6 +193,9 @@ async def resume(
     every: Annotated[bool, Option("--all", help="Let every halted run try again, and return.")] = False,
     code: Annotated[str | None, Option(help="With --all: only those that halted with this code.")] = None,
     batch: Annotated[str | None, Option(metavar="NAME", help="With --all: only this sheet's, by file name.")] = None,
+    destinations: Annotated[
+        list[str] | None, Option("--destination", "--to", metavar="NAME", help="One that --yes may approve it for.")
+    ] = None,
     yes: Yes = False,
     reason: options.Reason = None,
     approver: options.Approver = None,
@@ -185,7 +203,8 @@ async def resume(
 ) -> Exit:
     """Go on with a run from where it stands, asking at each gate."""
     from cli.gate_loop import GateLoop
-    from copydesk.models.views import GateKind
+    from cli.package_options import destinations_named
+    from copydesk.models.views import GateKind, Stage
 
     if every == (run is not None):
         raise BadParameter("name a run, or give --all for every halted run.", param_hint="RUN")
@@ -198,10 +217,12 @@ async def resume(
     gate = found.gate
     if found.status.is_open:
         session.unfinished_run = found.id
-        only_writing_is_left = found.kind != "chat" and gate is not None and gate.kind is GateKind.WRITE
+        is_at_its_write_gate = found.kind != "chat" and gate is not None and gate.kind is GateKind.WRITE
+        only_writing_is_left = is_at_its_write_gate or found.stage is Stage.PUBLISH
         await session.ensure_desk(needs_model=not only_writing_is_left)
         session.say_which_model()
-    return await GateLoop(session, found.id, yes=yes, halt_to_retry=gate.id if gate else None).follow()
+    named, halt = destinations_named(destinations), gate.id if gate else None
+    return await GateLoop(session, found.id, yes=yes, destinations=named, halt_to_retry=halt).follow()
 
 
 async def _resume_all(session: "Session", code: str | None, batch: str | None) -> Exit:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from functools import partial
 
 from activities.tools.mcp_servers import McpServers
 from cli.session import Session
@@ -11,7 +12,9 @@ from copydesk.config import pid_files
 from copydesk.config.agent import check_priced, check_prompts
 from copydesk.config.house_style import HouseStyle
 from copydesk.desk import SETTINGS_FILE
-from copydesk.errors import Unavailable
+from copydesk.destinations.destination import NotDelivered
+from copydesk.destinations.kinds import destination_named
+from copydesk.errors import DeskError, Unavailable
 from copydesk.gate.recipients import THE_DESK, addresses_of
 from copydesk.local_judge.judge import LocalJudge
 from copydesk.models.requests import Budget
@@ -37,8 +40,25 @@ def checks_for(session: Session) -> dict[str, Callable[[Session], Awaitable[str]
         "Judge": _judge,
         "Notices": _notices,
         "MCP": _mcp_servers,
+        **{f"Destination {name}": partial(_destination, name) for name in _destination_names(session)},
         "Running": _running,
     }
+
+
+def _destination_names(session: Session) -> list[str]:
+    with suppress(DeskError):  # The first check says what is wrong with the settings.
+        return list(session.desk.settings().destinations)
+    return []
+
+
+async def _destination(name: str, session: Session) -> str:
+    async with aclosing(destination_named(session.desk, name)) as destination:
+        try:
+            return await destination.check()
+        except NotDelivered as refusal:
+            raise Unavailable(refusal.code, refusal.detail.removeprefix(f"{name}: ")) from None
+        except (LookupError, TypeError, ValueError):
+            raise Unavailable("not_delivered", "Its answer was not understood; check its address.") from None
 
 
 async def _remote(session: Session) -> str:
@@ -49,7 +69,8 @@ async def _remote(session: Session) -> str:
 
 async def _settings(session: Session) -> str:
     check_prompts(session.desk.settings())
-    HouseStyle.of(session.desk, "default")
+    for profile in ("default", *session.desk.settings().profiles):
+        HouseStyle.of(session.desk, profile)
     check_priced(session.desk, Budget())
     return f"{SETTINGS_FILE} is valid." if (session.desk.home / SETTINGS_FILE).exists() else "All defaults."
 

@@ -10,6 +10,11 @@ _NO = {"n", "no", "false", "reject", "否", "不"}
 _LATER = {"l", "later", "q", "quit"}
 
 
+def given(**fields: object) -> Fields:
+    """The options that were given, which are those that are not None."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
 def normalized(line: str) -> str:
     """Folds case and width, because an input method that is left in Chinese mode types `ＹＥＳ`."""
     return unicodedata.normalize("NFKC", line).strip().casefold()

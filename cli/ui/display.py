@@ -11,7 +11,9 @@ from rich.rule import Rule
 from rich.syntax import Syntax
 from rich.text import Text
 
+from cli.ui.changes import show_changes
 from cli.ui.claims import Review
+from cli.ui.publishing import local_time, show_deliveries, show_package
 from cli.ui.terminal import Terminal, visible
 from copydesk.config import pid_files
 from copydesk.desk import Desk
@@ -19,12 +21,12 @@ from copydesk.editorial import word_count
 from copydesk.editorial.length.wanted import Length
 from copydesk.models.views import AuditEntry, Erased, Gate, GateKind, Receipt, Run, Status, Usage, Wait
 
-_CHANGES_SHOWN = 20
+_SINCE = {
+    "file": "to the file that is there",
+    "last_round": "since the last version",
+    "published": "to what is published",
+}
 _UNSOURCED_SHOWN = 10
-
-
-def local_time(moment: datetime) -> str:
-    return moment.astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")
 
 
 def time_left(moment: datetime) -> str:
@@ -66,6 +68,9 @@ def show_gate(terminal: Terminal, gate: Gate, output: PurePath) -> None:
         for number, title in enumerate(gate.titles or [], 1):
             terminal.print(f"  {number}. {title}", "bold")
         terminal.print()
+    elif gate.kind in (GateKind.DELIVERY, GateKind.RETRACT):
+        terminal.print(gate.error.message if gate.error else "A retraction. The file in output/ stays.", "yellow")
+        show_package(terminal, gate, with_meta=False)
     elif gate.error:
         terminal.print(f"Halted: {gate.error.message}", "red")
     elif gate.kind is GateKind.TOOL:
@@ -111,28 +116,14 @@ def _show_write(terminal: Terminal, gate: Gate, output: PurePath) -> None:
     terminal.print(f"Path: {output / (gate.path or '')} ({size})", "bold")
     if gate.replaces:
         terminal.print(f"This REPLACES the file there ({gate.replaces.bytes:,} bytes). The record keeps it.", "yellow")
+    # A plain Markdown file that goes nowhere holds none of it.
+    show_package(terminal, gate, with_meta=bool(gate.source or gate.destinations or gate.pictures))
 
 
 def _show_changes(terminal: Terminal, gate: Gate) -> None:
-    if changes := gate.changes:
-        since = "to the file that is there" if gate.changes_from == "file" else "since the last version"
-        terminal.print(f"{plural(len(changes), 'change')} {since}:", "bold")
-    for change in changes[:_CHANGES_SHOWN]:
-        # Marked as well as coloured, for a pipe and for readers who cannot tell red from green.
-        pieces = [
-            (change.before.rpartition("\n")[2], "dim"),
-            (f"[-{_clipped(change.removed)}-]" if change.removed else "", "red"),
-            (f"{{+{_clipped(change.added)}+}}" if change.added else "", "green"),
-            (change.after.partition("\n")[0], "dim"),
-        ]
-        line = Text.assemble("  ", *((visible(text).replace("\n", "↵"), style) for text, style in pieces))
-        terminal.results.print(line, soft_wrap=True)
-    if len(changes) > _CHANGES_SHOWN:
-        terminal.print(f"  … and {len(changes) - _CHANGES_SHOWN:,} more, which --json lists.", "dim")
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= 240 else f"{text[:160]} … {text[-60:]}"
+    if gate.changes:
+        terminal.print(f"{plural(len(gate.changes), 'change')} {_SINCE[gate.changes_from]}:", "bold")
+    show_changes(terminal, gate.changes)
 
 
 def show_raw(terminal: Terminal, content: str, label: str) -> None:
@@ -154,13 +145,26 @@ def show_end(terminal: Terminal, run: Run, output: PurePath) -> None:
             sys.stdout.write(visible(run.reply))
         for finding in run.findings or []:
             terminal.warn(f"Finding ({finding.check}): {finding.message}")
-    elif run.status is Status.DONE and run.file:
-        terminal.print(f"Wrote {output / run.file.path} ({describe_usage(run.usage)}).", "bold green")
+    elif run.file:
+        _show_written(terminal, run, output / run.file.path)
+    elif run.purpose == "retraction":
+        terminal.print(f"The retraction is {run.status}.", "bold")
+        show_deliveries(terminal, run.deliveries)
     else:
         kept = f" Its draft is kept: `copydesk reopen {run.id}`" if run.draft else ""
         if later := run.went_on_as:
             kept = f" It was reopened as {later.run}, which is {later.status}."
         terminal.print(f"The run is {run.status}, and nothing was written.{kept}")
+
+
+def _show_written(terminal: Terminal, run: Run, path: PurePath) -> None:
+    terminal.print(f"Wrote {path} ({describe_usage(run.usage)}).", "bold green")
+    show_deliveries(terminal, run.deliveries)
+    if run.status is Status.SCHEDULED and run.publish_at:
+        terminal.print(f"Scheduled for {local_time(run.publish_at)}, if the desk is running then.", "bold")
+        terminal.print(f"`copydesk reschedule {run.id} TIME` moves it, and `copydesk cancel {run.id}` withdraws it.")
+    elif run.status is not Status.DONE:
+        terminal.print(f"The run is {run.status}. Its draft is kept: `copydesk reopen {run.id}`")
 
 
 def ways_to_answer(run: Run, gate: Gate) -> list[str]:

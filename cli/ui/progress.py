@@ -26,6 +26,7 @@ _STAGE_LABELS = {
     "outline": "Planning the outline",
     "article": "Writing the article",
     "write": "Saving",
+    "publish": "Delivering",
 }
 
 

@@ -16,7 +16,15 @@ APPROVALS = {
     GateKind.WRITE: "Write this file?",
     GateKind.TOOL: "Make this call?",
     GateKind.RESUME: "Try that step again?",
+    GateKind.DELIVERY: "Go ahead at that destination?",
+    GateKind.RETRACT: "Take these posts down?",
 }
+
+
+def approval_question(gate: Gate) -> str:
+    if gate.kind is GateKind.WRITE and gate.destinations:
+        return f"Write this file, and send it to {', '.join(gate.destinations)}?"
+    return APPROVALS.get(gate.kind, "")
 
 
 def ask_title(terminal: Terminal, gate: Gate) -> Fields | None:
@@ -41,7 +49,7 @@ def ask_title(terminal: Terminal, gate: Gate) -> Fields | None:
 
 def ask_about_text(terminal: Terminal, gate: Gate) -> Fields | None:
     """At an outline gate or a write gate."""
-    question, is_write = APPROVALS[gate.kind], gate.kind is GateKind.WRITE
+    question, is_write = approval_question(gate), gate.kind is GateKind.WRITE
     if not terminal.interactive:
         line = terminal.ask(f"{question} [y/N]")
         return None if line is None else {"action": "approve" if answers.is_yes(line) else "reject"}
@@ -74,6 +82,22 @@ def ask_about_tool(terminal: Terminal) -> Fields | None:
             return {"action": "approve" if answers.is_yes(line) else "reject"}
         if answers.is_later(line):
             break
+    return None
+
+
+def ask_about_posts(terminal: Terminal, gate: Gate) -> Fields | None:
+    """At a delivery gate or a retraction's. Through a pipe, anything but a yes leaves the gate open."""
+    others = {"arrived": "[a]rrived already", "back": "[b]ack to the write gate"}
+    offered = {action[0]: action for action in others if action in gate.actions}
+    menu = ", ".join(["[y]es", "[n]o", *(others[action] for action in offered.values()), "[l]ater"])
+    while (line := terminal.ask(f"{approval_question(gate)} {menu}:")) is not None:
+        word = answers.normalized(line)
+        if answers.is_yes(line):
+            return {"action": "approve"}
+        if answers.is_later(line) or not terminal.interactive:
+            break
+        if answers.is_no(line) or word in (*offered, *offered.values()):
+            return {"action": "reject" if answers.is_no(line) else offered[word[0]]}
     return None
 
 

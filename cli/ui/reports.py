@@ -6,9 +6,10 @@ from pydantic import BaseModel
 from rich.markdown import Markdown
 
 from cli.ui import display
+from cli.ui.publishing import local_time
 from cli.ui.terminal import COMMAND, Terminal, visible
 from copydesk.common.text import excerpt
-from copydesk.models.views import AuditEntry, Gate, Item, Page, Run, UsageReport, UsageTotal, Version
+from copydesk.models.views import AuditEntry, Delivery, Gate, Item, Page, Run, UsageReport, UsageTotal, Version
 
 
 class Verified(BaseModel):
@@ -18,6 +19,9 @@ class Verified(BaseModel):
     head: str
     sha256: str | None = None
     approvals: list[AuditEntry] = []
+    delivered: int = 0
+    deliveries: list[Delivery] = []
+    differences: dict[str, list[str] | None] = {}
 
 
 def show_inbox(terminal: Terminal, page: Page[Run]) -> None:
@@ -69,6 +73,18 @@ def _audit_row(entry: AuditEntry) -> tuple[object, ...]:
     return entry.seq, f"{entry.at.astimezone():%Y-%m-%d %H:%M}", entry.run, action, who, asked, why
 
 
+def show_calendar(terminal: Terminal, page: Page[Delivery]) -> None:
+    rows, last_day = [], ""
+    for each in reversed(page.items):
+        day, _, time = f"{each.at.astimezone():%Y-%m-%d %H:%M}".partition(" ")
+        rows.append(
+            ("" if day == last_day else day, time, each.state, each.destination, each.run, each.url or each.title)
+        )
+        last_day = day
+    headings = ("Day", "Time", "State", "To", "Run", "Address or title")
+    _show_page(terminal, page, headings, rows, "Nothing is scheduled, and nothing went out lately.")
+
+
 def show_versions(terminal: Terminal, page: Page[Version]) -> None:
     rows = [
         (each.version, f"{each.at.astimezone():%Y-%m-%d %H:%M}", each.origin, each.by, each.reason)
@@ -93,14 +109,22 @@ def show_summary(terminal: Terminal, run: Run) -> None:
     terminal.print(f"Brief: {excerpt(run.brief, 400)}" if run.brief else f"Submitted draft: {run.title}")
     if run.length:
         terminal.print(f"Length asked for: {run.length:,}")
-    asked = f"Asked by {run.requester or 'an unnamed caller'} at {display.local_time(run.created_at)}"
+    asked = f"Asked by {run.requester or 'an unnamed caller'} at {local_time(run.created_at)}"
     terminal.print(f"{asked}; {display.describe_usage(run.usage)}.", "dim")
     if run.reopened_from:
         terminal.print(f"Reopened from {run.reopened_from} by {run.reopened_by or 'an unnamed caller'}.", "dim")
+    if run.purpose:
+        terminal.print(f"The {run.purpose} of {run.based_on}.", "dim")
+    if later := run.superseded_by:
+        terminal.print(f"It was {later.relation.replace('_', ' ')} {later.run}.", "yellow")
+    for other in run.outdated_by:
+        terminal.print(
+            f"Another piece of this story was corrected or retracted, in {other}. Check this one too.", "yellow"
+        )
     if run.story_usage:
         terminal.print(f"The whole story: {display.describe_usage(run.story_usage)}.", "dim")
     if run.erased_at:
-        terminal.print(f"Its texts were erased at {display.local_time(run.erased_at)}.", "yellow")
+        terminal.print(f"Its texts were erased at {local_time(run.erased_at)}.", "yellow")
     if run.wait:
         terminal.print(display.describe_wait(run.wait), "yellow")
 

@@ -9,11 +9,12 @@ from copydesk.checks.copy import Copy
 from copydesk.checks.replacements import with_markup_kept
 from copydesk.claims.text.markup import URL, without_markup
 from copydesk.common.text import excerpt, fingerprint
-from copydesk.editorial.places import Span
+from copydesk.editorial.places import Span, uses_of
 from copydesk.editorial.sources.citations import CITATION
 from copydesk.models.claims import LONGEST_QUOTE, Claim, Difference, DifferenceKind
 from copydesk.models.views import Finding
 
+_FILE_NAME = re.compile(r"\.[a-z]{2,8}$", re.IGNORECASE)
 _AFTER_A_URL = ".,;:!?*_"
 _LONGEST_PARAMETER = 200
 _HASH_CHARACTERS = 12
@@ -38,6 +39,16 @@ def links(copy: Copy) -> Iterator[Finding]:
             urls = [(start, copy.content[start:end].rstrip(_AFTER_A_URL)) for start, end in spans]
             places, first = [(start, start + len(url)) for start, url in urls], urls[0][1]
             yield copy.finding_at(places, "link", quote=first[:200], url=excerpt(first, 500))
+
+
+def private_names(copy: Copy) -> Iterator[Finding]:
+    """A model is told what each source is called, and may repeat that."""
+    for source in copy.sources:
+        is_a_file = _FILE_NAME.search(source.name) and not source.url
+        hidden = (source.label, source.url) if source.internal else ()
+        for name in filter(None, (source.name if is_a_file else None, *hidden)):
+            if name != source.public_label and (spans := uses_of(name, copy.content)):
+                yield copy.finding_at(spans, "source.named", source=name[:_LONGEST_PARAMETER])
 
 
 def numbers(copy: Copy) -> Iterator[Finding]:

@@ -102,6 +102,7 @@ CHECKS: list[Check] = [
     disclosure,
     against_sources.citations,
     against_sources.links,
+    against_sources.private_names,
     against_sources.numbers,
     against_sources.names,
     against_sources.quotations,

@@ -17,6 +17,7 @@ from copydesk.errors import Invalid
 
 # File systems allow 255 bytes a name. This leaves room for a suffix, and for a folder on Windows.
 _STEM_BYTES = 150
+INDEX = "index"  # The stem of an article's file in a bundle, which is a folder that also holds its pictures.
 
 
 def name_for(title: str, extension: str = ".md") -> str:
@@ -67,6 +68,12 @@ class Fence:
         taken.update(map(folded, reserved))
         candidates = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
         return next(str(candidate) for candidate in candidates if folded(str(candidate)) not in taken)
+
+    def free_bundle(self, relative: str, reserved: Collection[str] = ()) -> str:
+        """Like `free_name`, for a file whose whole folder has to be new."""
+        path = PurePosixPath(relative)
+        folder = self.free_name(str(path.parent), [str(PurePosixPath(each).parent) for each in reserved])
+        return f"{folder}/{path.name}"
 
     @property
     def _real_root(self) -> Path:

@@ -20,6 +20,10 @@ UPLOAD_BYTES = 128 * MIB
 PAGE_BYTES = 5 * MIB
 ADDRESS_BYTES = 4 * KIB
 BATCH_BYTES = 32 * MIB
+DESCRIPTION_BYTES = 2 * KIB
+PICTURE_BYTES = 20 * MIB
+ALL_PICTURES_BYTES = 100 * MIB  # Of one article.
+PICTURE_PIXELS = 64_000_000
 
 # Limits on work that processes a user's text in a child process. The seconds are CPU time.
 CONFINED_MEMORY_BYTES = 900 * MIB  # Memory is checked 20 times a second, so a process stays under 1 GB.
@@ -30,6 +34,10 @@ LAYOUT_SECONDS = 5  # A draft on a page.
 SHORT_TEXT_CHARACTERS = 20_000  # Shorter texts need no child process: even the worst takes less time than starting one.
 
 SOURCES = 50
+PICTURES = 50
+TERMS = 50  # Tags, and also categories.
+DESTINATIONS = 20  # Of one article.
+SCHEDULED_DAYS = 366
 FINDINGS_IN_A_DECISION = 1000
 BATCH_ROWS = 10_000
 LENGTH = 100_000

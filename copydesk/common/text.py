@@ -25,6 +25,19 @@ def excerpt(text: str, characters: int) -> str:
     return line if len(line) <= characters else line[: characters - 1].rstrip() + "…"
 
 
+def latin_slug(text: str, characters: int) -> str:
+    """`why-city-gardens`, cut between words. Chinese becomes pinyin, so that any keyboard can type it."""
+    from anyascii import anyascii
+
+    latin = "".join(f" {anyascii(each)} " if each >= "\u2e80" else anyascii(each) for each in text[:100])
+    slug = ""
+    for word in re.findall("[a-z0-9]+", latin.lower().replace("'", "")):
+        if slug and len(slug) + len(word) > characters:
+            break
+        slug += word[:characters] + "-"
+    return slug.rstrip("-")
+
+
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 

@@ -14,7 +14,7 @@ from copydesk.models.settings import Profile, Settings, Style
 PROFILE_ALIASES = {
     "weixin": "wechat", "微信": "wechat", "公众号": "wechat", "微信公众号": "wechat",
     "头条": "toutiao", "今日头条": "toutiao",
-    "小红书": "xiaohongshu", "知乎": "zhihu", "博客": "blog", "默认": "default",
+    "小红书": "xiaohongshu", "知乎": "zhihu", "博客": "blog", "默认": "default", "邮件通讯": "newsletter",
 }  # fmt: skip
 
 
@@ -46,12 +46,15 @@ class HouseStyle:
     profile: Profile
     style: Style
     guide: str = ""
+    css: str = ""  # The desk's own, for WeChat.
 
     @classmethod
     def of(cls, desk: Desk, profile: str) -> "HouseStyle":
         settings = desk.settings()
         from_file = read_text(desk.home / settings.style.guide_file) if settings.style.guide_file else ""
-        return cls(profile_named(settings, profile), settings.style, f"{settings.style.guide}\n{from_file}".strip())
+        found = profile_named(settings, profile)
+        css = read_text(desk.home / found.css_file) if found.css_file else ""
+        return cls(found, settings.style, f"{settings.style.guide}\n{from_file}".strip(), css)
 
     @property
     def briefing(self) -> str:

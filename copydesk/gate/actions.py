@@ -3,30 +3,36 @@
 from contextlib import suppress
 
 from copydesk.errors import Forbidden, Invalid
+from copydesk.models.halts import MAY_HAVE_ARRIVED
 from copydesk.models.requests import Action, Caller, Decision
 from copydesk.models.settings import Settings
 from copydesk.models.views import GateKind, Subject
 from copydesk.permissions import check_may_decide
 
+_OF_THE_PACKAGE = ("meta", "pictures", "destinations", "publish_at")
 # Each gate's actions, with the fields that each may carry.
 ACTIONS: dict[GateKind, dict[Action, set[str]]] = {
     GateKind.TITLE: {Action.PICK: {"choice", "title"}, Action.REVISE: set(), Action.REJECT: set()},
     GateKind.OUTLINE: {Action.APPROVE: set(), Action.EDIT: {"content"}, Action.REVISE: set(), Action.REJECT: set()},
     GateKind.WRITE: {
         Action.APPROVE: set(),
-        Action.EDIT: {"content", "path", "apply", "version", "sources"},
+        Action.EDIT: {"content", "path", "apply", "version", "sources", *_OF_THE_PACKAGE},
         Action.REVISE: {"section", "selection", "findings"},
         Action.REJECT: set(),
     },
     GateKind.TOOL: {Action.APPROVE: set(), Action.REJECT: set()},
     GateKind.RESUME: {Action.APPROVE: {"budget"}, Action.BACK: set(), Action.REJECT: set()},
+    GateKind.DELIVERY: {Action.APPROVE: set(), Action.ARRIVED: set(), Action.BACK: set(), Action.REJECT: set()},
+    GateKind.RETRACT: {Action.APPROVE: set(), Action.REJECT: set()},
 }
 _ALWAYS_ALLOWED = {"gate", "action", "reason", "approver"}
 _ONE_AT_MOST = ({"content", "apply", "version"}, {"section", "selection"})
 
 
 def actions_of(subject: Subject) -> dict[Action, set[str]]:
-    return {name: fields for name, fields in ACTIONS[subject.kind].items() if name != Action.BACK or subject.back_to}
+    may_have_arrived = subject.error is not None and subject.error.code == MAY_HAVE_ARRIVED
+    is_offered = {Action.BACK: subject.back_to is not None, Action.ARRIVED: may_have_arrived}
+    return {name: fields for name, fields in ACTIONS[subject.kind].items() if is_offered.get(name, True)}
 
 
 def check_named(caller: Caller) -> None:
@@ -43,6 +49,8 @@ def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None
             actions=list(actions),
         )
     given = {name for name, value in decision if value not in (None, [])} - _ALWAYS_ALLOWED
+    if decision.destinations is not None:  # An empty list takes them all off.
+        given.add("destinations")
     if extra := given - actions[decision.action]:
         # Ignoring `content` on an approval would write other bytes than the person meant.
         raise _invalid(

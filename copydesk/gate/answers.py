@@ -12,7 +12,7 @@ from copydesk.editorial.frame import Frame
 from copydesk.editorial.markdown.sections import sections_of
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import Invalid
-from copydesk.gate.write_file import current_bytes
+from copydesk.gate.on_disk import current_bytes
 from copydesk.models.payloads import Answer
 from copydesk.models.place import Place
 from copydesk.models.requests import Decision, Selection

@@ -8,14 +8,17 @@ from sqlalchemy import Connection
 from copydesk import permissions
 from copydesk.common.clock import now
 from copydesk.common.fence import Fence
+from copydesk.gate.deliveries import are_all_sent, withdraw_unfinished
 from copydesk.gate.judge import judge
 from copydesk.gate.refusals import Arrival, Refusal, refuse
+from copydesk.gate.schedule import judge_rescheduling
 from copydesk.gate.write_file import settle_abandoned
 from copydesk.models.requests import Caller, Cancellation
-from copydesk.models.views import Stage, Status
+from copydesk.models.views import GateKind, Stage, Status
 from copydesk.record import audit, events, gates, jobs, lost_runs, notices, runs, submissions, transcript, usage
 from copydesk.record.audit import NOBODY, Act
-from copydesk.record.submissions import CANCEL, STOP, ChatContext, Submission
+from copydesk.record.runs import RunRow
+from copydesk.record.submissions import CANCEL, RESCHEDULE, STOP, ChatContext, Submission
 
 
 def submit_cancel(db: Connection, run_id: str, cancellation: Cancellation, caller: Caller) -> Submission | None:
@@ -36,8 +39,9 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
     if status is not Status.DONE:
         settle_abandoned(db, fence, run_id)
         run = runs.get(db, run_id)
-    if run.file and run.kind == "article":
+    if run.file and run.kind == "article" and _has_nothing_left_to_do(db, run):
         status = Status.DONE
+    withdraw_unfinished(db, run_id)
     waiting = submissions.unjudged(db, run_id)
     cancel = next((submission for submission in waiting if submission.action == CANCEL), None)
     if run.kind == "chat":
@@ -60,12 +64,22 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
         elif submission.action == STOP:
             too_late = Refusal("run_closed", f"The chat was {status} before its turn could be stopped.")
             submissions.judged(db, submission.id, refuse(db, submission.as_act(), too_late))
+        elif submission.action == RESCHEDULE:
+            judge_rescheduling(db, submission)
         else:
             judge(db, submission, Arrival(now()))  # Every gate is closed by now, so this cannot count.
     if run.kind == "article" and run.requester and not jobs.of_article(db, run_id).plan.only:
         notices.plan_the_end(db, run_id, run.requester)
     events.add(db, run_id, "end", status=status)
     return status
+
+
+def _has_nothing_left_to_do(db: Connection, run: RunRow) -> bool:
+    written, last = gates.last_written(db, run.id), gates.latest(db, run.id, GateKind.WRITE)
+    if written is None or written != last or run.status is Status.SCHEDULED:
+        return False
+    was_taken_back = written.subject.publish_at != run.publish_at
+    return not was_taken_back and are_all_sent(db, written)
 
 
 def cancel_children(db: Connection, fence: Fence, in_the_chat: Act) -> None:

@@ -1,14 +1,17 @@
 """Judging a stored decision. It is done only in the workflow's order, so any race has one winner."""
 
+from pydantic import JsonValue
 from sqlalchemy import Connection
 
 from copydesk import permissions
-from copydesk.common.text import sha256
+from copydesk.common.text import sha256, timestamp
+from copydesk.gate.deliveries import follow_the_answer
 from copydesk.gate.refusals import Arrival, refuse, why_closed, why_late
+from copydesk.models.package import PackageEdit
 from copydesk.models.payloads import Answer
 from copydesk.models.requests import Action, Budget
 from copydesk.models.views import AuditEntry, GateKind, Subject
-from copydesk.record import audit, gate_findings, gates, runs, sources, submissions, usage
+from copydesk.record import audit, gate_findings, gates, packages, runs, sources, submissions, usage
 from copydesk.record.audit import Act
 from copydesk.record.gates import GateRow, GateState
 from copydesk.record.runs import RunRow
@@ -48,8 +51,9 @@ def _count(db: Connection, run: RunRow, gate: GateRow, submission: Submission, a
     if submission.budget:
         _raise_budget(db, run, subject, submission.budget)
     added = sources.add_those_set_aside(db, run.id, answer.added_sources) if answer.added_sources else []
+    _edit_the_package(db, run, answer)
     approved = subject if answer.action is Action.APPROVE else Subject(kind=subject.kind)
-    return audit.append(
+    entry = audit.append(
         db,
         act,
         title=answer.title,
@@ -62,7 +66,26 @@ def _count(db: Connection, run: RunRow, gate: GateRow, submission: Submission, a
         **answer.model_dump(include={"selection", "findings", "applied", "version"}, exclude_defaults=True),
         added_sources=[sha256(source.text.encode()) for source in added] or None,
         review=_review_hash(db, gate) if answer.action is Action.APPROVE else None,
+        package=_fields_edited(answer.package) if answer.package else None,
+        files=[file.sha256 for file in approved.files[1:]] or None,
+        destinations=[*approved.destinations] or None,
+        publish_at=timestamp(approved.publish_at) if approved.publish_at else None,
     )
+    follow_the_answer(db, gate, answer.action)
+    return entry
+
+
+def _edit_the_package(db: Connection, run: RunRow, answer: Answer) -> None:
+    if run.kind == "article" and (answer.package or answer.path):
+        package = packages.of(db, run.id).edited(answer.package or PackageEdit())
+        if answer.path:  # The files that it has are then left where they are.
+            package.written = []
+        packages.store(db, run.id, package)
+
+
+def _fields_edited(edit: PackageEdit) -> JsonValue:
+    """Only their names, since the audit is never erased."""
+    return [*edit.model_dump(exclude_defaults=True, exclude={"by_hand"})] or None
 
 
 def _review_hash(db: Connection, gate: GateRow) -> str | None:

@@ -29,7 +29,7 @@ def recipients_of(db: Connection, desk: Desk, kind: GateKind, requester: str | N
             wanted = asked
         else:
             approves = role is not Role.WRITER and not permissions.four_eyes_bars(name, kind, requester, settings)
-            wanted = approves or (asked and kind is GateKind.RESUME)
+            wanted = approves or (asked and kind in (GateKind.RESUME, GateKind.DELIVERY))
         if role and wanted:
             told.append(name)
     return told

@@ -11,11 +11,13 @@ from copydesk import permissions
 from copydesk.common import limits
 from copydesk.common.text import fingerprint
 from copydesk.desk import Desk
+from copydesk.editorial.pictures import PictureBytes
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import Forbidden, TooMany
 from copydesk.gate import actions
 from copydesk.gate.answers import answer_for
 from copydesk.gate.judge import counted_repeat
+from copydesk.gate.package_edits import package_edit_for
 from copydesk.gate.refusals import Refusal, refuse_on_arrival, why_closed
 from copydesk.models.requests import Caller, Decision
 from copydesk.models.settings import Settings
@@ -26,7 +28,17 @@ from copydesk.record.gates import GateRow
 from copydesk.record.runs import RunRow
 from copydesk.record.submissions import Submission
 
-_NEWER_FIELDS = ("selection", "findings", "apply", "version", "sources")
+_NEWER_FIELDS = (
+    "selection",
+    "findings",
+    "apply",
+    "version",
+    "sources",
+    "meta",
+    "pictures",
+    "destinations",
+    "publish_at",
+)
 
 
 def submit(
@@ -37,10 +49,11 @@ def submit(
     caller: Caller,
     at: datetime | None = None,
     added: Sequence[Source] = (),
+    pictures: Sequence[PictureBytes] = (),
 ) -> AuditEntry | Submission:
     """The entry, if the answer is already certain; else the stored submission, for the workflow to judge.
 
-    `added` holds the decision's sources, which the client has read.
+    `added` and `pictures` hold the decision's sources and pictures, which the client has read.
     """
     run, settings = runs.get(db, run_id), desk.settings()
     caller = caller.declaring(decision.approver)
@@ -69,14 +82,9 @@ def submit(
                 "too_many_decisions",
                 f"{len(waiting)} decisions on this run wait for a worker already; start one.",
             )
-    return submissions.add(
-        db,
-        str(uuid4()),
-        act,
-        fingerprint=same,
-        answer=answer_for(db, desk.output, gate, decision, added),
-        budget=decision.budget,
-    )
+    answer = answer_for(db, desk.output, gate, decision, added)
+    answer.package = package_edit_for(db, settings, gate, decision, pictures)
+    return submissions.add(db, str(uuid4()), act, fingerprint=same, answer=answer, budget=decision.budget)
 
 
 def _fingerprint_of(decision: Decision, caller: Caller, added: Sequence[Source]) -> str:

@@ -2,25 +2,23 @@
 
 import asyncio
 import errno
-import os
-import shutil
 from contextlib import suppress
-from pathlib import Path
 from secrets import token_hex
 
 from sqlalchemy import Connection, select
 
-from copydesk.common import fsync, limits
 from copydesk.common.clock import now
 from copydesk.common.fence import Fence
 from copydesk.common.text import sha256
-from copydesk.errors import DeskError, Invalid, Refused
-from copydesk.gate.digest import digest_of
+from copydesk.errors import DeskError, Refused
+from copydesk.gate import deliveries
+from copydesk.gate.approvals import is_approved
+from copydesk.gate.on_disk import Change, Staging, remove_temporary
 from copydesk.models.findings import finding
 from copydesk.models.payloads import DISK_FULL, GateRef, WriteResult
 from copydesk.models.requests import Action
-from copydesk.models.views import File, GateKind
-from copydesk.record import audit, blobs, events, gates, runs, submissions
+from copydesk.models.views import File, GateKind, Subject
+from copydesk.record import audit, blobs, events, gates, packages, runs
 from copydesk.record.audit import NOBODY, Act
 from copydesk.record.database import Record
 from copydesk.record.gates import GateRow
@@ -59,18 +57,17 @@ def _gate_and_outcome(db: Connection, ref: GateRef) -> tuple[GateRow, WriteResul
 
 
 async def _write(record: Record, fence: Fence, gate: GateRow) -> WriteResult:
-    content, target = await record.read(_bytes_and_place, fence, gate)
-    # Each attempt has a file of its own, since one that was thought dead may still be writing.
-    temporary = target.with_name(f".{gate.id}.{token_hex(4)}.tmp")
+    changes = await record.read(_approved_changes, fence, gate)
+    # Each attempt stages apart, since one that was thought dead may still be writing.
+    staging = await asyncio.to_thread(Staging, changes, f".{gate.id}.{token_hex(4)}.tmp")
     try:
-        await asyncio.to_thread(_stage, temporary, target, content)
-        if done := await record.write(_put_in_place, fence, gate, temporary, content):
+        await asyncio.to_thread(staging.stage)
+        if done := await record.write(_put_in_place, fence, gate, staging):
             return done
     finally:
-        with suppress(OSError):
-            temporary.unlink()
-    await asyncio.to_thread(fsync.sync_folder, target.parent)
-    return await record.write(_written, gate, File(path=_path_of(gate), bytes=len(content), sha256=sha256(content)))
+        staging.clear()
+    await asyncio.to_thread(staging.sync)
+    return await record.write(_written, gate)
 
 
 def settle_abandoned(db: Connection, fence: Fence, run: str) -> None:
@@ -81,109 +78,75 @@ def settle_abandoned(db: Connection, fence: Fence, run: str) -> None:
         return
     _clear_temporary_files(fence, gate)
     with suppress(DeskError, OSError):
-        target = fence.locate(_path_of(gate))
-        if (found := current_bytes(target)) is not None and sha256(found) == gate.subject.sha256:
-            _written(db, gate, File(path=_path_of(gate), bytes=len(found), sha256=sha256(found)))
+        changes = _approved_changes(db, fence, gate)
+        if all(change.found() == change.content for change in changes if change.content is not None):
+            _written(db, gate)
             return
     _not_written(db, gate, "run_closed", "The run was ended in Temporal before its file was written.")
 
 
-def current_bytes(target: Path) -> bytes | None:
-    try:
-        with target.open("rb") as file:
-            found = file.read(limits.REPLACED_FILE_BYTES + 1)
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise Invalid("path_refused", f"Cannot read {target}: {error.strerror}; choose another path.") from None
-    if len(found) > limits.REPLACED_FILE_BYTES:
-        raise Invalid(
-            "path_refused",
-            f"{target} is over {limits.REPLACED_FILE_BYTES:,} bytes, too large to keep a copy of; choose another path.",
-        )
-    return found
+def files_of(db: Connection, subject: Subject) -> list[File]:
+    """A gate of release 0.1.0 lists none, and has one."""
+    if subject.files or subject.kind is not GateKind.WRITE:
+        return subject.files
+    digest = subject.sha256 or ""
+    return [File(path=subject.path or "", bytes=blobs.size_of(db, digest), sha256=digest)]
 
 
-def is_approved(db: Connection, gate: GateRow) -> bool:
-    """Trusts neither the workflow nor the gate's row: the audit must hold a yes to this very digest."""
-    entry = submissions.verdict(db, gate.submission)
-    yes = (Action.APPROVE, "counted", digest_of(gate.run, gate.nonce, gate.subject))
-    return entry is not None and (entry.action, entry.outcome, entry.digest) == yes
-
-
-def _bytes_and_place(db: Connection, fence: Fence, gate: GateRow) -> tuple[bytes, Path]:
-    approved = gate.subject.sha256 or ""
-    content = blobs.get(db, approved)
-    if not is_approved(db, gate) or sha256(content) != approved:
+def _approved_changes(db: Connection, fence: Fence, gate: GateRow) -> list[Change]:
+    files, subject = files_of(db, gate.subject), gate.subject
+    contents = {file.path: blobs.get(db, file.sha256) for file in files}
+    if not is_approved(db, gate) or any(sha256(contents[file.path]) != file.sha256 for file in files):
         raise Refused("not_approved", "The record holds no approval of these exact bytes.")
     check_folder(db, fence)  # A share can go away under a running worker.
-    return content, fence.locate(_path_of(gate))
+    shown = {file.path: file.sha256 for file in (subject.replaces, *subject.also_replaces) if file}
+    return [Change(fence.locate(path), contents.get(path), shown.get(path)) for path in contents | shown]
 
 
-def _stage(temporary: Path, target: Path, content: bytes) -> None:
-    fsync.make_folder(target.parent)
-    if current_bytes(target) == content:
-        return
-    with temporary.open("xb") as file:
-        file.write(content)
-        file.flush()
-        fsync.sync_file(file.fileno())
-
-
-def _put_in_place(db: Connection, fence: Fence, gate: GateRow, temporary: Path, content: bytes) -> WriteResult | None:
+def _put_in_place(db: Connection, fence: Fence, gate: GateRow, staging: Staging) -> WriteResult | None:
     """The transaction is the lock: no other run writes, and no sweeper closes this run, meanwhile."""
     if done := outcome_of(db, gate):
         return done
-    target, replaces = fence.locate(_path_of(gate)), gate.subject.replaces
-    if (found := current_bytes(target)) != content:
-        now_there = None if found is None else sha256(found)
-        shown_as_there = replaces.sha256 if replaces else None
-        if not temporary.exists() or now_there != shown_as_there:
-            raise _changed(target)
-        if replaces:
-            shutil.copymode(target, temporary)
-        _move(temporary, target, replace=replaces is not None)
-    if current_bytes(target) != content:
-        raise _changed(target)
+    for file in (*files_of(db, gate.subject), *gate.subject.also_replaces):
+        fence.locate(file.path)  # A link may have appeared while the bytes were synced.
+    staging.put_in_place()
     return None
 
 
 def _clear_temporary_files(fence: Fence, gate: GateRow) -> None:
     with suppress(DeskError, OSError):
-        for left in fence.locate(_path_of(gate)).parent.glob(f".{gate.id}*.tmp"):
-            left.unlink(missing_ok=True)
-
-
-def _move(temporary: Path, target: Path, *, replace: bool) -> None:
-    if not replace:
-        try:
-            # Unlike a rename, a link fails if another program has just taken the name.
-            return target.hardlink_to(temporary)
-        except OSError:
-            if os.path.lexists(target):
-                raise _changed(target) from None
-            # FAT and some network drives have no links.
-    temporary.replace(target)
-    return None
-
-
-def _changed(target: Path) -> Refused:
-    return Refused("target_changed", f"{target.name} appeared or changed after it was shown, so it was left alone.")
+        folder = fence.locate(_path_of(gate)).parent
+        may_be_a_new_bundle = len(gate.subject.files) > 1 or gate.subject.also_replaces
+        for each in (folder, folder.parent) if may_be_a_new_bundle and "/" in _path_of(gate) else (folder,):
+            for left in each.glob(f".{gate.id}*.tmp"):
+                remove_temporary(left)
 
 
 def outcome_of(db: Connection, gate: GateRow) -> WriteResult | None:
     row = db.execute(select(writes).where(writes.c.run == gate.run, writes.c.gate_number == gate.number)).first()
-    return None if row is None else WriteResult(not_written=row.not_written)
+    if row is None:
+        return None
+    return WriteResult(not_written=row.not_written) if row.not_written else _success(gate)
 
 
-def _written(db: Connection, gate: GateRow, file: File) -> WriteResult:
+def _success(gate: GateRow) -> WriteResult:
+    return WriteResult(to_publish=bool(gate.subject.destinations or gate.subject.publish_at))
+
+
+def _written(db: Connection, gate: GateRow) -> WriteResult:
     if done := outcome_of(db, gate):
         return done
     db.execute(writes.insert(), {"run": gate.run, "gate_number": gate.number, "at": now()})
     gates.release_path(db, gate)
-    runs.update(db, gate.run, file=file)
-    events.add(db, gate.run, "file", **file.model_dump())
-    return WriteResult()
+    files, outcome = files_of(db, gate.subject), _success(gate)
+    is_written_again = runs.get(db, gate.run).file is not None
+    runs.update(db, gate.run, file=files[0])
+    events.add(db, gate.run, "file", **files[0].model_dump())
+    if outcome.to_publish or is_written_again:
+        deliveries.plan(db, gate)
+    if outcome.to_publish:  # It may come back to a write gate, which is then about these files.
+        packages.store(db, gate.run, packages.of(db, gate.run).model_copy(update={"written": files}))
+    return outcome
 
 
 def _not_written(db: Connection, gate: GateRow, cause: str, why: str) -> WriteResult:

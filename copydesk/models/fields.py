@@ -1,15 +1,20 @@
 """Field types for text that people send."""
 
 import re
+import unicodedata
+from datetime import UTC, date, datetime
 from typing import Annotated
 from urllib.parse import quote
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+import regex
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from copydesk.common import limits
-from copydesk.common.text import one_line, without_controls
+from copydesk.common.text import one_line, timestamp, without_controls
 
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
+_SLUG = regex.compile(r"(?:[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*)?")
+_DAY = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?日?")
 
 
 class Strict(BaseModel):
@@ -63,6 +68,38 @@ def _path_or_address(name: str) -> str:
     return name
 
 
+def _slug(typed: str) -> str:
+    slug = re.sub(r"[\s-]+", "-", unicodedata.normalize("NFKC", typed).lower()).strip("-")
+    if not _SLUG.fullmatch(slug):
+        raise ValueError('may hold only letters, digits and hyphens, as in "spring-tea"')
+    if len(quote(slug)) > limits.NAME_BYTES:  # WordPress would cut it.
+        raise ValueError(f"is over {limits.NAME_BYTES} characters in an address; shorten it")
+    return slug
+
+
+def _day_or_moment(typed: str) -> str:
+    text = unicodedata.normalize("NFKC", typed).strip()
+    try:
+        if day := _DAY.fullmatch(text):
+            return date(*map(int, day.groups())).isoformat()
+        return text and timestamp(moment_of(text))
+    except (ValueError, OverflowError):
+        raise ValueError("must be a date with its year first, as in 2027-03-04 or 2027-03-04T09:00+08:00") from None
+
+
+def moment_of(day_or_moment: str) -> datetime:
+    """What names no zone is in UTC, as Hugo takes it."""
+    moment = datetime.fromisoformat(day_or_moment)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _each_once(names: list[str]) -> list[str]:
+    first_spellings: dict[str, str] = {}
+    for name in names:
+        first_spellings.setdefault(name.casefold(), name)
+    return list(first_spellings.values())
+
+
 _FILLED = AfterValidator(_not_blank)
 _ONE_LINE = AfterValidator(one_line)
 
@@ -75,3 +112,9 @@ Reason = Annotated[str, _at_most(limits.REASON_BYTES), AfterValidator(str.strip)
 PathText = Annotated[str, _at_most(limits.PATH_BYTES)]
 SourceName = Annotated[str, _at_most(limits.ADDRESS_BYTES), AfterValidator(_path_or_address)]
 PageAddress = Annotated[str, _at_most(limits.ADDRESS_BYTES), AfterValidator(_page_address)]
+Slug = Annotated[str, _at_most(limits.PATH_BYTES), AfterValidator(_slug)]
+Description = Annotated[str, _at_most(limits.DESCRIPTION_BYTES), _ONE_LINE]
+NameOrNone = Annotated[str, _at_most(limits.NAME_BYTES), _ONE_LINE]
+DayOrMoment = Annotated[str, _at_most(limits.NAME_BYTES), AfterValidator(_day_or_moment)]
+Labels = Annotated[list[Name], Field(max_length=limits.TERMS), AfterValidator(_each_once)]
+DestinationNames = Annotated[list[Name], Field(max_length=limits.DESTINATIONS), AfterValidator(_each_once)]

@@ -84,6 +84,7 @@ WORDINGS = {
     "format.emphasis": N_("Hugo cannot nest emphasis so, and this passage has no bold, italics or strikethrough."),
     "format.docx_image": N_("The Word file has a link in place of this image."),
     "format.wechat_image": N_("WeChat removes images from other sites; upload this one in its editor."),
+    "format.struck": N_("Plain text cannot strike these words out, so they read like the rest."),
     "format.md_marks": N_("Markdown viewers may take *, _ or ~ here for emphasis and drop it; put a \\ before each."),
     "format.md_tag": N_("Markdown viewers take these angle brackets for HTML and hide them; put them in backticks."),
     "format.md_maths": N_("Markdown viewers without maths drop backslashes or other marks from this formula."),
@@ -103,6 +104,37 @@ WORDINGS = {
     "path.extension": N_("The file is named {path}, but what it holds would usually end in {extension}."),
     "not_written": N_("The approved file was not written. {detail}"),
     "not_written.target_changed": N_("{path} appeared or changed after it was shown, so it was left alone."),
+    "path.edited": N_("{path} was changed after it was written, and this replaces it. The record keeps a copy."),
+    "source.named": N_('The draft names "{source}", which readers are not to see.'),
+    "picture.unnamed": N_('Only a model named the picture "{picture}", so it is left out. Add it, or delete the mark.'),
+    "picture.missing": N_('The picture "{picture}" is not in sources/, so it is left out. Add it.'),
+    "picture.kind": N_('"{picture}" is not a JPEG, PNG, GIF or WebP picture, so it is left out. Save it as one.'),
+    "picture.size": N_('"{picture}" is too large, so it is left out. Add a copy under 20 MiB and 64 megapixels.'),
+    "picture.unusable": N_('The picture "{picture}" is left out. {detail}'),
+    "picture.too_many": N_("An article takes {most} pictures, of 100 MiB together, so the rest are left out."),
+    "picture.alt": N_('The picture "{picture}" has no alt text, for readers who cannot see it.'),
+    "picture.location": N_('The file "{picture}" tells readers where it was taken. Add a copy without its location.'),
+    "picture.unused": N_(
+        '"{picture}" is neither in the text nor the cover. To show it, type ![what it shows]({picture}).'
+    ),
+    "picture.converted": N_(
+        '"{picture}" is too large for WeChat, or of another kind, so it is sent as a smaller copy.'
+    ),
+    "meta.front_matter": N_('The front matter has its own "{field}", which is used. Change it there.'),
+    "meta.date": N_("The date, {date}, is later than it goes out, and a site may hide it until then."),
+    "destination.unknown": N_('The settings have no destination "{destination}". Mend them, or take it off.'),
+    "destination.unrendered": N_("No post could be made of this draft, so it cannot be delivered."),
+    "destination.cover": N_("WeChat takes no draft without a cover. Add one."),
+    "destination.limit": N_('WeChat takes {limit} characters for "{field}", and this has {length}.'),
+    "destination.edited": N_("Someone has edited the post at {destination} since it was sent. This overwrites that."),
+    "destination.gone": N_("The post is no longer at {destination}, so this makes a new one."),
+    "destination.unread": N_(
+        "The post at {destination} could not be read. It is read again before it is replaced. {detail}"
+    ),
+    "destination.left": N_("The post at {destination} stays as it is, since that is no longer a destination."),
+    "schedule.passed": N_("The time to publish has passed, so it goes out as soon as it is approved."),
+    "schedule.late": N_("The desk was off at the approved time, which is over a day ago, so nothing went out."),
+    "story.corrected": N_("Another piece of this story was corrected or retracted, in run {run}. Check this one too."),
     "may_have_run": N_(
         "This call was approved, and a worker died while it ran. Check its effect before it runs again."
     ),

@@ -8,7 +8,16 @@ _PROVIDER_DOWN = N_("The model's provider is not answering properly. Try again l
 _NO_USE = N_("The model gave no usable reply. Try again, or have another model set.")
 FAILED = N_("Something went wrong in the desk. Pass this on to whoever runs it.")
 
+# What a delivery gate asks about.
+MAY_HAVE_ARRIVED = "may_have_arrived"
+DESTINATION_CHANGED = "destination_changed"
+EDITED_THERE = "edited_there"
+
 CAUSES = {
+    MAY_HAVE_ARRIVED: N_("It may have arrived, and the desk cannot tell. Look there before it is sent again."),
+    DESTINATION_CHANGED: N_("A destination's settings changed after the approval, so it needs a new one."),
+    EDITED_THERE: N_("Someone changed the post at its destination after the approval."),
+    "not_delivered": N_("It is approved and written, but a destination did not take it."),
     "budget": N_("The budget has run out. Raise it, and try again."),
     "step_failed": N_("This step was cut short too often. Try again, and tell whoever runs the desk if it recurs."),
     "internal_error": FAILED,

@@ -31,6 +31,7 @@ class ArticlePlan(Plan, frozen=True):
     auto_title: bool = False
     review_outline: bool = False
     review: bool = False
+    retracts: bool = False
     title_rule: TitleRule = TitleRule()  # It decides the route, so a run keeps the one that it began with.
 
 
@@ -41,6 +42,7 @@ class GateProgress(BaseModel):
     replans_used: int = 0
     refused_signals: int = 0
     halt: Halt | None = None
+    doubt: Halt | None = None  # What a delivery gate is to ask.
     stint: int = 1  # An agent may make `turn_calls` model calls in each. A new turn begins one, and so does a resume.
 
 
@@ -70,7 +72,8 @@ class Results(BaseModel):
     draft: Draft | None = None
     reviews: list[Finding] | None = None  # Of the model's last version. An edit is not reviewed again.
     revision: Revision | None = None  # Asked for at a gate, and not yet carried out.
-    not_written: Finding | None = None  # Why the last approval led to no file.
+    not_written: Finding | None = None  # Why the last approval led to no file, or was not carried out.
+    is_publishing: bool = False  # It is approved and written, and its deliveries are still to end.
 
 
 class Job(BaseModel):
@@ -88,7 +91,7 @@ class Job(BaseModel):
 
     @property
     def back_to(self) -> GateKind | None:
-        """The gate that asked for the revision that is under way."""
+        """The gate that asked for the revision, or approved the deliveries, that are under way."""
         return None
 
     def is_in_turn(self, turn: int | None) -> bool:
@@ -112,6 +115,8 @@ class ArticleJob(Job):
 
     @property
     def back_to(self) -> GateKind | None:
+        if self.results.is_publishing:
+            return None if self.plan.retracts else GateKind.WRITE
         if self.results.revision is None or self.plan.only:
             return None
         if self.results.title:

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, JsonValue
 
+from copydesk.models.package import PackageEdit
 from copydesk.models.place import Place
 from copydesk.models.requests import Action
 from copydesk.models.views import Finding, GateKind, Halt, Status
@@ -101,6 +102,7 @@ class Answer(BaseModel):
     applied: list[str] = []  # The ids of those whose replacements were taken.
     version: int | None = None
     added_sources: str | None = None  # The hash under which the record holds them.
+    package: PackageEdit | None = None
 
 
 class OpenedGate(BaseModel):
@@ -123,6 +125,7 @@ class Verdict(BaseModel):
     answer: Answer | None = None
     refused: str | None = None
     stopped_turn: int | None = None
+    rescheduled: bool = False
 
 
 class Nothing(BaseModel):
@@ -135,6 +138,26 @@ class Refreshed(BaseModel):
 
 class WriteResult(BaseModel):
     not_written: Finding | None = None
+    to_publish: bool = False  # It has a destination, or a time.
+
+
+class Schedule(BaseModel):
+    publish_at: datetime | None = None  # None once the time has come.
+    destinations: list[str] = []  # Those that have not been sent to.
+    withdrawn: bool = False  # A person has cancelled the run.
+    ask_again: bool = False  # A person moved it, or it is too late.
+    why: Finding | None = None
+
+
+class DeliveryRef(RunRef):
+    destination: str
+
+
+class DeliveryResult(BaseModel):
+    """With no `problem`, nothing is left to do for this destination."""
+
+    problem: Halt | None = None
+    needs_a_yes: bool = False  # Trying again would not do: a person must decide at a delivery gate.
 
 
 class SingleStepReply(BaseModel):

@@ -1,19 +1,27 @@
 """What a person or a program sends: a request for an article, a decision, a cancellation."""
 
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from copydesk.common import limits
+from copydesk.common.clock import now
 from copydesk.models.fields import (
     Brief,
     BriefOrNone,
     Content,
+    DayOrMoment,
+    Description,
+    DestinationNames,
+    Labels,
     Name,
+    NameOrNone,
     PageAddress,
     PathText,
     Reason,
+    Slug,
     SourceName,
     Strict,
     Title,
@@ -24,7 +32,7 @@ _Count = Annotated[int, Field(ge=0, le=10**12)]
 _Amount = Annotated[float, Field(ge=0, le=10**12)]
 SingleStep = Literal["titles", "outline", "rewrite"]
 Side = Literal["about", "at_least", "at_most"]
-Format = Literal["md", "hugo", "html", "wechat", "docx"]
+Format = Literal["md", "hugo", "html", "wechat", "docx", "txt"]
 
 
 class Budget(Strict):
@@ -93,6 +101,53 @@ class DraftFile(Strict):
     base64: str = Field(description="Its bytes.", repr=False)
 
 
+class Meta(Strict):
+    """What goes out with an article's text. Null leaves a field as it is proposed, and an empty one leaves it out."""
+
+    slug: Slug | None = None
+    description: Description | None = None
+    tags: Labels | None = None
+    categories: Labels | None = None
+    author: NameOrNone | None = None
+    date: DayOrMoment | None = Field(None, description="A day, or a moment in UTC.")
+    cover: PathText | None = Field(None, description="One of the `pictures`, or a name in sources/.")
+    cover_alt: Description | None = Field(None, description="What the cover shows, for those who cannot see it.")
+
+    def over(self, below: "Meta") -> "Meta":
+        return below.model_copy(update=self.model_dump(exclude_none=True))
+
+
+class PictureFile(Strict):
+    name: PathText = Field(description="What the text calls it, as in `![alt](name)`.")
+    base64: str = Field(description="Its bytes.", repr=False)
+
+
+_Pictures = Annotated[
+    list[
+        Annotated[
+            Annotated[PathText, Tag("name")] | Annotated[PictureFile, Tag("object")],
+            Discriminator(lambda entry: "name" if isinstance(entry, str) else "object"),
+        ]
+    ],
+    Field(max_length=limits.PICTURES, description="Names in sources/, or uploads. The text or `meta.cover` uses them."),
+]
+
+
+def _time_to_publish(moment: datetime) -> datetime:
+    if moment.tzinfo is None:
+        raise ValueError("names no time zone; add one, as in 2027-03-04T09:00+08:00")
+    if moment.year < 2000 or moment > now() + timedelta(days=limits.SCHEDULED_DAYS):
+        raise ValueError(f"must lie within the next {limits.SCHEDULED_DAYS} days; check its year")
+    return moment.astimezone(UTC)
+
+
+PublishAt = Annotated[datetime, AfterValidator(_time_to_publish)]
+_NewTime = Annotated[
+    Annotated[PublishAt, Tag("time")] | Annotated[Literal["now"], Tag("now")],
+    Discriminator(lambda given: "now" if given == "now" else "time"),
+]
+
+
 class CheckRequest(Strict):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"text": "Sales rose 93%.", "sources": [{"text": "Sales rose 39%."}]}]}
@@ -114,7 +169,7 @@ class Terms(Strict):
     """What an article and a chat have in common."""
 
     profile: Name = Field(
-        "default", description="default, blog, wechat, xiaohongshu, zhihu, toutiao, or the desk's own."
+        "default", description="default, blog, newsletter, wechat, xiaohongshu, zhihu, toutiao, or the desk's own."
     )
     expires_in: float = Field(
         3 * 24 * 3600, gt=0, le=limits.EXPIRES_IN_SECONDS, description="Seconds that each gate stays open."
@@ -151,6 +206,10 @@ class RunRequest(Terms):
     text: Content | None = Field(None, description="What `rewrite` rewrites. The brief then says how.")
     draft: Content | None = Field(None, description="Markdown that goes to the write gate as it is.")
     draft_file: DraftFile | None = Field(None, description="In place of `draft`.")
+    meta: Meta | None = None
+    pictures: _Pictures = []
+    destinations: DestinationNames | None = Field(None, description="From the settings. Defaults to the profile's.")
+    publish_at: PublishAt | None = Field(None, description="When it goes to them, once it is approved. Else at once.")
 
     @property
     def brings_a_draft(self) -> bool:
@@ -172,6 +231,12 @@ class RunRequest(Terms):
         return self
 
     @model_validator(mode="after")
+    def _a_single_step_publishes_nothing(self) -> Self:
+        if self.only and (self.destinations or self.publish_at):
+            raise ValueError('a single step writes nothing, so it takes no "destinations" or "publish_at"')
+        return self
+
+    @model_validator(mode="after")
     def _text_goes_with_rewrite(self) -> Self:
         if (self.only == "rewrite") != (self.text is not None):
             raise ValueError('"text" is needed if "only" is "rewrite", and is not taken otherwise')
@@ -184,7 +249,8 @@ class Action(StrEnum):
     EDIT = "edit"
     REVISE = "revise"
     REJECT = "reject"
-    BACK = "back"  # From a revision that failed to what it was to revise.
+    BACK = "back"  # From a revision that failed to what it was to revise, or from a delivery to its write gate.
+    ARRIVED = "arrived"  # A delivery that may have happened did.
 
 
 class Selection(Strict):
@@ -213,6 +279,10 @@ class Decision(Strict):
     apply: _FindingIds | None = Field(None, description="Edit in the replacements of these findings, by id.")
     version: int | None = Field(None, ge=1, le=10**6, strict=True, description="Edit the text back to this version.")
     sources: _Sources | None = None
+    meta: Meta | None = Field(None, description="Only the fields that are given change.")
+    pictures: _Pictures | None = None
+    destinations: DestinationNames | None = Field(None, description="All of them, so `[]` sends it nowhere.")
+    publish_at: _NewTime | None = Field(None, description='A time, or "now" to send it as soon as it is approved.')
 
     @model_validator(mode="after")
     def _blank_reason_is_none(self) -> Self:
@@ -235,6 +305,32 @@ class Reopening(Strict):
     expires_in: float | None = Field(None, gt=0, le=limits.EXPIRES_IN_SECONDS, description="Else as before.")
     approver: Name | None = Field(None, description="Who reopens. A token's owner overrides it.")
     reason: Reason | None = None
+
+
+class Rescheduling(Strict):
+    publish_at: _NewTime = Field(description='A time, or "now".')
+    reason: Reason | None = None
+    approver: Name | None = Field(None, description="Needed on a desk with no users; else the token decides.")
+
+
+class Retraction(Strict):
+    reason: Annotated[Reason, Field(min_length=1)] = Field(description="What is wrong with it, for the record.")
+    approver: Name | None = Field(None, description="Who asks. A token's owner overrides it.")
+
+
+class Correction(Retraction):
+    note: Description | None = Field(None, description="A correction note for readers, added to the text.")
+
+
+class Adaptation(Strict):
+    profile: Name | None = Field(None, description="Else as before. So is `language`.")
+    language: Name | None = None
+    length: int | None = Field(None, ge=1, le=limits.LENGTH, description="Words, or Chinese characters.")
+    length_side: Side = "about"
+    format: Format | None = Field(None, description="Defaults to the profile's.")
+    brief: BriefOrNone = Field("", description="What is to be different.")
+    destinations: DestinationNames | None = Field(None, description="Defaults to the profile's.")
+    approver: Name | None = Field(None, description="Who asks. A token's owner overrides it.")
 
 
 class Resumption(Strict):

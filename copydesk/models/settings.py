@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from copydesk.common.addresses import web_address
 from copydesk.errors import Unavailable, describe_invalid
-from copydesk.models.fields import Strict
+from copydesk.models.destinations import DestinationSettings
+from copydesk.models.fields import DestinationNames, Labels, NameOrNone, Strict
 from copydesk.models.requests import Budget, Format
 from copydesk.models.titles import TitleRule
 
@@ -84,6 +85,10 @@ class Budgets(Strict):
 Term = Annotated[str, Field(min_length=1)]
 
 
+Citations = Literal["list", "links", "none"]
+FileName = Literal["title", "slug", "bundle"]
+
+
 class Profile(Strict):
     title: TitleRule = TitleRule()
     body_limit: int | None = Field(None, ge=1)
@@ -92,6 +97,13 @@ class Profile(Strict):
     flagged_words: list[Term] = []
     disclosure: str = ""
     research: str | None = None
+    citations: Citations = "list"
+    file_name: FileName = "title"
+    destinations: DestinationNames = []
+    author: NameOrNone = ""
+    categories: Labels = []
+    tags: list[Term] = []  # The desk's own. If it has any, only those are proposed.
+    css_file: str | None = None
 
 
 class Style(Strict):
@@ -136,6 +148,9 @@ class McpServer(Strict):
 ToolName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9-]*(_[A-Za-z0-9-]+)*$", max_length=30)]
 
 
+DestinationName = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=40)]
+
+
 class Person(Strict):
     """Addresses hold tokens, so they are settings, and never in the record."""
 
@@ -148,6 +163,7 @@ class Settings(Strict):
     mcp: dict[ToolName, McpServer] = {}
     turn_calls: int = Field(20, ge=1)
     profiles: dict[str, Profile] = {}
+    destinations: dict[DestinationName, DestinationSettings] = {}
     style: Style = Style()
     search: Search = Search()
     judge: JudgeSettings = JudgeSettings()
@@ -194,6 +210,13 @@ class Settings(Strict):
                 raise ValueError(f"profiles.{name}.research needs an [agents.{profile.research}] of the desk's own")
         return self
 
+    @model_validator(mode="after")
+    def _profiles_name_destinations_that_exist(self) -> Self:
+        for name, profile in self.profiles.items():
+            if unknown := [each for each in profile.destinations if each not in self.destinations]:
+                raise ValueError(f"profiles.{name}.destinations needs a [destinations.{unknown[0]}]")
+        return self
+
     @property
     def own_agents(self) -> dict[str, AgentSettings]:
         return {name: agent for name, agent in self.agents.items() if name not in SHIPPED_AGENTS}
@@ -214,6 +237,8 @@ def parse_settings(text: str, source: str) -> Settings:
 def _unknown_key(problem: Mapping[str, Any]) -> str:
     *tables, key = map(str, problem["loc"])
     known = list(_table_at(tables).model_fields)
+    if tables[:1] == ["destinations"]:
+        tables.pop()  # Pydantic names the destination's kind too.
     if tables and key in Settings.model_fields:
         return f'the setting "{key}" belongs at the top of the file, above [{".".join(tables)}].'
     nearest = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0)[0]
@@ -221,6 +246,9 @@ def _unknown_key(problem: Mapping[str, Any]) -> str:
 
 
 def _table_at(path: list[str]) -> type[BaseModel]:
+    if path[:1] == ["destinations"]:
+        kinds: tuple[type[BaseModel], ...] = get_args(get_args(DestinationSettings)[0])
+        return next(kind for kind in kinds if path[-1] in get_args(kind.model_fields["kind"].annotation))
     table: Any = Settings
     for name in path:
         table = get_args(table)[1] if get_origin(table) is dict else table.model_fields[name].annotation

@@ -10,13 +10,14 @@ from pydantic import AfterValidator, BaseModel, Field
 from copydesk.errors import DeskError, ascii_if_broken
 from copydesk.models.claims import Claim, ClaimCounts
 from copydesk.models.place import Place
-from copydesk.models.requests import Action, Budget, Channel, Format, Identity, Role
+from copydesk.models.requests import Action, Budget, Channel, Format, Identity, Meta, Role
 
 
 class Status(StrEnum):
     WORKING = "working"
     WAITING = "waiting"
     HALTED = "halted"
+    SCHEDULED = "scheduled"
     DONE = "done"
     REJECTED = "rejected"
     EXPIRED = "expired"
@@ -24,7 +25,7 @@ class Status(StrEnum):
 
     @property
     def is_open(self) -> bool:
-        return self in (Status.WORKING, Status.WAITING, Status.HALTED)
+        return self in (Status.WORKING, Status.WAITING, Status.HALTED, Status.SCHEDULED)
 
 
 class Stage(StrEnum):
@@ -36,6 +37,7 @@ class Stage(StrEnum):
     ARTICLE = "article"
     REVIEW = "review"
     WRITE = "write"
+    PUBLISH = "publish"
     CHAT = "chat"
 
 
@@ -45,6 +47,8 @@ class GateKind(StrEnum):
     WRITE = "write"
     TOOL = "tool"
     RESUME = "resume"
+    DELIVERY = "delivery"
+    RETRACT = "retract"
 
 
 Risk = Literal["read", "write", "destructive"]
@@ -52,7 +56,19 @@ RunKind = Literal["article", "chat"]
 Outcome = Literal["counted", "refused"]
 CallOutcome = Literal["done", "error", "rejected", "revise", "expired", "cancelled", "unknown"]
 Origin = Literal["written", "submitted", "revised", "edited", "restored"]
-Relation = Literal["reopened_from", "reopened_as", "sibling"]
+Relation = Literal[
+    "reopened_from",
+    "reopened_as",
+    "corrects",
+    "corrected_by",
+    "retracts",
+    "retracted_by",
+    "adapted_from",
+    "adapted_as",
+    "sibling",
+]
+Purpose = Literal["correction", "retraction", "adaptation"]
+DeliveryState = Literal["waiting", "sent", "failed", "withdrawn"]
 
 
 class Dismissed(BaseModel):
@@ -96,6 +112,52 @@ class File(BaseModel):
     sha256: str
 
 
+class Change(BaseModel):
+    at: int = Field(description="Where `added` begins in the content, in code points.")
+    removed: str
+    added: str
+    before: str
+    after: str
+
+
+class Picture(BaseModel):
+    name: str = Field(description="What the text, or `meta.cover`, calls it.")
+    media_type: str
+    width: int
+    height: int
+    bytes: int
+    sha256: str
+    has_location: bool = Field(False, description="Its file says where it was taken.")
+
+
+class Parcel(BaseModel):
+    """What one destination is to be sent."""
+
+    destination: str
+    settings: dict[str, Any] = Field(description="All of them but the secret.")
+    sha256: str = Field(description="Of the post as it is stored. Only its pictures' addresses are filled in later.")
+    attached: list[str] = Field([], description="The hash of each file or picture that goes with it.")
+    remote_id: str | None = Field(None, description="The post that it replaces, or retracts.")
+    url: str | None = None
+    found: str | None = Field(None, description="The hash of what that post held. If it changes, a person is asked.")
+    edits: list[Change] = Field([], description="What was changed at the destination, and would be overwritten.")
+
+
+class Delivery(BaseModel):
+    destination: str
+    state: DeliveryState
+    url: str | None = None
+    remote_id: str | None = None
+    run: str
+    title: str | None = None
+    kind: str
+    at: datetime = Field(description="When it was sent or withdrawn, or is to be sent.")
+    digest: str = Field(description="Of the gate at which it was approved.")
+    sha256: str = Field(description="Of the post that was approved.")
+    differences: list[str] = Field([], description="Where the post, when it was read back, was not what was sent.")
+    problem: Halt | None = None
+
+
 class Subject(BaseModel):
     """What a gate asks about. The gate's digest covers all of it."""
 
@@ -114,21 +176,21 @@ class Subject(BaseModel):
     findings: list[Finding] = []
     length: int | None = Field(None, description="Of the body: words, or Chinese characters.")
     follows: str | None = Field(None, description="The gate whose edit or revision led to this one.")
-    changes_from: Literal["last_round", "file"] = Field("last_round", description="What `changes` starts from.")
-    back_to: GateKind | None = Field(None, description="The gate that `back` returns to, after a failed revision.")
+    changes_from: Literal["last_round", "file", "published"] = Field("last_round", description="Their start.")
+    back_to: GateKind | None = Field(None, description="The gate that `back` returns to.")
+    meta: Meta | None = None
+    files: list[File] = Field([], description="All that would be written, beginning with the one at `path`.")
+    also_replaces: list[File] = Field([], description="Other files that are there. One that is not in `files` goes.")
+    pictures: list[Picture] = []
+    for_readers: str | None = Field(None, description="The hash of the text with its citations as readers get them.")
+    destinations: list[str] = []
+    parcels: list[Parcel] = []
+    publish_at: datetime | None = None
 
     @property
     def text(self) -> str | None:
         """The hash of what a person reads and edits."""
         return self.source or self.sha256
-
-
-class Change(BaseModel):
-    at: int = Field(description="Where `added` begins in the content, in code points.")
-    removed: str
-    added: str
-    before: str
-    after: str
 
 
 class Gate(Subject):
@@ -172,7 +234,7 @@ class UsageLine(UsageTotal):
 
 class Related(BaseModel):
     run: str
-    relation: Relation = Field(description="`reopened_from` is an earlier run of the story, `reopened_as` a later.")
+    relation: Relation = Field(description="What this run is to that one: it `corrects` it, or is `corrected_by` it.")
     status: Status
 
 
@@ -199,6 +261,12 @@ class Run(BaseModel):
     wait: Wait | None = None
     reopened_from: str | None
     reopened_by: str | None = None
+    purpose: Purpose | None = None
+    purpose_reason: str | None = Field(None, description="Why it was asked for.")
+    based_on: str | None = Field(None, description="The run that it corrects, retracts or adapts.")
+    deliveries: list[Delivery] = []
+    publish_at: datetime | None = Field(None, description="As it was approved.")
+    outdated_by: list[str] = Field([], description="Corrections to the story's other pieces, which this one lacks.")
     related: list[Related] = Field([], description="The other runs of its story, oldest first.")
     story_usage: Usage | None = Field(None, description="Of this run and the related ones together, if there are any.")
     erased_at: datetime | None = None
@@ -216,6 +284,12 @@ class Run(BaseModel):
     def went_on_as(self) -> Related | None:
         """The latest run that came of reopening this one."""
         return next((other for other in reversed(self.related) if other.relation == "reopened_as"), None)
+
+    @property
+    def superseded_by(self) -> Related | None:
+        """The latest correction or retraction that was carried out."""
+        later = (other for other in reversed(self.related) if other.relation in ("corrected_by", "retracted_by"))
+        return next((other for other in later if other.status is Status.DONE), None)
 
 
 class AuditEntry(BaseModel):
@@ -272,6 +346,9 @@ class Receipt(AuditEntry):
     open_findings: list[Finding] = Field([], description="At the time of the approval. So are the next two.")
     dismissed_findings: list[Finding] = []
     claim_counts: ClaimCounts | None = None
+    files: list[File] = []
+    meta: Meta | None = None
+    deliveries: list[Delivery] = []
 
 
 class Version(BaseModel):
@@ -364,6 +441,7 @@ class Start(BaseModel):
     run: str
     by: str | None
     reopened_from: str | None
+    purpose: Purpose | None = None
     reason: str | None
     at: datetime
 

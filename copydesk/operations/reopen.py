@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from sqlalchemy import Connection
 
 from copydesk import permissions
+from copydesk.common.clock import now
 from copydesk.common.text import excerpt
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.errors import Refused
@@ -13,8 +14,9 @@ from copydesk.models.payloads import Draft
 from copydesk.models.requests import Caller, Reopening, RunRequest
 from copydesk.models.titles import TitleRule
 from copydesk.models.views import GateKind
+from copydesk.operations.pieces import check_none_is_open, latest_written
 from copydesk.operations.start import job_for, store_article
-from copydesk.record import blobs, events, gates, jobs, judgements, privacy, runs, sources, stories
+from copydesk.record import blobs, events, gates, jobs, judgements, packages, privacy, runs, sources, stories
 from copydesk.record.runs import RunRow
 
 
@@ -35,8 +37,14 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
             f"Run {run_id} was already reopened, and went on as {latest.id}, which is {latest.status}; reopen that.",
             run=latest.id,
         )
+    if old.purpose == "retraction":
+        raise Refused("no_draft", f"Run {run_id} is a retraction, and has no draft of its own; retract again.")
     if old.draft is None:
         raise Refused("no_draft", f"Run {run_id} ended before it had a draft; start a new one from its brief.")
+    check_none_is_open(db, old)
+    later = old.purpose == "correction" and latest_written(db, old)
+    if later and later.seq > old.seq:
+        raise Refused("already_reopened", f"Run {later.id} has corrected this since; correct that.", run=later.id)
 
     draft = Draft(sha256=old.draft)
     gate = gates.latest(db, run_id, GateKind.WRITE)
@@ -48,7 +56,13 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     title_rule = jobs.of_article(db, run_id).plan.title_rule if old.kind == "article" else TitleRule()
     job = job_for(db, request, title_rule, material)
     job.results = Results(title=title, draft=draft, searched=True, reviews=[])  # So no model is called.
-    store_article(db, request, job, material, reopened_from=run_id)
+    package = packages.of(db, run_id)
+    if old.purpose != "correction":
+        package.written = []
+    if package.publish_at and package.publish_at < now():
+        package.publish_at = None
+    same = {"purpose": old.purpose, "based_on": old.based_on, "piece": old.its_piece}
+    store_article(db, request, job, material, package, reopened_from=run_id, **same)
     judgements.carry_over(db, run_id, job.run)
     by = caller.declaring(reopening.approver).name
     runs.update(db, job.run, story=stories.begin(db, old), reopened_by=by, reopen_reason=reopening.reason or None)

@@ -11,15 +11,19 @@ from copydesk.common.text import excerpt
 from copydesk.config.agent import check_priced
 from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
+from copydesk.destinations.kinds import check_known
 from copydesk.editorial.brought_draft import BroughtDraft, brought_draft, title_of
 from copydesk.editorial.length.wanted import length_wanted
+from copydesk.editorial.pictures import PictureBytes
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
 from copydesk.models.jobs import ArticleJob, ArticlePlan, Results
+from copydesk.models.package import Package
 from copydesk.models.payloads import Draft
-from copydesk.models.requests import Budget, RunRequest, SourceEntry
+from copydesk.models.requests import Budget, Meta, RunRequest, SourceEntry
 from copydesk.models.settings import Profile
 from copydesk.models.titles import TitleRule
+from copydesk.package.given_pictures import read_pictures
 from copydesk.record import blobs, events, idempotency, jobs, runs, sources
 from copydesk.record.idempotency import Key
 
@@ -29,6 +33,8 @@ class CheckedRequest:
     request: RunRequest
     profile: Profile
     material: list[Source]
+    package: Package
+    pictures: list[PictureBytes]
     brought: BroughtDraft | None = None
 
     @classmethod
@@ -44,13 +50,23 @@ class CheckedRequest:
         profile = await asyncio.to_thread(_checked_profile, desk, request)
         entries = [SourceEntry.of(entry) for entry in request.sources]
         material = await gatherer.gather_for(entries, uploads, request.batch, by_a_model=by_a_model)
-        # The sources are stored apart, so the request, which each step reads, keeps only their names.
+        pictures = await read_pictures(desk.sources, request.pictures, request.meta, by_a_model=by_a_model)
+        package = Package(
+            meta=request.meta or Meta(),
+            pictures=[each.picture for each in pictures],
+            destinations=profile.destinations if request.destinations is None else request.destinations,
+            publish_at=request.publish_at,
+            is_a_persons_request=not by_a_model,
+        )
+        # The sources and the package are stored apart. The request, which each step reads, keeps the sources' names.
         names = [entry.name or entry.url or "Pasted text" for entry in entries]
-        stored = request.model_copy(update={"format": request.format or profile.format, "sources": names})
+        apart = {"sources": names, "meta": None, "pictures": [], "destinations": None, "publish_at": None}
+        stored = request.model_copy(update={"format": request.format or profile.format, **apart})
         if not request.brings_a_draft:
-            return cls(stored, profile, material)
+            return cls(stored, profile, material, package, pictures)
         draft = await brought_draft(request.draft, request.draft_file)
-        return cls(stored.model_copy(update={"draft": draft.text, "draft_file": None}), profile, material, draft)
+        stored = stored.model_copy(update={"draft": draft.text, "draft_file": None})
+        return cls(stored, profile, material, package, pictures, draft)
 
     def store(self, db: Connection, key: Key | None, parent: str | None = None) -> tuple[ArticleJob, bool]:
         """The job to start, and whether it is new."""
@@ -61,7 +77,9 @@ class CheckedRequest:
         if self.brought:
             text = blobs.put(db, self.brought.text.encode())
             job.results.draft = Draft(sha256=text, findings=self.brought.findings)
-        store_article(db, self.request, job, self.material, parent=parent, **(key.columns if key else {}))
+        for each in self.pictures:
+            blobs.put(db, each.content)
+        store_article(db, self.request, job, self.material, self.package, parent=parent, **(key.columns if key else {}))
         return job, True
 
 
@@ -82,12 +100,20 @@ def job_for(
 
 
 def store_article(
-    db: Connection, request: RunRequest, job: ArticleJob, material: Sequence[Source], **columns: str | None
+    db: Connection,
+    request: RunRequest,
+    job: ArticleJob,
+    material: Sequence[Source],
+    package: Package,
+    **columns: str | None,
 ) -> None:
     length = length_wanted(request)
     target = length.target if length else None
     title, draft = job.results.title, job.results.draft.sha256 if job.results.draft else None
-    runs.insert(db, request, job, batch=request.batch, title=title, draft=draft, length=target, **columns)
+    stored = package.model_dump(mode="json", exclude_defaults=True)
+    runs.insert(
+        db, request, job, batch=request.batch, title=title, draft=draft, length=target, package=stored, **columns
+    )
     if material:
         sources.add(db, job.run, list(material))
     if unread := [finding.model_dump() for source in material for finding in source.findings]:
@@ -96,4 +122,5 @@ def store_article(
 
 def _checked_profile(desk: Desk, request: RunRequest) -> Profile:
     check_priced(desk, request.budget or Budget())
+    check_known(request.destinations or [], desk.settings())
     return HouseStyle.of(desk, request.profile).profile

@@ -38,7 +38,8 @@ def _readable(db: Connection, caller: Caller, members: Sequence[stories.Member])
 
 def _start_of(run: stories.Member) -> Start:
     by = run.reopened_by if run.reopened_from else run.requester
-    return Start(run=run.id, by=by, reopened_from=run.reopened_from, reason=run.reopen_reason, at=run.created_at)
+    linked = run.model_dump(include={"reopened_from", "purpose"})
+    return Start(run=run.id, by=by, **linked, reason=run.reopen_reason, at=run.created_at)
 
 
 def entries(

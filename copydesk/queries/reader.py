@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from typing import Self, TypeVar
 
@@ -21,6 +21,7 @@ from copydesk.models.requests import (
 from copydesk.models.titles import TitleRule
 from copydesk.models.views import (
     AuditEntry,
+    Delivery,
     Event,
     Exchange,
     File,
@@ -40,7 +41,7 @@ from copydesk.models.views import (
     Wait,
 )
 from copydesk.protocol import PAGE_SIZE
-from copydesk.queries import chat_views, history, run_views
+from copydesk.queries import chat_views, history, package_views, run_views
 from copydesk.queries.filters import EntryFilter, RunFilter
 from copydesk.queries.metrics import Totals
 from copydesk.queries.watcher import Watcher
@@ -48,7 +49,7 @@ from copydesk.record import events, privacy, runs, sessions, usage, users
 from copydesk.record.cursors import inbox_cursor
 from copydesk.record.database import Record
 
-_EVENTS_THAT_END_WORK = ("gate", "child", "reply", "end")
+_EVENTS_THAT_END_WORK = ("gate", "child", "reply", "scheduled", "end")
 
 T = TypeVar("T")
 
@@ -241,6 +242,22 @@ class Reader:
         return await self._read_run(
             run, lambda db: privacy.entry_as_seen_by(db, self.caller, run_views.receipt(db, run))
         )
+
+    async def content(self, run: str, gate: str, sha256: str) -> bytes:
+        return await self._read_run(run, lambda db: package_views.content_shown_at(db, run, gate, sha256))
+
+    async def approved_gate(self, run: str) -> Gate | None:
+        """The gate whose files the run wrote."""
+        return await self._read_run(run, lambda db: package_views.approved_gate(db, run))
+
+    async def deliveries(
+        self,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        cursor: str | None = None,
+        limit: int = PAGE_SIZE,
+    ) -> Page[Delivery]:
+        return await self.record.read(package_views.delivery_page, since, until, cursor, limit)
 
     async def usage(self, since: date = date.min, requester: str | None = None) -> UsageReport:
         return await self.record.read(usage.report, since.isoformat(), requester)

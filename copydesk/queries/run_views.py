@@ -11,7 +11,9 @@ from copydesk.common.clock import now
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
 from copydesk.gate.actions import actions_of
+from copydesk.gate.write_file import files_of
 from copydesk.models.finding_ids import identified
+from copydesk.models.findings import finding
 from copydesk.models.jobs import ArticleJob
 from copydesk.models.requests import Caller, Format, Role
 from copydesk.models.titles import TitleRule
@@ -36,6 +38,7 @@ from copydesk.queries.filters import RunFilter
 from copydesk.record import (
     audit,
     claims,
+    deliveries,
     events,
     gate_findings,
     jobs,
@@ -51,7 +54,7 @@ from copydesk.record import (
 )
 from copydesk.record.blobs import get as blob
 from copydesk.record.cursors import inbox_cursor, inbox_position, page_of, position
-from copydesk.record.gates import GateState, by_id, by_number, last_to_show, latest, owner
+from copydesk.record.gates import GateState, by_id, last_to_show, last_written, latest, owner
 from copydesk.record.rows import Row
 from copydesk.record.runs import RunRow, check_not_erased, get, longest_waiting_child, no_such_run
 from copydesk.record.tables import Moment, blobs, gates, given, runs, tool_calls, writes
@@ -149,7 +152,8 @@ def lately_ended(db: Connection, caller: Caller, requester: str) -> list[tuple[R
     latest_first = _RUNS.where(*own).order_by(runs.c.closed_at.desc()).limit(_MOST_ENDED)
     ended = []
     for view in _views(db, caller, _RunToShow.all(db.execute(latest_first))):
-        last = audit.page(db, view.id, None, 1, newest_first=True, where=[entries.c.outcome == "counted"]).items
+        decisions = [entries.c.outcome == "counted", entries.c.action.not_in(audit.REPORTS_OF_DELIVERIES)]
+        last = audit.page(db, view.id, None, 1, newest_first=True, where=decisions).items
         if last and last[0].approver != requester and not view.went_on_as and not view.erased_at:
             ended.append((view, privacy.entry_as_seen_by(db, caller, last[0])))
     return ended
@@ -192,16 +196,28 @@ def _views(db: Connection, caller: Caller, rows: Sequence[_RunToShow], *, with_c
     gate_of = {gate.run: gate for gate in open_gates}
     in_stories = {row.story for row in rows if row.story}
     members, story_totals = stories.members_by_story(db, in_stories), usage.of_stories(db, in_stories)
+    sent = deliveries.views_of(db, [row.id for row in rows if row.file or row.purpose])
     views = []
     for row in rows:
         view = _view(db, row, gate_of.get(row.id), totals.get(row.id, Usage()))
         if with_claims and view.gate and view.gate.claim_counts:
             view.gate.claims = claims.shown_at(db, view.gate.run, view.gate.id)
+        view.deliveries = sent.get(row.id, [])
         if row.story:
+            _flag_if_outdated(view, row, members[row.story])
             view.related = stories.related_to(row.id, members[row.story])
             view.story_usage = story_totals.get(row.story, Usage())
         views.append(view)
     return privacy.runs_as_seen_by(db, caller, views)
+
+
+def _flag_if_outdated(view: Run, row: RunRow, members: Sequence[stories.Member]) -> None:
+    if not row.erased_at and (outdated_by := stories.outdated_pieces(members).get(row.its_piece)):
+        view.outdated_by = outdated_by
+        view.findings = [
+            *identified([finding("story.corrected", run=run) for run in outdated_by]),
+            *(view.findings or []),
+        ]
 
 
 def _view(db: Connection, row: _RunToShow, open_gate: _GateToShow | None, spent: Usage) -> Run:
@@ -214,6 +230,7 @@ def _view(db: Connection, row: _RunToShow, open_gate: _GateToShow | None, spent:
         "gate": None,
         "findings": _findings(db, row),
         "usage": spent,
+        "purpose_reason": row.reopen_reason if row.purpose else None,
         "wait": waits.of_run(db, row) if row.status is Status.WORKING else None,
     }
     if open_gate:
@@ -254,7 +271,7 @@ def gate(db: Connection, run_id: str, gate_id: str) -> Gate | None:
 def _gate_view(db: Connection, row: _GateToShow, content: str | None) -> Gate:
     findings = gate_findings.of(db, row.run, row.number, row.subject)
     return Gate(
-        **dict(row.subject) | {"findings": findings.all},
+        **dict(row.subject) | {"findings": findings.all, "files": files_of(db, row.subject)},
         claim_counts=findings.claim_counts,
         id=row.id,
         run=row.run,
@@ -273,10 +290,10 @@ def _content(db: Connection, row: _GateToShow) -> str | None:
 
 def receipt(db: Connection, run_id: str) -> Receipt:
     """Of a chat that wrote several files, the last one's."""
-    written, done = get(db, run_id).file, select(writes).where(writes.c.run == run_id, writes.c.not_written.is_(None))
-    write = db.execute(done.order_by(writes.c.gate_number.desc())).first()
-    if written is None or write is None or (gate := by_number(db, run_id, write.gate_number)) is None:
+    written, gate = get(db, run_id).file, last_written(db, run_id)
+    if written is None or gate is None:
         raise NotFound("no_receipt", f"Run {run_id} has written no file, so it has no receipt.")
+    write = db.execute(select(writes).where(writes.c.run == run_id, writes.c.gate_number == gate.number)).one()
     approval = submissions.verdict(db, gate.submission)
     assert approval is not None, "a file is written only after its approval is in the audit"
     findings = gate_findings.of(db, run_id, gate.number, gate.subject, before=approval.seq)
@@ -289,6 +306,9 @@ def receipt(db: Connection, run_id: str) -> Receipt:
         open_findings=findings.open,
         dismissed_findings=findings.dismissed,
         claim_counts=findings.claim_counts,
+        files=files_of(db, gate.subject),
+        meta=gate.subject.meta,
+        deliveries=deliveries.views_of(db, [run_id]).get(run_id, []),
     )
 
 
@@ -327,4 +347,5 @@ def needs_a_worker(db: Connection) -> bool:
     """Whether some run would move on, if only a worker were running."""
     working = select(runs.c.seq).where(runs.c.status == Status.WORKING)
     overdue = select(gates.c.number).where(gates.c.state == GateState.OPEN, gates.c.expires_at < now())
-    return bool(db.scalar(working.limit(1)) or db.scalar(overdue.limit(1)) or submissions.unjudged(db))
+    due = select(runs.c.seq).where(runs.c.status == Status.SCHEDULED, runs.c.publish_at < now())
+    return any(db.scalar(query.limit(1)) for query in (working, overdue, due)) or bool(submissions.unjudged(db))

@@ -19,6 +19,10 @@ from copydesk.record.tables import audit, chain_head, given, runs
 GENESIS = "0" * 64
 ERASE = "erase"
 DISMISS = "dismiss"
+DELIVER = "deliver"
+UNPUBLISH = "unpublish"
+MISS = "miss"  # The desk was off for over a day past the approved time.
+REPORTS_OF_DELIVERIES = (DELIVER, UNPUBLISH)  # These say what came of a decision, and are none themselves.
 # Expiry and a failed write have no person behind them.
 NOBODY = Caller(channel="temporal")
 

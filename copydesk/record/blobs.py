@@ -1,6 +1,6 @@
 """Bytes by their SHA-256: drafts, prompts, replies, and files that were replaced."""
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, func, select, text
 
 from copydesk.common.text import sha256
 from copydesk.errors import NotFound
@@ -20,3 +20,8 @@ def get(db: Connection, digest: str) -> bytes:
     if content is None:
         raise NotFound("erased", "That text was erased from the record; the audit says by whom.")
     return content
+
+
+def size_of(db: Connection, digest: str) -> int:
+    """0 if it was erased."""
+    return db.scalar(select(func.length(blobs.c.content)).where(blobs.c.sha256 == digest)) or 0

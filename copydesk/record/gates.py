@@ -10,14 +10,14 @@ from typing import Unpack
 from sqlalchemy import Connection, bindparam, func, select
 
 from copydesk.common import limits
-from copydesk.common.fence import folded
+from copydesk.common.fence import INDEX, folded
 from copydesk.models.payloads import Answer, OpenedGate, Question
 from copydesk.models.requests import Action
 from copydesk.models.views import GateKind, Status, Subject
 from copydesk.record import runs
 from copydesk.record.rows import Row
 from copydesk.record.runs import RunRow
-from copydesk.record.tables import gates, given, submissions
+from copydesk.record.tables import gates, given, submissions, writes
 from copydesk.record.tables import runs as runs_table
 
 
@@ -78,6 +78,12 @@ def latest(db: Connection, run: str, kind: GateKind | None = None) -> GateRow | 
 
 def all_of(db: Connection, run: str, kind: GateKind) -> list[GateRow]:
     return GateRow.all(db.execute(ROWS.where(gates.c.run == run, gates.c.kind == kind).order_by(gates.c.number)))
+
+
+def last_written(db: Connection, run: str) -> GateRow | None:
+    """The write gate whose files are the run's."""
+    written = (writes.c.run == gates.c.run) & (writes.c.gate_number == gates.c.number) & writes.c.not_written.is_(None)
+    return GateRow.first(db.execute(_LATEST.join(writes, written), {"its_run": run}))
 
 
 def owner(db: Connection, run: str, gate: str) -> str:
@@ -157,8 +163,9 @@ def close(
 
 
 def stem_of(path: str) -> str:
-    """What `Tea.md`, `tea-2.md` and `Tea-3.html` share."""
-    return re.sub(r"(-\d+)+$", "", folded(PurePosixPath(path).stem))
+    """What `Tea.md`, `tea-2.md`, `Tea-3.html` and `tea/index.md` share."""
+    file = PurePosixPath(path)
+    return re.sub(r"(-\d+)+$", "", folded(file.parent.name if file.stem == INDEX else file.stem))
 
 
 def release_path(db: Connection, gate: GateRow) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from copydesk.common.clock import now
 from copydesk.models.views import GateKind, Halt, Notice, Status
+from copydesk.record.audit import REPORTS_OF_DELIVERIES
 from copydesk.record.gates import GateState
 from copydesk.record.privacy import CHAT_LABEL
 from copydesk.record.rows import Row
@@ -66,7 +67,8 @@ def _add(db: Connection, **columns: object) -> None:
     db.execute(notices.insert(), {"state": NoticeState.DUE, "tries": 0, "reached": [], **columns})
 
 
-_ENDING = select(func.max(audit.c.seq)).where(audit.c.run == notices.c.run, audit.c.code.is_(None)).correlate(notices)
+_COUNTED = (audit.c.code.is_(None), *(audit.c.action != report for report in REPORTS_OF_DELIVERIES))
+_ENDING = select(func.max(audit.c.seq)).where(audit.c.run == notices.c.run, *_COUNTED).correlate(notices)
 _ending = audit.alias()
 _DUE = (
     select(

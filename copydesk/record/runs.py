@@ -1,21 +1,19 @@
 """Storing, reading and changing runs."""
 
-import re
 import secrets
 from collections.abc import Mapping
 from datetime import datetime
 from typing import NoReturn, TypedDict, Unpack
 
-from anyascii import anyascii
 from pydantic import JsonValue
 from sqlalchemy import Connection, func, or_, select
 
 from copydesk.common.clock import now
-from copydesk.common.text import excerpt
+from copydesk.common.text import excerpt, latin_slug
 from copydesk.errors import NotFound
 from copydesk.models.jobs import ChatJob, Job
 from copydesk.models.requests import Budget, RunRequest, Terms
-from copydesk.models.views import File, Finding, Halt, RunKind, Stage, Status
+from copydesk.models.views import File, Finding, Halt, Purpose, RunKind, Stage, Status
 from copydesk.record import events
 from copydesk.record.rows import Row, to_columns
 from copydesk.record.search import search_form
@@ -27,7 +25,7 @@ _SUFFIX_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 class RunRow(Row):
-    """Without its two long columns: `request_of` and `terms_of` read the request, and `jobs` reads the job."""
+    """Without its long columns: `request_of` and `terms_of` read the request, and `jobs` and `packages` the rest."""
 
     seq: int
     id: str
@@ -56,6 +54,14 @@ class RunRow(Row):
     created_at: datetime
     closed_at: datetime | None
     erased_at: datetime | None
+    publish_at: datetime | None
+    purpose: Purpose | None
+    based_on: str | None
+    piece: str | None
+
+    @property
+    def its_piece(self) -> str:
+        return self.piece or self.story or self.id
 
 
 class Changes(TypedDict, total=False):
@@ -76,6 +82,11 @@ class Changes(TypedDict, total=False):
     reopened_by: str | None
     reopen_reason: str | None
     closed_at: datetime
+    package: dict[str, JsonValue]
+    publish_at: datetime | None
+    purpose: Purpose | None
+    based_on: str | None
+    piece: str
 
 
 ROWS = select(*RunRow.columns_of(runs))
@@ -89,16 +100,9 @@ _UPDATE = runs.update().where(*given(runs, "id"), _IS_OPEN)
 
 
 def new_id(brief: str) -> str:
-    """`why-city-gardens-are-good-for-k7m2pq`. Chinese becomes pinyin, so that any keyboard can type it."""
-    latin = "".join(
-        f" {anyascii(character)} " if character >= "\u2e80" else anyascii(character) for character in brief[:100]
-    )
-    slug = ""
-    for word in re.findall("[a-z0-9]+", latin.lower().replace("'", "")):
-        if slug and len(slug) + len(word) > _SLUG_CHARACTERS:
-            break
-        slug += word[:_SLUG_CHARACTERS] + "-"
-    return (slug or "run-") + "".join(secrets.choice(_SUFFIX_ALPHABET) for _ in range(6))
+    """`why-city-gardens-are-good-for-k7m2pq`."""
+    suffix = "".join(secrets.choice(_SUFFIX_ALPHABET) for _ in range(6))
+    return f"{latin_slug(brief, _SLUG_CHARACTERS) or 'run'}-{suffix}"
 
 
 def unused_id(db: Connection, brief: str) -> str:
@@ -108,7 +112,7 @@ def unused_id(db: Connection, brief: str) -> str:
     return run
 
 
-def insert(db: Connection, asked: Terms, job: Job, **columns: str | int | None) -> None:
+def insert(db: Connection, asked: Terms, job: Job, **columns: object) -> None:
     """`asked` is an article's whole request, or a chat's terms."""
     brief = (
         asked.brief if isinstance(asked, RunRequest) else "chat"

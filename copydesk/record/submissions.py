@@ -18,6 +18,7 @@ from copydesk.record.tables import given, submissions
 
 CANCEL = "cancel"
 STOP = "stop"
+RESCHEDULE = "reschedule"
 
 
 class ChatContext(BaseModel):

@@ -74,13 +74,18 @@ runs = Table(
     Column("turns_answered", Integer, nullable=False, default=0),
     Column("created_at", Moment, nullable=False),
     Column("closed_at", Moment),
-    Column("story", Text, index=True),  # The first of the runs that reopenings link, once there are two.
+    Column("story", Text, index=True),  # The first of the runs that are linked, once there are two.
     Column("reopened_by", Text),
     Column("reopen_reason", Text),
     Column("request_sha256", Text),  # Of the request that came with the idempotency key.
     Column("search_title", Text),
     Column("search_request", Text),
     Column("erased_at", Moment),
+    Column("package", Json),
+    Column("publish_at", Moment),
+    Column("purpose", Text),
+    Column("based_on", Text),
+    Column("piece", Text),  # The first of the runs that make and change one published text.
     Index("runs_by_status", "status", "stage"),
 )
 
@@ -243,6 +248,40 @@ judgements = Table(
     Column("review", Text),
     Column("sources", Text, nullable=False),
     Column("judgement", Json, nullable=False),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("run", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("destination", Text, primary_key=True),
+    Column("gate_number", Integer, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("place", Text, nullable=False),
+    Column("sha256", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("notes", Json, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("remote_id", Text),
+    Column("url", Text),
+    Column("differences", Json, nullable=False),
+    Column("problem", Json),
+    Column("at", Moment, nullable=False, index=True),
+)
+
+posts = Table(
+    "posts",
+    metadata,
+    Column("piece", Text, primary_key=True),
+    Column("destination", Text, primary_key=True),
+    Column("run", Text, ForeignKey("runs.id"), nullable=False),
+    Column("place", Text, nullable=False),
+    Column("remote_id", Text, nullable=False),
+    Column("url", Text),
+    Column("sha256", Text, nullable=False),
+    Column("found", Text),
+    Column("is_out", Boolean, nullable=False),
 )
 
 raised_budgets = Table(

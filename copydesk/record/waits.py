@@ -40,8 +40,8 @@ def begin(db: Connection, step: Step, code: str, message: str) -> None:
         _add(db, run.id, code, message)
 
 
-def begin_in_the_queue(db: Connection, run: str, code: str, message: str) -> None:
-    """For a run that Temporal would not start."""
+def begin_with_no_step(db: Connection, run: str, code: str, message: str) -> None:
+    """For a run that Temporal would not start, or whose destination is down."""
     if runs.get(db, run).status == Status.WORKING:
         _add(db, run, code, message)
 

@@ -19,6 +19,8 @@ _ASKS = {
     "write": N_("Approve the article"),
     "tool": N_("Approve a tool call"),
     "resume": N_("A run has halted"),
+    "delivery": N_("Decide about a delivery"),
+    "retract": N_("Approve a retraction"),
 }
 _ENDS = {
     "done": N_("Approved and written"),

@@ -13,6 +13,7 @@ from api.web.review import Review
 from api.web.visit import Visit
 from copydesk.common.text import fingerprint
 from copydesk.config.house_style import profile_names
+from copydesk.editorial.pictures import is_a_picture
 from copydesk.editorial.sources.gather import names_in
 from copydesk.errors import DeskError
 from copydesk.models.requests import DraftFile
@@ -37,7 +38,7 @@ async def receive(visit: Visitor, own: bool = False) -> Response:
 
 
 async def _start(visit: Visit, draft: str | DraftFile | None) -> Response:
-    request, uploads = request_in(visit, draft), await uploads_in(visit)
+    request, uploads = await request_in(visit, draft), await uploads_in(visit)
     # A double click starts one run. The same form with another brief starts another.
     key = fingerprint([visit.field("once"), request.model_dump(mode="json"), [astuple(one) for one in uploads]])
     run, _ = await visit.client.start_once(request, f"web-{key}", uploads)
@@ -61,6 +62,7 @@ async def _form(visit: Visit, brief: str, **context: Any) -> Response:
         brief=brief,
         once=uuid4().hex,
         profiles=profile_names(desk.settings()),
-        shelf=await asyncio.to_thread(names_in, desk.sources),
+        destinations=desk.settings().destinations,
+        shelf=[name for name in await asyncio.to_thread(names_in, desk.sources) if not is_a_picture(name)],
         **context,
     )

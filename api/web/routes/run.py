@@ -11,19 +11,24 @@ from api.downloads import download
 from api.web.layout import within_limits
 from api.web.page_route import Visitor, page_router
 from api.web.review import Review
+from api.web.routes.as_published import as_published, to_paste
 from api.web.visit import Visit
 from copydesk import permissions
 from copydesk.common.decoding import decoded
-from copydesk.editorial.formats.wechat import wechat_body_of
+from copydesk.config.house_style import profile_names
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.markdown.sections import Section
+from copydesk.editorial.pictures import is_a_picture
+from copydesk.editorial.sources.gather import names_in
 from copydesk.errors import Forbidden
 from copydesk.models.requests import Action
 from copydesk.models.views import AuditEntry, Gate, GateKind, Run, Snapshot, Status
+from copydesk.record.audit import REPORTS_OF_DELIVERIES
 
 _LONG_POLL_SECONDS = 20
 _SHOWN_BYTES = 200_000
 _MOST_SECTIONS = 200
+_CLOSE_NOTHING = ("erase", "dismiss", *REPORTS_OF_DELIVERIES)
 _Number = Annotated[int, Query(ge=0, lt=2**62)]
 
 router = page_router()
@@ -47,6 +52,7 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
         context["rule"] = await client.title_rule(run.gate.run)
     if run.gate and run.gate.kind is GateKind.WRITE:
         context |= await _review_at(visit, snapshot, run.gate)
+        context |= await _package_at(visit, context["asking"], run.gate)
         has_sources = context["has_sources"]
         context["sections"] = await asyncio.to_thread(within_limits, _sections, run.gate.content or "", has_sources)
         if run.gate.replaces and not run.gate.replaces.path.endswith(".docx"):
@@ -57,8 +63,7 @@ async def show(visit: Visit, snapshot: Snapshot, cursor: str = "", **context: An
     if run.kind == "chat":
         return await asyncio.to_thread(visit.page, "chat.html", **context, **await _chat(visit, snapshot, cursor))
     if run.file:
-        context["receipt"] = await client.receipt(run.id)
-        context["rich_text"] = await asyncio.to_thread(within_limits, wechat_body_of, run.draft or "")
+        context |= await _written(visit, run)
     return await asyncio.to_thread(visit.page, "run.html", snapshot=snapshot, run=run, **context)
 
 
@@ -73,6 +78,27 @@ async def _review_at(visit: Visit, snapshot: Snapshot, gate: Gate) -> dict[str, 
     review = await asyncio.to_thread(Review, gate.content or "", gate.claims, gate.claim_counts, gate.findings)
     may_add_sources = owner.run.kind == "article" and Action.EDIT in _actions(visit, snapshot.run)
     return {"review": review, "has_sources": bool(owner.sources), "may_add_sources": may_add_sources}
+
+
+async def _package_at(visit: Visit, run: Run, gate: Gate) -> dict[str, Any]:
+    shelf = await asyncio.to_thread(names_in, visit.client.desk.sources)
+    context = {"published": await as_published(visit, run, gate), "shelf": list(filter(is_a_picture, shelf))}
+    return context | _choices(visit)
+
+
+async def _written(visit: Visit, run: Run) -> dict[str, Any]:
+    context = {"receipt": await visit.client.receipt(run.id), **_choices(visit)}
+    if run.gate or run.erased_at or (approved := await visit.client.approved_gate(run.id)) is None:
+        return context
+    is_slow = approved.pictures and run.format != "txt"
+    return context | {"approved": approved} | ({} if is_slow else await to_paste(visit, run, approved))
+
+
+def _choices(visit: Visit) -> dict[str, Any]:
+    if visit.settings_error:
+        return {"destinations": {}, "profiles": []}
+    settings = visit.client.desk.settings()
+    return {"destinations": settings.destinations, "profiles": profile_names(settings)}
 
 
 def _sections(content: str, has_sources: bool) -> list[Section]:
@@ -94,7 +120,7 @@ async def _chat(visit: Visit, snapshot: Snapshot, cursor: str = "") -> dict[str,
 async def last_counted(visit: Visit, run: str, gate: str | None = None) -> AuditEntry | None:
     """What closed that gate or, if it names none, the run's last. A cancel closes whichever is open."""
     entries = (await visit.client.audit(run, newest_first=True)).items
-    counted = [entry for entry in entries if entry.code is None and entry.action not in ("erase", "dismiss")]
+    counted = [entry for entry in entries if entry.code is None and entry.action not in _CLOSE_NOTHING]
     return next((entry for entry in counted if entry.gate == gate), counted[0] if counted else None)
 
 

@@ -1,6 +1,7 @@
 """A run's sources: reading one, and adding some at the write gate."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -9,6 +10,8 @@ from api.web.forms import sources_in, uploads_in, validated
 from api.web.page_route import Visitor, page_router
 from api.web.source_html import pages_of
 from api.web.stretch import stretch_named
+from api.web.visit import Visit
+from copydesk.editorial.sources.source import Source
 from copydesk.errors import DeskError, Invalid
 from copydesk.models.requests import Action, Decision
 from copydesk.models.views import Pending
@@ -34,7 +37,12 @@ async def add_sources(visit: Visitor, id: str, gate: str) -> Response:
     if not (sources or uploads):
         raise Invalid("no_source", "No source was given.")
     fields = {"gate": gate, "action": Action.EDIT, "sources": sources, "reason": visit.field("why")}
-    outcome = await visit.client.decide(id, validated(Decision, fields | {"approver": visit.name}), uploads)
+    return await edit_on_the_spot(visit, id, validated(Decision, fields | {"approver": visit.name}), uploads)
+
+
+async def edit_on_the_spot(visit: Visit, id: str, decision: Decision, uploads: Sequence[Source] = ()) -> Response:
+    """It leads back to the same run, at the gate that the edit opens."""
+    outcome = await visit.client.decide(id, decision, uploads)
     if isinstance(outcome, Pending):
         raise DeskError(outcome.code, outcome.detail)
     await visit.client.get(outcome.run, _SECONDS_TO_TAKE_EFFECT)

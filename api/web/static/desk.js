@@ -19,14 +19,14 @@ on("click", (event) => {
     if (link.matches(".quoted")) one("[name=view][value=read]")?.click();
     document.getElementById(link.dataset.place)?.scrollIntoView({ block: "center" });
   }
-  const button = event.target.closest("[data-copy]");
-  if (button && copyRichText(button.dataset.copy, one(".prose").innerText)) button.textContent = button.dataset.copied;
+  const button = event.target.closest("[data-copied]");
+  if (button && copy(button.dataset.copy, button.dataset.copyText ?? one(".prose").innerText)) button.textContent = button.dataset.copied;
 });
 
 // The newer clipboard API needs HTTPS, which a desk on an office network may lack.
-function copyRichText(html, text) {
+function copy(html, text) {
   const fill = (event) => {
-    event.clipboardData.setData("text/html", html);
+    if (html) event.clipboardData.setData("text/html", html);
     event.clipboardData.setData("text/plain", text);
     event.preventDefault();
   };

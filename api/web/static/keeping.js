@@ -5,11 +5,12 @@
 const PERSON = "#person";
 const SENT = "#sent";
 const CARRIED = "#carried";
-const EDITS = ["content", "path"];
 const NEVER_KEPT = "[type=hidden], [type=file], [type=radio], [name=approver]";
 
 const nameOf = (field) => (field.type === "checkbox" ? `${field.name}=${field.value}` : field.name);
 const propertyOf = (field) => (field.type === "checkbox" ? "checked" : "value");
+const editable = all("#decision :is([name=content], [name=path], [data-edit])");
+const EDITS = editable.map(nameOf);
 const keptFor = (key) => JSON.parse(sessionStorage.getItem(key) ?? "{}");
 const keep = (key, fields) => sessionStorage.setItem(key, JSON.stringify(fields));
 const runOf = (key) => key.split(" ")[0];
@@ -58,8 +59,13 @@ function restoreFields(form, within) {
 function showWhetherEdited() {
   const note = one("#edited");
   if (!note || "known" in note.dataset) return;
-  const fields = EDITS.map((name) => one("#decision").elements[name]);
-  note.hidden = !fields.some((field) => field && field.value !== field.defaultValue.replace(/\r\n?/g, "\n"));
+  note.hidden = !editable.some(isEdited);
+}
+
+function isEdited(field) {
+  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
+  if (field.options) return !field.selectedOptions[0].defaultSelected;
+  return field.value !== field.defaultValue.replace(/\r\n?/g, "\n");
 }
 
 // What was typed at a gate that has closed since, or for a turn of a chat that has passed.

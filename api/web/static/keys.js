@@ -107,10 +107,10 @@ function undoChoice() {
 
 // Whoever turns back to the claims and findings is not about to approve or reject.
 function leaveTheDecision() {
-  for (const radio of all("[name=action]:is([value=approve], [value=reject])")) radio.checked = false;
+  for (const radio of all("[name=action]:is([value=approve], [value=arrived], [value=reject])")) radio.checked = false;
 }
 on("focusin", ({ target }) => {
-  if (target.closest("#chosen, .findings, #add-source")) leaveTheDecision();
+  if (target.closest("#chosen, .findings, [popover]")) leaveTheDecision();
 });
 
 if (IS_MAC) all("kbd.shortcut").forEach((hint) => hint.classList.add("mac"));

@@ -1,5 +1,6 @@
 """A draft's tree as HTML. The gate's page and WeChat's each change a few of these methods."""
 
+from collections.abc import Callable
 from html import escape
 
 from copydesk.editorial.markdown.tree import EMPHASIS, LISTS, Node
@@ -13,6 +14,9 @@ def element(tag: str, inside: str, **attributes: str) -> str:
 
 class HtmlWriter:
     between_blocks = "\n"
+
+    def __init__(self, address_of: Callable[[Node], str] = lambda image: image.address) -> None:
+        self._address_of = address_of
 
     def blocks(self, nodes: list[Node]) -> str:
         return self.between_blocks.join(map(self.block, nodes))
@@ -110,7 +114,7 @@ class HtmlWriter:
 
     def image(self, node: Node) -> str:
         title = f' title="{escape(node.title)}"' if node.title else ""
-        return f'<img src="{escape(node.address)}" alt="{escape(node.text)}"{title}>'
+        return f'<img src="{escape(self._address_of(node))}" alt="{escape(node.text)}"{title}>'
 
     def note_ref(self, node: Node) -> str:
         return element("sup", element("a", node.text, href=f"#note-{node.number}"))

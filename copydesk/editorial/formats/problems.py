@@ -76,6 +76,7 @@ def front_matter(document: Document) -> Iterator[Problem]:
 
 
 def images(document: Document, code: str) -> Iterator[Problem]:
-    for node in document.parsed.whole.walk():
-        if node.kind == "image":
+    """Those that the package has no picture for."""
+    for node in document.images:
+        if not document.picture_of(node):
             yield Problem(code, first_line(f"![{node.source}]"))

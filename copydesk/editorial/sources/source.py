@@ -28,6 +28,17 @@ class Source:
         return bool(self.file_sha256) or not (self.url or self.uploaded)
 
     @property
+    def public_label(self) -> str | None:
+        """What readers may know it by. A file's name is the desk's own business, and a web page's is its title."""
+        if self.internal:
+            return None
+        return self.label or (self.title if self.url else None)
+
+    @property
+    def public_url(self) -> str | None:
+        return None if self.internal else self.url
+
+    @property
     def findings(self) -> list[Finding]:
         found = [finding(f"source.{gap.kind}", source=self.name, where=gap.where) for gap in self.gaps]
         return [finding("source", source=self.name), *found] if self.cut else found

@@ -14,14 +14,27 @@ from copydesk.record import jobs
 from copydesk.record import runs as run_rows
 from copydesk.record.runs import RunRow
 from copydesk.record.search import search_form
-from copydesk.record.tables import events, gates, metadata, runs, submissions, usage
+from copydesk.record.tables import deliveries, events, gates, metadata, runs, submissions, usage
 
 ERASED = "(erased)"
 
-_TABLES_THAT_STAY = ("audit", "gates", "submissions", "writes", "usage", "notices", "events")
+_TABLES_THAT_STAY = ("audit", "gates", "submissions", "writes", "usage", "notices", "events", "deliveries")
 _OF_A_REQUEST = ("profile", "format", "title", "length", "language", "requester", "batch", "expires_in", "replans")
 _OF_A_PLAN = ("title_rule", "research", "expires_in", "replans")
-_OF_A_SUBJECT = ("kind", "titles", "path", "sha256", "source", "replaces", "tool", "risk")
+_OF_A_SUBJECT = (
+    "kind",
+    "titles",
+    "path",
+    "sha256",
+    "source",
+    "replaces",
+    "tool",
+    "risk",
+    "files",
+    "destinations",
+    "publish_at",
+)
+_GATES_THAT_ARE_VERIFIED = (GateKind.WRITE, GateKind.DELIVERY, GateKind.RETRACT)
 _OF_AN_ANSWER = ("gate_number", "action", "title", "sha256", "path", "replace")
 
 
@@ -51,11 +64,11 @@ def may_still_be_written_to(db: Connection, ids: Collection[str], closed_after: 
 
 
 def erase(db: Connection, run: RunRow) -> dict[str, str]:
-    """Gives the new digest of each write gate that lost some of its subject, for the audit to vouch for."""
+    """Gives the new digest of each gate that lost some of its subject, for the audit to vouch for."""
     request = db.execute(select(runs.c.request).where(runs.c.id == run.id)).scalar_one()
     plan = jobs.first_of(db, run).plan.model_dump(mode="json")
     blanked = {
-        **dict.fromkeys(("draft", "reply", "findings", "error")),
+        **dict.fromkeys(("draft", "reply", "findings", "error", "package")),
         "request": _only(request, _OF_A_REQUEST) | {"brief": ERASED},
         "job": {"run": run.id, "plan": _only(plan, _OF_A_PLAN) | {"brief": ERASED}},
         "search_request": search_form(run.requester or ""),
@@ -63,6 +76,7 @@ def erase(db: Connection, run: RunRow) -> dict[str, str]:
     }
     db.execute(runs.update().where(runs.c.id == run.id), blanked)
     db.execute(usage.update().where(usage.c.run == run.id), {"result": None})
+    db.execute(deliveries.update().where(deliveries.c.run == run.id), {"differences": [], "problem": None, "notes": {}})
     db.execute(events.delete().where(events.c.run == run.id, events.c.type != "end"))
     for table in reversed(metadata.sorted_tables):
         if "run" in table.c and table.name not in _TABLES_THAT_STAY:
@@ -83,7 +97,7 @@ def _erase_gates(db: Connection, run: str) -> dict[str, str]:
         db.execute(gates.update().where(gates.c.run == run, gates.c.number == gate.number), blanked)
         before, after = (digest_of(run, gate.nonce, Subject.model_validate(each)) for each in (gate.subject, subject))
         # A gate that had been tampered with is not vouched for, and so still fails to verify.
-        if gate.kind == GateKind.WRITE and before == gate.digest != after:
+        if gate.kind in _GATES_THAT_ARE_VERIFIED and before == gate.digest != after:
             digests[gate.id] = after
     return digests
 

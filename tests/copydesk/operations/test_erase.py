@@ -64,7 +64,7 @@ async def test_no_byte_of_a_running_desk_holds_the_secret_afterwards(alone, mode
         assert (erased.code, run["id"] in erased.out, "Backups, output/, sources/" in erased.out) == (0, True, True)
         assert files_with_the_secret(alone.home) == []
 
-        from_the_text = {"open_findings": [], "claim_counts": None}
+        from_the_text = {"open_findings": [], "claim_counts": None, "meta": None}
         assert (await http.get(f"/v1/runs/{run['id']}/receipt")).json() == receipt | from_the_text
         assert (await desk.answer(bystander, "approve"))["status"] == "done"
         assert "Coffee" in (alone.home / ".copydesk/logs/model-calls.jsonl").read_text()

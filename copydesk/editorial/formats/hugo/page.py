@@ -2,53 +2,80 @@
 
 import json
 import re
-import tomllib
 from datetime import datetime
 
-import yaml
-
-from copydesk.common.text import timestamp
+from copydesk.common.text import sha256, timestamp
 from copydesk.editorial.formats.document import Document
 from copydesk.editorial.formats.hugo.blocks import BlockWriter
 from copydesk.editorial.formats.problems import Output, Problem, first_line, in_a_plain_title
+from copydesk.editorial.markdown.front_matter import fields_in, front_matter_of
+from copydesk.editorial.shortcodes import SHORTCODE
+from copydesk.editorial.sources.citations import CODE
 
 _SHORTCODE = re.compile(r"\{\{([<%])")
+_CODE_OR_SHORTCODE = re.compile(f"{CODE.pattern}|{SHORTCODE.pattern}", re.DOTALL)
+_STAND_IN = re.compile(r"(\\\n)?(shortcode[0-9a-f]{32})(\\(?=\n))?")
 _SUMMARY_DIVIDER = "<!--more-->"
 
 
 def write(document: Document, date: datetime) -> Output:
     writer, typed = BlockWriter(), document.parsed.front_matter
-    if (given := _fields_in(typed)) is None:
+    if (given := fields_in(typed)) is None:
         writer.problems.append(Problem("format.front_matter_broken", first_line(typed.partition("\n")[2])))
         typed, given = "", {}
-    fields = {"title": document.title, "date": timestamp(date), "description": document.summary}
-    front_matter = _with_fields(typed, {name: value for name, value in fields.items() if name not in given})
-    blocks = document.body.children
+    fields = {name: value for name, value in _fields(document, date).items() if name not in given}
+    text, shortcodes = _with_stand_ins(document)
+    blocks = text.body.children
     # Hugo prints the title itself. The heading stays in the body only if the front matter gives a different title.
-    if document.parsed.title and given.get("title", document.title) != document.title:
-        blocks = [document.heading, *blocks]
-    parts = [writer.blocks(blocks), *map(writer.note, document.notes)]
-    body = _without_shortcodes("\n\n".join(parts))
+    if text.parsed.title and given.get("title", document.title) != document.title:
+        blocks = [text.heading, *blocks]
+    parts = [writer.blocks(blocks), *map(writer.note, text.notes)]
+    body = _with_shortcodes_back(_without_shortcodes("\n\n".join(parts)), shortcodes)
     if _SUMMARY_DIVIDER in body:  # Hugo removes the first divider, even from code, so an extra one is put in front.
         body = f"{_SUMMARY_DIVIDER}\n\n{body}"
-    return Output(f"{front_matter}\n\n{body}\n".encode(), [*in_a_plain_title(document), *writer.problems])
+    page = f"{_with_fields(typed, fields)}\n\n{body}\n"
+    return Output(page.encode(), [*in_a_plain_title(document), *writer.problems])
 
 
-def _fields_in(typed: str) -> dict[str, object] | None:
-    """Parses front matter, with names in lower case as Hugo treats them. None if Hugo's build would fail on it."""
-    inside = "\n".join(typed.split("\n")[1:-1])
-    try:
-        fields = tomllib.loads(inside) if typed.startswith("+") else yaml.load(inside, yaml.BaseLoader) or {}
-    except (tomllib.TOMLDecodeError, yaml.YAMLError, RecursionError):
-        return None
-    return {str(name).lower(): value for name, value in fields.items()} if isinstance(fields, dict) else None
+def _fields(document: Document, date: datetime) -> dict[str, object]:
+    meta = document.meta
+    always = {"title": document.title, "date": meta.date or timestamp(date), "description": document.description}
+    # Hugo's own templates, and most themes, take the first of `images` for the cover.
+    others = meta.model_dump(include={"slug", "tags", "categories", "author"}) | {"images": meta.cover and [meta.cover]}
+    return always | {name: value for name, value in others.items() if value}
 
 
-def _with_fields(typed: str, fields: dict[str, str]) -> str:
+def _with_stand_ins(document: Document) -> tuple[Document, dict[str, str]]:
+    """Each shortcode that a person typed becomes a plain word, which parsing and escaping leave alone."""
+    shortcodes: dict[str, str] = {}
+
+    def stand_in(found: re.Match[str]) -> str:
+        if found[0] not in document.shortcodes:
+            return found[0]
+        word = f"shortcode{sha256(found[0].encode())[:32]}"
+        shortcodes[word] = found[0]
+        return word
+
+    body = document.markdown.removeprefix(front_matter_of(document.markdown))
+    markdown = _CODE_OR_SHORTCODE.sub(stand_in, body) if document.shortcodes else body
+    return Document.of(markdown, document.title) if shortcodes else document, shortcodes
+
+
+def _with_shortcodes_back(body: str, shortcodes: dict[str, str]) -> str:
+    """A line end beside one loses its backslash, which a pair of shortcodes would print."""
+
+    def shortcode(found: re.Match[str]) -> str:
+        line_end = "\n" if found[1] else ""
+        return line_end + shortcodes[found[2]] if found[2] in shortcodes else found[0]
+
+    return _STAND_IN.sub(shortcode, body)
+
+
+def _with_fields(typed: str, fields: dict[str, object]) -> str:
     """Adds the fields at the top, because in TOML a later field would belong to the last table."""
     opening, *rest = (typed or "---\n---").split("\n")
     between = " = " if opening.startswith("+") else ": "
-    # A JSON string is valid in both YAML and TOML.
+    # A JSON string or list is valid in both YAML and TOML.
     added = [name + between + json.dumps(value, ensure_ascii=False) for name, value in fields.items()]
     return "\n".join([opening, *added, *rest])
 

@@ -10,6 +10,7 @@ from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
+from copydesk.editorial.formats.word.drawings import Drawings
 from copydesk.editorial.formats.word.numbering import INDENT, Numbering
 from copydesk.editorial.markdown.tree import EMPHASIS, LISTS, Node, image_label
 
@@ -40,13 +41,14 @@ class _Run(NamedTuple):
 class BodyWriter:
     """Writes one part of the file: the document, or its footnotes. Each part lists its own links."""
 
-    def __init__(self, numbering: Numbering) -> None:
+    def __init__(self, numbering: Numbering, drawings: Drawings) -> None:
         self.links: dict[str, str] = {}  # The id of each address.
+        self.drawings = drawings
         self._numbering = numbering
         self._notes_placed: set[int] = set()
 
-    def document(self, title: Node, body: Node) -> str:
-        return _paragraph(self._inlines(title), "Title") + self._blocks(body.children, _Context())
+    def document(self, title: Node, blocks: list[Node]) -> str:
+        return _paragraph(self._inlines(title), "Title") + self._blocks(blocks, _Context())
 
     def footnote(self, note: Node) -> str:
         context = _Context("FootnoteText")
@@ -147,6 +149,8 @@ class BodyWriter:
                     yield _Run(marks, "\n")
                 case "link" if node.address:
                     yield _Run(marks, "", self._hyperlink(node, self._inlines(node, marks | {"link"})))
+                case "image" if drawing := self.drawings.run_for(node):
+                    yield _Run(marks, "", drawing)
                 case "image" if node.address and "link" not in marks:  # It is linked, and never fetched.
                     yield _Run(marks, "", self._hyperlink(node, _text_run(marks | {"link"}, image_label(node))))
                 case "image":

@@ -14,6 +14,7 @@ from docx.oxml.ns import nsdecls, qn
 from copydesk.editorial.formats.document import Document
 from copydesk.editorial.formats.problems import Output, images
 from copydesk.editorial.formats.word.body import BodyWriter
+from copydesk.editorial.formats.word.drawings import Drawings
 from copydesk.editorial.formats.word.numbering import Numbering
 from copydesk.editorial.formats.word.styles import add_styles, declare_language
 from copydesk.editorial.markdown.tree import Node
@@ -26,13 +27,14 @@ def write(document: Document, date: datetime) -> Output:
     file = docx.Document()
     properties = file.core_properties
     properties.title, properties.created, properties.modified = document.title[:255], date, date
-    properties.author = properties.comments = properties.last_modified_by = ""
+    properties.author, properties.keywords = document.meta.author or "", ", ".join(document.meta.tags or [])[:255]
+    properties.comments, properties.last_modified_by = (document.meta.description or "")[:255], ""
     add_styles(file)
     declare_language(file, document.prose)
-    numbering = Numbering()
-    _add_body(file, document, BodyWriter(numbering))
+    numbering, drawings = Numbering(), Drawings(document.picture_of)
+    _add_body(file, document, BodyWriter(numbering, drawings))
     if document.notes:
-        _add_footnotes(file, document.notes, BodyWriter(numbering))
+        _add_footnotes(file, document.notes, BodyWriter(numbering, drawings))
     numbering.add_to(file.part.numbering_part.element)
     content = io.BytesIO()
     file.save(content)
@@ -40,11 +42,11 @@ def write(document: Document, date: datetime) -> Output:
 
 
 def _add_body(file: WordFile, document: Document, writer: BodyWriter) -> None:
-    blocks = writer.document(document.heading, document.body)
+    blocks = writer.document(document.heading, document.blocks_with_cover)
     xml = f"<w:document {nsdecls('w', 'r')}><w:body>{blocks}{file.element.body.sectPr.xml}</w:body></w:document>"
     # The whole element is replaced, since lxml takes quadratic time to move a large table into another tree.
     file.part._element = parse_xml(xml)
-    _add_links(file.part, writer)
+    _add_links_and_pictures(file.part, writer)
 
 
 def _add_footnotes(file: WordFile, notes: list[Node], writer: BodyWriter) -> None:
@@ -57,12 +59,13 @@ def _add_footnotes(file: WordFile, notes: list[Node], writer: BodyWriter) -> Non
     xml = f"{declaration}\n<w:footnotes {nsdecls('w', 'r')}>{''.join(written)}</w:footnotes>"
     part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, xml.encode(), file.part.package)
     file.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
-    _add_links(part, writer)
+    _add_links_and_pictures(part, writer)
     separators = "".join(f'<w:footnote w:id="{number}"/>' for number in _SEPARATORS)
     listed = parse_xml(f"<w:footnotePr {nsdecls('w')}>{separators}</w:footnotePr>")
     file.settings.element.find(qn("w:compat")).addprevious(listed)
 
 
-def _add_links(part: Part, writer: BodyWriter) -> None:
+def _add_links_and_pictures(part: Part, writer: BodyWriter) -> None:
     for address, link in writer.links.items():
         part.rels.add_relationship(RELATIONSHIP_TYPE.HYPERLINK, address, link, is_external=True)
+    writer.drawings.add_to(part)
