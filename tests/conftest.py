@@ -2,6 +2,7 @@ import asyncio
 import shutil
 import signal
 from contextlib import aclosing
+from datetime import timedelta
 
 import pytest
 from hypothesis import settings
@@ -10,14 +11,17 @@ from cli.ui.terminal import Terminal
 from copydesk.config import pid_files
 from copydesk.desk import Desk
 from copydesk.record.database import Record
+from tests.support import wordpress as real_wordpress
 from tests.support.bench import KEY, Bench
 from tests.support.browser import CHROMIUM, Person, chromium
 from tests.support.commands import Commands
 from tests.support.mock_model import MockModel
+from tests.support.notice_services import running_service
 from tests.support.postgres import PROGRAMS, running_postgres
+from tests.support.publishing import SECRET, Repository, webhook_settings
 from worker.embedded import servers
 
-_SLOW_FIXTURES = {"alone", "browser", "postgres", "temporal_address"}
+_SLOW_FIXTURES = {"alone", "browser", "postgres", "temporal_address", "wordpress"}
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -68,6 +72,43 @@ def postgres():
         pytest.skip("No PostgreSQL is installed, so the tests on it were skipped.")
     with running_postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def wordpress():
+    if not real_wordpress.IS_INSTALLED:
+        pytest.skip("No WordPress is installed, so the tests against it were skipped.")
+    with real_wordpress.running_wordpress() as site:
+        yield site
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    monkeypatch.setattr("activities.publishing.activities.FIRST_PAUSE", timedelta(milliseconds=10))
+    monkeypatch.setattr("activities.publishing.activities.TRIES", 3)
+
+
+@pytest.fixture
+def blog(bench, wordpress, quick_retries):
+    bench.configure(wordpress.settings())
+    bench.variables["BLOG_PASSWORD"] = wordpress.passwords["editor"]
+    return wordpress
+
+
+@pytest.fixture
+def flow(bench, quick_retries):
+    """The receiver of the bench's webhook."""
+    with running_service() as service:
+        bench.configure(webhook_settings(service))
+        bench.variables["FLOW_SECRET"] = SECRET
+        yield service
+
+
+@pytest.fixture
+def site(bench, tmp_path_factory):
+    repository = Repository(tmp_path_factory.mktemp("site"))
+    bench.configure(repository.settings)
+    return repository
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import pairwise
 
+from copydesk.common.text import sha256
 from copydesk.record.database import Record
 
 # A reply that has arrived is safe once it is committed. A kill in between still interrupts the call.
@@ -17,9 +18,20 @@ class Checker:
             self.runs = dict(sql("SELECT id, status FROM runs").all())
             self.audit = sql("SELECT * FROM audit ORDER BY seq").mappings().all()
             self.paid = sql("SELECT run, step, count(*) FROM usage WHERE state = 'done' GROUP BY 1, 2").all()
-        found = desk.output.root.glob("*")  # Hidden ones too.
-        self.files = {file.name: file.read_bytes() for file in found if file.is_file()}
+            self.in_doubt = set(sql("SELECT run FROM deliveries WHERE CAST(differences AS TEXT) <> '[]'").scalars())
+        root = desk.output.root
+        found = (file for file in root.rglob("*") if file.is_file())  # Hidden ones too.
+        self.files = {file.relative_to(root).as_posix(): sha256(file.read_bytes()) for file in found}
         self.witness, self.workers = witness, workers
+        not_written = {entry["gate"] for entry in self.audit if entry["action"] == "not_written"}
+        self.written = [
+            entry
+            for entry in self.audit
+            if (entry["action"], entry["outcome"]) == ("approve", "counted")
+            and entry["gate"].startswith("write")
+            and entry["gate"] not in not_written
+        ]
+        self.approvals = {entry["run"]: entry for entry in self.written}
 
     def violations(self, articles):
         yield from self.witness.surprises
@@ -54,27 +66,29 @@ class Checker:
         if len(self.witness.runs) != articles or set(self.witness.runs.values()) != set(self.runs):
             yield f"Runs were lost or doubled: {articles} were asked for, and the record has {len(self.runs)}."
         for run, status in self.runs.items():
-            if status in ("working", "waiting", "halted"):
+            if status in ("working", "waiting", "halted", "scheduled"):
                 yield f"Run {run} is stuck: {status}."
 
     def _files(self):
-        not_written = {entry["gate"] for entry in self.audit if entry["action"] == "not_written"}
-        expected, written_by = dict(self.witness.planted), set()
-        for entry in self.audit:
-            is_a_yes = (entry["action"], entry["outcome"]) == ("approve", "counted")
-            if is_a_yes and entry["gate"] not in not_written and not entry["gate"].startswith("resume"):
-                gate = self.witness.shown[entry["gate"]]
-                if gate["path"] in expected:
-                    yield f"{gate['path']} was promised to two owners."
-                expected[gate["path"]] = gate["content"].encode()
-                written_by.add(entry["run"])
+        expected = {path: sha256(content) for path, content in self.witness.planted.items()}
+        for entry in self.written:
+            gate = self.witness.shown[entry["gate"]]
+            if gate["path"] in expected:
+                yield f"{gate['path']} was promised to two owners."
+            expected |= {picture["path"]: picture["sha256"] for picture in gate.get("files", [])[1:]}
+            expected[gate["path"]] = sha256(gate["content"].encode())
         for path in self.files.keys() - expected.keys():
             yield f"File without a counted approval: {path}"
         for path, content in expected.items():
             if self.files.get(path) != content:
                 yield f"{path} is missing, partial, or not the bytes that were shown."
-        for run in written_by ^ {run for run, status in self.runs.items() if status == "done"}:
-            yield f"Run {run} is {self.runs[run]}, and its approval says otherwise."
+        for run in self.approvals.keys() ^ {run for run, status in self.runs.items() if status == "done"}:
+            # Between its write and its delivery, a run can still be cancelled, or halt and expire.
+            was_to_be_sent = run in self.approvals and self.witness.shown[self.approvals[run]["gate"]].get(
+                "destinations"
+            )
+            if not (was_to_be_sent and self.runs[run] in ("cancelled", "expired")):
+                yield f"Run {run} is {self.runs[run]}, and its approval says otherwise."
 
     def _decisions(self):
         outcomes = defaultdict(set)

@@ -19,22 +19,26 @@ class People:
         self._notes = count()
         self._write_actions = ["reject"] if number % 10 == 3 else _WRITE_ACTIONS  # Some nobody wants.
 
-    async def see_it_through(self):
+    async def see_it_through(self, blog=None):
         hurried = self._random.random() < 0.15  # Its deadlines fall among the outages.
         request = {"brief": f"Article no. {self._number}", "expires_in": 3 if hurried else 3600, "replans": 2}
+        request |= blog.package_of(self._number, self._random) if blog else {}
         response = await self._send("POST", "/v1/runs", json=request, headers={"Idempotency-Key": str(self._number)})
         run = self._witness.runs[self._number] = response.json()["id"]
         answered = None
         while True:
             seen = (await self._send("GET", f"/v1/runs/{run}", params={"wait": 5})).json()
             is_a_new_halt = seen["status"] == "halted" and seen["gate"]["id"] != answered
-            if is_a_new_halt and not self._was_given_up_by_the_earlier_release():
+            lost_too_many_answers = is_a_new_halt and seen["error"]["params"].get("why") == "down"
+            if is_a_new_halt and not lost_too_many_answers and not self._was_given_up_by_the_earlier_release():
                 self._witness.surprises.append(f"{run} halted: {seen['error']}")
             if seen["status"] in ("waiting", "halted"):
                 await asyncio.sleep(self._random.uniform(0, 3.5 if hurried else 1))
                 # After a 202 they only watch. If the desk then lost their decisions, the run would stay stuck.
                 if answered != (answered := seen["gate"]["id"]):
                     await self._answer(run, seen["gate"])
+            elif seen["status"] == "scheduled":
+                await asyncio.sleep(2)
             elif seen["status"] != "working":
                 return
 
@@ -57,7 +61,7 @@ class People:
         await asyncio.gather(*sends)
 
     def _plant(self, path):
-        self._output.mkdir(exist_ok=True)
+        (self._output / path).parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError), (self._output / path).open("xb") as file:
             self._witness.planted[path] = f"Not from copydesk: {path}".encode()
             file.write(self._witness.planted[path])

@@ -14,6 +14,7 @@ from functools import partial
 import httpx2
 import psutil
 
+from benchmarks.chaos.blog import Blog
 from benchmarks.chaos.checker import Checker
 from benchmarks.chaos.people import People
 from benchmarks.chaos.provider import TroubledProvider
@@ -110,10 +111,12 @@ async def _those_that_never_end(stories):
     return stories
 
 
-async def run_storm(seed, articles, kills, break_gate=False, postgres=None, *, troubled=False, pauses=0, release=None):
+async def run_storm(
+    seed, articles, kills, break_gate=False, postgres=None, *, troubled=False, pauses=0, release=None, wordpress=None
+):
     """A summary, and the violations. On PostgreSQL there are two workers and two APIs.
 
-    With `release`, that commit runs the first half.
+    With `release`, that commit runs the first half. With `wordpress`, each article is to go there.
     """
     copies, database = (2, {"COPYDESK_DATABASE_URL": postgres.new_database()}) if postgres else (1, {})
     chance, witness = random.Random(seed), Witness()
@@ -121,7 +124,10 @@ async def run_storm(seed, articles, kills, break_gate=False, postgres=None, *, t
     chance.shuffle(victims)
     waves = max(kills, 1)
     paused = {wave: PARTS[number % len(PARTS)] for number, wave in enumerate(chance.sample(range(waves), pauses))}
-    async with scratch_desk(**database) as (commands, model):
+    blog = wordpress and Blog(wordpress, seed)
+    async with scratch_desk(**database) as (commands, model), AsyncExitStack() as stack:
+        if blog:
+            stack.enter_context(blog.as_the_destination_of(commands))
         model.usual = dict.fromkeys(
             model.usual, TroubledProvider(seed, witness) if troubled else witness.answer_as_the_model
         )
@@ -132,38 +138,38 @@ async def run_storm(seed, articles, kills, break_gate=False, postgres=None, *, t
         await parts.start_all()
         temporal = await connect(commands.desk, target_of(commands.desk))
 
-        async with AsyncExitStack() as stack:
-            apis = [await stack.enter_async_context(http_client(f"http://127.0.0.1:{port}")) for port in parts.ports]
-            stories = []
-            for wave in range(waves):  # New articles before each kill, so that every kill finds work under way.
-                for number in range(wave, articles, waves):
-                    people = People(number, seed, _AnyOf(apis, chance), temporal, commands.desk.output.root, witness)
-                    stories.append(asyncio.create_task(people.see_it_through()))
+        apis = [await stack.enter_async_context(http_client(f"http://127.0.0.1:{port}")) for port in parts.ports]
+        stories = []
+        for wave in range(waves):  # New articles before each kill, so that every kill finds work under way.
+            for number in range(wave, articles, waves):
+                people = People(number, seed, _AnyOf(apis, chance), temporal, commands.desk.output.root, witness)
+                stories.append(asyncio.create_task(people.see_it_through(blog)))
+            await asyncio.sleep(chance.uniform(0.1, 3))
+            if release and wave == waves // 2:
+                await parts.stop_for_an_upgrade()
+                witness.upgraded_at = time.monotonic()
+                await parts.start_all()
+            if wave in paused:
+                began = time.monotonic()
+                await parts.pause(paused[wave], wave % copies, chance.uniform(1, _LONGEST_PAUSE))
+                witness.pauses.append((paused[wave], began, time.monotonic()))
                 await asyncio.sleep(chance.uniform(0.1, 3))
-                if release and wave == waves // 2:
-                    await parts.stop_for_an_upgrade()
-                    witness.upgraded_at = time.monotonic()
-                    await parts.start_all()
-                if wave in paused:
-                    began = time.monotonic()
-                    await parts.pause(paused[wave], wave % copies, chance.uniform(1, _LONGEST_PAUSE))
-                    witness.pauses.append((paused[wave], began, time.monotonic()))
-                    await asyncio.sleep(chance.uniform(0.1, 3))
-                log.info(
-                    "Wave %d of %d; %d articles have ended.", wave + 1, waves, sum(each.done() for each in stories)
-                )
-                for victim in victims[wave : wave + 1]:
-                    witness.kills.append((victim, time.monotonic()))
-                    await parts.kill(victim, copy := wave % copies)
-                    await parts.start(victim, copy)
-            stuck = await _those_that_never_end(stories)
+            log.info("Wave %d of %d; %d articles have ended.", wave + 1, waves, sum(each.done() for each in stories))
+            for victim in victims[wave : wave + 1]:
+                witness.kills.append((victim, time.monotonic()))
+                await parts.kill(victim, copy := wave % copies)
+                await parts.start(victim, copy)
+        stuck = await _those_that_never_end(stories)
 
         async def temporal_is_quiet():  # A run answers its last signals after the record shows it closed.
             return (await temporal.count_workflows("ExecutionStatus = 'Running'")).count <= len(stuck)
 
         await until(temporal_is_quiet, _SECONDS_WITHOUT_PROGRESS)
         checker = Checker(commands.desk, witness, copies)
-        violations = list(checker.violations(articles))
+        summary, violations = checker.summary(), list(checker.violations(articles))
+        if blog:
+            await blog.read()
+            summary, violations = f"{summary}\n{blog.summary()}", [*violations, *blog.violations(checker)]
         if (verified := await commands("verify")).code:
             violations.append(verified.complaint)
-        return checker.summary(), violations
+        return summary, violations

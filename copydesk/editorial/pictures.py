@@ -41,7 +41,7 @@ def is_a_picture(name: str) -> bool:
 
 def mark_for(name: str, alt: str) -> str:
     """The Markdown that shows a picture."""
-    words = _MARKUP.sub(r"\\\g<0>", one_line(alt))
+    words = _MARKUP.sub(lambda found: f"&#{ord(found[0])};", one_line(alt))
     return f"![{words}]({_NOT_IN_AN_ADDRESS.sub(lambda found: quote(found[0]), name)})"
 
 

@@ -20,12 +20,13 @@ class Request(BaseHTTPRequestHandler):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(self)
         status, reply = self.server.reply(self)
+        if status is None:
+            return  # It hangs up with no answer.
         self.send_response(status)
         self.end_headers()
         self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)).encode())
 
-    def do_GET(self):
-        self.do_POST()
+    do_GET = do_HEAD = do_POST  # noqa: N815
 
     @property
     def json(self):
@@ -48,6 +49,16 @@ class WebService(ThreadingHTTPServer):
 
 
 @contextmanager
+def running_service():
+    with WebService() as service:
+        threading.Thread(target=service.serve_forever, args=(0.005,), daemon=True).start()
+        try:
+            yield service
+        finally:
+            service.shutdown()
+
+
+@contextmanager
 def web_service(monkeypatch):
     """Apprise has the services' real hosts built in, so every request is turned to this mock before it is sent."""
     plain_send = requests.adapters.HTTPAdapter.send
@@ -56,13 +67,9 @@ def web_service(monkeypatch):
         request.url = urlsplit(request.url)._replace(scheme="http", netloc=service.host).geturl()
         return plain_send(adapter, request, **options | {"proxies": {}})
 
-    with WebService() as service:
+    with running_service() as service:
         monkeypatch.setattr(requests.adapters.HTTPAdapter, "send", send_to_the_mock)
-        threading.Thread(target=service.serve_forever, args=(0.005,), daemon=True).start()
-        try:
-            yield service
-        finally:
-            service.shutdown()
+        yield service
 
 
 class MailServer:

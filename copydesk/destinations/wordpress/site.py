@@ -69,6 +69,8 @@ class WordPress(RestApi):
         # A draft that someone has published at the site is not taken back by its correction.
         status = {"status": "publish"} if self.settings.status == "publish" else {}
         sent = await self.call("POST", f"posts/{post_id}", json=fields | status)
+        if not sent["categories"]:  # Any save gives it the site's default, which would later pass for an edit.
+            await self.call("POST", f"posts/{post_id}", json={})
         if errand.remote_id is None:
             for twin in await self._marked_drafts(errand):
                 await self.call("DELETE", f"posts/{twin}", {"force": "true"})
