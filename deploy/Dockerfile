@@ -1,6 +1,9 @@
 # From the top of a clone: docker build -f deploy/Dockerfile -t copydesk .
 FROM python:3.13-slim
 
+# For destinations of the kind `git`.
+RUN apt-get update && apt-get install -y --no-install-recommends git openssh-client && rm -rf /var/lib/apt/lists/*
+
 COPY . /src
 RUN pip install --no-cache-dir --constraint /src/requirements-dev.txt "/src[postgres,tracing]" \
     && useradd --create-home --uid 1000 copydesk \

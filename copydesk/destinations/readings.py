@@ -34,7 +34,10 @@ def _changes(field: str, sent: str, there: str) -> list[Change]:
 def edits_since(stored: bytes, now: Reading) -> list[Change]:
     """In the words if any changed, and otherwise in the markup. A field that only one reading has is passed over."""
     before: Reading = json.loads(stored) or {}
-    shared = sorted(before.keys() & now.keys() - {MARKUP})
-    then_and_now = ("".join(f"{field}: {reading[field]}\n" for field in shared) for reading in (before, now))
+    in_the_words = [
+        change.model_copy(update={"before": f"{field}: {change.before}"})
+        for field in sorted(before.keys() & now.keys() - {MARKUP})
+        for change in _changes(field, before[field], now[field])
+    ]
     markup = now.get(MARKUP, "")
-    return changes_between(*then_and_now) or changes_between(before.get(MARKUP, markup), markup)
+    return in_the_words or changes_between(before.get(MARKUP, markup), markup)

@@ -17,7 +17,8 @@ from copydesk.destinations import bodies
 from copydesk.destinations.destination import Post
 from copydesk.editorial.formats.document import Document
 from copydesk.editorial.formats.html import embedded
-from copydesk.editorial.formats.wechat import wechat_body
+from copydesk.editorial.formats.wechat import body_of_page, wechat_body
+from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.pictures import PictureBytes, data_url
 from copydesk.errors import DeskError, NotFound
 from copydesk.models.views import Gate, Parcel, Run
@@ -57,16 +58,24 @@ async def _text_for_readers(visit: Visit, gate: Gate) -> str:
 @router.get("/runs/{id}/gates/{gate}/preview")
 async def preview(visit: Visitor, id: str, gate: str) -> Response:
     shown, content = await visit.client.gate(id, gate), partial(visit.client.content, id, gate)
+    form = (await visit.client.get(shown.run)).format if shown and shown.source else None
     if shown and (parcel := _parcel_for_wechat(shown)):
         post = Post.model_validate_json(await content(parcel.sha256))
         addresses = {each.sha256: data_url(each.media_type, await content(each.sha256)) for each in post.attachments}
-        response = visit.page("phone.html", post=post, body=Markup(bodies.with_addresses(post.body, addresses)))
-    elif shown and shown.source and shown.sha256 and (await visit.client.get(shown.run)).format in ("wechat", "html"):
+        response = _on_a_phone(visit, shown, post.title, bodies.with_addresses(post.body, addresses))
+    elif shown and shown.sha256 and form == "wechat":
+        title = split_heading(shown.content or "")[0] or ""
+        response = _on_a_phone(visit, shown, title, body_of_page(await content(shown.sha256)))
+    elif shown and shown.sha256 and form == "html":
         response = HTMLResponse(await content(shown.sha256))
     else:
         raise NotFound("no_such_content", "That gate has no page to preview.")
     response.headers["Content-Security-Policy"] = _IN_A_FRAME
     return response
+
+
+def _on_a_phone(visit: Visit, gate: Gate, title: str, body: str) -> HTMLResponse:
+    return visit.page("phone.html", title=title, author=gate.meta and gate.meta.author, body=Markup(body))
 
 
 @router.get("/runs/{id}/to-paste")
@@ -83,6 +92,8 @@ async def to_paste(visit: Visit, run: Run, approved: Gate) -> dict[str, str | No
     if run.format == "txt" and approved.sha256:
         title, _, body = (await content(approved.sha256)).decode().partition("\n\n")
         return {"plain_title": title, "plain_text": body.rstrip()}
+    if run.format == "wechat" and approved.source and approved.sha256:
+        return {"rich_text": body_of_page(await content(approved.sha256))}
     text, css = await _text_for_readers(visit, approved), _css_of(visit, run)
     if not approved.pictures:
         return {"rich_text": await asyncio.to_thread(within_limits, _for_wechat, text, css)}

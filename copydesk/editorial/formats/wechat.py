@@ -30,6 +30,11 @@ def write(document: Document, date: datetime) -> Output:
     return Output(page.encode(), problems, if_too_long(_EMBEDDED.sub("", body)))
 
 
+def body_of_page(page: bytes) -> str:
+    """What `write` put between the page's own parts."""
+    return page.decode().partition("</header>")[2].rpartition("</body>")[0].strip()
+
+
 def if_too_long(body: str) -> list[Finding]:
     is_too_long = len(body) >= WECHAT_CHARACTERS
     return [finding("format.wechat", length=len(body), limit=WECHAT_CHARACTERS)] if is_too_long else []
