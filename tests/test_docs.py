@@ -15,7 +15,7 @@ def test_each_test_that_a_guarantee_names_exists():
 
 
 def test_each_link_leads_to_a_file():
-    links = [page.parent / link for page, text in PAGES.items() for link in re.findall(r"]\(([\w./-]+)[)#]", text)]
+    links = [page.parent / link for page, text in PAGES.items() for link in re.findall(r"]\(([\w./-]+)[)#](?!`)", text)]
     assert [link for link in links if not link.exists()] == []
 
 

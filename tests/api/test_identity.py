@@ -28,7 +28,9 @@ async def test_from_the_first_user_every_route_but_health_needs_a_token(bench):
     for path, methods in paths.items():
         for method in methods if path != "/healthz" else ():
             for headers in ({}, {"Authorization": "Bearer wrong"}):
-                response = await bench.http.request(method, path.format(id=run["id"], call=1), json={}, headers=headers)
+                response = await bench.http.request(
+                    method, path.format(id=run["id"], call=1, gate="g", sha256="0"), json={}, headers=headers
+                )
                 assert refusal(response) == (401, "unauthenticated"), path
     assert (await bench.http.get("/healthz")).status_code == 200
     assert (await bench.http.get("/v1/inbox", headers=ann)).status_code == 200

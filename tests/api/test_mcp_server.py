@@ -13,6 +13,8 @@ from tests.support.mock_model import Held
 TOOLS = [
     "start_article",
     "submit_draft",
+    "correct_article",
+    "adapt_article",
     "check_draft",
     "get_run",
     "list_inbox",

@@ -66,7 +66,7 @@ async def test_no_get_or_head_decides(bench):
     query = {"gate": run["gate"]["id"], "action": "approve", "approver": "li"}
     for path in paths:
         for method in ("GET", "HEAD"):
-            url = path.format(id=run["id"], call=1)
+            url = path.format(id=run["id"], call=1, gate=run["gate"]["id"], sha256=run["gate"]["sha256"])
             async with bench.http.stream(method, url, params=query, headers={"User-Agent": "Mozilla/5.0"}) as response:
                 assert response.status_code < 500
     assert (await bench.read(run), await bench.audit(run)) == (run, [])

@@ -154,7 +154,9 @@ async def test_the_list_of_sources_follows_the_citations_and_keeps_a_persons_wor
         assert refusal(await bench.decide(run, "revise", reason="No", section=named)) == (422, "unknown_section")
     assert "Further reading</option>" not in await page_of(bench, run)
     run = await bench.answer(run, "revise", section=section, reason="Say its colour")
-    assert run["draft"] == reworded.replace("Small", "Green [2]").replace("2026\n", "2026\n- \\[2\\] report\n")
+    assert run["draft"] == reworded.replace("Small", "Green [2]").replace(
+        "2026\n", "2026\n- \\[2\\] Internal material\n"
+    )
 
 
 @pytest.mark.parametrize("form", ["md", "hugo", "html"])
@@ -167,7 +169,9 @@ async def test_typed_front_matter_stays_on_top_and_once(bench, model, form):
     assert codes(run["gate"]["findings"]) == ["format.front_matter"] * (form == "html")
     assert "<code>---\n" in without_spans(await page_of(bench, run))
     written = (bench.output / (await bench.answer(run, "approve"))["file"]["path"]).read_text("utf-8")
-    hugo = f'---\ntitle: "Leaf and water"\ndescription: "Tea is good."\n{typed[4:]}Tea is good.\n'
+    hugo = (
+        f'---\ntitle: "Leaf and water"\ndescription: "Tea is good."\nslug: "leaf-and-water"\n{typed[4:]}Tea is good.\n'
+    )
     assert "tags" not in written if form == "html" else written == {"md": run["draft"], "hugo": hugo}[form]
 
 

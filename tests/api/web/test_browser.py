@@ -22,7 +22,7 @@ async def test_from_a_brief_to_a_file(bench, model, li):
     await page.get_by_text("Title, length, platform and more").click()
     barriers += await serious_barriers(page)
 
-    upload = page.locator("[type=file]")
+    upload = page.locator("[name=uploads]")
     await upload.set_input_files({"name": "a.pdf", "mimeType": "application/pdf", "buffer": b"broken"})
     await press(page, "Start writing")
     await expect(page.get_by_role("alert")).to_contain_text('"a.pdf" cannot be read')
@@ -226,7 +226,7 @@ async def test_hostile_text_in_every_field_stays_text(bench, model, li):
     for name in ("brief", "language", "approver"):
         await page.locator(f"[name={name}]").fill(HOSTILE[:60])
     await page.get_by_label("Have three models").check()
-    await page.locator("[type=file]").set_input_files(
+    await page.locator("[name=uploads]").set_input_files(
         {"name": "<img src=x>.md", "mimeType": "x/y", "buffer": HOSTILE.encode()}
     )
     await press(page, "Start writing")

@@ -122,7 +122,7 @@ async def test_replacements_are_taken_and_an_earlier_version_comes_back(bench, m
 async def test_the_list_of_sources_follows_a_citation_that_is_replaced(bench):
     run = await submitted(bench, f"# Tea\n\n{WRONG_CITATION}\n\n## Sources\n\n- \\[1\\] report\n")
     run = await bench.answer(run, "edit", apply=[found(run, "citation")["id"]])
-    assert run["gate"]["content"].endswith("route [2].\n\n## Sources\n\n- \\[2\\] minutes\n")
+    assert run["gate"]["content"].endswith("route [2].\n\n## Sources\n\n- \\[2\\] Internal material\n")
 
 
 async def test_the_model_mends_the_chosen_findings_and_is_shown_their_evidence_once(bench, model):

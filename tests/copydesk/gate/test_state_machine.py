@@ -19,6 +19,7 @@ from copydesk.gate import close_run, write_file
 from copydesk.gate.judge import judge
 from copydesk.gate.refusals import Arrival
 from copydesk.gate.submit import submit
+from copydesk.models.package import Package
 from copydesk.models.payloads import Draft, GateRef, OpenGate, Question
 from copydesk.models.requests import Caller, Decision, RunRequest
 from copydesk.models.settings import Profile
@@ -38,7 +39,7 @@ class GateMachine(RuleBasedStateMachine):
         super().__init__()
         self.desk = Desk(Path(tempfile.mkdtemp()), {})
         self.record = Record.open(self.desk)
-        self.run = self.do(CheckedRequest(RunRequest(brief="Tea"), Profile(), []).store, None)[0].run
+        self.run = self.do(CheckedRequest(RunRequest(brief="Tea"), Profile(), [], Package(), []).store, None)[0].run
         self.content = "First"
         self.shown = []  # Every gate that was opened, with the content that it showed.
         self.winners = {}  # By gate id: the decision that counted, or "expired".

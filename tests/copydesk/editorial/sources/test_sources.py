@@ -96,7 +96,7 @@ async def test_what_no_source_supports_is_found_and_what_is_cited_is_listed(benc
         ("number", "It is 47 now."),
         ("quotation", "“Tea will save us all one day.”"),
     ]
-    assert run["draft"].endswith("\n\n## Sources\n\n- \\[1\\] report.md\n")
+    assert run["draft"].endswith("\n\n## Sources\n\n- \\[1\\] Internal material\n")
 
     (folder / "report.md").unlink()
     model.next("article", says(run["draft"].replace(invented, "That is all.")))
@@ -197,7 +197,7 @@ async def test_an_address_pasted_text_and_a_sent_file_are_sources_in_the_order_g
         f"- \\[1\\] On tea, <{site.address}>",
         "- \\[2\\] A call with Li, <https://example.org/li>",
         "- \\[3\\] Internal material",
-        "- \\[4\\] a.pdf",
+        "- \\[4\\] Internal material",
     ]
     prompt = model.requests[-1].prompt
     assert (findings(run), "plan.md" in prompt, '<page number="2"/>\nIt was 99.' in prompt) == ([], False, True)
