@@ -24,6 +24,10 @@ def _shipped() -> dict[str, Profile]:
     return {name: Profile.model_validate(table) for name, table in tables.items()}
 
 
+def is_pasted_as_plain_text(profile: str) -> bool:
+    return PROFILE_ALIASES.get(profile, profile.casefold()) == "xiaohongshu"
+
+
 def profile_names(settings: Settings) -> list[str]:
     return list(_shipped() | settings.profiles)
 

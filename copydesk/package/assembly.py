@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from copydesk.checks.copy import Copy
 from copydesk.common.fence import Fence
-from copydesk.config.house_style import PROFILE_ALIASES
+from copydesk.config.house_style import is_pasted_as_plain_text
 from copydesk.destinations.destination import Packed
 from copydesk.destinations.kinds import destination_class
 from copydesk.editorial.formats.document import Document
@@ -59,17 +59,13 @@ def assemble(order: Order) -> Assembled:
     if form == "md" and citations == "list" and document.markdown != copy.content:
         in_the_file = Document.of(copy.content, order.title)  # By default an `md` file is the draft, byte for byte.
     rendered = render_document(in_the_file, form, order.now)
-    if form != "md" or not _is_pasted_as_plain_text(copy.request.profile):
+    if form != "md" or not is_pasted_as_plain_text(copy.request.profile):
         findings += rendered.findings
     posts = {name: destination_class(kind).pack(document) for name, kind in order.kinds.items()}
     for post in posts.values():
         findings += [found for found in post.findings if found not in findings]
     text = None if document.markdown == copy.content else document.markdown
     return Assembled(form, rendered.content, document.meta, text, list(document.pictures.values()), posts, findings)
-
-
-def _is_pasted_as_plain_text(profile: str) -> bool:
-    return PROFILE_ALIASES.get(profile, profile.casefold()) == "xiaohongshu"
 
 
 def _with_its_package(order: Order, markdown: str) -> tuple[Document, list[Finding]]:

@@ -147,7 +147,7 @@ async def test_an_adaptation_is_checked_against_the_same_sources_and_flagged_by_
     sources = [{"name": "notes", "text": "Green tea steeps for 3 minutes."}]
     first = await published(bench, "flow", sources=sources)
     model.usual["article"] = says("**Green tea** steeps for 5 minutes [1].")
-    run = await followed(bench, first, "adapt", profile="xiaohongshu")
+    run = await followed(bench, first, "adapt", profile="xiaohongshu", format="txt")
     assert "black tea wants it hot" in model.asked("article")[-1].prompt
     assert (run["gate"]["claim_counts"]["contradicted"], run["gate"]["destinations"]) == (1, [])
     adapted = await bench.answer(run, "approve")

@@ -12,11 +12,12 @@ from markupsafe import Markup
 from api.web.layout import within_limits
 from api.web.page_route import Visitor, page_router
 from api.web.visit import Visit
-from copydesk.config.house_style import HouseStyle
+from copydesk.config.house_style import HouseStyle, is_pasted_as_plain_text
 from copydesk.destinations import bodies
 from copydesk.destinations.destination import Post
 from copydesk.editorial.formats.document import Document
 from copydesk.editorial.formats.html import embedded
+from copydesk.editorial.formats.plain import plain_body
 from copydesk.editorial.formats.wechat import body_of_page, wechat_body
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.pictures import PictureBytes, data_url
@@ -95,10 +96,17 @@ async def to_paste(visit: Visit, run: Run, approved: Gate) -> dict[str, str | No
     if run.format == "wechat" and approved.source and approved.sha256:
         return {"rich_text": body_of_page(await content(approved.sha256))}
     text, css = await _text_for_readers(visit, approved), _css_of(visit, run)
+    if is_pasted_as_plain_text(run.profile):
+        return await asyncio.to_thread(within_limits, _as_plain_text, text) or {}
     if not approved.pictures:
         return {"rich_text": await asyncio.to_thread(within_limits, _for_wechat, text, css)}
     pictures = [PictureBytes(each, await content(each.sha256)) for each in approved.pictures]
     return {"rich_text": await asyncio.to_thread(_for_wechat, text, css, *pictures)}
+
+
+def _as_plain_text(markdown: str) -> dict[str, str | None]:
+    document = Document.of(markdown, "")
+    return {"plain_title": document.title, "plain_text": plain_body(document)}
 
 
 def _css_of(visit: Visit, run: Run) -> str:

@@ -15,7 +15,7 @@ from api.web.routes.as_published import as_published, to_paste
 from api.web.visit import Visit
 from copydesk import permissions
 from copydesk.common.decoding import decoded
-from copydesk.config.house_style import profile_names
+from copydesk.config.house_style import is_pasted_as_plain_text, profile_names
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.markdown.sections import Section
 from copydesk.editorial.pictures import is_a_picture
@@ -90,7 +90,7 @@ async def _written(visit: Visit, run: Run) -> dict[str, Any]:
     context = {"receipt": await visit.client.receipt(run.id), **_choices(visit)}
     if run.gate or run.erased_at or (approved := await visit.client.approved_gate(run.id)) is None:
         return context
-    is_slow = approved.pictures and run.format != "txt"
+    is_slow = approved.pictures and run.format != "txt" and not is_pasted_as_plain_text(run.profile)
     return context | {"approved": approved} | ({} if is_slow else await to_paste(visit, run, approved))
 
 

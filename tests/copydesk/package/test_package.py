@@ -114,7 +114,11 @@ async def test_readers_get_the_profiles_citations_and_no_file_name(bench, model,
 
 async def test_xiaohongshu_gets_text_with_no_markup(bench):
     run = await brought(
-        bench, "绿茶", "## 水温\n\n用**八十度**的水。\n\n- 一\n- 二\n\n#绿茶 #泡茶\n", profile="xiaohongshu"
+        bench,
+        "绿茶",
+        "## 水温\n\n用**八十度**的水。\n\n- 一\n- 二\n\n#绿茶 #泡茶\n",
+        profile="xiaohongshu",
+        format="txt",
     )
     assert run["gate"]["meta"]["tags"] == ["绿茶", "泡茶"]
     text = written(bench, await bench.answer(run, "approve")).decode()
