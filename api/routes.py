@@ -32,6 +32,7 @@ from copydesk.models.requests import (
     Retraction,
     RunRequest,
 )
+from copydesk.models.rules import Rule, RuleDecision, RuleProposal, RuleState
 from copydesk.models.views import (
     AuditEntry,
     Checked,
@@ -247,6 +248,30 @@ async def list_deliveries(
 ) -> Page[Delivery]:
     """What is scheduled and what went out, the latest first."""
     return await client.deliveries(since, until, cursor, limit)
+
+
+@router.get("/rules")
+async def list_rules(client: Client, state: RuleState | None = None) -> Page[Rule]:
+    """The house rules, the latest first."""
+    return await client.rules(state)
+
+
+@router.post("/rules", status_code=201)
+async def propose_rule(proposal: RuleProposal, client: Client) -> Rule:
+    """Nothing uses it until an editor accepts it."""
+    return await client.propose_rule(proposal)
+
+
+@router.post("/rules/{id}/accept")
+async def accept_rule(id: str, client: Client, decision: RuleDecision | None = None) -> Rule:
+    """It reaches the prompts and the checks, at gates that are open too."""
+    return await client.accept_rule(id, decision)
+
+
+@router.post("/rules/{id}/decline")
+async def decline_rule(id: str, client: Client, decision: RuleDecision | None = None) -> Rule:
+    """Turn a proposal down, or undo an acceptance."""
+    return await client.decline_rule(id, decision)
 
 
 @router.post("/resumptions", responses=_SOME_PENDING | documented(429))

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,17 +17,21 @@ from cli.sources import resolve_source
 from cli.ui import display
 from cli.ui.answers import Fields
 from copydesk.common.text import excerpt, fingerprint
+from copydesk.config.budgets import estimate_tokens
+from copydesk.config.estimate import Wanted, estimate
 from copydesk.config.house_style import PROFILE_ALIASES, profile_named
 from copydesk.editorial.length.wanted import figures_passed_over, length_in_a_cell, length_wanted
 from copydesk.editorial.sources.gather import SourceGatherer, refuse_if_missing
 from copydesk.editorial.sources.readers.result import ranges
-from copydesk.errors import Invalid, describe_invalid
+from copydesk.errors import DeskError, Invalid, describe_invalid
 from copydesk.models.requests import RunRequest, SourceEntry
 from copydesk.models.views import Page, Run
 
 _AT_ONCE = 8
 _PROBLEMS_SHOWN = 30
 _FORMATS = {"markdown": "md", "word": "docx"}
+
+_Sizes = dict[str | SourceEntry, int]  # In tokens.
 
 
 @dataclass(frozen=True)
@@ -49,8 +54,9 @@ def plan(session: Session, file: Path, flags: Fields, joined_columns: Sequence[s
 
 
 async def preview(session: Session, file: Path, planned: list[PlannedRun]) -> None:
-    await _check_sources(session, file, planned, SourceGatherer(session.desk))
+    sizes = await _check_sources(session, file, planned, SourceGatherer(session.desk))
     _show(session, [each.request for each in planned])
+    _say_what_it_will_cost(session, planned, sizes)
 
 
 async def start_all(session: Session, file: Path, planned: list[PlannedRun]) -> list[tuple[Run, bool]]:
@@ -72,7 +78,8 @@ async def start_all(session: Session, file: Path, planned: list[PlannedRun]) -> 
     earlier_runs = await asyncio.gather(*map(started_before, planned))
     unstarted = [each for each, earlier in zip(planned, earlier_runs, strict=True) if earlier is None]
     if not session.remote_url:
-        await _check_sources(session, file, unstarted, (await session.local_client()).gatherer)
+        sizes = await _check_sources(session, file, unstarted, (await session.local_client()).gatherer)
+        _say_what_it_will_cost(session, unstarted, sizes)
     await session.ensure_desk(needs_model=True)
     return await asyncio.gather(*map(start, planned, earlier_runs))
 
@@ -163,10 +170,11 @@ def _identity(request: RunRequest, *sources: str) -> str:
     return fingerprint([*asked, *sources])
 
 
-async def _check_sources(session: Session, file: Path, planned: list[PlannedRun], gatherer: SourceGatherer) -> None:
+async def _check_sources(session: Session, file: Path, planned: list[PlannedRun], gatherer: SourceGatherer) -> _Sizes:
     """A remote desk has its own sources/, so there a bad source is found only when its row is started."""
+    sizes: _Sizes = {}
     if session.remote_url:
-        return
+        return sizes
     rows_by_source: dict[str | SourceEntry, list[int]] = {}
     for each in planned:
         for entry in each.request.sources:
@@ -179,9 +187,27 @@ async def _check_sources(session: Session, file: Path, planned: list[PlannedRun]
         except Invalid as error:
             problems.append(f"{'Rows' if len(numbers) > 1 else 'Row'} {ranges(numbers)}: {error.detail}")
         else:
+            sizes[entry] = estimate_tokens(source.text)
             for finding in source.findings:
                 session.terminal.warn(finding.message)
     _refuse_if_any(file, problems)
+    return sizes
+
+
+def _say_what_it_will_cost(session: Session, planned: list[PlannedRun], sizes: _Sizes) -> None:
+    def wanted(request: RunRequest) -> Wanted:
+        length, material = length_wanted(request), sum(sizes[entry] for entry in request.sources)
+        return Wanted(request.brief, length.middle if length else None, material, bool(request.title), request.review)
+
+    if session.remote_url or not planned:  # A remote desk's models and prices are not known here.
+        return
+    with suppress(DeskError):  # Starting the runs meets the same fault, and says so.
+        if found := estimate(session.desk, [wanted(each.request) for each in planned]):
+            cost = "A model has no price, so the cost is not known" if found.cost is None else f"Cost {found.cost:,.4f}"
+            session.terminal.note(
+                f"Estimate: {display.plural(found.calls, 'model call')}, about {found.input_tokens:,} tokens in and "
+                f"{found.output_tokens:,} out. {cost}, before any revision, and with no cache."
+            )
 
 
 def _refuse_if_any(file: Path, problems: list[str]) -> None:

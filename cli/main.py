@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from cli.commands import admin, chat, decide, drafts, judge, publish, read, serve, single_step, users, verify, write
+from cli.commands import (
+    admin,
+    chat,
+    decide,
+    drafts,
+    judge,
+    publish,
+    read,
+    rules,
+    serve,
+    single_step,
+    users,
+    verify,
+    write,
+)
 
 
 def _show_version(asked: bool) -> None:
@@ -42,6 +56,7 @@ def _options(
 
 for group in (write, drafts, decide, publish, read, verify, single_step, chat, serve, admin, judge):
     app.add_typer(group.app)
+app.add_typer(rules.app, name="rules")
 app.add_typer(users.app, name="user")
 
 

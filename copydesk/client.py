@@ -1,7 +1,9 @@
 """The client of a desk on this host. The API and the commands are thin layers over it."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from secrets import token_hex
 from typing import TypeVar
@@ -40,6 +42,7 @@ from copydesk.models.requests import (
     Retraction,
     RunRequest,
 )
+from copydesk.models.rules import Rule, RuleDecision, RuleProposal, RuleState
 from copydesk.models.views import (
     AuditEntry,
     Checked,
@@ -63,9 +66,10 @@ from copydesk.package.given_pictures import read_pictures
 from copydesk.protocol import DeskClient
 from copydesk.queries import run_views
 from copydesk.queries.reader import Reader
-from copydesk.record import facts, gates, hosts, idempotency, packages, runs, sessions, submissions, waits
+from copydesk.record import facts, gates, hosts, idempotency, packages, rules, runs, sessions, submissions, waits
 from copydesk.record.idempotency import Key
 from copydesk.record.submissions import Submission
+from copydesk.rules import proposals, waiting_drafts
 from copydesk.temporal import connection
 from copydesk.temporal.dispatcher import Dispatcher
 
@@ -198,7 +202,23 @@ class Copydesk(Reader, DeskClient):
         return await self.record.write(dismiss, run, dismissal, self.caller)
 
     async def check(self, request: CheckRequest, uploads: Sequence[Source] = ()) -> Checked:
-        return await check_text(self.desk, request, self.gatherer, uploads, by_a_model=self._is_a_model)
+        in_force = await self.record.read(rules.in_force, request.profile)
+        return await check_text(self.desk, request, self.gatherer, uploads, by_a_model=self._is_a_model, rules=in_force)
+
+    async def propose_rule(self, proposal: RuleProposal) -> Rule:
+        return await self.record.write(proposals.propose, self.desk.settings(), proposal, self.caller)
+
+    async def accept_rule(self, rule: str, decision: RuleDecision | None = None) -> Rule:
+        return await self._decide_rule(rule, "accepted", decision or RuleDecision())
+
+    async def decline_rule(self, rule: str, decision: RuleDecision | None = None) -> Rule:
+        return await self._decide_rule(rule, "declined", decision or RuleDecision())
+
+    async def _decide_rule(self, rule: str, state: RuleState, decision: RuleDecision) -> Rule:
+        decided = await self.record.write(proposals.decide, self.desk.settings(), rule, state, decision, self.caller)
+        with suppress(TimeoutError):  # With very many drafts waiting, the sweeper sees to the rest.
+            await asyncio.wait_for(waiting_drafts.bring_up_to_date(self.record), VERDICT_SECONDS)
+        return decided
 
     async def cancel(self, run: str, cancellation: Cancellation | None = None) -> Run | Pending:
         submission = await self.record.write(submit_cancel, run, cancellation or Cancellation(), self.caller)

@@ -43,6 +43,15 @@ def check_may_manage(caller: Caller, requester: str | None) -> None:
         raise Forbidden("forbidden", "A writer may only change their own runs; ask an editor.")
 
 
+def may_decide_rules(caller: Caller) -> bool:
+    return caller.role is not Role.WRITER and caller.channel != "mcp"
+
+
+def check_may_decide_rules(caller: Caller) -> None:
+    if not may_decide_rules(caller):
+        raise Forbidden("forbidden", "Only an editor may accept or decline a rule; ask one.")
+
+
 def check_may_decide(
     caller: Caller, decision: Decision, subject: Subject, requester: str | None, settings: Settings
 ) -> None:

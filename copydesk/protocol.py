@@ -24,6 +24,7 @@ from copydesk.models.requests import (
     Retraction,
     RunRequest,
 )
+from copydesk.models.rules import Rule, RuleDecision, RuleProposal, RuleState
 from copydesk.models.views import (
     AuditEntry,
     Checked,
@@ -107,6 +108,18 @@ class DeskClient(Protocol):
 
     async def content(self, run: str, gate: str, sha256: str) -> bytes:
         """Returns a file, a picture or a destination's post that the gate shows, by the hash that it gives."""
+
+    async def rules(self, state: RuleState | None = None) -> Page[Rule]:
+        """Lists the house rules, the latest first."""
+
+    async def propose_rule(self, proposal: RuleProposal) -> Rule:
+        """Proposes a rule. If the desk has that one already, it gives that."""
+
+    async def accept_rule(self, rule: str, decision: RuleDecision | None = None) -> Rule:
+        """Puts a rule into the prompts and the checks, at gates that are open too."""
+
+    async def decline_rule(self, rule: str, decision: RuleDecision | None = None) -> Rule:
+        """Turns a proposal down, or undoes an acceptance."""
 
     async def deliveries(
         self,

@@ -30,6 +30,7 @@ from copydesk.models.requests import (
     Retraction,
     RunRequest,
 )
+from copydesk.models.rules import Rule, RuleDecision, RuleProposal, RuleState
 from copydesk.models.views import (
     AuditEntry,
     Checked,
@@ -133,6 +134,22 @@ class RemoteCopydesk(DeskClient):
         if not response.is_success:
             raise self._error_in(response)
         return response.content
+
+    async def rules(self, state: RuleState | None = None) -> Page[Rule]:
+        return self._parse(Page[Rule], await self._get("/v1/rules", state=state))
+
+    async def propose_rule(self, proposal: RuleProposal) -> Rule:
+        return self._parse(Rule, await self._post("/v1/rules", proposal))
+
+    async def accept_rule(self, rule: str, decision: RuleDecision | None = None) -> Rule:
+        return await self._decide_rule(rule, "accept", decision)
+
+    async def decline_rule(self, rule: str, decision: RuleDecision | None = None) -> Rule:
+        return await self._decide_rule(rule, "decline", decision)
+
+    async def _decide_rule(self, rule: str, how: str, decision: RuleDecision | None) -> Rule:
+        path = f"/v1/rules/{quote(rule, safe='')}/{how}"
+        return self._parse(Rule, await self._post(path, decision or RuleDecision()))
 
     async def deliveries(
         self,

@@ -9,8 +9,9 @@ from sqlalchemy import Connection
 from copydesk.common.clock import now
 from copydesk.common.periodic import every
 from copydesk.operations.recover import LostRuns
-from copydesk.record import facts, jobs, runs, submissions
+from copydesk.record import facts, jobs, rules, runs, submissions
 from copydesk.record.database import Record
+from copydesk.rules import waiting_drafts
 from copydesk.temporal.dispatcher import Dispatcher
 
 _INTERVAL = timedelta(seconds=1)
@@ -29,6 +30,7 @@ class Sweeper:
         self._started: set[tuple[str, int]] = set()
         self._delivered: set[str] = set()
         self._listed_at: datetime | None = None
+        self._rules_as_of = 0
         self._lost = LostRuns(record, dispatcher)
 
     async def keep_sweeping(self) -> NoReturn:
@@ -37,7 +39,12 @@ class Sweeper:
     async def sweep(self) -> None:
         settled = now() - _INTERVAL  # Anything newer is still in its sender's hands.
         # Side by side, so that one which keeps failing does not hold up the others.
-        duties = self._start_queued(settled), self._deliver_unjudged(settled), self._look_in_temporal()
+        duties = (
+            self._start_queued(settled),
+            self._deliver_unjudged(settled),
+            self._look_in_temporal(),
+            self._apply_rules(),
+        )
         for outcome in await asyncio.gather(*duties, return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
@@ -56,6 +63,12 @@ class Sweeper:
         for submission in waiting:
             if submission.id not in self._delivered and await self._dispatcher.deliver(submission):
                 self._delivered.add(submission.id)
+
+    async def _apply_rules(self) -> None:
+        if (as_of := await self._record.lookup(rules.as_of)) > self._rules_as_of:
+            await waiting_drafts.bring_up_to_date(self._record)
+            if not await self._record.read(waiting_drafts.is_any_stale):
+                self._rules_as_of = as_of
 
     async def _look_in_temporal(self) -> None:
         started_at = now()

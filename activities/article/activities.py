@@ -5,7 +5,9 @@ from functools import partial
 from sqlalchemy import Connection
 from temporalio import activity
 
+from activities.article.changed_paragraphs import changes_to_review
 from activities.article.draft import article_task
+from activities.article.manuscript import Writer
 from activities.article.prompt_variables import variables_for
 from activities.article.review import claims_for, claims_task, findings_that_stand, review_task
 from activities.model import replies, schemas
@@ -46,18 +48,21 @@ class ArticleActivities:
 
     @activity.defn
     async def plan_outline(self, step: OutlineStep) -> Outline:
-        return await self._calls.run(step, _outline_task)
+        return await self._calls.run(step, partial(_outline_task, Writer.of(self._desk)))
 
     @activity.defn
     async def write_article(self, step: DraftStep) -> DraftSoFar:
-        return await self._calls.run(step, article_task)
+        return await self._calls.run(step, partial(article_task, Writer.of(self._desk)))
 
     @activity.defn
     async def review_draft(self, step: ReviewStep) -> Findings:
         async with heartbeating():
             asked = await claims_for(self._desk, self._record, step)
         if asked is None:
-            return await self._calls.run(step, review_task)
+            changes = await self._record.read(changes_to_review, step)
+            if changes and not changes.paragraphs:
+                return Findings(findings=changes.standing)
+            return await self._calls.run(step, partial(review_task, changes))
         if not asked.claims:  # The revision changed no claim, so no call is paid for.
             return Findings(findings=await self._record.read(findings_that_stand, step, asked))
         return await self._calls.run(step, partial(claims_task, asked))
@@ -75,8 +80,9 @@ def _titles_task(db: Connection, house: HouseStyle, step: TitlesStep) -> Task[Ti
     return Task(step, "title", variables, Titles, parse, schemas.TITLES, sources.of(db, step.run))
 
 
-def _outline_task(db: Connection, house: HouseStyle, step: OutlineStep) -> Task[Outline]:
+def _outline_task(writer: Writer, db: Connection, house: HouseStyle, step: OutlineStep) -> Task[Outline]:
     variables = variables_for(db, house, step.run, step)
+    variables["in_sections"] = (variables["length"] or 0) > writer.one_call_length
     return Task(step, "outline", variables, Outline, parse_outline, schemas.OUTLINE, sources.of(db, step.run))
 
 

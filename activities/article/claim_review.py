@@ -16,6 +16,7 @@ CLAIMS_IN_A_CALL = 40  # Their verdicts and quotes fit in a reviewer's `max_toke
 _MOST_CALLS = 25
 _LONGEST_CLAIM = 1000
 _CONTEXT_CHARACTERS = 200
+_MOST_EVIDENCE_CHARACTERS = 10_000
 _VERDICTS: dict[str, ClaimVerdict] = {verdict: verdict for verdict in get_args(ClaimVerdict)}
 
 
@@ -26,6 +27,7 @@ class ClaimsToJudge:
     claims: list[Claim]
     calls: int  # How many the whole review takes.
     follows_a_review: bool
+    by_the_whole: bool  # Each call is shown the whole sources, which a cache serves, and no claim its own passages.
 
     @property
     def needs_the_sources(self) -> bool:
@@ -33,23 +35,27 @@ class ClaimsToJudge:
         return any(claim.verdict != "supported" for claim in self.claims)
 
 
-def claims_to_judge(stated: Sequence[Claim], earlier: Judgements, part: int) -> ClaimsToJudge:
+def claims_to_judge(stated: Sequence[Claim], earlier: Judgements, part: int, *, sources_fit: bool) -> ClaimsToJudge:
     unjudged = [claim for claim in stated if earlier.of(claim) is None]
-    # Those that need the sources come together, so that most calls can do without them.
-    unjudged.sort(key=lambda claim: claim.verdict == "supported")
+    evidence = sum(len(each.quote) for claim in unjudged for each in claim.evidence)
+    by_the_whole = sources_fit and evidence > _MOST_EVIDENCE_CHARACTERS
+    if not by_the_whole:  # Those that need the sources come together, so that most calls can do without them.
+        unjudged.sort(key=lambda claim: claim.verdict == "supported")
     share = unjudged[part * CLAIMS_IN_A_CALL : (part + 1) * CLAIMS_IN_A_CALL]
     calls = min(math.ceil(len(unjudged) / CLAIMS_IN_A_CALL), _MOST_CALLS)
-    return ClaimsToJudge(sorted(share, key=lambda claim: claim.start), calls, len(unjudged) < len(stated))
+    return ClaimsToJudge(sorted(share, key=lambda claim: claim.start), calls, len(unjudged) < len(stated), by_the_whole)
 
 
-def for_the_prompt(claims: Sequence[Claim], draft: str | None) -> list[dict[str, object]]:
+def for_the_prompt(claims: Sequence[Claim], draft: str | None, *, with_evidence: bool) -> list[dict[str, object]]:
     """`draft` is given if the prompt leaves it out. Each claim then has the words before it, for its pronouns."""
     return [
         {
             "id": number,
             "text": excerpt(claim.text, _LONGEST_CLAIM),
             "before": draft and _words_before(claim, draft),
-            "evidence": [{"source": each.source, "quote": one_line(each.quote)} for each in claim.evidence],
+            "evidence": [
+                {"source": each.source, "quote": one_line(each.quote)} for each in claim.evidence if with_evidence
+            ],
         }
         for number, claim in enumerate(claims, 1)
     ]

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from activities.article import revision_notes
 from activities.article.manuscript import Part
 from activities.article.revision_notes import Note
+from copydesk.common.clock import now
 from copydesk.common.language import CJK_LANGUAGES, language_wanted
 from copydesk.common.text import excerpt
 from copydesk.config.house_style import HouseStyle
@@ -51,7 +52,14 @@ def _variables(
     outline = blobs.get(db, basis.outline).decode() if basis.outline else ""
     previous, given = _to_revise(db, run, basis.revision, request)
     selection = basis.revision.selection if basis.revision else None
+    internal = [number for number, is_internal in enumerate(sources.internal_flags(db, run), 1) if is_internal]
     return {
+        "today": f"{now():%A, %Y-%m-%d}",
+        "audience": request.audience or house.profile.audience,
+        "angle": request.angle or "",
+        "plain_text": house.profile.plain_text or request.format == "txt",
+        "internal_sources": internal,
+        "script": language,
         "brief": request.brief + _story_to_adapt(db, run),
         "language": request.language or f"{language or same} unless the brief asks for another",
         "length": length and length.middle,
@@ -73,7 +81,9 @@ def _variables(
         "selection": previous[selection.start : selection.end] if selection else None,
         "claims": [],  # Filled in for the facts reviewer.
         # Filled in for each call of a draft that has a length to meet.
-        **dict.fromkeys(("move", "part", "part_length", "before", "is_last")),
+        **dict.fromkeys(("move", "part", "part_length", "before", "is_last", "is_opening", "expands", "shortfall")),
+        # Filled in by the step that they are about.
+        **dict.fromkeys(("in_sections", "surroundings", "is_an_excerpt")),
     }
 
 

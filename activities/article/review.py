@@ -4,67 +4,68 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from jinja2 import TemplateError
 from sqlalchemy import Connection
 
+from activities.article.changed_paragraphs import Changes
 from activities.article.claim_review import ClaimsToJudge, claims_to_judge, for_the_prompt, judgements_in
 from activities.article.prompt_variables import variables_for
 from activities.gates.gate_text import copy_to_check
 from activities.model import replies, schemas
 from activities.model.faults import Fault
+from activities.model.passages import fit
 from activities.model.task import ParsedReply, Reply, Task
 from copydesk.checks.report import claims_of
 from copydesk.common.text import excerpt
-from copydesk.config.agent import load_agent
+from copydesk.config.agent import agent_if_it_loads
 from copydesk.config.house_style import HouseStyle
 from copydesk.desk import Desk
 from copydesk.editorial.places import passage_meant
-from copydesk.errors import DeskError
 from copydesk.models.findings import finding
 from copydesk.models.steps import Findings, ReviewStep
-from copydesk.models.views import Finding
+from copydesk.models.views import Finding, GateKind
 from copydesk.record import blobs, gates, judgements, sources
 from copydesk.record.database import Record
 
 FACTS_REVIEWER = "reviewer-facts"
 _MOST_FINDINGS = 10
 _LONGEST_TEXT = 400
+_SOURCE_TOKENS_FOR_A_CLAIM = 500
 
 
-def review_task(db: Connection, house: HouseStyle, step: ReviewStep) -> Task[Findings]:
+def review_task(changes: Changes | None, db: Connection, house: HouseStyle, step: ReviewStep) -> Task[Findings]:
     agent, draft = f"reviewer-{step.reviewer}", blobs.get(db, step.draft).decode()
+    to_read, standing = (changes.text, changes.standing) if changes else (draft, [])
 
     def parse(reply: Reply) -> ParsedReply[Findings]:
-        return ParsedReply(Findings(findings=_findings(agent, replies.json_list(reply, agent, "findings"), draft)))
+        found = _findings(agent, replies.json_list(reply, agent, "findings"), draft)
+        return ParsedReply(Findings(findings=[*standing, *found]))
 
-    variables = variables_for(db, house, step.run, step) | {"previous": draft}
+    variables = variables_for(db, house, step.run, step) | {"previous": to_read, "is_an_excerpt": changes is not None}
     material = sources.of(db, step.run) if agent == FACTS_REVIEWER else []
-    return Task(step, agent, variables, Findings, parse, schema=schemas.FINDINGS, sources=material, about=draft)
+    return Task(
+        step, agent, variables, Findings, parse, schema=schemas.FINDINGS, sources=material, about=to_read, draft=draft
+    )
 
 
 async def claims_for(desk: Desk, record: Record, step: ReviewStep) -> ClaimsToJudge | None:
     """None unless this is the facts reviewer's step, on a draft that has claims."""
-    if f"reviewer-{step.reviewer}" != FACTS_REVIEWER or not _prompt_shows_claims(desk):
+    agent = agent_if_it_loads(desk, FACTS_REVIEWER) if f"reviewer-{step.reviewer}" == FACTS_REVIEWER else None
+    if agent is None or not agent.prompt_uses("claims"):  # A desk's own prompt may not.
         return None
     draft = (await record.read(blobs.get, step.draft)).decode()
     copy, _ = await record.read(copy_to_check, desk, step.run, draft)
     stated = [claim for claim in await claims_of(copy) if claim.verdict != "no_claim"] if copy.sources else []
     if not stated:
         return None
-    return claims_to_judge(stated, await record.read(judgements.of_other_reviews, step.run, step.review), step.part)
-
-
-def _prompt_shows_claims(desk: Desk) -> bool:
-    """A desk's own prompt may not. If the agent cannot be loaded, its call meets the same fault, and reports it."""
-    with suppress(DeskError, TemplateError):
-        return load_agent(desk, FACTS_REVIEWER).prompt_uses("claims")
-    return False
+    earlier = await record.read(judgements.of_other_reviews, step.run, step.review)
+    return claims_to_judge(stated, earlier, step.part, sources_fit=fit(copy.sources, agent.settings.source_tokens))
 
 
 def claims_task(asked: ClaimsToJudge, db: Connection, house: HouseStyle, step: ReviewStep) -> Task[Findings]:
-    """The facts reviewer's step on a draft that has claims. Only a draft's first call is shown all of it."""
-    task = review_task(db, house, step)
+    """The facts reviewer's step on a draft that has claims."""
+    task = review_task(None, db, house, step)
     draft, is_first = task.about, step.part == 0 and not asked.follows_a_review
+    sees_it_all = is_first or asked.by_the_whole
     standing = findings_that_stand(db, step, asked) if step.part == 0 else []
 
     def parse(reply: Reply) -> ParsedReply[Findings]:
@@ -77,20 +78,22 @@ def claims_task(asked: ClaimsToJudge, db: Connection, house: HouseStyle, step: R
         result = Findings(findings=findings, calls=asked.calls if judged else 1)
         return ParsedReply(result, store=lambda db: judgements.add(db, step.run, judged, step.review))
 
-    shown = {"claims": for_the_prompt(asked.claims, None if is_first else draft), "previous": draft if is_first else ""}
+    claims = for_the_prompt(asked.claims, None if sees_it_all else draft, with_evidence=not asked.by_the_whole)
+    shown = {"claims": claims, "previous": draft if sees_it_all else ""}
     return replace(
         task,
         variables=task.variables | shown,
         keep=parse,
         schema=schemas.CLAIMS_AND_FINDINGS,
-        sources=task.sources if is_first or asked.needs_the_sources else [],
+        sources=task.sources if sees_it_all or asked.needs_the_sources else [],
+        source_tokens=None if sees_it_all else _SOURCE_TOKENS_FOR_A_CLAIM * len(asked.claims),
         about=" ".join(claim.text for claim in asked.claims),
     )
 
 
 def findings_that_stand(db: Connection, step: ReviewStep, asked: ClaimsToJudge) -> list[Finding]:
     """The reviewer does not read unchanged passages again, so what it said of them before still holds."""
-    gate = gates.by_number(db, step.run, step.revision.gate_number) if step.revision else None
+    gate = gates.latest(db, step.run, GateKind.WRITE)
     if gate is None or not asked.follows_a_review:
         return []
     draft = blobs.get(db, step.draft).decode()

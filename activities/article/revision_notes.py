@@ -25,7 +25,8 @@ class Note:
 def given_at(db: Connection, run: str, kind: GateKind) -> list[Note]:
     """Oldest first, with those of any run that this one reopens.
 
-    A note does not stand if its revision failed, and a person went back, or if they restored a version before it.
+    A note does not stand if its revision failed and a person went back, if they restored a version before it, or once
+    they have approved what came of it.
     """
     notes: list[Note] = []
     notes_behind: dict[str | None, list[Note]] = {}  # By the hash of each text that was shown.
@@ -33,7 +34,9 @@ def given_at(db: Connection, run: str, kind: GateKind) -> list[Note]:
         for gate in gates.all_of(db, each.id, kind):
             notes_behind.setdefault(gate.subject.text, notes)
             entry = submissions.verdict(db, gate.submission)
-            if entry and "version" in entry.detail:
+            if entry and entry.action == Action.APPROVE:
+                notes = []
+            elif entry and "version" in entry.detail:
                 notes = notes_behind.get(entry.detail["sha256"], notes)
             elif entry and entry.reason and gates.change_asked_for(db, gate) is Action.REVISE:
                 notes = [*notes, Note(entry.reason, _part_revised(db, gate))]

@@ -1,5 +1,6 @@
 """The local activities: each is one transaction on the record, and gives the same answer if it runs again."""
 
+import asyncio
 import logging
 
 from sqlalchemy import Connection
@@ -32,6 +33,8 @@ from copydesk.models.payloads import (
 from copydesk.models.views import Finding, Stage, Status
 from copydesk.record import blobs, jobs, judgements, runs, sources
 from copydesk.record.database import Record
+from copydesk.rules.learning import learn_from
+from copydesk.rules.waiting_drafts import ToCheck
 from copydesk.stages import stages_ahead
 from copydesk.temporal.connection import RPC_TIMEOUT
 
@@ -83,7 +86,16 @@ class GateActivities:
 
     @activity.defn
     async def write_file(self, ref: GateRef) -> WriteResult:
-        return await write_approved(self._record, self._desk.output, ref)
+        outcome = await write_approved(self._record, self._desk.output, ref)
+        if outcome.not_written is None:
+            await self._learn_from(ref.run)
+        return outcome
+
+    async def _learn_from(self, run: str) -> None:
+        try:
+            await learn_from(self._record, run, self._desk)
+        except Exception:  # The file is written, and a lesson is not worth holding up its run.
+            log.exception("Nothing was learnt from the edits of this run.")
 
     @activity.defn
     async def close_run(self, asked: CloseRun) -> CloseRun:
@@ -102,7 +114,8 @@ class GateActivities:
         report, standing = await report_on(copy), await self._record.read(judgements.standing, run)
         about_claims = findings_of_verdicts([judged(claim, standing.of(claim)) for claim in report.claims or []])
         remarks = (placed(found, text) for found in reply.findings)
-        return [*remarks, *about_the_settings, *report.findings, *about_claims]
+        of_rules = await asyncio.to_thread((await self._record.read(ToCheck.of, run, text)).checked)
+        return [*remarks, *about_the_settings, *report.findings, *(of_rules.findings or []), *about_claims]
 
 
 def _close(db: Connection, fence: Fence, asked: CloseRun) -> Status:

@@ -20,7 +20,7 @@ from copydesk.models.views import Finding, GateKind
 from copydesk.record import blobs, gates, packages, runs, sources, transcript
 from copydesk.record.runs import RunRow
 
-_OF_A_WHOLE_VERSION = ("truncated", "cut", "repetition.removed", "review.missing")
+_OF_A_WHOLE_VERSION = ("truncated", "cut", "repetition.removed", "length.sources", "review.missing")
 
 
 @dataclass(frozen=True)

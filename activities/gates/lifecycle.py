@@ -16,8 +16,9 @@ from copydesk.gate.digest import digest_of, gate_id
 from copydesk.gate.recipients import recipients_of
 from copydesk.models.payloads import GateRef, OpenedGate, OpenGate, Question
 from copydesk.models.views import GateKind, Stage, Status, Subject
-from copydesk.record import audit, blobs, claims, events, gates, jobs, notices, runs, tables, transcript
+from copydesk.record import audit, blobs, claims, events, gates, jobs, notices, rules, runs, tables, transcript
 from copydesk.record.audit import NOBODY, Act
+from copydesk.rules.waiting_drafts import RuleFindings, ToCheck
 
 _INSERT = tables.gates.insert()
 
@@ -56,6 +57,7 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
             "state": gates.GateState.WITHDRAWN if state.withdrawn else gates.GateState.OPEN,
             "opened_at": opened_at,
             "expires_at": state.expires_at,
+            **_findings_of_rules(db, run.id, prepared).columns,
         },
     )
     if state.withdrawn:
@@ -77,6 +79,13 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", include={"id", "expires_at"}))
     runs.mirror_in_parent(db, run)
     return state
+
+
+def _findings_of_rules(db: Connection, run: str, prepared: Prepared) -> RuleFindings:
+    """A rule may have been decided since the draft was checked."""
+    if prepared.shown is None or prepared.of_rules.as_of == rules.as_of(db):
+        return prepared.of_rules
+    return ToCheck.of(db, run, prepared.shown.text).checked()
 
 
 def _has_local_judge(desk: Desk) -> bool:

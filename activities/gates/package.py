@@ -13,13 +13,15 @@ from copydesk.common.clock import now
 from copydesk.common.text import sha256
 from copydesk.common.text_work import bounded
 from copydesk.desk import Desk
+from copydesk.destinations.kinds import destination_class, place_of
 from copydesk.editorial.pictures import PictureBytes
 from copydesk.errors import DeskError
 from copydesk.models.findings import finding
 from copydesk.models.package import Package
+from copydesk.models.views import Finding
 from copydesk.package.assembly import Assembled, Order, assemble
 from copydesk.package.authorship import Authorship
-from copydesk.record import blobs, packages
+from copydesk.record import blobs, deliveries, packages, runs
 from copydesk.record.database import Record
 
 
@@ -58,6 +60,7 @@ async def parcels_for(record: Record, desk: Desk, run: str, package: Package, as
             post = packed.post.model_dump_json().encode()
             parcels.contents += [post, *packed.contents.values()]
             await add_parcel(parcels, record, desk, run, name, sha256(post), list(packed.contents))
+            parcels.findings += await record.read(_if_its_slug_is_taken, run, parcels, name, packed.post.meta.slug)
         elif assembled.meta:
             parcels.findings.append(finding("destination.unknown", destination=name))
     if package.written:
@@ -67,3 +70,12 @@ async def parcels_for(record: Record, desk: Desk, run: str, package: Package, as
     if package.publish_at and package.publish_at < now():
         parcels.findings.append(finding("schedule.passed"))
     return parcels
+
+
+def _if_its_slug_is_taken(db: Connection, run: str, parcels: Parcels, name: str, slug: str | None) -> list[Finding]:
+    """By another of this desk's posts. Any other's is found when the destination is asked, after the yes."""
+    parcel = next((each for each in parcels.items if each.destination == name), None)
+    if parcel is None or not destination_class(parcel.settings["kind"]).has_slugs:
+        return []
+    other = deliveries.other_with_the_slug(db, runs.get(db, run).its_piece, place_of(parcel.settings), slug)
+    return [finding("destination.slug", destination=name, slug=slug)] if other else []

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
+from sqlalchemy import Connection
+
 from activities.gates import publishing_gates
 from activities.gates.gate_text import GateText, gate_text_for
 from activities.gates.package import assembled_for, parcels_for
@@ -30,6 +32,7 @@ from copydesk.models.payloads import OpenGate, Question
 from copydesk.models.views import Change, Finding, GateKind, Subject
 from copydesk.package.assembly import Assembled
 from copydesk.record.database import Record
+from copydesk.rules.waiting_drafts import RuleFindings, ToCheck
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Prepared:
     changes_from: Literal["last_round", "file", "published"] = "last_round"
     claims: list[Claim] | None = None
     parcels: Parcels = field(default_factory=Parcels)
+    of_rules: RuleFindings = field(default_factory=RuleFindings)
     subject: Subject | None = None  # Whole, for a gate that names no file.
 
 
@@ -53,7 +57,7 @@ async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
         return Prepared(subject=subject, parcels=parcels)
     if not (question.draft or question.outline):
         return Prepared()
-    shown = await record.read(gate_text_for, desk, asked)
+    shown, against_rules = await record.read(_to_show, desk, asked)
     if shown.copy is None:
         return Prepared(findings=shown.findings, changes=await _changes(shown, from_the_file=False))
     checked = await report_on(shown.copy, from_chat=shown.from_chat)
@@ -75,7 +79,13 @@ async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
         changes_from="file" if from_the_file else "published" if shown.package.published else "last_round",
         claims=checked.claims,
         parcels=parcels,
+        of_rules=await asyncio.to_thread(against_rules.checked) if against_rules.as_of else RuleFindings(),
     )
+
+
+def _to_show(db: Connection, desk: Desk, asked: OpenGate) -> tuple[GateText, ToCheck]:
+    shown = gate_text_for(db, desk, asked)
+    return shown, ToCheck.of(db, asked.run, shown.text)
 
 
 def _length(copy: Copy) -> int:

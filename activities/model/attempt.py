@@ -1,7 +1,6 @@
 """One paid request: reserve its budget, send it, and record how it ended, whatever happens."""
 
 import asyncio
-import json
 import logging
 import math
 import time
@@ -17,6 +16,7 @@ from activities.model.diagnosis import describe_address
 from activities.model.endpoint_queue import EndpointQueue, Ticket
 from activities.model.faults import REFUSALS, UNANSWERED, Fault
 from activities.model.live_text import LiveText
+from activities.model.messages import composed
 from activities.model.provider import Provider, build_request
 from activities.model.request import Prompt, Request
 from activities.model.retry_limits import RetryLimits
@@ -32,12 +32,12 @@ from copydesk.desk import Desk
 from copydesk.errors import DeskError
 from copydesk.models.payloads import Result
 from copydesk.models.settings import Settings
-from copydesk.record import waits
+from copydesk.record import exchanges, waits
 from copydesk.record.database import Record
 from copydesk.record.usage import CallState, Outcome
 
 _BUDGET_POLL_SECONDS = 0.2
-_REMINDER = "\n\nAnswer with the json object alone, with no other text."
+_FEW_SOURCE_TOKENS = 4000
 
 log = logging.getLogger(__name__)
 
@@ -72,12 +72,12 @@ class Attempt(Generic[Result]):
 
     async def run(self) -> dict[str, Any]:
         """Returns the step's result, which has been stored in the record by then."""
-        step, messages = self.task.step, await asyncio.to_thread(self._messages)
-        endpoint = self.agent.endpoint
+        step, endpoint = self.task.step, self.agent.endpoint
+        sent = await asyncio.to_thread(composed, self.task, self.agent, self.retry_limits.earlier_faults)
         self._pricing = await asyncio.to_thread(pricing_of, self.settings, endpoint.base_url, endpoint.model)
-        reservation = await self._reserve(messages)
+        reservation = await self._reserve(sent.messages)
         allowance, began = reservation.allowance, time.monotonic()
-        prompt = Prompt(messages, allowance.output_tokens, self.task.schema, self.task.tools)
+        prompt = Prompt(sent.messages, allowance.output_tokens, self.task.schema, self.task.tools, sent.shared)
         request = build_request(self.agent, prompt, self.known_quirks)
         self.reply.raw = [] if self.settings.log_model_calls else None
         fault = None
@@ -100,23 +100,6 @@ class Attempt(Generic[Result]):
             if self.settings.log_model_calls:
                 self._log(request, fault)
 
-    def _messages(self) -> Messages:
-        if self.task.conversation:
-            conversation = self.task.conversation(self.agent, self.retry_limits.earlier_faults)
-            system = self.agent.settings.instruction + self.task.briefing
-            return [{"role": "system", "content": system}, *conversation] if system else conversation
-        prompt, instruction = self.agent.prompt(**self.task.variables), self.agent.settings.instruction
-        # Providers refuse JSON mode unless the prompt says "json", and a desk's own instruction may not.
-        if self.task.schema and "json" not in instruction:
-            prompt += f"\n\nAnswer in json, to this schema: {json.dumps(self.task.schema)}"
-        instruction += self.task.briefing
-        about = f"{self.task.about}\n{self.task.variables['brief']}"
-        if material := passages.quoted(self.task.sources, about, self.agent.settings.source_tokens):
-            prompt, instruction = material + prompt, instruction + passages.RULE
-        if "bad_reply" in self.retry_limits.earlier_faults:
-            prompt += _REMINDER
-        return [{"role": "system", "content": instruction}, {"role": "user", "content": prompt}]
-
     async def _reserve(self, messages: Messages) -> ledger.Reservation:
         endpoint, settings = self.agent.endpoint, self.agent.settings
         if self.task.tools and endpoint.local and endpoint.local.demonstration:
@@ -130,7 +113,8 @@ class Attempt(Generic[Result]):
             # Ollama would silently drop part of the prompt.
             fix = "shorten it, or set a larger model with `copydesk init`"
             raise Fault("too_long", f"The brief is too long for the local model {endpoint.model}; {fix}.")
-        prompt = json.dumps(messages, ensure_ascii=False)
+        quoted = [*(source.text for source in self.task.sources), *filter(None, [self.task.draft])]
+        prompt = await asyncio.to_thread(exchanges.packed_messages, messages, quoted)
         while True:
             self._priced_at = now()
             price = self._pricing.ceiling(self._priced_at, settings.timeout) if self._pricing else None
@@ -176,7 +160,7 @@ class Attempt(Generic[Result]):
                 self.queue.report(self.ticket, fault)
             elif fault.code not in UNANSWERED:
                 self.queue.report_answer(self.ticket)
-            if fault.code == "too_long" and self.task.conversation:  # The next try sends a shorter history.
+            if fault.code == "too_long" and self._can_send_less:
                 raise Fault("context_full", fault.message) from None
             raise
         except TimeoutError:
@@ -187,6 +171,11 @@ class Attempt(Generic[Result]):
                 f"{describe_address(self.agent)} did not finish its reply in {allowance.seconds:g} s; "
                 f"raise agents.{self.agent.name}.timeout, or use a faster model.",
             ) from None
+
+    @property
+    def _can_send_less(self) -> bool:
+        """The next try then has a shorter history, or fewer passages."""
+        return bool(self.task.conversation) or not passages.fit(self.task.sources, _FEW_SOURCE_TOKENS)
 
     def _parse(self, allowance: Allowance) -> ParsedReply[Result]:
         if self.reply.truncated and allowance.tokens_cut_by:
@@ -223,9 +212,12 @@ class Attempt(Generic[Result]):
         estimated_input = allowance.input_tokens if reply.accepted else 0
         input_tokens = estimated_input if reply.input_tokens is None else reply.input_tokens
         output_tokens = math.ceil(reply.size / 3) if reply.output_tokens is None else reply.output_tokens
+        saved = None
         if known and self._pricing:
             tokens = TokenCounts(input_tokens, output_tokens, reply.cached_tokens or 0, reply.cache_written_tokens)
             cost = self._pricing.cost(tokens, self._priced_at)
+            if reply.cached_tokens is not None:
+                saved = self._pricing.cost(TokenCounts(input_tokens, output_tokens, 0, 0), self._priced_at) - cost
         else:
             cost = price.of(input_tokens, output_tokens) if price else 0
         return Outcome(
@@ -238,6 +230,7 @@ class Attempt(Generic[Result]):
             output_tokens=reply.output_tokens,
             cached_tokens=reply.cached_tokens,
             cost=cost if price and known else None,
+            saved=saved,
         )
 
     def _log(self, request: Request, fault: Fault | None) -> None:

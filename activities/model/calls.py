@@ -17,6 +17,7 @@ from activities.model import ledger, quirks
 from activities.model.attempt import Attempt, alongside
 from activities.model.diagnosis import describe_address
 from activities.model.endpoint_queue import EndpointQueue, Priority, Ticket
+from activities.model.examples import examples_for
 from activities.model.faults import QUIRK, REFUSALS, Fault
 from activities.model.live_text import LiveText
 from activities.model.provider import Provider
@@ -40,7 +41,7 @@ from copydesk.errors import DeskError, Unavailable
 from copydesk.models.payloads import Result
 from copydesk.models.steps import Step
 from copydesk.models.views import Halt
-from copydesk.record import events, facts, runs, usage
+from copydesk.record import events, facts, rules, runs, usage
 from copydesk.record.database import Record
 
 _HEARTBEAT_SECONDS = 1
@@ -87,9 +88,11 @@ class ModelCalls:
                 raise step_error(Halt(stage=step.stage, code="internal_error", message=problem)) from None
 
     async def _result_of(self, step: StepInput, plan: Plan[StepInput, Result]) -> Result:
-        task, attempts, priority = await self._record.read(self._plan_task, step, plan)
+        task, attempts, priority, house = await self._record.read(self._plan_task, step, plan)
         if (result := _earlier_result(task, attempts)) is not None:
             return result
+        if task.takes_examples:
+            task = replace(task, examples=await examples_for(self._desk, house, task))
         if attempts.any_running and not self.running_calls.of(step):
             await self._record.write(ledger.write_off_killed_attempt, step, task.shown_before)
         while (call := self.running_calls.of(step)) is None:
@@ -99,12 +102,13 @@ class ModelCalls:
 
     def _plan_task(
         self, db: Connection, step: StepInput, plan: Plan[StepInput, Result]
-    ) -> tuple[Task[Result], usage.Attempts, Priority]:
+    ) -> tuple[Task[Result], usage.Attempts, Priority, HouseStyle]:
         run = runs.get(db, step.run)
-        house = HouseStyle.of(self._desk, runs.terms_of(db, run.id).profile)
+        profile = runs.terms_of(db, run.id).profile
+        house = replace(HouseStyle.of(self._desk, profile), rules=rules.in_force(db, profile))
         task = plan(db, house, step)
         task = replace(task, briefing=task.briefing + house.briefing)
-        return task, usage.earlier_attempts(db, step), Priority(run.batch is not None, run.seq)
+        return task, usage.earlier_attempts(db, step), Priority(run.batch is not None, run.seq), house
 
     async def _start_in_turn(self, task: Task[Result], ticket: Ticket) -> None:
         """Waits in the endpoint's queue, then starts the call.

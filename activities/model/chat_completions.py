@@ -19,6 +19,8 @@ def request_body(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict
     optional = agent.settings.model_dump(include=set(quirks.SAMPLING), exclude_none=True)
     optional["stream_options"] = {"include_usage": True}
     body: dict[str, Any] = {"model": agent.endpoint.model, "messages": _as_sent(prompt.messages, refused)}
+    if prompt.shared and agent.marks_cache and quirks.CACHE_MARK not in refused:
+        body["messages"][-1] = _with_cache_mark(body["messages"][-1], prompt.shared)
     body |= {name: value for name, value in optional.items() if name not in refused}
     # `max_tokens` is tried first, because a server that does not know the newer name ignores it and sets no cap.
     body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = prompt.max_tokens
@@ -32,6 +34,11 @@ def request_body(agent: Agent, prompt: Prompt, refused: Collection[str]) -> dict
         if quirks.REASONING_WITH_TOOLS in refused:
             body["reasoning_effort"] = "none"
     return body | agent.settings.extra_body
+
+
+def _with_cache_mark(message: dict[str, Any], at: int) -> dict[str, Any]:
+    shared = {"type": "text", "text": message["content"][:at], "cache_control": {"type": "ephemeral"}}
+    return message | {"content": [shared, {"type": "text", "text": message["content"][at:]}]}
 
 
 def _as_sent(messages: Messages, refused: Collection[str]) -> Messages:

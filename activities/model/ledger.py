@@ -35,7 +35,7 @@ def write_off_killed_attempt(db: Connection, step: Step, shown_before: str) -> N
 
 
 def reserve(
-    db: Connection, step: Step, settings: Settings, model: str, prompt: str, wanted: Allowance, *, ends_wait: bool
+    db: Connection, step: Step, settings: Settings, model: str, prompt: bytes, wanted: Allowance, *, ends_wait: bool
 ) -> Reservation | None:
     """None if calls under way hold the budget that this one needs."""
     run = runs.get(db, step.run)

@@ -3,7 +3,7 @@
 import html
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ RULE = (
 _PASSAGE = re.compile(r"(?s).{200,900}(?:\n|[.!?] |[。！？])|.{1,900}")
 _TERM = re.compile(r"[^\W\u2e80-\ud7ff]{3,}|(?=([\u2e80-\ud7ff]{2}))")
 _MOST_TERMS = 120
+_LEAST_TO_DIVIDE = 8000  # In tokens. With less, all of it has to bear on the call.
 
 
 class _Passage(NamedTuple):
@@ -26,11 +27,34 @@ class _Passage(NamedTuple):
     text: str
 
 
+def fit(sources: Sequence[Source], tokens: int) -> bool:
+    return sum(estimate_tokens(source.text) for source in sources) <= tokens
+
+
 def quoted(sources: list[Source], query: str, tokens: int) -> str:
-    if sum(estimate_tokens(source.text) for source in sources) > tokens:
-        texts = _most_relevant(sources, query, tokens)
-    else:
-        texts = [with_page_marks(source.by_page()) for source in sources]
+    if fit(sources, tokens):
+        return _tagged(sources, [with_page_marks(source.by_page()) for source in sources])
+    return _excerpts(sources, _most_relevant(_passages_in(sources), query, tokens))
+
+
+def shared_and_own(sources: list[Source], brief: str, about: str, tokens: int) -> tuple[str, str]:
+    """What each call of a run is shown, which the brief alone decides; and further passages for this call."""
+    if fit(sources, tokens):
+        return quoted(sources, brief, tokens), ""
+    if tokens < _LEAST_TO_DIVIDE:
+        return "", quoted(sources, f"{about}\n{brief}", tokens)
+    passages, own_tokens = _passages_in(sources), tokens // 4
+    shared = _most_relevant(passages, brief, tokens - own_tokens)
+    own = _most_relevant(sorted(set(passages) - set(shared)), about, own_tokens) if about else []
+    return _excerpts(sources, shared), _excerpts(sources, own)
+
+
+def _excerpts(sources: list[Source], kept: list[_Passage]) -> str:
+    texts = [_joined(each for each in kept if each.source_index == index) for index in range(len(sources))]
+    return _tagged(sources, texts)
+
+
+def _tagged(sources: list[Source], texts: list[str]) -> str:
     return "".join(
         f'<source number="{number}"{_attributes_of(source)}>\n{_with_source_tags_escaped(text)}\n</source>\n\n'
         for number, (source, text) in enumerate(zip(sources, texts, strict=True), 1)
@@ -66,10 +90,11 @@ def _passages_of(source_index: int, source: Source) -> list[_Passage]:
     return [_Passage(source_index, position, page, text) for position, (page, text) in enumerate(found)]
 
 
-def _most_relevant(sources: list[Source], query: str, tokens: int) -> list[str]:
-    passages = [
-        passage for source_index, source in enumerate(sources) for passage in _passages_of(source_index, source)
-    ]
+def _passages_in(sources: list[Source]) -> list[_Passage]:
+    return [passage for index, source in enumerate(sources) for passage in _passages_of(index, source)]
+
+
+def _most_relevant(passages: list[_Passage], query: str, tokens: int) -> list[_Passage]:
     folded, scores = [passage.text.casefold() for passage in passages], [0.0] * len(passages)
     for term in list(dict.fromkeys(_terms(query)))[:_MOST_TERMS]:
         holders = [index for index, passage in enumerate(folded) if term in passage]
@@ -82,11 +107,7 @@ def _most_relevant(sources: list[Source], query: str, tokens: int) -> list[str]:
         if (cost := estimate_tokens(passages[index].text)) <= tokens:
             kept.append(passages[index])
             tokens -= cost
-    kept.sort()
-    return [
-        _joined(passage for passage in kept if passage.source_index == source_index)
-        for source_index in range(len(sources))
-    ]
+    return sorted(kept)
 
 
 def _joined(passages: Iterable[_Passage]) -> str:

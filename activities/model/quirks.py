@@ -15,6 +15,7 @@ CHAT = "chat"  # Every request goes to the Responses API.
 MISSING_REASONING = "missing_reasoning"  # Every assistant message carries reasoning_content, if only a space.
 REASONING_FIELDS = "reasoning_fields"  # No reasoning is passed back.
 STALE_REASONING = "stale_reasoning"  # No signed reasoning is passed back.
+CACHE_MARK = "cache_mark"  # A message is one string, with no `cache_control`.
 
 # Stale reasoning belongs to one conversation, which perhaps began under another key, and is no trait of the model.
 NOT_REMEMBERED = {STALE_REASONING}
@@ -35,6 +36,7 @@ _JSON_REFUSED = re.compile(
     r"response.format|text\.format|json.(schema|object|mode)|word 'json'|structured.output|guided|grammar"
     r"|output.(config.)?format|(max|min)items|can handle the requested parameters"
 )
+_MARK_REFUSED = re.compile(r"cache.control|content.{0,80}\b(string|str|array|list|sequence)\b")
 _CAP_RENAMED = re.compile(r"unsupported|not supported|max_completion")
 
 
@@ -50,6 +52,9 @@ def _named_in(error: ProviderError, agent: Agent, request: Request) -> str | Non
         return quirk
     if quirk := _about_reasoning(search_text, request):
         return quirk
+    is_marked = any(isinstance(message.get("content"), list) for message in body.get("messages", []))
+    if is_marked and _MARK_REFUSED.search(search_text):
+        return CACHE_MARK
     asked_format = body.get("text", {}).get("format") if request.api is Api.RESPONSES else body.get("response_format")
     if isinstance(asked_format, dict) and _JSON_REFUSED.search(search_text):
         return str(asked_format.get("type"))

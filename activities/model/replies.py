@@ -10,6 +10,7 @@ import json_repair
 from activities.model.faults import Fault
 from activities.model.task import Reply
 from copydesk.common.text import without_controls
+from copydesk.editorial import remarks
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.titles import tidy
 
@@ -24,19 +25,6 @@ _CODE_OR_TAG = re.compile(
 )
 _MENTIONED = re.compile(r"""(?<=[ "'“‘(（])</?\w+>(?=[ "'”’),.）][^\n]|\.\n)""")  # A tag that a sentence talks about.
 _WRAPPING_FENCE = re.compile(r"(`{3,9})(markdown|md|)[ \t]*\n", re.IGNORECASE)
-_PREAMBLE = re.compile(
-    r"(?:(?:sure|certainly|of course|okay|absolutely)[,!.] *)?(?:here(?: is|['’]s)|below is) (?:an?|the|your) "
-    r"[^\n]{0,60}\b(?:article|draft|piece|post|essay|section|version)\b[^\n]{0,160}[:.]\n+(?:---\n+)?"
-    r"|(?:(?:好的|当然可以|当然|没问题)[，！!,。] *)?(?:以下是|下面是)[^\n]{0,60}"
-    r"(?:文章|正文|段子|草稿|文案|修改后)[^\n]{0,20}[：:]\n+(?:---\n+)?",
-    re.IGNORECASE,
-)
-_SIGN_OFF = re.compile(
-    r"\n+(?:---\n+)?(?:let me know if you(?:['’]d| would)? (?:like|need|want) (?:any |me to |changes|edits)[^\n]{0,160}"
-    r"|i hope this (?:helps|(?:article|draft) (?:meets|is what))[^\n]{0,160}"
-    r"|(?:如果?您?你?需要|如需)[^\n]{0,30}(?:修改|调整|润色)[^\n]{0,30}告诉我[^\n]{0,10})$",
-    re.IGNORECASE,
-)
 _PASSAGE_PREAMBLE = re.compile(
     r"\A(?:sure|certainly|of course|okay|here(?: is|['’]s)|好的|当然|以下是|修改后?如下)[^\n]{0,80}[:：] *\n\s*",
     re.IGNORECASE,
@@ -99,9 +87,9 @@ def _bare(text: str) -> str:
 
 
 def _without_pleasantries(text: str) -> str:
-    if preamble := _PREAMBLE.match(text):
+    if preamble := remarks.PREAMBLE.match(text):
         text = text[preamble.end() :]
-    return (text[:-_REMARK_CHARACTERS] + _SIGN_OFF.sub("", text[-_REMARK_CHARACTERS:])).strip()
+    return (text[:-_REMARK_CHARACTERS] + remarks.SIGN_OFF.sub("", text[-_REMARK_CHARACTERS:])).strip()
 
 
 def _unfenced(text: str) -> str:

@@ -23,6 +23,7 @@ class Prompt:
     max_tokens: int
     schema: dict[str, Any] | None = None
     tools: list[dict[str, Any]] = field(default_factory=list)
+    shared: int = 0  # How many characters at the start of the last message are worth caching.
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,10 @@ class Task(Generic[Result]):
     sources: list[Source] = field(default_factory=list)
     about: str = ""  # With the brief, what passages are chosen by if the sources do not fit.
     preview: Callable[[str], str] | None = None  # What to show of a reply that is still arriving.
+    source_tokens: int | None = None  # A tighter limit than the agent's, for a call about a few sentences.
+    draft: str = ""  # One in the record that the prompt quotes.
+    takes_examples: bool = False
+    examples: str = ""  # The team's own work, as the prompt shows it.
     briefing: str = ""  # Added to the agent's instruction.
     shown_before: str = ""  # What earlier steps have shown.
     tools: list[dict[str, Any]] = field(default_factory=list)

@@ -136,6 +136,8 @@ class Courier:
         """What the post holds, and how that differs from what was sent."""
         if not destination.can_be_read:
             return None, []
+        if self._approved.retracts and self._approved.parcel.remote_id is None:
+            return None, ["The post was not where it had been put, so nothing was taken down. Look for it there."]
         expected = {} if self._approved.retracts else destination.expected(self._approved.post)
         try:
             there = await destination.read(sent.remote_id)

@@ -23,7 +23,7 @@ from copydesk.models.views import Gate, Halt
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_REQUEST_FIELDS = ("title", "length", "language", "profile", "format", "expires_in", "replans")
+_REQUEST_FIELDS = ("title", "length", "language", "audience", "angle", "profile", "format", "expires_in", "replans")
 _WHY_INVALID = {
     "greater_than_equal": "low",
     "greater_than": "not_above",
@@ -145,6 +145,8 @@ def decision_in(visit: Visit, shown: Gate | None) -> Decision:
         fields["section"] = visit.field("section") or None
     elif action == Action.APPROVE:
         fields["budget"] = _budget_in(visit)
+    if action == Action.REVISE and "remember" in visit.form and fields["reason"].strip():
+        fields["remember"] = True
     decision = validated(Decision, fields | {"approver": visit.name})
     if action == Action.APPROVE and shown and shown.error and shown.error.code == "budget":
         _check_raised(decision.budget, shown.error)

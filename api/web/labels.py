@@ -60,6 +60,8 @@ ACTIONS = {
     "erase": N_("Erase"),
     "expire": N_("Expiry"),
     "not_written": N_("Not written"),
+    "accept_rule": N_("Accepting a rule"),
+    "decline_rule": N_("Declining a rule"),
     "reschedule": N_("Rescheduling"),
     "miss": N_("Missed time"),
     "deliver": N_("Delivery"),
@@ -266,6 +268,14 @@ STARTS = {
     "retraction": N_("{name} asked for a retraction."),
     "adaptation": N_("{name} asked for an adaptation."),
 }
+PACKAGE_PARTS = {
+    "meta": N_("Slug, description, tags and cover"),
+    "pictures": N_("Pictures"),
+    "destinations": N_("Destinations"),
+    "publish_at": N_("The time to publish"),
+}
+RULE_STATES = {"proposed": N_("Proposed"), "accepted": N_("In use"), "declined": N_("Declined")}
+RULE_KINDS = {"replace": N_("Replacement"), "avoid": N_("Words to avoid"), "note": N_("Note")}
 PICTURES_LEFT_OUT = ("picture.unnamed", "picture.missing", "picture.size", "picture.unusable")
 CHECKS = {
     "title": N_("Title"),
@@ -280,6 +290,11 @@ CHECKS = {
     "glossary": N_("House style"),
     "flagged": N_("Platform rules"),
     "disclosure": N_("Platform rules"),
+    "rule": N_("House style"),
+    "stock": N_("Wording"),
+    "remark": N_("Wording"),
+    "placeholder": N_("Wording"),
+    "unsourced": N_("Sources"),
     "emphasis": N_("Format"),
     "format": N_("Format"),
     "citation": N_("Sources"),
@@ -339,6 +354,10 @@ FIELDS = {
     "destinations": N_("Send it to"),
     "publish_at": N_("Publish at"),
     "note": N_("A note for readers"),
+    "audience": N_("Readers"),
+    "angle": N_("Angle"),
+    "wrong": N_("Do not write"),
+    "right": N_("Write instead"),
 }
 
 

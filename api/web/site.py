@@ -20,6 +20,7 @@ from api.web.routes import (
     publishing,
     reports,
     resume,
+    rules,
     run,
     sign_in,
     sources,
@@ -29,7 +30,7 @@ from api.web.routes import (
 
 def add_pages(app: FastAPI) -> None:
     of_a_run = (run, decide, erase, history, sources, pictures, as_published, publishing, versions)
-    for part in (inbox, new_article, *of_a_run, resume, chat, reports, sign_in):
+    for part in (inbox, new_article, *of_a_run, resume, chat, rules, reports, sign_in):
         app.include_router(part.router, include_in_schema=False)
 
     @app.get("/static/htmx.js", include_in_schema=False)

@@ -27,7 +27,7 @@ from copydesk.record import sessions
 
 _NAME_COOKIE = "copydesk-name"
 _PAGE = re.compile(
-    r"new|chats|calendar|audit|usage|runs(/[a-z0-9-]+(/history|/versions|/erase|/(sources|calls)/[0-9]+)?)?"
+    r"new|chats|calendar|rules|audit|usage|runs(/[a-z0-9-]+(/history|/versions|/erase|/(sources|calls)/[0-9]+)?)?"
 )
 _PREFERENCE = re.compile(r"(?:^|,)\s*(en|zh)\b[^,;]*(?:;\s*q=([01](?:\.\d{0,3})?))?", re.IGNORECASE)
 

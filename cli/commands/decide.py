@@ -108,6 +108,7 @@ async def revise(
         list[str] | None,
         Option("--finding", metavar="ID", help="Mend this finding. Needs no NOTE. Repeatable."),
     ] = None,
+    remember: Annotated[bool, Option("--remember", help="Also propose NOTE as a house rule.")] = False,
     gate: GateId = None,
     note_flag: Annotated[str | None, Option("--reason", help="The same as NOTE.")] = None,
     approver: Approver = None,
@@ -120,7 +121,7 @@ async def revise(
     found = await session.find_run(run)
     selection = None if passage is None else decisions.selection_of(passage, decisions.write_gate_of(found))
     fields = given(action="revise", reason=note or note_flag, section=section, selection=selection, findings=findings)
-    return await decisions.decide(session, found, gate, fields)
+    return await decisions.decide(session, found, gate, fields | given(remember=remember or None))
 
 
 @app.command()

@@ -89,7 +89,7 @@ async def check(
     entries = [resolve_source(session, name) for name in sources or []]
     fields = given(text=draft.get("draft"), file=draft.get("draft_file"), sources=entries, profile=profile)
     request = CheckRequest.model_validate(fields)
-    if session.remote_url:
+    if session.has_record:  # Its accepted rules are there.
         checked = await (await session.client()).check(request)
     else:  # A local client would create the desk's record.
         checked = await check_text(session.desk, request, SourceGatherer(session.desk), by_a_model=False)

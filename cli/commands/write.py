@@ -24,13 +24,15 @@ Form = Annotated[
     Literal["md", "hugo", "html", "wechat", "docx", "txt"] | None,
     Option("--format", case_sensitive=False, help="Default: the profile's."),
 ]
+Audience = Annotated[str | None, Option(help="Who it is for. Default: the profile's.")]
+Angle = Annotated[str | None, Option(help="What it is to argue or bring out.")]
 Review = Annotated[bool, Option("--review", help="Have three models review the draft: facts, style and rules.")]
 ReviewOutline = Annotated[bool, Option("--review-outline", help="Ask about the outline too.")]
 Replans = Annotated[int | None, Option(help="Times an expired gate is opened again. Default: 1.")]
 
 _BUDGET_FLAGS = ("tokens", "cost", "steps", "seconds")
 _REQUEST_FLAGS = (
-    *("brief", "title", "auto_title", "language", "profile"),
+    *("brief", "title", "auto_title", "language", "audience", "angle", "profile"),
     *("sources", "search", "review", "review_outline", "expires_in", "replans"),
 )
 
@@ -52,6 +54,8 @@ async def write(
     auto_title: AutoTitle = False,
     length: Length = None,
     language: Language = None,
+    audience: Audience = None,
+    angle: Angle = None,
     profile: Profile = None,
     form: Form = None,
     sources: Sources = None,
@@ -143,6 +147,8 @@ async def batch(
     auto_title: AutoTitle = False,
     length: Length = None,
     language: Language = None,
+    audience: Audience = None,
+    angle: Angle = None,
     profile: Profile = None,
     form: Form = None,
     sources: Sources = None,

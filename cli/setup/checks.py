@@ -14,6 +14,7 @@ from copydesk.config.house_style import HouseStyle
 from copydesk.desk import SETTINGS_FILE
 from copydesk.destinations.destination import NotDelivered
 from copydesk.destinations.kinds import destination_named
+from copydesk.editorial.sources.examples import read_examples
 from copydesk.errors import DeskError, Unavailable
 from copydesk.gate.recipients import THE_DESK, addresses_of
 from copydesk.local_judge.judge import LocalJudge
@@ -70,7 +71,7 @@ async def _remote(session: Session) -> str:
 async def _settings(session: Session) -> str:
     check_prompts(session.desk.settings())
     for profile in ("default", *session.desk.settings().profiles):
-        HouseStyle.of(session.desk, profile)
+        await read_examples(session.desk.sources, HouseStyle.of(session.desk, profile).profile.examples)
     check_priced(session.desk, Budget())
     return f"{SETTINGS_FILE} is valid." if (session.desk.home / SETTINGS_FILE).exists() else "All defaults."
 

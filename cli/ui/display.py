@@ -53,8 +53,10 @@ def describe_usage(usage: Usage) -> str:
     parts = [plural(usage.calls, "model call")]
     if usage.input_tokens is not None and usage.output_tokens is not None:
         parts.append(plural(usage.input_tokens + usage.output_tokens, "token"))
+    if usage.cached_tokens:
+        parts.append(f"{usage.cached_tokens:,} of them cached")
     if usage.cost is not None:
-        parts.append(f"cost {usage.cost:.4f}")
+        parts.append(f"cost {usage.cost:.4f}" + (f", after {usage.saved:.4f} saved" if usage.saved else ""))
     return ", ".join(parts)
 
 

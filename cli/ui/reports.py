@@ -1,6 +1,7 @@
 """The tables and summaries of the commands that only read."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from pydantic import BaseModel
 from rich.markdown import Markdown
@@ -9,6 +10,7 @@ from cli.ui import display
 from cli.ui.publishing import local_time
 from cli.ui.terminal import COMMAND, Terminal, visible
 from copydesk.common.text import excerpt
+from copydesk.models.rules import Rule, RuleState
 from copydesk.models.views import AuditEntry, Delivery, Gate, Item, Page, Run, UsageReport, UsageTotal, Version
 
 
@@ -49,12 +51,29 @@ def show_usage(terminal: Terminal, report: UsageReport, days: int) -> None:
     rows = [(line.day, line.user, line.model, *_usage_figures(line)) for line in report.items]
     if rows:
         rows.append(("Total", None, None, *_usage_figures(report.total)))
-    headings = ("Day (UTC)", "User", "Model", "Calls", "Tokens in", "Tokens out", "Cost", "Seconds", "Unreported")
+    headings = (
+        "Day (UTC)",
+        "User",
+        "Model",
+        "Calls",
+        "Tokens in",
+        "Cached",
+        "Tokens out",
+        "Cost",
+        "Saved",
+        "Seconds",
+        "Unreported",
+    )
     _show_page(terminal, report, headings, rows, f"No model was called in the last {display.plural(days, 'day')}.")
 
 
 def _usage_figures(line: UsageTotal) -> list[object]:
-    forms = ((line.input_tokens, ","), (line.output_tokens, ","), (line.cost, ".4f"), (line.seconds, ".1f"))
+    forms = (
+        *((count, ",") for count in (line.input_tokens, line.cached_tokens, line.output_tokens)),
+        (line.cost, ".4f"),
+        (line.saved, ".4f"),
+        (line.seconds, ".1f"),
+    )
     figures = ("unknown" if figure is None else format(figure, form) for figure, form in forms)
     return [line.calls, *figures, line.unreported_calls]
 
@@ -70,7 +89,24 @@ def _audit_row(entry: AuditEntry) -> tuple[object, ...]:
     who = f"{entry.approver} ({entry.identity}, {entry.channel})" if entry.approver else None
     asked = f"{entry.requester or '?'}, reopened by {entry.reopened_by}" if entry.reopened_by else entry.requester
     why = "(private)" if entry.withheld else entry.reason
-    return entry.seq, f"{entry.at.astimezone():%Y-%m-%d %H:%M}", entry.run, action, who, asked, why
+    return (
+        entry.seq,
+        f"{entry.at.astimezone():%Y-%m-%d %H:%M}",
+        entry.run or entry.detail.get("text"),
+        action,
+        who,
+        asked,
+        why,
+    )
+
+
+def show_rules(terminal: Terminal, page: Page[Rule]) -> None:
+    in_order = sorted(page.items, key=lambda rule: get_args(RuleState).index(rule.state))
+    rows = [
+        (rule.id, rule.state, rule.profile or "all", rule.text, len(rule.seen_in), rule.decided_by) for rule in in_order
+    ]
+    if_empty = "There is no rule yet. One is proposed when editors make the same change in several articles."
+    _show_page(terminal, page, ("Id", "State", "Profile", "Rule", "Seen in", "Decided by"), rows, if_empty)
 
 
 def show_calendar(terminal: Terminal, page: Page[Delivery]) -> None:

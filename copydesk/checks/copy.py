@@ -18,6 +18,9 @@ from copydesk.models.findings import finding
 from copydesk.models.requests import RunRequest
 from copydesk.models.views import Finding
 
+# A few words in quotation marks are a term, and not what someone said.
+_QUOTATION = re.compile(r'“[^“”\n]{12,1000}”|「[^「」\n]{12,1000}」|(?<![^\s(:：])"(?=\S)[^"\n]{12,1000}"')
+
 
 @dataclass(frozen=True)
 class Copy:
@@ -66,15 +69,28 @@ class Copy:
         return [self.around(*span) for span in uses_of(term, self.prose)]
 
     def finding_at(self, spans: Sequence[Span], code: str, **params: Any) -> Finding:
-        """Makes one finding for something that occurs at all these spans. It quotes the first."""
-        params.setdefault("quote", self.around(*spans[0])[:200])
-        params.setdefault("places", len(spans))
-        return finding(code, **params).model_copy(update={"places": places_at(spans)})
+        return finding_at(self.content, spans, code, **params)
 
     def around(self, start: int, end: int) -> str:
-        before, after = self.content[max(start - 20, 0) : start], self.content[end : end + 20]
-        if start > 20:  # A word that was cut in half would read as a mistake.
-            before = re.sub(r"^[A-Za-z]+ ", "", before)
-        if self.content[end + 20 : end + 21].isalpha():
-            after = re.sub(r" [A-Za-z]+$", "", after)
-        return before.rpartition("\n")[2] + self.content[start:end] + after.partition("\n")[0]
+        return _around(self.content, start, end)
+
+
+def own_words_of(content: str) -> str:
+    """Without its code, addresses and quotations, which no rule of style may change."""
+    return blanked(content, CODE, URL, _QUOTATION)
+
+
+def finding_at(content: str, spans: Sequence[Span], code: str, **params: Any) -> Finding:
+    """Makes one finding for something that occurs at all these spans. It quotes the first."""
+    params.setdefault("quote", _around(content, *spans[0])[:200])
+    params.setdefault("places", len(spans))
+    return finding(code, **params).model_copy(update={"places": places_at(spans)})
+
+
+def _around(content: str, start: int, end: int) -> str:
+    before, after = content[max(start - 20, 0) : start], content[end : end + 20]
+    if start > 20:  # A word that was cut in half would read as a mistake.
+        before = re.sub(r"^[A-Za-z]+ ", "", before)
+    if content[end + 20 : end + 21].isalpha():
+        after = re.sub(r" [A-Za-z]+$", "", after)
+    return before.rpartition("\n")[2] + content[start:end] + after.partition("\n")[0]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from copydesk.checks import against_sources
+from copydesk.checks import against_sources, habits
 from copydesk.checks.copy import Copy
 from copydesk.common.child_process import cause_of
 from copydesk.common.language import is_cjk, is_language_in_doubt, is_written_in, language_wanted, length_of
@@ -100,6 +100,11 @@ CHECKS: list[Check] = [
     glossary,
     emphasis,
     disclosure,
+    habits.remarks_to_the_user,
+    habits.placeholders,
+    habits.stock_phrases,
+    habits.advertising_claims,
+    habits.unsourced_statistics,
     against_sources.citations,
     against_sources.links,
     against_sources.private_names,

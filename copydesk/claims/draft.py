@@ -9,6 +9,7 @@ from copydesk.claims.text.markup import blanked, without_markup
 from copydesk.claims.text.segments import segments_of
 from copydesk.editorial.markdown.front_matter import front_matter_of
 from copydesk.editorial.places import Span
+from copydesk.editorial.shortcodes import SHORTCODE
 from copydesk.editorial.sources import source_list
 from copydesk.editorial.sources.citations import CITATION, CODE
 
@@ -48,7 +49,7 @@ def _prose_of(content: str, disclosure: str, has_sources: bool) -> str:
     characters = list(content)
     for start, end in spans:
         characters[start:end] = re.sub(r"[^\n]", " ", content[start:end])
-    return blanked("".join(characters), CODE)
+    return blanked("".join(characters), CODE, SHORTCODE)
 
 
 def _code_blocks(content: str) -> Iterator[Span]:

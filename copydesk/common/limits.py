@@ -35,6 +35,8 @@ SHORT_TEXT_CHARACTERS = 20_000  # Shorter texts need no child process: even the 
 
 SOURCES = 50
 PICTURES = 50
+RULES = 1000  # That are accepted, and also that people have proposed.
+EXAMPLES = 20  # Of one profile.
 TERMS = 50  # Tags, and also categories.
 DESTINATIONS = 20  # Of one article.
 SCHEDULED_DAYS = 366

@@ -1,6 +1,7 @@
 """Loads an agent: the TOML file that it ships with, the desk's overrides, and its endpoint."""
 
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -13,7 +14,7 @@ from copydesk.config.endpoints import OPENAI_URL, Endpoint, embedded_endpoint, o
 from copydesk.config.local_models import CATALOGUE
 from copydesk.config.prices import no_price, pricing_of, usd_rate
 from copydesk.desk import Desk
-from copydesk.errors import Unavailable
+from copydesk.errors import DeskError, Unavailable
 from copydesk.models.requests import Budget
 from copydesk.models.settings import SHIPPED_AGENTS, AgentSettings, Settings
 
@@ -23,9 +24,11 @@ PROMPT_VARIABLES = (
     "cjk_title_length", "title_length", "has_sources",
     "notes", "previous", "section", "selection", "is_brought", "mends_title",
     "claims", "move", "part", "part_length", "before", "is_last",
+    "today", "audience", "angle", "plain_text", "internal_sources",
+    "in_sections", "is_opening", "expands", "shortfall", "surroundings", "is_an_excerpt",
 )  # fmt: skip
 
-_LOCAL_OVERRIDES = {"context_tokens": 3000}
+_LOCAL_OVERRIDES = {"context_tokens": 3000, "one_call_length": 800, "example_tokens": 0}
 _TEMPLATES = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
 
 
@@ -36,7 +39,13 @@ class Agent:
     endpoint: Endpoint
 
     def prompt_uses(self, variable: str) -> bool:
-        return variable in meta.find_undeclared_variables(_TEMPLATES.parse(self.settings.prompt))
+        return variable in _variables_in(self.settings.prompt)
+
+    @property
+    def marks_cache(self) -> bool:
+        """Other models' providers find a shared prefix by themselves."""
+        chosen = self.settings.marks_cache
+        return "claude" in self.endpoint.model.lower() if chosen is None else chosen
 
     def prompt(self, **variables: object) -> str:
         try:
@@ -48,6 +57,11 @@ class Agent:
 @lru_cache(maxsize=32)
 def _template(source: str) -> Template:
     return _TEMPLATES.from_string(source)
+
+
+@lru_cache(maxsize=32)
+def _variables_in(source: str) -> set[str]:
+    return meta.find_undeclared_variables(_TEMPLATES.parse(source))
 
 
 @cache
@@ -75,6 +89,15 @@ def load_agent(desk: Desk, name: str) -> Agent:
     return Agent(name, overrides.over(AgentSettings.model_validate(shipped)), endpoint)
 
 
+def agent_if_it_loads(desk: Desk, name: str) -> Agent | None:
+    """For planning a call. If it does not load, the call meets the same fault, and reports it."""
+    with suppress(DeskError, TemplateError):
+        agent = load_agent(desk, name)
+        _variables_in(agent.settings.prompt)
+        return agent
+    return None
+
+
 def tools_of(settings: Settings, name: str) -> list[str]:
     """The names of the tools that the agent may call. A `*` in a name matches anything."""
     own = _overrides(settings, name)
@@ -87,7 +110,7 @@ def check_prompts(settings: Settings) -> None:
     """Finds a broken prompt at the start. Otherwise it would halt a run, perhaps only at its first revision."""
     for name in (*PIPELINE, *settings.own_agents):
         try:
-            used = meta.find_undeclared_variables(_TEMPLATES.parse(_overrides(settings, name).prompt))
+            used = _variables_in(_overrides(settings, name).prompt)
         except TemplateError as error:
             raise Unavailable("bad_settings", f"agents.{name}.prompt is not a valid template: {error}.") from None
         if unknown := sorted(used - set(PROMPT_VARIABLES)):

@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -9,6 +10,7 @@ from importlib.resources import files
 from copydesk.common.text import excerpt
 from copydesk.desk import Desk, read_text
 from copydesk.errors import Invalid
+from copydesk.models.rules import Rule
 from copydesk.models.settings import Profile, Settings, Style
 
 PROFILE_ALIASES = {
@@ -24,15 +26,12 @@ def _shipped() -> dict[str, Profile]:
     return {name: Profile.model_validate(table) for name, table in tables.items()}
 
 
-def is_pasted_as_plain_text(profile: str) -> bool:
-    return PROFILE_ALIASES.get(profile, profile.casefold()) == "xiaohongshu"
-
-
 def profile_names(settings: Settings) -> list[str]:
     return list(_shipped() | settings.profiles)
 
 
-def profile_named(settings: Settings, name: str) -> Profile:
+def known_name_of(settings: Settings, name: str) -> str:
+    """A profile may be typed in any case, or by its Chinese name."""
     names = profile_names(settings)
     name = name if name in names else PROFILE_ALIASES.get(name.casefold(), name)
     found = next((known for known in names if known.casefold() == name.casefold()), None)
@@ -40,6 +39,11 @@ def profile_named(settings: Settings, name: str) -> Profile:
         nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0)[0]
         problem = f'There is no profile "{excerpt(name, 60)}"; the nearest is "{nearest}", of: {", ".join(names)}.'
         raise Invalid("unknown_profile", problem)
+    return found
+
+
+def profile_named(settings: Settings, name: str) -> Profile:
+    found = known_name_of(settings, name)
     base = _shipped().get(found, Profile()).model_dump()
     changes = settings.profiles.get(found, Profile()).model_dump(exclude_unset=True)
     return Profile.model_validate(base | changes | {"title": base["title"] | changes.get("title", {})})
@@ -51,23 +55,37 @@ class HouseStyle:
     style: Style
     guide: str = ""
     css: str = ""  # The desk's own, for WeChat.
+    rules: Sequence[Rule] = ()  # Those that editors have accepted.
 
     @classmethod
     def of(cls, desk: Desk, profile: str) -> "HouseStyle":
         settings = desk.settings()
-        from_file = read_text(desk.home / settings.style.guide_file) if settings.style.guide_file else ""
-        found = profile_named(settings, profile)
+        found, style = profile_named(settings, profile), settings.style
+        guides = [
+            text
+            for each in (style, found)
+            for text in (each.guide, read_text(desk.home / each.guide_file) if each.guide_file else "")
+        ]
+        words = {
+            "glossary": style.glossary | found.glossary,
+            "banned": list(dict.fromkeys(style.banned + found.banned)),
+        }
         css = read_text(desk.home / found.css_file) if found.css_file else ""
-        return cls(found, settings.style, f"{settings.style.guide}\n{from_file}".strip(), css)
+        return cls(found, style.model_copy(update=words), "\n".join(filter(None, guides)).strip(), css)
 
     @property
     def briefing(self) -> str:
-        """What every agent is told, after its own instruction."""
-        rules = [self.profile.voice, self.guide]
-        if self.style.glossary:
-            pairs = (f'"{right}", never "{wrong}"' for wrong, right in self.style.glossary.items())
-            rules.append(f"Write {'; '.join(pairs)}.")
-        if avoided := [*self.style.banned, *self.profile.flagged_words]:
-            rules.append(f"Do not use these words: {', '.join(avoided)}.")
-        text = "\n\n".join(filter(None, rules))
+        """What every agent is told, besides its own instruction."""
+        told = [self.profile.voice, self.guide]
+        replaced = self.style.glossary | {rule.wrong: rule.right for rule in self.rules if rule.kind == "replace"}
+        if replaced:
+            pairs = (f'"{right}", never "{wrong}"' for wrong, right in replaced.items())
+            told.append(f"Write {'; '.join(pairs)}.")
+        to_avoid = (rule.wrong or "" for rule in self.rules if rule.kind == "avoid")
+        if avoided := [*self.style.banned, *self.profile.flagged_words, *to_avoid]:
+            told.append(f"Do not use these words: {', '.join(avoided)}.")
+        if self.profile.advertising_rules:
+            told.append("Never call a product or a firm the best or the first, or promise a cure or a return.")
+        told.append("\n".join(f"- {rule.text}" for rule in self.rules if rule.kind == "note"))
+        text = "\n\n".join(filter(None, told))
         return f"\n\nThe rules of this publication:\n{text}" if text else ""

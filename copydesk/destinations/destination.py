@@ -118,6 +118,7 @@ class Destination(ABC, Generic[SettingsOfAKind]):
     # The settings that say which site or account it is. A post's id means nothing once one of them changes.
     place: ClassVar[tuple[str, ...]]
     can_be_read: ClassVar[bool] = True
+    has_slugs: ClassVar[bool] = False  # No two of its posts may have the same.
 
     def __init__(self, name: str, settings: SettingsOfAKind, desk: Desk) -> None:
         self.name, self.settings, self.desk = name, settings, desk
@@ -143,6 +144,10 @@ class Destination(ABC, Generic[SettingsOfAKind]):
     async def read(self, remote_id: str) -> Reading | None:
         """What the post holds now, or None if it is gone."""
         return None
+
+    async def is_out(self, remote_id: str) -> bool:
+        """Whether there is anything for `retract` to do."""
+        return await self.read(remote_id) is not None
 
     def expected(self, post: Post) -> Reading:
         """What `read` gives for this post if nothing changed it. A field that is left out is not compared."""

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from copydesk.common import limits
 from copydesk.errors import Forbidden, Invalid
 from copydesk.models.halts import MAY_HAVE_ARRIVED
 from copydesk.models.requests import Action, Caller, Decision
@@ -12,12 +13,17 @@ from copydesk.permissions import check_may_decide
 _OF_THE_PACKAGE = ("meta", "pictures", "destinations", "publish_at")
 # Each gate's actions, with the fields that each may carry.
 ACTIONS: dict[GateKind, dict[Action, set[str]]] = {
-    GateKind.TITLE: {Action.PICK: {"choice", "title"}, Action.REVISE: set(), Action.REJECT: set()},
-    GateKind.OUTLINE: {Action.APPROVE: set(), Action.EDIT: {"content"}, Action.REVISE: set(), Action.REJECT: set()},
+    GateKind.TITLE: {Action.PICK: {"choice", "title"}, Action.REVISE: {"remember"}, Action.REJECT: set()},
+    GateKind.OUTLINE: {
+        Action.APPROVE: set(),
+        Action.EDIT: {"content"},
+        Action.REVISE: {"remember"},
+        Action.REJECT: set(),
+    },
     GateKind.WRITE: {
         Action.APPROVE: set(),
         Action.EDIT: {"content", "path", "apply", "version", "sources", *_OF_THE_PACKAGE},
-        Action.REVISE: {"section", "selection", "findings"},
+        Action.REVISE: {"section", "selection", "findings", "remember"},
         Action.REJECT: set(),
     },
     GateKind.TOOL: {Action.APPROVE: set(), Action.REJECT: set()},
@@ -48,7 +54,7 @@ def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None
             f'The {subject.kind} gate does not take "{decision.action}"; use one of: {", ".join(actions)}.',
             actions=list(actions),
         )
-    given = {name for name, value in decision if value not in (None, [])} - _ALWAYS_ALLOWED
+    given = {name for name, value in decision if value not in (None, []) and value is not False} - _ALWAYS_ALLOWED
     if decision.destinations is not None:  # An empty list takes them all off.
         given.add("destinations")
     if extra := given - actions[decision.action]:
@@ -66,6 +72,8 @@ def check_fits(decision: Decision, subject: Subject, settings: Settings) -> None
             raise _invalid(f'To pick, give either "choice", from 1 to {offered}, or your own "title".')
     if decision.action is Action.EDIT and not given:
         raise _invalid(f"To edit, give {' or '.join(sorted(actions[Action.EDIT]))}.")
+    if decision.remember and not 0 < len((decision.reason or "").encode()) <= limits.DESCRIPTION_BYTES:
+        raise _invalid(f'To remember a note, give it in "reason", in at most {limits.DESCRIPTION_BYTES:,} bytes.')
     why = why_a_reason_is_needed(decision.action, subject, settings, names_findings=bool(decision.findings))
     if why and not decision.reason:
         raise Invalid("reason_required", why)

@@ -23,6 +23,7 @@ from copydesk.record.gates import GateRow
 
 def answer_for(db: Connection, fence: Fence, gate: GateRow, decision: Decision, added: Sequence[Source]) -> Answer:
     answer = Answer(gate_number=gate.number, action=decision.action, title=decision.title)
+    answer.remember = bool(decision.remember)
     if decision.choice and gate.subject.titles:
         answer.title = gate.subject.titles[decision.choice - 1]
     if decision.path is not None:

@@ -88,19 +88,22 @@ def record_sent(db: Connection, row: DeliveryRow, sent: Sent, found: bytes | Non
     deliveries.update(
         db, run.id, row.destination, state=state, differences=differences, problem=None, at=now(), **where
     )
+    written = gates.last_written(db, run.id)
+    meta = written.subject.meta if written else None
     post = PostRow(
         **row.model_dump(include={"destination", "run", "place", "sha256"}),
         **where,
         piece=run.its_piece,
         found=blobs.put(db, found) if found else None,
         is_out=not is_a_retraction,
+        slug=meta.slug if meta else None,
     )
     deliveries.put_post(db, post)
     if is_a_retraction:
         for member in stories.of_its_piece(db, run):
             deliveries.update(db, member.id, row.destination, state="withdrawn")
-    elif (written := gates.last_written(db, run.id)) and written.subject.meta:
-        kept = packages.kept_of(written.subject.meta)
+    elif meta:
+        kept = packages.kept_of(meta)
         packages.store(db, run.id, packages.of(db, run.id).model_copy(update={"kept": kept}))
     act = Act(run.id, UNPUBLISH if is_a_retraction else DELIVER, NOBODY, digest=row.digest)
     audit.append(db, act, destination=row.destination, post=row.sha256, differences=len(differences) or None, **where)

@@ -16,6 +16,7 @@ from copydesk.record.audit import Act
 from copydesk.record.gates import GateRow, GateState
 from copydesk.record.runs import RunRow
 from copydesk.record.submissions import Submission
+from copydesk.rules import learning
 
 
 def judge(db: Connection, submission: Submission, arrival: Arrival) -> AuditEntry:
@@ -71,6 +72,8 @@ def _count(db: Connection, run: RunRow, gate: GateRow, submission: Submission, a
         destinations=[*approved.destinations] or None,
         publish_at=timestamp(approved.publish_at) if approved.publish_at else None,
     )
+    if answer.remember and act.reason:
+        learning.remember(db, run, act.reason, act.caller.name)
     follow_the_answer(db, gate, answer.action)
     return entry
 

@@ -38,6 +38,7 @@ _NEWER_FIELDS = (
     "pictures",
     "destinations",
     "publish_at",
+    "remember",
 )
 
 

@@ -8,7 +8,17 @@ from copydesk.models.views import Finding
 
 _ID_CHARACTERS = 10
 # These are about a term wherever it stands, so the words around its first place do not matter.
-_ABOUT_A_TERM = ("banned", "flagged", "glossary", "link", "citation")
+_ABOUT_A_TERM = (
+    "banned",
+    "flagged",
+    "glossary",
+    "link",
+    "citation",
+    "stock",
+    "flagged.advertising",
+    "rule.replace",
+    "rule.avoid",
+)
 # These change with an edit elsewhere in the draft, or with a reader's choice of words.
 _PASSING_PARAMS = ("places", "length", "more", "claims", "sources", "detail")
 

@@ -28,6 +28,14 @@ WORDINGS = {
     "shortened": N_("The model was to mend some findings, and left out much of the draft; go back a version."),
     "banned": N_('"{word}" is banned at this desk.'),
     "flagged": N_('"{word}" may need care on {profile}.'),
+    "flagged.advertising": N_('China’s advertising rules bar "{word}" from an advertisement.'),
+    "placeholder": N_("This is a blank that is still to be filled in."),
+    "stock": N_('"{word}" is a stock phrase.'),
+    "remark": N_("This is a model’s remark to its user, and no part of the piece."),
+    "unsourced.figure": N_('No source was given for the statistic "{words}". Add one, or leave it out.'),
+    "unsourced.authority": N_('"{words}" names no source, and none was given. Add one, or leave it out.'),
+    "rule.replace": N_('A house rule has "{right}" for "{word}".'),
+    "rule.avoid": N_('A house rule is not to write "{word}".'),
     "glossary": N_('"{word}" is "{right}" at this desk.'),
     "emphasis": N_("These asterisks will show; put a space outside them."),
     "disclosure": N_('The disclosure that {profile} requires is missing: "{disclosure}"'),
@@ -67,6 +75,9 @@ WORDINGS = {
     "source.objects": N_('"{source}" has embedded files or drawings, which were not read.'),
     "source.formulas": N_('In "{source}", these cells have a formula and no saved value: {where}. Save it again.'),
     "source.download": N_('Only the first 5 MiB of the page "{source}" were fetched.'),
+    "length.sources": N_(
+        "The sources hold too little for this length, so the draft was not padded. Add one, or keep it short."
+    ),
     "length.unclear": N_('No length was enforced, since "{figure}" in the brief may not be for the whole article.'),
     "search.failed": N_("The web search failed ({why}), so none of it was used; check search.searxng_url."),
     "search.empty": N_("The web search found nothing."),
@@ -120,6 +131,12 @@ WORDINGS = {
     "picture.converted": N_(
         '"{picture}" is too large for WeChat, or of another kind, so it is sent as a smaller copy.'
     ),
+    "picture.extension": N_('"{picture}" is really a {extension} file, which some sites cannot use under that name.'),
+    "meta.slug": N_('It was published as "{slug}". With another slug, links to that address may break.'),
+    "meta.draft": N_("The front matter says that it is a draft, so Hugo will not build the page."),
+    "meta.title": N_('Only a repository gets the title in the front matter. The other destinations get "{title}".'),
+    "destination.slug": N_('Another article has the slug "{slug}" at {destination}, which would refuse this one.'),
+    "destination.not_there": N_("The post is not where it was put at {destination}, so this cannot take it down."),
     "meta.front_matter": N_('The front matter has its own "{field}", which is used. Change it there.'),
     "meta.date": N_("The date, {date}, is later than it goes out, and a site may hide it until then."),
     "destination.unknown": N_('The settings have no destination "{destination}". Mend them, or take it off.'),
@@ -146,7 +163,7 @@ WORDINGS = {
 _PLACES = N_("It is in {places:,} places.")
 
 # These findings come from a reviewer, a search or the writing itself, so no check could find them again in the text.
-_REMARKS = ("review", "search", "truncated", "cut", "repetition.removed")
+_REMARKS = ("review", "search", "truncated", "cut", "repetition.removed", "length.sources")
 
 
 def is_a_remark(found: Finding) -> bool:

@@ -18,6 +18,7 @@ CAUSES = {
     DESTINATION_CHANGED: N_("A destination's settings changed after the approval, so it needs a new one."),
     EDITED_THERE: N_("Someone changed the post at its destination after the approval."),
     "not_delivered": N_("It is approved and written, but a destination did not take it."),
+    "bad_example": SETUP,
     "budget": N_("The budget has run out. Raise it, and try again."),
     "step_failed": N_("This step was cut short too often. Try again, and tell whoever runs the desk if it recurs."),
     "internal_error": FAILED,

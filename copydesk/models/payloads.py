@@ -101,6 +101,7 @@ class Answer(BaseModel):
     findings: list[str] = []  # The ids of those that the model is to mend.
     applied: list[str] = []  # The ids of those whose replacements were taken.
     version: int | None = None
+    remember: bool = False
     added_sources: str | None = None  # The hash under which the record holds them.
     package: PackageEdit | None = None
 

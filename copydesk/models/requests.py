@@ -196,6 +196,8 @@ class RunRequest(Terms):
     length: int | None = Field(None, ge=1, le=limits.LENGTH, description="Words, or Chinese characters.")
     length_side: Side = Field("about", description="Keeps the article on one side of `length`.")
     language: Name | None = Field(None, description="Defaults to the language of the brief.")
+    audience: Description | None = Field(None, description="Who it is for. Defaults to the profile's.")
+    angle: Description | None = Field(None, description="What it is to argue or bring out.")
     format: Format | None = Field(None, description="Defaults to the profile's, which for most is md.")
     sources: _Sources = []
     search: bool = Field(False, description="Searches the web for the brief, and uses the pages as sources.")
@@ -279,6 +281,7 @@ class Decision(Strict):
     apply: _FindingIds | None = Field(None, description="Edit in the replacements of these findings, by id.")
     version: int | None = Field(None, ge=1, le=10**6, strict=True, description="Edit the text back to this version.")
     sources: _Sources | None = None
+    remember: bool | None = Field(None, description="Also propose the note of a `revise` as a house rule.")
     meta: Meta | None = Field(None, description="Only the fields that are given change.")
     pictures: _Pictures | None = None
     destinations: DestinationNames | None = Field(None, description="All of them, so `[]` sends it nowhere.")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from copydesk.common import limits
 from copydesk.common.addresses import web_address
 from copydesk.errors import Unavailable, describe_invalid
 from copydesk.models.destinations import DestinationSettings
@@ -34,7 +35,10 @@ class AgentSettings(Strict):
     frequency_penalty: float | None = Field(None, ge=-2, le=2)
     presence_penalty: float | None = Field(None, ge=-2, le=2)
     max_tokens: int = Field(4096, ge=1)
-    source_tokens: int = Field(24_000, ge=0)
+    source_tokens: int = Field(40_000, ge=0)
+    example_tokens: int = Field(0, ge=0)
+    one_call_length: int = Field(4000, ge=1)
+    marks_cache: bool | None = None  # Unset, the model's name decides.
     min_length: int = Field(1, ge=1)
     timeout: float = Field(600, gt=0, le=6 * 3600)
     extra_body: dict[str, Any] = {}
@@ -89,7 +93,16 @@ Citations = Literal["list", "links", "none"]
 FileName = Literal["title", "slug", "bundle"]
 
 
-class Profile(Strict):
+class Wording(Strict):
+    """A profile's own are added to the desk's."""
+
+    guide: str = ""
+    guide_file: str | None = None
+    glossary: dict[Term, Term] = {}
+    banned: list[Term] = []
+
+
+class Profile(Wording):
     title: TitleRule = TitleRule()
     body_limit: int | None = Field(None, ge=1)
     voice: str = ""
@@ -104,13 +117,20 @@ class Profile(Strict):
     categories: Labels = []
     tags: list[Term] = []  # The desk's own. If it has any, only those are proposed.
     css_file: str | None = None
+    examples: list[Term] = Field([], max_length=limits.EXAMPLES)  # Names in sources/.
+    audience: str = ""
+    plain_text: bool = False
+    advertising_rules: bool = False
 
 
-class Style(Strict):
-    guide: str = ""
-    guide_file: str | None = None
-    glossary: dict[Term, Term] = {}
-    banned: list[Term] = []
+class Style(Wording):
+    # Each of these two takes the place of the list in copydesk/config/phrases.toml.
+    stock_phrases: list[Term] | None = None
+    advertising_claims: list[Term] | None = None
+    allowed: list[Term] = []  # Taken off either list.
+    mend_punctuation: bool = True
+    cjk_spacing: bool = False
+    repeats_for_a_rule: int = Field(3, ge=1)
 
 
 class Search(Strict):

@@ -216,7 +216,9 @@ class Usage(BaseModel):
     calls: int = 0
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = Field(None, description="Of the input, those that providers say their cache served.")
     cost: float | None = None
+    saved: float | None = Field(None, description="What the cache took off the cost.")
     seconds: Annotated[float, AfterValidator(lambda seconds: round(seconds, 3))] = 0
 
 
@@ -294,7 +296,7 @@ class Run(BaseModel):
 
 class AuditEntry(BaseModel):
     seq: int
-    run: str
+    run: str = Field(description="Empty for a decision about a house rule.")
     gate: str | None
     digest: str | None
     action: str

@@ -18,20 +18,29 @@ from copydesk.models.claims import Claim, ClaimCounts
 from copydesk.models.finding_ids import identified
 from copydesk.models.findings import finding
 from copydesk.models.requests import CheckRequest, RunRequest
+from copydesk.models.rules import Rule
 from copydesk.models.views import Checked, Finding
+from copydesk.rules.uses import findings_of_rules
 
 _JUDGED_AT_ONCE = 8
 
 
 async def check_text(
-    desk: Desk, request: CheckRequest, gatherer: SourceGatherer, uploads: Sequence[Source] = (), *, by_a_model: bool
+    desk: Desk,
+    request: CheckRequest,
+    gatherer: SourceGatherer,
+    uploads: Sequence[Source] = (),
+    *,
+    by_a_model: bool,
+    rules: Sequence[Rule] = (),
 ) -> Checked:
     house = await asyncio.to_thread(HouseStyle.of, desk, request.profile)
     draft = await brought_draft(request.text, request.file)
     material = await gatherer.gather_for(request.sources, uploads, by_a_model=by_a_model)
     report = await report_on(Copy(draft.text, RunRequest(draft=draft.text, profile=request.profile), house, material))
     claims, about_the_judge = await _with_local_verdicts(LocalJudge(desk), report.claims or [], material)
-    findings = [*draft.findings, *report.findings, *findings_of_verdicts(claims), *about_the_judge]
+    of_rules = await asyncio.to_thread(findings_of_rules, draft.text, rules)
+    findings = [*draft.findings, *report.findings, *of_rules, *findings_of_verdicts(claims), *about_the_judge]
     return Checked(
         content=draft.text,
         claims=claims,

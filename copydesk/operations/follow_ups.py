@@ -22,8 +22,8 @@ from copydesk.models.jobs import ArticleJob, Results
 from copydesk.models.package import Package
 from copydesk.models.payloads import Draft
 from copydesk.models.requests import Adaptation, Caller, Correction, Meta, Retraction, RunRequest
-from copydesk.models.views import Purpose, Subject
-from copydesk.operations.pieces import check_none_is_open, latest_written, open_run_of
+from copydesk.models.views import Purpose, Status, Subject
+from copydesk.operations.pieces import check_none_is_open, latest_written, open_run_of, text_that_readers_have
 from copydesk.operations.start import job_for, store_article
 from copydesk.package.proposals import typed_in
 from copydesk.record import blobs, deliveries, events, gates, jobs, judgements, packages, runs, sources, stories
@@ -66,14 +66,19 @@ def correct(db: Connection, desk: Desk, run_id: str, asked: Correction, caller: 
     if note:  # A person supplied it, so its date is no figure without a source.
         request.brief = f"{request.brief or old.run.title}\n\n{note}"
     posts = deliveries.posts_of(db, old.run.its_piece)
+    kept = packages.kept_of(old.subject.meta or _meta_of_an_earlier_release(db, old))
+    if posts:  # Its date is that on which it first went out, whenever a later version was to go.
+        kept.date = old.package.kept.date or kept.date
+    elif old.subject.publish_at:
+        kept.date = None
     package = old.package.model_copy(
         update={
-            "kept": packages.kept_of(old.subject.meta or _meta_of_an_earlier_release(db, old)),
+            "kept": kept,
             "pictures": old.subject.pictures,
             "destinations": list(dict.fromkeys([*old.subject.destinations, *posts])),
             "publish_at": None,
             "written": files_of(db, old.subject),
-            "published": old.subject.text,
+            "published": text_that_readers_have(db, old.run) or old.subject.text,
         }
     )
     job = _job_at_a_gate(db, old, request, Draft(sha256=blobs.put(db, text.encode())))
@@ -110,7 +115,7 @@ def retract(db: Connection, desk: Desk, run_id: str, asked: Retraction, caller: 
     old = _published(db, run_id, caller)
     if twin := _the_same_again(db, old.run, "retraction", asked):
         return twin, False
-    out = [name for name, post in deliveries.posts_of(db, old.run.its_piece).items() if post.is_out]
+    out = list(deliveries.posts_to_retract(db, old.run.its_piece))
     if not out:
         raise Refused("nothing_published", f"Run {run_id} has no post at any destination, so none can be retracted.")
     check_known(out, desk.settings())
@@ -144,6 +149,8 @@ def adapt(db: Connection, desk: Desk, run_id: str, asked: Adaptation, caller: Ca
         destinations=profile.destinations if asked.destinations is None else asked.destinations,
         story=old.subject.text,
     )
+    if package.destinations and old.run.status is Status.SCHEDULED:  # It must not break the story first.
+        package.publish_at = old.run.publish_at
     job = job_for(db, request, profile.title, sources.of(db, old.run.id))
     _store(db, old, job, request, package, "adaptation", asked.brief or None)
     return job, True
@@ -174,7 +181,8 @@ def _request_of(desk: Desk, old: _Published, caller: Caller, declared: str | Non
 
 def _job_at_a_gate(db: Connection, old: _Published, request: RunRequest, draft: Draft) -> ArticleJob:
     """No model is called, and a source's file that changes meanwhile starts no revision."""
-    job = job_for(db, request, jobs.of_article(db, old.run.id).plan.title_rule, [])
+    named_after_its_title = request.model_copy(update={"brief": old.run.title or request.brief})
+    job = job_for(db, named_after_its_title, jobs.of_article(db, old.run.id).plan.title_rule, [])
     job.results = Results(title=old.run.title or "Corrected", draft=draft, searched=True, reviews=[])
     return job
 

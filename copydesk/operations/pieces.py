@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from copydesk.errors import Refused
 from copydesk.models.views import Status
-from copydesk.record import runs, stories
+from copydesk.record import deliveries, gates, runs, stories
 from copydesk.record.runs import RunRow
 from copydesk.record.stories import Member
 
@@ -24,3 +24,11 @@ def check_none_is_open(db: Connection, run: RunRow) -> None:
 def latest_written(db: Connection, run: RunRow) -> RunRow | None:
     of_the_piece = (runs.get(db, member.id) for member in reversed(stories.of_its_piece(db, run)))
     return next((each for each in of_the_piece if each.file and each.kind == "article"), None)
+
+
+def text_that_readers_have(db: Connection, run: RunRow) -> str | None:
+    """Its hash, if the piece has a post. A later version may have been written, and withdrawn before it went out."""
+    senders = {post.run for post in deliveries.posts_of(db, run.its_piece).values() if post.is_out}
+    oldest = next((member for member in stories.of_its_piece(db, run) if member.id in senders), None)
+    sent = gates.last_written(db, oldest.id) if oldest else None
+    return sent.subject.text if sent else None

@@ -14,7 +14,7 @@ from copydesk.models.payloads import Draft
 from copydesk.models.requests import Caller, Reopening, RunRequest
 from copydesk.models.titles import TitleRule
 from copydesk.models.views import GateKind
-from copydesk.operations.pieces import check_none_is_open, latest_written
+from copydesk.operations.pieces import check_none_is_open, latest_written, text_that_readers_have
 from copydesk.operations.start import job_for, store_article
 from copydesk.record import blobs, events, gates, jobs, judgements, packages, privacy, runs, sources, stories
 from copydesk.record.runs import RunRow
@@ -42,8 +42,8 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     if old.draft is None:
         raise Refused("no_draft", f"Run {run_id} ended before it had a draft; start a new one from its brief.")
     check_none_is_open(db, old)
-    later = old.purpose == "correction" and latest_written(db, old)
-    if later and later.seq > old.seq:
+    later = latest_written(db, old)
+    if later and later.purpose == "correction" and later.seq > old.seq:
         raise Refused("already_reopened", f"Run {later.id} has corrected this since; correct that.", run=later.id)
 
     draft = Draft(sha256=old.draft)
@@ -57,8 +57,7 @@ def reopen_run(db: Connection, run_id: str, reopening: Reopening, caller: Caller
     job = job_for(db, request, title_rule, material)
     job.results = Results(title=title, draft=draft, searched=True, reviews=[])  # So no model is called.
     package = packages.of(db, run_id)
-    if old.purpose != "correction":
-        package.written = []
+    package.published = text_that_readers_have(db, old) or package.published
     if package.publish_at and package.publish_at < now():
         package.publish_at = None
     same = {"purpose": old.purpose, "based_on": old.based_on, "piece": old.its_piece}

@@ -1,16 +1,16 @@
 """From a draft to all that would go out: its file, its pictures, and a post for each destination."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from copydesk.checks.copy import Copy
 from copydesk.common.fence import Fence
-from copydesk.config.house_style import is_pasted_as_plain_text
 from copydesk.destinations.destination import Packed
 from copydesk.destinations.kinds import destination_class
 from copydesk.editorial.formats.document import Document
 from copydesk.editorial.formats.render import render_document
+from copydesk.editorial.markdown.front_matter import fields_in
 from copydesk.editorial.pictures import PictureBytes, name_at, plain_name
 from copydesk.editorial.shortcodes import shortcodes_in
 from copydesk.models.fields import moment_of
@@ -59,7 +59,7 @@ def assemble(order: Order) -> Assembled:
     if form == "md" and citations == "list" and document.markdown != copy.content:
         in_the_file = Document.of(copy.content, order.title)  # By default an `md` file is the draft, byte for byte.
     rendered = render_document(in_the_file, form, order.now)
-    if form != "md" or not is_pasted_as_plain_text(copy.request.profile):
+    if form != "md" or not copy.house.profile.plain_text:
         findings += rendered.findings
     posts = {name: destination_class(kind).pack(document) for name, kind in order.kinds.items()}
     for post in posts.values():
@@ -88,9 +88,21 @@ def _with_its_package(order: Order, markdown: str) -> tuple[Document, list[Findi
     finder.note_those_unused()
     if order.kinds and meta.date and moment_of(meta.date) > max(due, order.now) + _A_MOMENT:
         findings.append(finding("meta.date", date=meta.date))
+    if package.kept.slug not in (None, meta.slug):
+        findings.append(finding("meta.slug", slug=package.kept.slug))
+    findings += _what_front_matter_changes(document, set(order.kinds.values()))
     shortcodes = frozenset(filter(order.authorship.typed_shortcode, shortcodes_in(markdown)))
     whole = replace(document, meta=meta, shortcodes=shortcodes, css=order.copy.house.css)
     return whole, [*finder.findings, *findings]
+
+
+def _what_front_matter_changes(document: Document, kinds: set[str]) -> Iterator[Finding]:
+    """Only a repository is sent the front matter."""
+    fields = fields_in(document.parsed.front_matter) or {}
+    if "git" in kinds and str(fields.get("draft")).lower() == "true":
+        yield finding("meta.draft")
+    if kinds - {"git"} and fields.get("title", document.title) != document.title:
+        yield finding("meta.title", title=document.title)
 
 
 def _settle_cover(meta: Meta, document: Document, finder: PictureFinder, *, is_a_persons: bool) -> list[Finding]:

@@ -10,6 +10,7 @@ from copydesk.models.settings import Citations
 
 _CODE_OR_MARKERS = re.compile(rf"{CODE.pattern}|(?P<space>(?<=\S) ?)?(?P<markers>(?:{CITATION.pattern})+)", re.DOTALL)
 _ADDRESS = re.compile(r"<(https?://[^\s<>]+)>|]\((https?://[^\s()]+)\)|(https?://[!-~]*[\w/])")
+_OWN_ENTRY = re.compile(r"^\W{0,4}\[\d{1,3}\\?]", re.MULTILINE)
 _NUMBER = re.compile(r"\d+")
 
 
@@ -17,12 +18,15 @@ def for_readers(content: str, sources: Sequence[Source], citations: Citations) -
     """A source with no public label or address loses its markers and its entry, and the others close up."""
     if not sources:
         return content
+    if citations == "list" and not source_list.located(content) and not _OWN_ENTRY.search(content):
+        listed = source_list.updated("", "", content, sources)  # Its markers would lead nowhere.
+        content = f"{content.rstrip()}\n\n{listed}\n" if listed else content
     span = source_list.located(content) or slice(len(content), len(content))
     heading, entries = _parts_of(content[span])
     numbers = range(1, len(sources) + 1)
     if citations == "list":
         unnamed = {number for number, entry in entries.items() if source_list.names_nothing(entry)}
-        if not entries:  # A brought draft may have markers and no list, or a list whose numbers were removed.
+        if not entries:  # A brought draft may have a list of its own kind, or one whose numbers were removed.
             unnamed = {number for number in numbers if sources[number - 1].internal}
         # A brought draft's list may go on past its sources, and is then left with its own numbers.
         closes_up = bool(entries) and max(entries) in numbers

@@ -7,7 +7,7 @@ from copydesk.common import limits
 from copydesk.common.fence import Fence
 from copydesk.editorial.formats.document import Document
 from copydesk.editorial.formats.problems import first_line
-from copydesk.editorial.pictures import PictureBytes, name_at
+from copydesk.editorial.pictures import SUFFIXES, PictureBytes, name_at
 from copydesk.errors import DeskError
 from copydesk.models.findings import finding
 from copydesk.models.views import Finding
@@ -47,6 +47,8 @@ class PictureFinder:
         self.found[name] = read
         if read.picture.has_location:
             self.findings.append(finding("picture.location", quote=quote, picture=name))
+        if not name.lower().replace(".jpeg", ".jpg").endswith(suffix := SUFFIXES[read.picture.media_type]):
+            self.findings.append(finding("picture.extension", quote=quote, picture=name, extension=suffix))
         return True
 
     def note_those_unused(self) -> None:

@@ -1,6 +1,5 @@
 """What happened in a run, or in a whole story: who started it, and its model calls, decisions and notices."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,7 +11,7 @@ from copydesk.models.requests import Caller
 from copydesk.models.views import AuditEntry, Call, Exchange, History, Page, Start
 from copydesk.queries import chat_views
 from copydesk.queries.filters import EntryFilter
-from copydesk.record import audit, blobs, notices, privacy, runs, stories
+from copydesk.record import audit, exchanges, notices, privacy, runs, stories
 from copydesk.record.tables import usage
 
 
@@ -63,5 +62,5 @@ def exchange(db: Connection, caller: Caller, run: str, call: int) -> Exchange:
         raise NotFound("call_not_found", "This run has no such model call; its history lists them.")
     runs.check_not_erased(db, run)
     prompt, reply = db.execute(select(usage.c.prompt, usage.c.reply).where(usage.c.id == call)).one()
-    messages = json.loads(blobs.get(db, prompt))
-    return Exchange(**found.model_dump(), messages=messages, reply=reply and blobs.get(db, reply).decode())
+    messages = exchanges.messages(db, prompt)
+    return Exchange(**found.model_dump(), messages=messages, reply=reply and exchanges.text(db, reply))

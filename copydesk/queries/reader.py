@@ -18,6 +18,7 @@ from copydesk.models.requests import (
     Caller,
     Channel,
 )
+from copydesk.models.rules import Rule, RuleState
 from copydesk.models.titles import TitleRule
 from copydesk.models.views import (
     AuditEntry,
@@ -45,7 +46,7 @@ from copydesk.queries import chat_views, history, package_views, run_views
 from copydesk.queries.filters import EntryFilter, RunFilter
 from copydesk.queries.metrics import Totals
 from copydesk.queries.watcher import Watcher
-from copydesk.record import events, privacy, runs, sessions, usage, users
+from copydesk.record import events, privacy, rules, runs, sessions, usage, users
 from copydesk.record.cursors import inbox_cursor
 from copydesk.record.database import Record
 
@@ -258,6 +259,9 @@ class Reader:
         limit: int = PAGE_SIZE,
     ) -> Page[Delivery]:
         return await self.record.read(package_views.delivery_page, since, until, cursor, limit)
+
+    async def rules(self, state: RuleState | None = None) -> Page[Rule]:
+        return await self.record.read(rules.page, state)
 
     async def usage(self, since: date = date.min, requester: str | None = None) -> UsageReport:
         return await self.record.read(usage.report, since.isoformat(), requester)

@@ -19,6 +19,9 @@ from copydesk.record.tables import audit, chain_head, given, runs
 GENESIS = "0" * 64
 ERASE = "erase"
 DISMISS = "dismiss"
+ACCEPT_RULE = "accept_rule"
+DECLINE_RULE = "decline_rule"
+NO_RUN = ""  # A decision about a rule is about the whole desk.
 DELIVER = "deliver"
 UNPUBLISH = "unpublish"
 MISS = "miss"  # The desk was off for over a day past the approved time.
@@ -91,13 +94,14 @@ def append(db: Connection, act: Act, refused: str | None = None, **detail: JsonV
         detail={name: value for name, value in detail.items() if value is not None},
         previous=head.hash,
         hash="",
-        **db.execute(_PEOPLE_OF_A_RUN, {"its_id": act.run}).one()._asdict(),
+        **(db.execute(_PEOPLE_OF_A_RUN, {"its_id": act.run}).one()._asdict() if act.run else {}),
     )
     entry.hash = hash_of(entry)
     db.execute(_INSERT, entry.model_dump(include=STORED))
     db.execute(_NEW_HEAD, {"hash": entry.hash})
     shown = {"seq", "gate", "action", "outcome", "code", "approver"}
-    events.add(db, act.run, "decision", **entry.model_dump(include=shown))
+    if act.run:
+        events.add(db, act.run, "decision", **entry.model_dump(include=shown))
     return entry
 
 

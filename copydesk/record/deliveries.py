@@ -43,6 +43,7 @@ class PostRow(Row):
     sha256: str
     found: str | None  # The hash of what it held when it was read back.
     is_out: bool
+    slug: str | None
 
 
 _OF_A_RUN = select(deliveries).where(*given(deliveries, "run")).order_by(deliveries.c.destination)
@@ -77,6 +78,17 @@ def forget(db: Connection, run: str, destination: str, name: str) -> None:
 
 def posts_of(db: Connection, piece: str) -> dict[str, PostRow]:
     return {row.destination: row for row in PostRow.all(db.execute(_OF_A_PIECE, {"its_piece": piece}))}
+
+
+def posts_to_retract(db: Connection, piece: str) -> dict[str, PostRow]:
+    """If all were retracted before, someone may have put one back at its destination."""
+    found = posts_of(db, piece)
+    return {name: post for name, post in found.items() if post.is_out} or found
+
+
+def other_with_the_slug(db: Connection, piece: str, place: str, slug: str | None) -> PostRow | None:
+    same = (posts.c.place == place, posts.c.slug == slug, posts.c.piece != piece, posts.c.is_out)
+    return PostRow.first(db.execute(select(posts).where(*same).limit(1))) if slug else None
 
 
 def put_post(db: Connection, row: PostRow) -> None:

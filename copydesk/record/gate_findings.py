@@ -1,4 +1,4 @@
-"""All the findings of a gate: those that its digest covers, and those of its claims, each with any dismissal."""
+"""All the findings of a gate, each with any dismissal: those that its digest covers, and those of claims and rules."""
 
 from dataclasses import dataclass
 
@@ -10,8 +10,9 @@ from copydesk.models.finding_ids import identified
 from copydesk.models.views import AuditEntry, Dismissed, Finding, GateKind, Subject
 from copydesk.record import claims
 from copydesk.record.audit import DISMISS, entries_in
-from copydesk.record.tables import audit, runs
+from copydesk.record.tables import audit, gates, given, runs
 
+_OF_RULES = select(gates.c.rule_findings).where(*given(gates, "run", "number"))
 _STORY = select(runs.c.story).where(runs.c.id == bindparam("run")).scalar_subquery().correlate(None)
 _RUNS_OF_THE_STORY = select(runs.c.id).where((runs.c.id == bindparam("run")) | (runs.c.story == _STORY))
 _DISMISSALS = select(audit).where(
@@ -23,6 +24,7 @@ _DISMISSALS = select(audit).where(
 class GateFindings:
     all: list[Finding]
     claim_counts: ClaimCounts | None = None
+    has_those_of_rules: bool = False
 
     @property
     def open(self) -> list[Finding]:
@@ -38,12 +40,14 @@ def of(db: Connection, run: str, gate_number: int, subject: Subject, before: int
     if subject.kind is not GateKind.WRITE:
         return GateFindings(identified(subject.findings))
     summary = claims.summary_of(db, run, gate_number)
-    findings = identified([*subject.findings, *(summary.findings if summary else [])])
+    of_rules = db.scalar(_OF_RULES, {"its_run": run, "its_number": gate_number}) or []
+    later = [*map(Finding.model_validate, of_rules), *(summary.findings if summary else [])]
+    findings = identified([*subject.findings, *later])
     entries = dismissal_entries(db, run) if findings else {}
     for found in findings:
         if (entry := entries.get(found.id)) and (before is None or entry.seq < before):
             found.dismissed = Dismissed(by=entry.approver, reason=entry.reason or "", at=entry.at)
-    return GateFindings(findings, summary.counts if summary else None)
+    return GateFindings(findings, summary.counts if summary else None, bool(of_rules))
 
 
 def dismissal_entries(db: Connection, run: str) -> dict[str | None, AuditEntry]:
@@ -53,7 +57,7 @@ def dismissal_entries(db: Connection, run: str) -> dict[str | None, AuditEntry]:
 
 def review_hash(db: Connection, run: str, gate_number: int, findings: GateFindings) -> str | None:
     """The hash of what an approver was shown outside the gate's digest. None if there was nothing."""
-    if findings.claim_counts is None and not findings.dismissed:
+    if findings.claim_counts is None and not (findings.dismissed or findings.has_those_of_rules):
         return None
     return fingerprint(
         {

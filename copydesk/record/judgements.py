@@ -72,7 +72,9 @@ def add(db: Connection, run: str, judged: Iterable[tuple[Claim, Judgement]], rev
         key, reader = _key_of(claim), judgement.by
         db.execute(_DELETE, {"its_run": run, "its_claim": key, "its_reader": reader})
         row = JudgementRow(run=run, claim=key, reader=reader, review=review, sources=read, judgement=judgement)
-        db.execute(judgements.insert(), to_columns(dict(row)))
+        db.execute(
+            judgements.insert(), dict(row) | {"judgement": judgement.model_dump(mode="json", exclude_defaults=True)}
+        )
 
 
 def carry_over(db: Connection, closed: str, reopened: str) -> None:

@@ -67,3 +67,7 @@ def refresh(db: Connection, run: str, gate_number: int, changed: dict[int, Sourc
         db.execute(sources.update().where(*this_one), _columns(db, source) | change)
     noted = select(sources.c.number).where(sources.c.run == run, sources.c.changed_at_gate == gate_number)
     return db.scalar(noted.limit(1)) is not None
+
+
+def internal_flags(db: Connection, run: str) -> list[bool]:
+    return list(db.scalars(select(sources.c.internal).where(sources.c.run == run).order_by(sources.c.number)))

@@ -107,6 +107,8 @@ gates = Table(
     Column("opened_at", Moment, nullable=False),
     Column("expires_at", Moment, nullable=False),
     Column("submission", Text),
+    Column("rule_findings", Json),
+    Column("rules_as_of", Big, nullable=False, server_default="0"),  # The audit's last entry about a rule, by then.
     Index("gates_by_state", "state", "expires_at", "run"),
 )
 
@@ -201,6 +203,7 @@ usage = Table(
     Column("charged_seconds", Float, nullable=False),
     Column("started_at", Moment, nullable=False),
     Column("cached_tokens", Integer),
+    Column("saved", Float),
     Index("usage_by_run", "run", "step"),
     Index("usage_by_stint", "run", "stint"),
     Index("usage_by_day", "day", "requester"),
@@ -282,6 +285,38 @@ posts = Table(
     Column("sha256", Text, nullable=False),
     Column("found", Text),
     Column("is_out", Boolean, nullable=False),
+    Column("slug", Text, index=True),
+)
+
+rules = Table(
+    "rules",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("habit", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("profile", Text),
+    Column("wrong", Text),
+    Column("right", Text),
+    Column("text", Text, nullable=False),
+    Column("proposed_by", Text),
+    Column("proposed_at", Moment, nullable=False),
+    Column("entry", Big),  # Of the last decision about it.
+)
+
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("run", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("habit", Text, primary_key=True, index=True),
+    Column("story", Text, nullable=False),
+    Column("profile", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("wrong", Text),
+    Column("right", Text),
+    Column("quote", Text, nullable=False),
+    Column("may_be_a_name", Boolean, nullable=False),
+    Column("at", Moment, nullable=False),
 )
 
 raised_budgets = Table(

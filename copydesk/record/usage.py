@@ -16,7 +16,7 @@ from copydesk.models.steps import (
     Step,
 )
 from copydesk.models.views import Usage, UsageLine, UsageReport, UsageTotal
-from copydesk.record import blobs, jobs
+from copydesk.record import blobs, exchanges, jobs
 from copydesk.record.rows import Rows
 from copydesk.record.runs import RunRow
 from copydesk.record.search import is_account
@@ -45,6 +45,7 @@ class Outcome:
     output_tokens: int | None = None
     cached_tokens: int | None = None
     cost: float | None = None
+    saved: float | None = None
     seconds: float = 0
 
 
@@ -164,7 +165,7 @@ def raise_for_today(db: Connection, scope: str, run: RunRow, budget: Budget) -> 
     db.execute(raised_budgets.insert(), {**key, "budget": raised.model_dump()})
 
 
-def reserve(db: Connection, run: RunRow, step: Step, model: str, prompt: str, allowance: Allowance) -> int:
+def reserve(db: Connection, run: RunRow, step: Step, model: str, prompt: bytes, allowance: Allowance) -> int:
     row = {
         "run": run.id,
         "stage": step.stage,
@@ -175,7 +176,7 @@ def reserve(db: Connection, run: RunRow, step: Step, model: str, prompt: str, al
         "requester": run.requester,
         "day": today(),
         "state": CallState.RUNNING,
-        "prompt": blobs.put(db, prompt.encode()),
+        "prompt": blobs.put(db, prompt),
         "started_at": now(),
         **_charges(allowance.spend),
     }
@@ -187,12 +188,13 @@ def settle(db: Connection, call: int, outcome: Outcome) -> None:
     values = {
         "state": outcome.state,
         "fault": outcome.fault,
-        "reply": outcome.reply and blobs.put(db, outcome.reply.encode()),
+        "reply": outcome.reply and blobs.put(db, exchanges.packed(outcome.reply.encode())),
         "result": outcome.result,
         "input_tokens": outcome.input_tokens,
         "output_tokens": outcome.output_tokens,
         "cached_tokens": outcome.cached_tokens,
         "cost": outcome.cost,
+        "saved": outcome.saved,
         "seconds": round(outcome.seconds, 3),
         **_charges(outcome.charged),
     }
@@ -210,14 +212,15 @@ def _known_sum(name: str) -> ColumnElement[float]:
 
 
 _FIGURES = ("input_tokens", "output_tokens", "cost")
-_CALLS_AND_SECONDS = (
+_PLAIN_SUMS = (
+    *(func.sum(usage.c[name]).label(name) for name in ("cached_tokens", "saved")),
     func.count().label("calls"),
     func.coalesce(func.sum(usage.c.seconds), 0).label("seconds"),
 )
 
 
 _OF_RUNS = (
-    select(usage.c.run, *_CALLS_AND_SECONDS, *map(_known_sum, _FIGURES))
+    select(usage.c.run, *_PLAIN_SUMS, *map(_known_sum, _FIGURES))
     .where(usage.c.run.in_(bindparam("runs", expanding=True)))
     .group_by(usage.c.run)
 )
@@ -229,7 +232,7 @@ def of_runs(db: Connection, runs: Sequence[str]) -> dict[str, Usage]:
 
 
 def of_stories(db: Connection, stories: Collection[str]) -> dict[str, Usage]:
-    totals = select(run_rows.c.story, *_CALLS_AND_SECONDS, *map(_known_sum, _FIGURES)).join_from(usage, run_rows)
+    totals = select(run_rows.c.story, *_PLAIN_SUMS, *map(_known_sum, _FIGURES)).join_from(usage, run_rows)
     rows = db.execute(totals.where(run_rows.c.story.in_(stories)).group_by(run_rows.c.story)) if stories else ()
     return {row.story: Usage.model_validate(row._asdict()) for row in rows}
 
@@ -238,7 +241,7 @@ def report(db: Connection, since: str, requester: str | None = None) -> UsageRep
     groups = (usage.c.day, usage.c.requester.label("user"), usage.c.model)
     sums = (func.sum(usage.c[name]).label(name) for name in _FIGURES)
     unreported = (usage.c.state != CallState.RUNNING) & (usage.c.charged_tokens > 0) & usage.c.output_tokens.is_(None)
-    totals = (*_CALLS_AND_SECONDS, *sums, func.count(case((unreported, 1))).label("unreported_calls"))
+    totals = (*_PLAIN_SUMS, *sums, func.count(case((unreported, 1))).label("unreported_calls"))
     wanted = [usage.c.day >= since]
     if requester:
         wanted.append(is_account(db, usage.c.requester, requester))

@@ -20,6 +20,10 @@ def delta(text=None, finish=None, **more):
     return {"choices": [{"index": 0, "delta": {"content": text, **more}, "finish_reason": finish}]}
 
 
+def _text_of(content):
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+
 class Exchange(BaseHTTPRequestHandler):
     """One request. A reply is a function that takes it and answers it."""
 
@@ -31,7 +35,7 @@ class Exchange(BaseHTTPRequestHandler):
             return  # Its sender was killed.
         self.body = json.loads(sent)
         said = self.body.get("messages") or self.body.get("input") or []
-        self.prompt = "\n".join(text for item in said if isinstance(text := item.get("content") or "", str))
+        self.prompt = "\n".join(_text_of(item.get("content") or "") for item in said)
         self.agent = next((agent for asked, agent in ASKED_FOR.items() if asked in self.prompt), "article")
         if named := re.match(r"You (?:run a (copy) desk|are the (\w+) agent)", self.prompt):
             self.agent = named[2] or "coordinator"

@@ -10,6 +10,7 @@ from activities.model import ledger
 from copydesk import client
 from copydesk.errors import Unavailable
 from copydesk.gate.submit import submit
+from copydesk.models.package import Package
 from copydesk.models.requests import Caller, Decision, RunRequest
 from copydesk.models.settings import Profile
 from copydesk.operations.start import CheckedRequest
@@ -121,7 +122,9 @@ async def test_a_decision_stored_but_never_signalled_is_delivered_by_the_sweeper
 
 
 async def test_a_run_recorded_but_never_started_is_started_by_the_sweeper(bench, model):
-    job, _ = await bench.client.record.write(CheckedRequest(RunRequest(brief="Tea"), Profile(), []).store, None)
+    job, _ = await bench.client.record.write(
+        CheckedRequest(RunRequest(brief="Tea"), Profile(), [], Package(), []).store, None
+    )
     await swept_to(bench, {"id": job.run}, "waiting")
     assert model.calls == ["title"]
 

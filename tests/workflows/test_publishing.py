@@ -178,3 +178,30 @@ async def test_erasing_takes_the_posts_and_pictures_out_of_the_record(bench, flo
     stored = b"".join(file.read_bytes() for file in bench.desk.state.rglob("*") if file.is_file())
     assert [each for each in (b"cool water", b"private remark", bytes_of(picture())) if each in stored] == []
     assert (await bench.http.get(f"/runs/{run['id']}")).status_code == 200
+
+
+async def test_a_correction_is_compared_with_what_readers_have_and_not_with_one_that_was_withdrawn(bench, flow):
+    first = await published(bench, "flow")
+    unsent = await edited(bench, await followed(bench, first, "correct"), "For 3", "For 9")
+    await bench.answer(await bench.answer(unsent, "edit", publish_at=in_a_while(days=1)), "approve")
+    await bench.http.post(f"/v1/runs/{unsent['id']}/cancel")
+    gate = (await followed(bench, first, "correct", reason="Another"))["gate"]
+    assert [(change["removed"], change["added"]) for change in gate["changes"]] == [("3", "9")]
+
+
+async def test_a_withdrawn_piece_loses_its_date_and_cannot_be_reopened_over_its_correction(bench, flow):
+    first = await published(bench, "flow", publish_at=in_a_while(days=2))
+    adapted = await followed(bench, first, "adapt", destinations=["flow"])
+    assert adapted["gate"]["publish_at"] == first["publish_at"]
+    await bench.http.post(f"/v1/runs/{first['id']}/cancel")
+    run = await followed(bench, first, "correct")
+    assert run["gate"]["meta"]["date"] < in_a_while(days=1)
+    await bench.answer(run, "approve")
+    assert refusal(await bench.http.post(f"/v1/runs/{first['id']}/reopen")) == (409, "already_reopened")
+
+
+async def test_a_brought_drafts_markers_lead_to_a_list_or_are_left_out(bench, flow):
+    sources = [{"name": "memo", "text": "Hot."}, {"name": "a", "text": "Wet.", "label": "Tea Board"}]
+    await published(bench, "flow", body="It is hot [1]. It is wet [2].\n", sources=sources)
+    markdown = json.loads(flow.requests[0].body)["data"]["markdown"]
+    assert markdown.endswith("It is hot. It is wet [1].\n\n## Sources\n\n- \\[1\\] Tea Board\n")

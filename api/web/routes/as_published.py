@@ -12,7 +12,7 @@ from markupsafe import Markup
 from api.web.layout import within_limits
 from api.web.page_route import Visitor, page_router
 from api.web.visit import Visit
-from copydesk.config.house_style import HouseStyle, is_pasted_as_plain_text
+from copydesk.config.house_style import HouseStyle
 from copydesk.destinations import bodies
 from copydesk.destinations.destination import Post
 from copydesk.editorial.formats.document import Document
@@ -22,6 +22,7 @@ from copydesk.editorial.formats.wechat import body_of_page, wechat_body
 from copydesk.editorial.markdown.sections import split_heading
 from copydesk.editorial.pictures import PictureBytes, data_url
 from copydesk.errors import DeskError, NotFound
+from copydesk.models.settings import Profile, Style
 from copydesk.models.views import Gate, Parcel, Run
 
 # A preview brings its own styles. It can run nothing and load nothing, and has no access to the desk's pages.
@@ -95,13 +96,13 @@ async def to_paste(visit: Visit, run: Run, approved: Gate) -> dict[str, str | No
         return {"plain_title": title, "plain_text": body.rstrip()}
     if run.format == "wechat" and approved.source and approved.sha256:
         return {"rich_text": body_of_page(await content(approved.sha256))}
-    text, css = await _text_for_readers(visit, approved), _css_of(visit, run)
-    if is_pasted_as_plain_text(run.profile):
+    text, house = await _text_for_readers(visit, approved), house_of(visit, run)
+    if house.profile.plain_text:
         return await asyncio.to_thread(within_limits, _as_plain_text, text) or {}
     if not approved.pictures:
-        return {"rich_text": await asyncio.to_thread(within_limits, _for_wechat, text, css)}
+        return {"rich_text": await asyncio.to_thread(within_limits, _for_wechat, text, house.css)}
     pictures = [PictureBytes(each, await content(each.sha256)) for each in approved.pictures]
-    return {"rich_text": await asyncio.to_thread(_for_wechat, text, css, *pictures)}
+    return {"rich_text": await asyncio.to_thread(_for_wechat, text, house.css, *pictures)}
 
 
 def _as_plain_text(markdown: str) -> dict[str, str | None]:
@@ -109,11 +110,11 @@ def _as_plain_text(markdown: str) -> dict[str, str | None]:
     return {"plain_title": document.title, "plain_text": plain_body(document)}
 
 
-def _css_of(visit: Visit, run: Run) -> str:
+def house_of(visit: Visit, run: Run) -> HouseStyle:
     try:
-        return HouseStyle.of(visit.client.desk, run.profile).css
+        return HouseStyle.of(visit.client.desk, run.profile)
     except DeskError:  # What was approved can be read and copied whatever has become of the settings.
-        return ""
+        return HouseStyle(Profile(), Style())
 
 
 def _for_wechat(markdown: str, css: str, *pictures: PictureBytes) -> str:

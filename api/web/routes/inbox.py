@@ -30,6 +30,7 @@ async def inbox(visit: Visitor, cursor: str = "", mine: bool = False, seen: str 
         waiting=waiting,
         ended=await client.lately_ended(visit.name) if visit.name and not cursor else [],
         tally=tally,
+        proposed_rules=0 if visit.is_htmx else len((await client.rules("proposed")).items),
         query={name: value for name, value in {"cursor": cursor, "mine": int(mine)}.items() if value},
         version=version,
         decided=await just_decided(visit, after),

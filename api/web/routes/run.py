@@ -11,11 +11,11 @@ from api.downloads import download
 from api.web.layout import within_limits
 from api.web.page_route import Visitor, page_router
 from api.web.review import Review
-from api.web.routes.as_published import as_published, to_paste
+from api.web.routes.as_published import as_published, house_of, to_paste
 from api.web.visit import Visit
 from copydesk import permissions
 from copydesk.common.decoding import decoded
-from copydesk.config.house_style import is_pasted_as_plain_text, profile_names
+from copydesk.config.house_style import profile_names
 from copydesk.editorial.frame import Frame
 from copydesk.editorial.markdown.sections import Section
 from copydesk.editorial.pictures import is_a_picture
@@ -90,7 +90,7 @@ async def _written(visit: Visit, run: Run) -> dict[str, Any]:
     context = {"receipt": await visit.client.receipt(run.id), **_choices(visit)}
     if run.gate or run.erased_at or (approved := await visit.client.approved_gate(run.id)) is None:
         return context
-    is_slow = approved.pictures and run.format != "txt" and not is_pasted_as_plain_text(run.profile)
+    is_slow = approved.pictures and run.format != "txt" and not house_of(visit, run).profile.plain_text
     return context | {"approved": approved} | ({} if is_slow else await to_paste(visit, run, approved))
 
 
@@ -127,6 +127,7 @@ async def last_counted(visit: Visit, run: str, gate: str | None = None) -> Audit
 async def just_decided(visit: Visit, seq: int) -> tuple[AuditEntry, Run] | None:
     """The address holds only a number, so a link cannot make the page say what did not happen."""
     entries = (await visit.client.audit(cursor=str(seq - 1), limit=1)).items if 0 < seq < 10**15 else []
+    entries = [entry for entry in entries if entry.run]
     with suppress(Forbidden):
         return (entries[0], await visit.client.get(entries[0].run)) if entries and entries[0].code is None else None
     return None

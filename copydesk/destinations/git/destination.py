@@ -41,6 +41,7 @@ _TURNS: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
 class Git(Destination[GitSettings]):
     place = ("repository", "branch")
+    has_slugs = True
 
     @classmethod
     def pack(cls, document: Document) -> Packed:

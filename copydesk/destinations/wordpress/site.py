@@ -40,6 +40,7 @@ _POST = "post"
 
 class WordPress(RestApi):
     place = ("url",)
+    has_slugs = True
 
     @classmethod
     def pack(cls, document: Document) -> Packed:
@@ -57,10 +58,10 @@ class WordPress(RestApi):
 
     async def send(self, errand: Errand) -> Sent:
         post = errand.post
-        await self._check_rights(uploads=bool(post.attachments))
+        account = await self._check_rights(uploads=bool(post.attachments))
         post_id = errand.remote_id or errand.notes.get(_POST) or await self._draft_of_an_earlier_try(errand)
         await self._check_slug(errand, post_id)
-        fields = await self._fields(errand)
+        fields = {"author": account} | await self._fields(errand)
         if post_id is None:
             await errand.note_anew(SENDING, timestamp(now()))
             marked = {"content": f"{fields['content']}\n<!-- {_mark(errand)} -->", "status": "draft"}
@@ -79,6 +80,10 @@ class WordPress(RestApi):
     async def retract(self, errand: Errand) -> None:
         if await self.read(errand.remote_id or ""):
             await self.call("POST", f"posts/{errand.remote_id}", json={"status": "draft"})
+
+    async def is_out(self, remote_id: str) -> bool:
+        is_there = await self.read(remote_id) is not None
+        return is_there and (await self.call("GET", f"posts/{remote_id}", _AS_STORED))["status"] != "draft"
 
     async def read(self, remote_id: str) -> Reading | None:
         try:
@@ -121,8 +126,8 @@ class WordPress(RestApi):
             reading |= {"status": "publish", "day" if len(meta.date) == _DAY else "date": meta.date}
         return reading
 
-    async def _check_rights(self, *, uploads: bool) -> None:
-        """Before anything is made, so that a refusal leaves nothing behind."""
+    async def _check_rights(self, *, uploads: bool) -> int:
+        """Gives the account's id. It comes before anything is made, so that a refusal leaves nothing behind."""
         user = await self.call("GET", "users/me", _AS_STORED)
         needed = {"edit_posts": "write posts"}
         needed |= {"publish_posts": "publish"} if self.settings.status == "publish" else {}
@@ -130,6 +135,7 @@ class WordPress(RestApi):
         if lacking := [right for capability, right in needed.items() if not user["capabilities"].get(capability)]:
             problem = f'the role of "{self.settings.user}" may not {" or ".join(lacking)}'
             raise self.refusal("role", f"{problem}; give that user the role of editor in WordPress")
+        return int(user["id"])
 
     async def _check_slug(self, errand: Errand, own: str | None) -> None:
         """WordPress would silently add a number to it."""

@@ -95,17 +95,17 @@ class SourceGatherer:
 
 
 async def read_from_folder(fence: Fence, typed: str) -> Source:
-    name, file = await asyncio.to_thread(_found_in, fence, typed)
+    name, file = await asyncio.to_thread(found_in, fence, typed)
     return await read_file(file, name)
 
 
 def refuse_if_missing(fence: Fence, entry: str | SourceEntry, also_sought_in: Path) -> None:
     """Checks only that the file exists, so that a command can fail before it does anything slow."""
     if isinstance(entry, str) and not SourceEntry.of(entry).address:
-        _found_in(fence, entry, f" or in {also_sought_in}")
+        found_in(fence, entry, f" or in {also_sought_in}")
 
 
-def _found_in(fence: Fence, typed: str, elsewhere: str = "") -> tuple[str, Path]:
+def found_in(fence: Fence, typed: str, elsewhere: str = "") -> tuple[str, Path]:
     name = fence.admit(typed)
     if not (file := fence.locate(name)).exists():
         near = difflib.get_close_matches(name, names_in(fence), n=1)

@@ -93,7 +93,7 @@ def _erase_gates(db: Connection, run: str) -> dict[str, str]:
         subject = _only(gate.subject, _OF_A_SUBJECT)
         if halt := gate.subject.get("error"):  # A provider's message may quote the prompt.
             subject["error"] = _only(halt, ("stage", "code")) | {"message": ERASED}
-        blanked = {"subject": subject, "question": {"kind": gate.kind}, "changes": None}
+        blanked = {"subject": subject, "question": {"kind": gate.kind}, "changes": None, "rule_findings": None}
         db.execute(gates.update().where(gates.c.run == run, gates.c.number == gate.number), blanked)
         before, after = (digest_of(run, gate.nonce, Subject.model_validate(each)) for each in (gate.subject, subject))
         # A gate that had been tampered with is not vouched for, and so still fails to verify.

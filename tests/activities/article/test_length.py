@@ -8,6 +8,12 @@ from tests.support.prose import prose
 from tests.support.waiting import until
 
 THREE_SECTIONS = says({"sections": [{"heading": heading, "points": ["One"]} for heading in ("Leaf", "Water", "Cup")]})
+# A desk's own prompt, which knows only the variables of the first release.
+BY_SECTION = """
+[agents.article]
+one_call_length = 800
+prompt = "{{ before }} Write {{ part.heading }} in about {{ part_length }} words. {{ 'It ends the piece' if is_last }}"
+"""
 
 
 def asked_for(request):
@@ -32,7 +38,39 @@ async def test_a_short_piece_of_the_right_length_takes_one_call(bench, model):
     assert (run["length"], length_of(body(run)), checks(run), model.calls) == (600, 600, [], ["outline", "article"])
 
 
+async def test_a_few_thousand_words_take_one_call_and_a_whole_piece_that_is_short_keeps_its_ending(bench, model):
+    model.usual["article"] = writes(1)
+    assert (length_of(body(await bench.at_write(length=3000))), len(model.asked("article"))) == (3000, 1)
+    model.next("article", says(prose(400)), says(again := prose(500)))
+    assert body(await bench.at_write(length=500)) == again
+    assert "Reply with the whole piece" in model.asked("article")[-1].prompt
+
+
+async def test_the_thinnest_sections_of_a_long_piece_that_fell_short_grow_and_its_ending_stays_last(bench, model):
+    model.next("outline", THREE_SECTIONS)
+    ending = f"## Cup\n\n{prose(700)}"
+    model.next("article", says(f"{prose(100)}\n\n## Leaf\n\n{prose(900)}\n\n## Water\n\n{prose(500)}\n\n{ending}"))
+    model.usual["article"] = writes(1)
+    run = await bench.at_write(length=3000)
+    assert (len(model.asked("article")), checks(run), body(run).endswith(ending)) == (3, [], True)
+
+
+async def test_a_model_that_stops_early_is_asked_for_the_sections_that_it_left_out(bench, model):
+    model.next("outline", THREE_SECTIONS)
+    model.usual["article"] = lambda exchange: says(prose(min(asked_for(exchange), 500)))(exchange)
+    run = await bench.at_write(length=3000)
+    assert (re.findall("^## (.*)", run["draft"], re.MULTILINE), checks(run)) == (["Water", "Cup"], [])
+
+
+async def test_a_piece_that_is_written_by_section_opens_with_a_paragraph(bench, model):
+    model.next("outline", THREE_SECTIONS)
+    model.usual["article"] = writes(1)
+    run = await bench.at_write(length=4500)
+    assert (body(run).startswith("Sentence"), len(model.asked("article")), checks(run)) == (True, 4, [])
+
+
 async def test_a_long_piece_is_written_in_order_and_a_shortfall_is_carried_forward(bench, model):
+    bench.configure(BY_SECTION)
     model.next("outline", THREE_SECTIONS)
     model.next("article", says("## Leaf\n\n" + (first := prose(400)) + "\n\n## Water\n\nIt ran on."))
     model.usual["article"] = writes(1)
@@ -72,6 +110,7 @@ async def test_a_reply_cut_by_the_token_cap_goes_on_from_its_last_whole_sentence
 
 
 async def test_a_halt_or_a_stop_between_sections_keeps_those_that_are_written(bench, model):
+    bench.configure(BY_SECTION)
     model.next("outline", THREE_SECTIONS)
     model.next("article", says(first := prose(500)), fails(402, "Insufficient Balance"), Held("Half of the"))
     model.usual["article"] = writes(1)

@@ -78,3 +78,22 @@ async def test_a_push_whose_answer_is_lost_is_not_made_twice(bench, site, monkey
 async def test_a_wrong_branch_is_named(bench, site):
     bench.configure(site.settings + 'branch = "master"')
     assert 'no branch "master", only main' in (await published(bench, "site"))["error"]["message"]
+
+
+async def test_the_gate_says_what_would_be_refused_left_unbuilt_or_moved(bench, site):
+    first = await published(bench, "site")
+    twin = await bench.at_write(
+        brief="", title=None, draft="---\ndraft: true\n---\n# Tea\n\nHot.", destinations=["site"]
+    )
+    assert {"destination.slug", "meta.draft"} <= set(codes(twin))
+    moved = await bench.answer(await followed(bench, first, "correct"), "edit", meta={"slug": "leaf"})
+    assert codes(moved) == ["meta.slug"]
+
+
+async def test_a_retraction_says_so_if_the_page_has_been_moved(bench, site):
+    first = await published(bench, "site")
+    site.git("mv", "content/posts/tea", "content/posts/moved")
+    site.commit()
+    run = await followed(bench, first, "retract")
+    assert codes(run) == ["destination.not_there"]
+    assert "nothing was taken down" in (await bench.answer(run, "approve"))["deliveries"][0]["differences"][0]

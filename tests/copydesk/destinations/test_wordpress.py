@@ -6,6 +6,7 @@ from uuid import uuid4
 import httpx2
 import pytest
 
+from copydesk.operations.read_back import differences_now
 from tests.support.dropping_proxy import dropping_proxy
 from tests.support.publishing import BODY, brought, bytes_of, codes, edited, followed, picture, published, states
 from worker.embedded.ports import any_free
@@ -239,6 +240,13 @@ async def test_a_retraction_waits_for_its_own_yes_and_a_correction_undoes_it(ben
     run = await bench.answer(run, "approve")
     assert (run["status"], (await blog.post_of(first))["status"]) == ("done", "draft")
     assert states(await bench.read(first)) == {"blog": "withdrawn"}
+
+    await blog.call("POST", f"posts/{first['deliveries'][0]['remote_id']}", {"status": "publish"})
+    assert await differences_now(bench.desk, bench.client.record, first["id"]) == {
+        "blog": ["It was retracted, and is back."]
+    }
+    await bench.answer(await followed(bench, first, "retract"), "approve")
+    assert (await blog.post_of(first))["status"] == "draft"
 
     await bench.answer(await followed(bench, first, "correct"), "approve")
     assert [post["status"] for post in await blog.posts(title)] == ["publish"]

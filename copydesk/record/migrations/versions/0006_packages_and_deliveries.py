@@ -42,4 +42,5 @@ def upgrade() -> None:
         sa.Column("sha256", sa.Text(), nullable=False),
         sa.Column("found", sa.Text()),
         sa.Column("is_out", sa.Boolean(), nullable=False),
+        sa.Column("slug", sa.Text(), index=True),
     )
