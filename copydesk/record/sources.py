@@ -33,7 +33,7 @@ def add_those_set_aside(db: Connection, run: str, digest: str) -> list[Source]:
 
 
 def _columns(db: Connection, source: Source) -> dict[str, object]:
-    return asdict(source) | {"text": blobs.put(db, source.text.encode())}
+    return asdict(source) | {"text": blobs.put_packed(db, source.text.encode())}
 
 
 def of(db: Connection, run: str) -> list[Source]:

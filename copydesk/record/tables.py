@@ -333,6 +333,7 @@ blobs = Table(
     metadata,
     Column("sha256", Text, primary_key=True),
     Column("content", LargeBinary, nullable=False),
+    Column("is_packed", Boolean, nullable=False, server_default=false()),  # With Zstandard.
 )
 
 users = Table(

@@ -3,6 +3,8 @@
 import random
 import re
 
+from rapidfuzz.distance import Prefix
+
 from tests.support.mock_model import says
 
 _WORDS = """
@@ -52,7 +54,7 @@ def a_sentence_of(content):
 def uncached(requests, earlier=()):
     """In characters: what follows the longest start that each request shares with any before it."""
     prompts = [request.prompt for request in (*earlier, *requests)]
-    shared = (
-        max((len(commonprefix([each, other])) for other in prompts[:at]), default=0) for at, each in enumerate(prompts)
-    )  # noqa: RUF071
+    shared = [
+        max((Prefix.similarity(each, other) for other in prompts[:at]), default=0) for at, each in enumerate(prompts)
+    ]
     return sum([len(each) - known for each, known in zip(prompts, shared, strict=True)][len(earlier) :])

@@ -18,7 +18,7 @@ async def test_a_long_source_is_paid_for_once_and_a_small_revision_is_reviewed_a
     first = list(model.requests)
     assert len(model.asked("article")) == 1
     assert tokens.uncached(first) < 2 * len(tokens.SOURCE)
-    assert sum(size for (size,) in bench.sql("SELECT length(content) FROM blobs")) < 1.6 * len(tokens.SOURCE)
+    assert sum(size for (size,) in bench.sql("SELECT length(content) FROM blobs")) < len(tokens.SOURCE)
     call = next(each for each in (await bench.client.history(run["id"])).calls if each.stage == "article")
     exchange = await bench.client.exchange(run["id"], call.id)
     assert (exchange.messages, exchange.reply) == (model.asked("article")[0].body["messages"], tokens.ARTICLE)
@@ -98,3 +98,9 @@ async def test_a_piece_that_its_sources_cannot_fill_comes_in_short_with_a_findin
         True,
         False,
     )
+
+
+async def test_a_long_text_is_whole_when_it_is_both_a_source_and_a_draft(bench):
+    text = tokens.SOURCE[:40_000]
+    run = await bench.at_write(brief="", title=None, draft=text, sources=[{"name": "same", "text": text}])
+    assert run["draft"] == (await bench.client.source(run["id"], 1)).text == text

@@ -1,4 +1,4 @@
-"""House rules, the edits and notes that they come from, and what a provider's cache saved."""
+"""House rules, the edits and notes that they come from, what a provider's cache saved, and compressed sources."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,7 @@ _BIG = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 def upgrade() -> None:
+    op.add_column("blobs", sa.Column("is_packed", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("usage", sa.Column("saved", sa.Float()))
     op.add_column("gates", sa.Column("rule_findings", sa.JSON(none_as_null=True)))
     op.add_column("gates", sa.Column("rules_as_of", _BIG, nullable=False, server_default="0"))
