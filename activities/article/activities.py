@@ -59,7 +59,7 @@ class ArticleActivities:
         async with heartbeating():
             asked = await claims_for(self._desk, self._record, step)
         if asked is None:
-            changes = await self._record.read(changes_to_review, step)
+            changes = await self._record.read(changes_to_review, self._desk, step)
             if changes and not changes.paragraphs:
                 return Findings(findings=changes.standing)
             return await self._calls.run(step, partial(review_task, changes))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from copydesk.config.agent import agent_if_it_loads
+from copydesk.desk import Desk
 from copydesk.models.steps import ReviewStep
 from copydesk.models.views import Finding, GateKind
 from copydesk.record import blobs, gates, runs
@@ -24,8 +26,11 @@ class Changes:
         return "\n\n[…]\n\n".join(self.paragraphs)
 
 
-def changes_to_review(db: Connection, step: ReviewStep) -> Changes | None:
+def changes_to_review(db: Connection, desk: Desk, step: ReviewStep) -> Changes | None:
     """None if the whole draft is to be read."""
+    agent = agent_if_it_loads(desk, f"reviewer-{step.reviewer}")
+    if agent is None or not agent.prompt_uses("is_an_excerpt"):  # A desk's own prompt would take a part for the whole.
+        return None
     gate = gates.latest(db, step.run, GateKind.WRITE)
     if gate is None or gate.subject.text is None or runs.get(db, step.run).purpose == "correction":
         return None

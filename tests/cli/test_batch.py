@@ -36,6 +36,18 @@ async def test_a_batch_starts_each_row_once_and_review_walks_through_them(bench,
     assert (reviewed.code, bench.files(), "Still waiting: 1." in reviewed.out) == (3, ["One.md", "Two.html"], True)
 
 
+async def test_a_batch_says_what_it_will_cost_before_it_starts(bench, copydesk):
+    (sheet := bench.home / "rows.csv").write_text("brief,title,length\nTea,One,1000\nCoffee,,2000\n")
+    assert "A model has no price" in (await copydesk("batch", sheet, "--dry-run")).err
+    bench.configure("[prices.mock]\ninput = 0\noutput = 1000")
+    said = " ".join((await copydesk("batch", sheet, "--dry-run")).err.split())
+    assert ("Estimate: 5 model calls" in said, "5,650 out. Cost 5.6500" in said, bench.model.requests) == (
+        True,
+        True,
+        [],
+    )
+
+
 @pytest.mark.parametrize("cell", ["1200", "1200.0", "1,200", "1.200E+03", "1,2e3", "１２００字"])
 def test_a_length_is_read_as_a_spreadsheet_saves_it(cell):
     assert _as_fields({"length": cell}) == {"length": 1200, "length_side": "about"}
