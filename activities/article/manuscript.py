@@ -138,6 +138,8 @@ class Manuscript(BaseModel):
     @property
     def to_write(self) -> int:
         """The length to ask of the next reply."""
+        if self.move == "expand":  # What is added to a finished piece is its weakest part, so little is asked for.
+            return (self.room.low + self.room.target) // 2
         return self.room.target - (length_of(self.part.text or "") if self.move == "continue" else 0)
 
     def after(self, reply: str, *, truncated: bool) -> Self:

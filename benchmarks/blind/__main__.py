@@ -31,8 +31,8 @@ PLACES = {
 }
 PATIENCE = 3600
 SETTINGS = "".join(f"[agents.{name}]\ntimeout = {PATIENCE}\n" for name in ("title", "outline", "article"))
-# A bare reply has no markers, which would tell the two apart.
-SETTINGS += "".join(f'[profiles.{name}]\ncitations = "none"\n' for name in ("default", *PLACES))
+# A bare reply has no markers and no disclosure, which would tell the two apart.
+SETTINGS += "".join(f'[profiles.{name}]\ncitations = "none"\ndisclosure = ""\n' for name in ("default", *PLACES))
 
 
 def sources_of(brief):
