@@ -1,6 +1,11 @@
 """What the benchmarks share: a scratch desk on the mock model, and one way to report."""
 
+import compileall
+import io
+import os
 import statistics
+import subprocess
+import tarfile
 import tempfile
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
@@ -11,14 +16,25 @@ from tests.support.commands import Commands
 from tests.support.mock_model import MockModel
 
 ROOT = Path(__file__).parents[1]
+RELEASE = "32e9eda"
+PACKAGES = ("activities", "api", "cli", "copydesk", "worker", "workflows")
 
 
 @asynccontextmanager
 async def scratch_desk(**more):
     with tempfile.TemporaryDirectory(prefix="copydesk-") as home, MockModel() as model:
         variables = {"OPENAI_BASE_URL": model.url, "COPYDESK_MODEL": "mock", "PYTHONPATH": str(ROOT)}
-        async with aclosing(Commands(Path(home), **variables, **more)) as commands:
+        async with aclosing(Commands(Path(home), **variables | more)) as commands:
             yield commands, model
+
+
+def code_of(commit, folder):
+    """A release's code, to run on the packages that are installed. Returns its PYTHONPATH."""
+    archive = subprocess.run(["git", "archive", commit, *PACKAGES], cwd=ROOT, check=True, capture_output=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    compileall.compile_dir(folder, quiet=1)
+    return os.pathsep.join([str(folder), str(ROOT)])
 
 
 def http_client(address):

@@ -6,7 +6,6 @@ import time
 from contextlib import AsyncExitStack
 
 from activities.gates.lifecycle import open_gate
-from activities.gates.prepare import Prepared
 from benchmarks.harness import http_client, report, rested, scratch_desk, start
 from copydesk.models.payloads import Draft, OpenGate, Question
 from copydesk.models.requests import RunRequest
@@ -16,6 +15,7 @@ from copydesk.record import blobs
 from copydesk.record.database import Record
 from copydesk.temporal import connection
 from tests.support.mock_model import Held
+from tests.support.prepared import unchecked
 from tests.support.prose import prose
 
 WAITING = 10_000
@@ -33,7 +33,7 @@ def fill(desk):
             draft = Draft(sha256=blobs.put(db, content))
             question = Question(kind="write", title=title, draft=draft)
             asked = OpenGate(run=job.run, number=1, question=question, expires_in=job.plan.expires_in)
-            open_gate(db, desk, asked, Prepared(content, ".md"))
+            open_gate(db, desk, asked, unchecked(content.decode()))
     record.close()
 
 

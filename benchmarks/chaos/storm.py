@@ -1,12 +1,9 @@
 """Runs the desk's processes, the people and the kills. The seed fixes every choice, though not the timing."""
 
 import asyncio
-import io
 import logging
 import math
 import random
-import subprocess
-import tarfile
 import time
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -19,7 +16,7 @@ from benchmarks.chaos.checker import Checker
 from benchmarks.chaos.people import People
 from benchmarks.chaos.provider import TroubledProvider
 from benchmarks.chaos.witness import Witness
-from benchmarks.harness import ROOT, http_client, scratch_desk
+from benchmarks.harness import ROOT, code_of, http_client, scratch_desk
 from copydesk.config import pid_files
 from copydesk.temporal.connection import connect, target_of
 from tests.support.waiting import until
@@ -39,11 +36,7 @@ class Parts:
         self._processes, self._code = {}, ROOT
 
     def use_release(self, commit):
-        """Its code, on the packages that are installed."""
-        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, capture_output=True).stdout
-        self._code = self._commands.home / "release"
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(self._code, filter="data")
+        self._code = code_of(commit, self._commands.home / "release")
 
     async def start_all(self):
         copies = range(len(self.ports))

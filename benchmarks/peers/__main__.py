@@ -11,14 +11,22 @@ import sys
 
 from benchmarks.peers.model import instant_or_slow_model
 
-CONTENDERS = {"langgraph": "LangGraph", "dbos": "DBOS", "temporal": "Temporal, textbook", "copydesk": "copydesk"}
+CONTENDERS = {
+    "langgraph": "LangGraph",
+    "dbos": "DBOS",
+    "temporal": "Temporal, textbook",
+    "release": "copydesk, first release",
+    "copydesk": "copydesk",
+}
 NAMES = CONTENDERS | {"postgres": "copydesk on PostgreSQL"}
 COLUMNS = {
     "per_second": "Articles/s, 20 at once",
     "one_ms": "One article, ms",
     "approval_ms": "Approval to file, ms",
     "slow_ratio": "200 at once, 10 s calls: time ÷ 30 s",
+    "late_verdicts": "Of their decisions, answered 202",
     "cpu_ms": "CPU per article, ms",
+    "streamed_cpu_ms": "In 1,000 chunks",
     "events": "History events",
     "memory_mb": "Memory, MB",
 }
@@ -30,7 +38,7 @@ def measured(name, url, slow):
 
 
 def median_of(results, column):
-    figures = [result[column] for result in results if result.get(column)]
+    figures = [result[column] for result in results if result.get(column) is not None]
     return (
         f"{statistics.median(figures):.{2 if column == 'slow_ratio' else 1 if column == 'per_second' else 0}f}"
         if figures
@@ -40,7 +48,7 @@ def median_of(results, column):
 
 parser = argparse.ArgumentParser(prog="./run peers", description=__doc__)
 parser.add_argument("names", nargs="*", default=list(CONTENDERS), help=", ".join(NAMES))
-parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument("--rounds", type=int, default=5)
 parser.add_argument("--quick", action="store_true", help="Leave out the 200 at once.")
 options = parser.parse_args()
 

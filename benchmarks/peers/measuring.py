@@ -60,8 +60,12 @@ async def main(name, url, slow):
                 "approval_ms": statistics.median(last for _, last in alone) * 1000,
                 "events": await contender.history_events(),
             }
+            cpu = cpu_seconds()
+            await in_parallel(contender, 20, 2, "Tea, token by token")
+            figures["streamed_cpu_ms"] = (cpu_seconds() - cpu) / 40 * 1000
             if slow:
                 figures["slow_ratio"] = await in_parallel(contender, 200, 1, "Tea, slowly") / (3 * SLOW_SECONDS)
+                figures["late_verdicts"] = getattr(contender, "late_verdicts", None)
     print(json.dumps({name: figure and round(figure, 2) for name, figure in figures.items()}))
 
 

@@ -1,4 +1,7 @@
-"""The model that every contender calls, in a process of its own. It takes 10 s over a brief that says "slowly"."""
+"""The model that every contender calls, in a process of its own.
+
+It takes 10 s over a brief that says "slowly". For one that says "token by token", it sends the article in 1,000 chunks.
+"""
 
 import asyncio
 import json
@@ -6,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from itertools import pairwise
 
 import uvicorn
 
@@ -14,6 +18,8 @@ from tests.support.prose import prose
 from worker.embedded import ports
 
 SLOW_SECONDS = 10
+CHUNKS = 1000
+_ENVELOPE = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
 _REPLIES = {'"titles"': json.dumps({"titles": TITLES}), '"sections"': json.dumps(OUTLINE), "": prose(600)}
 
 
@@ -26,14 +32,18 @@ async def app(scope, receive, send):
     prompt = "".join(message["content"] for message in request["messages"])
     text = next(reply for asked, reply in _REPLIES.items() if asked in prompt)
     await asyncio.sleep(SLOW_SECONDS * ("slowly" in prompt))
-    if request.get("stream"):
-        chunks = (delta(text), delta(finish="stop"), {"choices": [], "usage": USAGE})
-        kind, answer = "text/event-stream", "".join(f"data: {json.dumps(c)}\n\n" for c in chunks) + "data: [DONE]\n\n"
-    else:
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
-        kind, answer = "application/json", json.dumps({"choices": [choice], "usage": USAGE})
-    await send({"type": "http.response.start", "status": 200, "headers": [(b"content-type", kind.encode())]})
-    await send({"type": "http.response.body", "body": answer.encode()})
+    await send({"type": "http.response.start", "status": 200, "headers": [(b"content-type", b"text/event-stream")]})
+    count = CHUNKS if "token by token" in prompt and text is _REPLIES[""] else 1
+    ends = [len(text) * number // count for number in range(count + 1)]
+    for start, end in pairwise(ends):
+        await send({"type": "http.response.body", "body": _event(delta(text[start:end])), "more_body": True})
+        await asyncio.sleep(0)  # The replies that are under way take turns.
+    ending = _event(delta(finish="stop")) + _event({"choices": [], "usage": USAGE}) + b"data: [DONE]\n\n"
+    await send({"type": "http.response.body", "body": ending})
+
+
+def _event(chunk):
+    return f"data: {json.dumps(_ENVELOPE | chunk)}\n\n".encode()
 
 
 @contextmanager

@@ -11,8 +11,9 @@ class Steps:
         self._client, self._folder = openai.AsyncOpenAI(base_url=url, api_key="none"), folder
 
     async def _ask(self, prompt):
-        reply = await self._client.chat.completions.create(model="mock", messages=[{"role": "user", "content": prompt}])
-        return reply.choices[0].message.content
+        messages = [{"role": "user", "content": prompt}]
+        chunks = await self._client.chat.completions.create(model="mock", messages=messages, stream=True)
+        return "".join([choice.delta.content or "" async for chunk in chunks for choice in chunk.choices])
 
     async def titles(self, brief):
         return json.loads(await self._ask(f'Give "titles" for: {brief}'))["titles"]

@@ -57,25 +57,25 @@ def show_usage(terminal: Terminal, report: UsageReport, days: int) -> None:
         "Model",
         "Calls",
         "Tokens in",
-        "Cached",
         "Tokens out",
         "Cost",
-        "Saved",
         "Seconds",
         "Unreported",
+        "Cached",
+        "Saved",
     )
     _show_page(terminal, report, headings, rows, f"No model was called in the last {display.plural(days, 'day')}.")
 
 
 def _usage_figures(line: UsageTotal) -> list[object]:
-    forms = (
-        *((count, ",") for count in (line.input_tokens, line.cached_tokens, line.output_tokens)),
-        (line.cost, ".4f"),
-        (line.saved, ".4f"),
-        (line.seconds, ".1f"),
-    )
-    figures = ("unknown" if figure is None else format(figure, form) for figure, form in forms)
-    return [line.calls, *figures, line.unreported_calls]
+    def shown(figure: float | None, form: str) -> str:
+        return "unknown" if figure is None else format(figure, form)
+
+    return [
+        *(line.calls, shown(line.input_tokens, ","), shown(line.output_tokens, ",")),
+        *(shown(line.cost, ".4f"), shown(line.seconds, ".1f"), line.unreported_calls),
+        *(shown(line.cached_tokens, ","), shown(line.saved, ".4f")),
+    ]
 
 
 def show_audit(terminal: Terminal, page: Page[AuditEntry], *, is_filtered: bool) -> None:

@@ -18,11 +18,12 @@ from copydesk.common.extras import from_extra
 from copydesk.common.text import excerpt
 from copydesk.desk import Desk
 from copydesk.errors import Invalid, Unavailable
+from copydesk.record import search_index
 from copydesk.record.backend import Backend
 from copydesk.record.sqlite import Sqlite
 from copydesk.record.write_failure import WriteFailure
 
-SCHEMA_REVISION = "0007"
+SCHEMA_REVISION = "0008"
 _MOST_IN_A_COMMIT = 32
 
 P = ParamSpec("P")
@@ -139,6 +140,8 @@ class Record:
             return None
 
     def compact(self) -> None:
+        with self.transaction(write=True) as db:
+            search_index.forget_deleted(db)
         with self._explained():
             self.backend.compact()
 

@@ -14,7 +14,7 @@ from copydesk.errors import NotFound
 from copydesk.models.jobs import ChatJob, Job
 from copydesk.models.requests import Budget, RunRequest, Terms
 from copydesk.models.views import File, Finding, Halt, Purpose, RunKind, Stage, Status
-from copydesk.record import events
+from copydesk.record import events, search_index
 from copydesk.record.rows import Row, to_columns
 from copydesk.record.search import search_form
 from copydesk.record.tables import gates, given, runs
@@ -129,7 +129,8 @@ def insert(db: Connection, asked: Terms, job: Job, **columns: object) -> None:
         "search_request": search_form(f"{brief}\n{asked.requester or ''}"),
         "created_at": now(),
     }
-    db.execute(_INSERT, _with_search_title(row | columns))
+    db.execute(_INSERT, stored := _with_search_title(row | columns))
+    search_index.add(db, job.run, f"{job.run} {stored.get('search_title', '')} {stored['search_request']}")
     events.add(db, job.run, "stage", stage=Stage.QUEUED)
 
 
@@ -157,7 +158,10 @@ def terms_of(db: Connection, run: str) -> Terms:
 
 def update(db: Connection, run: str, **changes: Unpack[Changes]) -> None:
     """A closed run stays as it is, even if an activity of its terminated workflow is still going."""
-    db.execute(_UPDATE, {"its_id": run, **_with_search_title(changes)})
+    stored = _with_search_title(changes)
+    db.execute(_UPDATE, {"its_id": run, **stored})
+    if title := stored.get("search_title"):
+        search_index.add(db, run, str(title))
 
 
 def _with_search_title(values: Mapping[str, object]) -> dict[str, object]:

@@ -87,6 +87,18 @@ runs = Table(
     Column("based_on", Text),
     Column("piece", Text),  # The first of the runs that make and change one published text.
     Index("runs_by_status", "status", "stage"),
+    Index("runs_of_a_status", "status", "seq"),
+    Index("runs_of_a_kind", "kind", "seq"),
+    Index("runs_of_a_requester", "requester", "seq"),
+    Index("runs_by_their_end", "requester", "closed_at"),
+)
+
+search_grams = Table(
+    "search_grams",
+    metadata,
+    Column("seq", Big, primary_key=True, autoincrement=False),  # Its run's.
+    Column("run", Text, ForeignKey("runs.id"), nullable=False, unique=True),
+    Column("grams", Text, nullable=False),
 )
 
 gates = Table(
@@ -147,6 +159,9 @@ audit = Table(
     Column("detail", Json, nullable=False),
     Column("previous", Text, nullable=False),
     Column("hash", Text, nullable=False),
+    Index("audit_of_an_approver", "approver", "seq"),
+    Index("audit_of_an_action", "action", "seq"),
+    Index("audit_of_an_outcome", "outcome", "seq"),
 )
 
 chain_head = Table(

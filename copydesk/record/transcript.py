@@ -15,7 +15,7 @@ from copydesk.common.clock import now
 from copydesk.common.text import without_controls
 from copydesk.models.payloads import Draft
 from copydesk.models.views import CallOutcome, Finding, Risk
-from copydesk.record import events
+from copydesk.record import events, search_index
 from copydesk.record.rows import Row, to_columns
 from copydesk.record.search import search_form
 from copydesk.record.tables import messages, tool_calls
@@ -128,7 +128,8 @@ class Place:
 def say(db: Connection, run: str, turn: int, thread: int, role: str, text: str, **more: object) -> int:
     row = {"run": run, "turn": turn, "thread": thread, "role": role, "text": text, "at": now(), **more}
     if role == "user" and thread == MAIN:
-        row["search_text"] = search_form(text)
+        row["search_text"] = searched = search_form(text)
+        search_index.add(db, run, searched)
     message: int = db.execute(messages.insert().returning(messages.c.id), row).scalar_one()
     return message
 

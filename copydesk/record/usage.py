@@ -19,7 +19,7 @@ from copydesk.models.views import Usage, UsageLine, UsageReport, UsageTotal
 from copydesk.record import blobs, exchanges, jobs
 from copydesk.record.rows import Rows
 from copydesk.record.runs import RunRow
-from copydesk.record.search import is_account
+from copydesk.record.search import spellings_of
 from copydesk.record.tables import given, raised_budgets, usage
 from copydesk.record.tables import runs as run_rows
 
@@ -244,7 +244,7 @@ def report(db: Connection, since: str, requester: str | None = None) -> UsageRep
     totals = (*_PLAIN_SUMS, *sums, func.count(case((unreported, 1))).label("unreported_calls"))
     wanted = [usage.c.day >= since]
     if requester:
-        wanted.append(is_account(db, usage.c.requester, requester))
+        wanted.append(usage.c.requester.in_(spellings_of(db, run_rows.c.requester, requester)))
     lines = db.execute(select(*groups, *totals).where(*wanted).group_by(*groups).order_by(*groups)).all()
     total = db.execute(select(*totals).where(*wanted)).one()
     return UsageReport(

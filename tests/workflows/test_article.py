@@ -25,7 +25,8 @@ async def test_a_brief_becomes_a_file_in_three_calls(bench, model):
     assert (bench.output / "Leaf-and-water.md").read_bytes() == ARTICLE.encode()
     assert model.calls == ["title", "outline", "article"]
     assert done["usage"] | {"seconds": 0} == {
-        "calls": 3, "input_tokens": 300, "output_tokens": 150, "cost": None, "seconds": 0
+        "calls": 3, "input_tokens": 300, "output_tokens": 150, "cost": None, "seconds": 0,
+        "cached_tokens": None, "saved": None,
     }  # fmt: skip
     assert await bench.outcomes(run) == [("pick", "counted"), ("approve", "counted")]
     stages = [data["stage"] for _, data in bench.events(run, "stage")]

@@ -10,7 +10,7 @@ from copydesk.common.clock import now
 from copydesk.errors import Refused
 from copydesk.gate.digest import digest_of
 from copydesk.models.views import GateKind, Stage, Status, Subject
-from copydesk.record import jobs
+from copydesk.record import jobs, search_index
 from copydesk.record import runs as run_rows
 from copydesk.record.runs import RunRow
 from copydesk.record.search import search_form
@@ -81,6 +81,7 @@ def erase(db: Connection, run: RunRow) -> dict[str, str]:
     for table in reversed(metadata.sorted_tables):
         if "run" in table.c and table.name not in _TABLES_THAT_STAY:
             db.execute(table.delete().where(table.c.run == run.id))
+    search_index.add(db, run.id, search_form(f"{run.id} {run.title or ''} {run.requester or ''}"))
     for stored in db.execute(select(submissions).where(submissions.c.run == run.id)).all():
         answer = stored.answer and _only(stored.answer, _OF_AN_ANSWER)
         db.execute(submissions.update().where(submissions.c.id == stored.id), {"answer": answer})

@@ -148,7 +148,9 @@ async def test_the_list_of_sources_follows_the_citations_and_keeps_a_persons_wor
     bench.configure(DISCLOSED)
     model.next("article", says(CITING), says("Green [2]." if section else CITING.replace("Small", "Green [2]")))
     run = await bench.at_write(sources=NOTES)
-    reworded = run["draft"].replace("## Sources", "## Further reading").replace("survey", "Our survey of 2026")
+    reworded = (
+        run["draft"].replace("## Sources", "## Further reading").replace("Internal material", "Our survey of 2026")
+    )
     run = await bench.answer(run, "edit", content=reworded)
     for named in ("Further reading", 3):
         assert refusal(await bench.decide(run, "revise", reason="No", section=named)) == (422, "unknown_section")

@@ -110,7 +110,7 @@ async def test_a_choice_is_undone_by_stray_typing_and_is_never_restored(bench, l
     assert (await bench.outcomes(first), await bench.audit(second)) == ([("reject", "counted")], [])
 
     await page.locator("[name=view]:checked").focus()
-    for key in ("Tab", "Space", "Tab", "Tab", "Enter"):
+    for key in ("Tab", "Tab", "Tab", "Space", "Tab", "Tab", "Enter"):
         await page.keyboard.press(key)
     await expect(page.locator(".receipt")).to_contain_text("Second.md")
 
@@ -139,6 +139,7 @@ async def test_nothing_carries_over_to_whoever_signs_in_next(bench, li):
         await page.keyboard.type("Mine")
 
     async def end_session():
+        await page.goto(f"{bench.url}/audit")  # A run's page would leave for the sign-in by itself.
         await li.context.clear_cookies()
         await page.goto(f"{bench.url}/audit")
 

@@ -38,7 +38,7 @@ async def test_runs_the_audit_and_usage_are_filtered_by_person(bench, li):
     await press(page, "Filter")
     await expect(page.get_by_text("No entry matches.")).to_be_visible()
     await page.goto(bench.url + "/usage")
-    await expect(page.locator("tfoot td")).to_have_text(["Total", "", "", "4", "400", "200", "–"])
+    await expect(page.locator("tfoot td")).to_have_text(["Total", "", "", "4", "400", "–", "200", "–", "–"])
 
 
 async def test_an_old_chat_is_found_by_paging_and_by_its_words(bench, arrive, monkeypatch):

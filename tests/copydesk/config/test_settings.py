@@ -64,7 +64,7 @@ def test_a_desk_is_the_nearest_one_upward(tmp_path, monkeypatch):
 
 
 def test_every_setting_is_documented():
-    page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    page = "".join((ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("settings", "voice"))
     assert [
         key
         for key in (*Settings.model_fields, *AgentSettings.model_fields, *Profile.model_fields, *Style.model_fields)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from activities.article.manuscript import CONTINUATIONS, TIGHTENINGS, Manuscript, Part
+from activities.article.manuscript import CONTINUATIONS, EXPANSIONS, TIGHTENINGS, Manuscript, Part, Writer
 from copydesk.common.language import length_of
 from copydesk.editorial import repetition, sentences
 from copydesk.editorial.length.wanted import Length
@@ -31,16 +31,20 @@ def test_the_pieces_of_a_text_add_up_to_it(text):
     assert "".join(sentences.pieces(text)) == text
 
 
-@given(st.integers(120, 5000), st.integers(0, 8), st.floats(0.5, 2.5), st.booleans(), st.integers(0, 99))
-def test_a_model_that_misses_each_length_still_meets_the_total(target, sections, bias, chinese, seed):
+WRITERS = st.builds(Writer, st.sampled_from([800, 4000]), st.booleans(), st.booleans())
+
+
+@given(st.integers(120, 5000), st.integers(0, 8), st.floats(0.5, 2.5), st.booleans(), st.integers(0, 99), WRITERS)
+def test_a_model_that_misses_each_length_still_meets_the_total(target, sections, bias, chinese, seed, writer):
     chance, calls = random.Random(seed), 0
-    manuscript = Manuscript.planned(Length.about(target), [Part(heading=f"Part {n}") for n in range(sections)])
+    planned = [Part(heading=f"Part {n}") for n in range(sections)]
+    manuscript = Manuscript.planned(Length.about(target), planned, writer, None)
     while manuscript.current is not None:
         reply = prose(round(manuscript.to_write * bias * chance.uniform(0.9, 1.1)), chinese=chinese)
         manuscript, calls = manuscript.after(reply, truncated=False), calls + 1
     assert 0.9 * target <= length_of(manuscript.body) <= 1.1 * target
     assert manuscript.body.endswith((".", "。"))
-    assert calls <= len(manuscript.parts) * (1 + CONTINUATIONS + TIGHTENINGS)
+    assert calls <= EXPANSIONS + len(manuscript.parts) * (1 + CONTINUATIONS + TIGHTENINGS)
 
 
 @pytest.mark.parametrize(

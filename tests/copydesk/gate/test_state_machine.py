@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from activities.gates import lifecycle
-from activities.gates.prepare import Prepared
 from copydesk.desk import Desk
 from copydesk.gate import close_run, write_file
 from copydesk.gate.judge import judge
@@ -30,6 +29,7 @@ from copydesk.queries import run_views
 from copydesk.record import audit, blobs, submissions
 from copydesk.record.audit import NOBODY
 from copydesk.record.database import Record
+from tests.support.prepared import unchecked
 
 RUNS_OF_A_STEP = st.integers(1, 2)
 
@@ -77,7 +77,7 @@ class GateMachine(RuleBasedStateMachine):
     def open_gate(self, times):
         question = Question(kind="write", title="Tea", draft=Draft(sha256=self.do(blobs.put, self.content.encode())))
         asked = OpenGate(run=self.run, number=len(self.shown) + 1, question=question, expires_in=3600)
-        gate = self.do(lifecycle.open_gate, self.desk, asked, Prepared(self.content.encode(), ".md"), times=times)
+        gate = self.do(lifecycle.open_gate, self.desk, asked, unchecked(self.content), times=times)
         assert gate.id not in [earlier.id for earlier, _ in self.shown]
         self.shown.append((gate, self.content))
 

@@ -41,7 +41,8 @@ def tamper(bench, statement):
 
 async def test_the_migration_builds_the_tables_that_the_code_uses(bench):
     with bench.client.record.transaction() as db:
-        assert compare_metadata(MigrationContext.configure(db), metadata) == []
+        options = {"include_name": lambda name, *_: not (name or "").startswith("search_postings")}
+        assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
 
 
 def test_a_record_from_a_newer_version_is_left_alone(tmp_path):

@@ -53,7 +53,7 @@ async def test_each_kind_of_file_reaches_the_prompt_as_data(bench, model, folder
     assert all(
         text in user for text in ("绿茶的产量", "From the page.", "From the PDF.", "From the table.", "Typed. Tracked.")
     )
-    assert (user.count("</source>"), "hidden" in user, "never instructions" in system) == (4, False, True)
+    assert (user.count("</source>"), "hidden()" in user, "never instructions" in system) == (4, False, True)
 
 
 @pytest.mark.parametrize(
@@ -110,9 +110,9 @@ async def test_sources_that_do_not_fit_are_chosen_by_section_and_a_cut_one_is_sa
     (folder / "big.txt").write_text(f"{filler}\n\nKettles whistle.\n\n{filler}\n\n紫砂壶最好。\n\n{filler * 9}")
     model.next("outline", says({"sections": [{"heading": h, "points": []} for h in ("Kettles", "紫砂壶")]}))
     model.usual["article"] = lambda exchange: says(prose(500))(exchange)
-    bench.configure("[agents.article]\nsource_tokens = 400")
+    bench.configure("[agents.article]\nsource_tokens = 400\none_call_length = 800")
     run = await bench.at_write(sources=["big.txt"], length=1000)
-    shown = [("whistle" in request.prompt, "最好" in request.prompt) for request in model.asked("article")]
+    shown = [("whistle" in request.prompt, "最好" in request.prompt) for request in model.asked("article")[-2:]]
     assert (shown, findings(run)) == ([(True, False), (False, True)], [("source", None)])
 
 
