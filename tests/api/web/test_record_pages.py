@@ -11,6 +11,7 @@ async def test_a_reopened_run_is_linked_both_ways_and_shows_the_whole_story(benc
     run = await bench.answer(await bench.at_write(requester="wu"), "reject", approver="ann", reason="Too thin")
     page = await li.opens(f"/runs/{run['id']}")
     await press(page, "Reopen this draft")
+    await expect(page.get_by_role("heading", name="Write this file?")).to_be_visible()
     await page.get_by_role("link", name="Reopened by").click()
     await expect(page.get_by_role("heading", name="Rejected")).to_be_visible()
     await expect(page.get_by_role("button", name="Reopen this draft")).to_have_count(0)

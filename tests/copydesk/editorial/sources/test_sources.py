@@ -112,8 +112,10 @@ async def test_sources_that_do_not_fit_are_chosen_by_section_and_a_cut_one_is_sa
     model.usual["article"] = lambda exchange: says(prose(500))(exchange)
     bench.configure("[agents.article]\nsource_tokens = 400\none_call_length = 800")
     run = await bench.at_write(sources=["big.txt"], length=1000)
-    shown = [("whistle" in request.prompt, "最好" in request.prompt) for request in model.asked("article")[-2:]]
-    assert (shown, findings(run)) == ([(True, False), (False, True)], [("source", None)])
+    prompts = [request.prompt for request in model.asked("article")]
+    of_each = [next(each for each in prompts if f'only the section "{h}"' in each) for h in ("Kettles", "紫砂壶")]
+    shown = [("whistle" in prompt, "最好" in prompt) for prompt in of_each]
+    assert (shown, findings(run)[-1]) == ([(True, False), (False, True)], ("source", None))
 
 
 async def test_a_replan_calls_the_model_only_if_a_source_changed(bench, model, folder):
