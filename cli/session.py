@@ -25,8 +25,9 @@ from copydesk.models.requests import Channel
 from copydesk.models.views import Problem, Run
 from copydesk.protocol import DeskClient
 
-if TYPE_CHECKING:  # Slow to import, and a command on a remote desk needs neither.
+if TYPE_CHECKING:  # Slow to import, and a command on a remote desk needs none.
     from copydesk.client import Copydesk
+    from copydesk.queries.reader import Reader
     from copydesk.record.database import Record
 
 
@@ -38,6 +39,7 @@ class Session:
         self.unfinished_run: str | None = None  # The run to name in `copydesk resume`, if the command is cut short.
         self._approver = approver
         self._local: Copydesk | None = None
+        self._reader: Reader | None = None
         self._remote: DeskClient | None = None
         self.cleanup = AsyncExitStack()
 
@@ -130,6 +132,20 @@ class Session:
             self.cleanup.push_async_callback(self._remote.aclose)
         return self._remote
 
+    async def reader(self) -> "DeskClient | Reader":
+        """For a command that only reads. It then need not import Temporal's SDK, or the checks."""
+        return await self.client() if self.remote_url else await self.local_reader()
+
+    async def local_reader(self) -> "Reader":
+        if self._local is not None:
+            return self._local
+        if self._reader is None:
+            from copydesk.queries.reader import Reader
+
+            self._reader = await Reader(self.desk).signed_in(self._token(), self.channel)
+            self.cleanup.push_async_callback(self._reader.aclose)
+        return self._reader
+
     async def local_client(self) -> "Copydesk":
         """For the few things that only a desk on this host can do. Check `remote_url` first."""
         if self._local is None:
@@ -169,7 +185,7 @@ class Session:
             raise Invalid("no_run", "Name a run; `copydesk runs` lists them.")
         found: list[Run] = []
         if self.has_record:
-            client = await self.client()
+            client = await self.reader()
             found = (await client.runs(match=typed.strip()[:200], limit=20)).items
         for run in found:
             if run.id == typed or len(found) == 1:

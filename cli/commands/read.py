@@ -37,7 +37,7 @@ async def inbox(
         return await _review(session)
     waiting: list[Run] = []
     if await _prepare_to_read(session):
-        client = await session.client()
+        client = await session.reader()
         waiting = await _all_pages(lambda cursor: client.inbox(cursor, limits.PAGE_ITEMS))
     show_inbox(session.terminal, Page(items=waiting))
     return Exit.DONE
@@ -52,7 +52,7 @@ async def _review(session: "Session") -> Exit:
     session.say_which_desk()
     terminal, left = session.terminal, Page[Run](items=[])
     if session.has_record:
-        client = await session.client()
+        client = await session.reader()
         waiting = (await client.inbox(limit=limits.PAGE_ITEMS)).items
         if waiting:
             needs_model = any(run.gate and run.gate.kind is not GateKind.WRITE for run in waiting)
@@ -92,7 +92,7 @@ async def runs(
 
     page = Page[Run](items=[])
     if await _prepare_to_read(session):
-        client = await session.client()
+        client = await session.reader()
         wanted = Status(status) if status else None
         page = await client.runs(
             wanted, limit=limit, search=search, requester=requester, approver=decided_by, kind=kind
@@ -121,7 +121,7 @@ async def show(session: "Session", run: RunId, as_json: Json = False) -> Exit:
         return Exit.DONE
     reports.show_draft_or_reply(terminal, found)
     if found.file:
-        client = await session.client()
+        client = await session.reader()
         receipt = await client.receipt(found.id)
         terminal.print(display.describe_approval(receipt))
         display.show_findings_at_the_yes(terminal, receipt)
@@ -155,7 +155,7 @@ async def audit(
     entries: list[AuditEntry] = []
     if await _prepare_to_read(session) or typed:
         run_id = (await session.find_run(typed)).id if typed else None
-        client = await session.client()
+        client = await session.reader()
         fetch = partial(
             client.audit,
             run_id,
@@ -189,7 +189,7 @@ async def usage(
 
     report = UsageReport(items=[])
     if await _prepare_to_read(session):
-        client = await session.client()
+        client = await session.reader()
         report = await client.usage(datetime.now(UTC).date() - timedelta(days=days - 1), requester)
     show_usage(session.terminal, report, days)
     return Exit.DONE
@@ -205,7 +205,7 @@ async def _prepare_to_read(session: "Session") -> bool:
     session.desk.settings()  # Raises for broken settings.
     if not session.has_record:
         return False
-    client = await session.local_client()
+    client = await session.local_reader()
     if not pid_files.first(session.desk, *pid_files.OWN_PARTS) and await client.needs_a_worker():
         try:
             await session.ensure_desk()

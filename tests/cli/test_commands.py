@@ -180,3 +180,11 @@ async def test_a_run_that_expired_at_the_prompt_is_reported_as_expired(bench, co
     await bench.reaches(await only_run(bench), "expired")
     process.stdin.close()
     assert (await process.wait(), b"copydesk reopen" in await process.stdout.read()) == (4, True)
+
+
+async def test_a_command_that_only_reads_imports_neither_temporal_nor_a_models_sdk(bench, copydesk):
+    run = await bench.at_write()
+    for command in (["inbox"], ["show", run["id"]]):
+        result = await copydesk(*command, PYTHONPROFILEIMPORTTIME="1")
+        imported = {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
+        assert (run["id"] in result.out, imported & {"sqlalchemy", "temporalio", "openai"}) == (True, {"sqlalchemy"})
