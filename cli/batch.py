@@ -203,10 +203,10 @@ def _say_what_it_will_cost(session: Session, planned: list[PlannedRun], sizes: _
         return
     with suppress(DeskError):  # Starting the runs meets the same fault, and says so.
         if found := estimate(session.desk, [wanted(each.request) for each in planned]):
-            cost = "A model has no price, so the cost is not known" if found.cost is None else f"Cost {found.cost:,.4f}"
+            cost = "A model has no price." if found.cost is None else f"Cost {found.cost:,.4f}."
             session.terminal.note(
                 f"Estimate: {display.plural(found.calls, 'model call')}, about {found.input_tokens:,} tokens in and "
-                f"{found.output_tokens:,} out. {cost}, before any revision, and with no cache."
+                f"{found.output_tokens:,} out. {cost} That counts no revision and no cache."
             )
 
 

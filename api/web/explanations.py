@@ -91,6 +91,7 @@ _COMPLETE = {
     "bad_source.empty": N_('"{source}" has no text in it.'),
     "no_rule": N_("Give either the words that are not to be written, or a note."),
     "rule_not_found": N_("There is no such rule. Load the page again."),
+    "rule_conflict": N_("This rule asks for words that the house style or another rule objects to."),
     "too_many_rules": N_("The desk has too many rules. Decline some first."),
     "no_picture": N_("Choose a picture first."),
     "no_picture.upload": N_("To take another’s place, a picture must be uploaded."),

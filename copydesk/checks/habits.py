@@ -17,7 +17,7 @@ _STATISTIC = re.compile(
     r"|\b(?:\d|one|two|three|four|five|six|seven|eight|nine) (?:in|out of) (?:every )?(?:\d+|three|four|five|ten)"
     r" (?=[a-z]+s\b|people|men|women|children)(?!minutes|hours|days|weeks|years|steps|times)"
     r"|\d+(?:\.\d+)? (?:million|billion) (?:[a-z]+s\b|people|children)"
-    r"|百分之(?!百)[一二三四五六七八九十点\d]+|[一二两三四五六七八九]成(?:以上|左右)?(?=的|受访|[人用网家])|\d+(?:\.\d+)?[万亿](?:人|名|用户)",
+    r"|百分之(?!百)[一二三四五六七八九十点\d]+|[一二两三四五六七八九]成(?:以上|左右)?(?=的|受访|消费|读者|学生|[人用网家])|\d+(?:\.\d+)?[万亿](?:人|名|用户)",
     re.IGNORECASE,
 )
 _UNNAMED_AUTHORITY = re.compile(
@@ -28,6 +28,7 @@ _UNNAMED_AUTHORITY = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
+    r"【(?:电话|联系[人电方][话式]?|姓名|日期|地址|链接|待补充?)】|"
     r"(?<![!\]\\])\[(?=[^\]\n]{0,30}(?:name|number|date|time|address|e-?mail|phone|link|url|website|contact|company"
     r"|insert|manage|signature|名|日期|年|时间|地[址点]|电话|联系|链接|部门|单位|待补|填写))[^\]\n\d]{2,40}\](?![(\[:])",
     re.IGNORECASE,
@@ -71,12 +72,13 @@ def unsourced_statistics(copy: Copy) -> Iterator[Finding]:
 def _uses_of(copy: Copy, code: str, name: str, of_the_desk: list[str] | None) -> Iterator[Finding]:
     house, words = copy.house, own_words_of(copy.content)
     # A word that the desk bans or flags has a finding already.
-    passed_over = {
-        each.casefold() for each in (*house.style.allowed, *house.style.banned, *house.profile.flagged_words)
-    }
+    has_a_finding = {each.casefold() for each in (*house.style.banned, *house.profile.flagged_words)}
     reported: set[int] = set()
     for phrase in _shipped()[name] if of_the_desk is None else of_the_desk:
-        spans = [] if phrase.casefold() in passed_over else [use.span() for use in _pattern(phrase).finditer(words)]
+        pattern = _pattern(phrase)
+        if phrase.casefold() in has_a_finding or any(pattern.search(each) for each in house.style.allowed):
+            continue
+        spans = [use.span() for use in pattern.finditer(words)]
         if new := [span for span in spans if span[1] not in reported]:
             reported.update(end for _, end in new)
             yield copy.finding_at(new, code, word=copy.content[slice(*new[0])])

@@ -15,6 +15,7 @@ from copydesk.destinations.kinds import check_known
 from copydesk.editorial.brought_draft import BroughtDraft, brought_draft, title_of
 from copydesk.editorial.length.wanted import length_wanted
 from copydesk.editorial.pictures import PictureBytes
+from copydesk.editorial.sources.examples import read_examples
 from copydesk.editorial.sources.gather import SourceGatherer
 from copydesk.editorial.sources.source import Source
 from copydesk.models.jobs import ArticleJob, ArticlePlan, Results
@@ -48,6 +49,8 @@ class CheckedRequest:
         by_a_model: bool,
     ) -> Self:
         profile = await asyncio.to_thread(_checked_profile, desk, request)
+        if not request.brings_a_draft:
+            await read_examples(desk.sources, profile.examples)  # One that is missing would halt the run halfway.
         entries = [SourceEntry.of(entry) for entry in request.sources]
         material = await gatherer.gather_for(entries, uploads, request.batch, by_a_model=by_a_model)
         pictures = await read_pictures(desk.sources, request.pictures, request.meta, by_a_model=by_a_model)

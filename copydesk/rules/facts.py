@@ -16,7 +16,11 @@ _AMOUNTS = "half quarter third double twice triple dozen hundreds thousands mill
 _TIMES = "today yesterday tomorrow spring summer autumn winter morning evening daily weekly monthly annual"
 _PLACES = "north south east west northern southern eastern western left right first second last next"
 _PEOPLE = "he she his her him"
-_FACTUAL_WORDS = {*ENGLISH_NUMERALS, *f"{_AMOUNTS} {_TIMES} {_PLACES} {_PEOPLE}".split()}
+_CERTAINTY = (
+    "may might will would could must likely probably possibly allegedly reportedly 可能 也许 已经 即将 必须 预计 据称"
+)
+_HARM = "safe harmless toxic poisonous harmful legal illegal 安全 无害 有毒 有害 合法 违法"
+_FACTUAL_WORDS = {*ENGLISH_NUMERALS, *f"{_AMOUNTS} {_TIMES} {_PLACES} {_PEOPLE} {_CERTAINTY} {_HARM}".split()}
 _FACTUAL = re.compile(
     rf"\d|[$€£¥]|\b(?:{'|'.join((*MONTH_NAMES, *WEEKDAY_NAMES))})\b"
     r"|[二两三四五六七八九百千万亿]|十(?!分)|一半|[今去明前昨][年天日]|[上下本][周月午]|周[一日末]|星期|季度|[春夏秋冬][季天]"

@@ -13,7 +13,10 @@ from copydesk.rules.words import words_in
 _LONGEST = 300
 _LEAST_SHARED = 0.6
 _FILLERS = {"please", "make", "keep", "bit", "little", "use", "try", "never", "avoid", "don't", "don’t", "thanks"}
-_CHINESE_FILLERS = set(re.findall(r"\w+", "请 麻烦 一点 一些 点 些 再 要 把 了 吧 的 用 使用 不要 别 不用 写 得 都"))
+_CHINESE_FILLERS = set(re.findall(r"\w+", "点 些 再 要 把 吧 的 用 使用 写 得 都"))
+_JOINED_TO_A_WORD = re.compile(
+    "请|麻烦|不要|不用|别|有点|一点|一些|太|了"
+)  # Jieba would take these with the next word.
 _MEANT_FOR_DIRECTION = {"more", "less", "fewer"}
 _FORBIDS = re.compile(r"\b(?:avoid|remove|drop|cut|delete|stop)\b|别|去掉|删掉|删除|避免", re.IGNORECASE)
 _NAMES_OF_A_STYLE = ("British", "American", "English", "Chinese", "Oxford", "Markdown", "AP", "Case")
@@ -40,7 +43,8 @@ def habit_of(note: str, known: Mapping[str, str]) -> str:
 
 
 def _terms_of(note: str) -> set[str]:
-    words = (word.text.casefold() for word in words_in(note[:_LONGEST]) if word.text[0].isalnum())
+    bare = _JOINED_TO_A_WORD.sub(" ", note[:_LONGEST])
+    words = (word.text.casefold() for word in words_in(bare) if word.text[0].isalnum())
     passed_over = (FUNCTION_WORDS | _FILLERS | _CHINESE_FILLERS) - _MEANT_FOR_DIRECTION
     return {stem_of(word) for word in words if word not in passed_over}
 

@@ -16,6 +16,7 @@ from copydesk.record import audit, rules
 from copydesk.record.audit import ACCEPT_RULE, DECLINE_RULE, NO_RUN, Act
 from copydesk.record.rules import RuleRow
 from copydesk.rules.edits import key_of
+from copydesk.rules.uses import uses_against
 
 
 def propose(db: Connection, settings: Settings, asked: RuleProposal, caller: Caller) -> Rule:
@@ -65,7 +66,25 @@ def decide(
     if rule.state != state:
         if state == "accepted" and rules.count_of(db, state) >= limits.RULES:
             raise Invalid("too_many_rules", f"The desk has {limits.RULES:,} rules already; decline some.")
+        if state == "accepted":
+            _check_against_the_style(db, settings, rule)
         act = Act(NO_RUN, ACCEPT_RULE if state == "accepted" else DECLINE_RULE, caller, reason=asked.reason or None)
         entry = audit.append(db, act, rule=rule.id, text=rule.text, profile=rule.profile)
         rules.update(db, rule.id, state=state, entry=entry.seq)
     return rules.view(db, rule.id)
+
+
+def _check_against_the_style(db: Connection, settings: Settings, rule: RuleRow) -> None:
+    """A rule that asks for what another forbids would give each draft a finding, whichever it wrote."""
+    if not rule.right:
+        return
+    profile = rule.profile or "default"
+    # The profile may have left the settings since the rule was proposed.
+    styles = [settings.style, *(each for name, each in settings.profiles.items() if rules.scope_of(name) == profile)]
+    forbidden: list[tuple[str, str | None]] = [(word, None) for style in styles for word in style.banned]
+    forbidden += [pair for style in styles for pair in style.glossary.items()]
+    forbidden += [(other.wrong, other.right) for other in rules.in_force(db, profile) if other.wrong]
+    for wrong, right in forbidden:
+        if uses_against(wrong, right, rule.right):
+            problem = f'This rule asks for "{rule.right}", and the house style or another rule objects to "{wrong}".'
+            raise Invalid("rule_conflict", f"{problem} Change the settings, or decline that rule first.")

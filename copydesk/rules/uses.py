@@ -8,7 +8,9 @@ from copydesk.checks.copy import finding_at, own_words_of
 from copydesk.editorial.places import Span, uses_of
 from copydesk.models.rules import Rule
 from copydesk.models.views import Finding
+from copydesk.rules.words import words_in
 
+_LONGEST_WORD = 8
 _OPENS_A_SENTENCE = re.compile(r"(?:\A|[.!?]\s+|[。！？]|\n)[\s#>*_-]*\Z")
 _AFTER_AN_OPENER = re.compile(r"[,，、]? *(?P<next>[a-z]\w*)?")
 _ARTICLE = re.compile(r"\b(?P<a>[Aa])n? \Z")
@@ -22,7 +24,18 @@ def uses_against(wrong: str, right: str | None, text: str) -> list[Span]:
         is_only_a_capital = right == wrong.lower() != wrong  # Then a sentence may still open with it.
         spans = uses_of(wrong, text.replace(right, "\0" * len(right)))
         return [span for span in spans if not (is_only_a_capital and _opens_a_sentence(text, span[0]))]
-    return uses_of(wrong, text)
+    return [span for span in uses_of(wrong, text) if not _is_part_of_a_noun(text, span)]
+
+
+def _is_part_of_a_noun(text: str, span: Span) -> bool:
+    """Chinese has no spaces, and a rule about the verb 进行 is not about 进行曲."""
+    start, end = span
+    if text[start:end].isascii() or any(word.tag.startswith("n") for word in words_in(text[start:end])):
+        return False
+    first = max(start - _LONGEST_WORD, 0)
+    near = words_in(text[first : end + _LONGEST_WORD])
+    around = (word for word in near if first + word.start <= start and end <= first + word.end)
+    return any(word.tag.startswith("n") and len(word.text) > end - start for word in around)
 
 
 def findings_of_rules(content: str, rules: Sequence[Rule]) -> list[Finding]:

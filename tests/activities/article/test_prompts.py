@@ -69,7 +69,8 @@ async def test_examples_go_only_to_the_writer_and_in_its_language_and_are_no_sou
     assert not any(words in model.asked("article")[-1].prompt for words in ("Our kettle", "Be wry."))
 
     (bench.home / "sources/en.md").unlink()
-    assert 'There is no "en.md"' in (await bench.halted(profile="blog"))["error"]["message"]
+    refused = await bench.http.post("/v1/runs", json={"brief": "Tea", "profile": "blog"})
+    assert (refused.status_code, 'There is no "en.md"' in refused.json()["detail"]) == (422, True)
 
 
 async def test_the_writer_is_told_the_date_the_readers_and_what_they_cannot_see(bench, model):

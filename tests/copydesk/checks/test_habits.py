@@ -97,3 +97,13 @@ def test_chinese_punctuation_is_mended_and_spacing_only_if_a_desk_asks():
 def test_a_blank_to_fill_in_is_flagged_and_no_link_or_citation_is():
     assert checks("Ring [phone number]. 联系[部门名称]。") == ["placeholder", "placeholder"]
     assert checks("See [this link](https://example.com) [1], [sic] and ![a name](a.png).") == []
+
+
+def test_a_phrase_is_allowed_however_it_is_typed():
+    text, selling = "In today's world, 全网最低价。", Profile(advertising_rules=True)
+    assert checks(text, profile=selling) == ["stock", "flagged"]
+    assert checks(text, profile=selling, allowed=["in today’s world", "全网最低价"]) == []
+
+
+def test_a_chinese_share_and_a_chinese_gap_are_flagged():
+    assert sorted(checks("七成消费者喜欢绿茶。请联系【电话】。")) == ["placeholder", "unsourced"]

@@ -64,6 +64,9 @@ def test_a_change_of_wording_is_learnt(before, after, wrong, right):
         ("It is likely there.", "It is unlikely there."),
         ("They say he runs it.", "They say she runs it."),
         ("It has a pot.", "It had a pot."),
+        ("It is safe for cats.", "It is toxic for cats."),
+        ("It may close soon.", "It will close soon."),
+        ("茶园可能关闭。", "茶园已经关闭。"),
         ("收入增长了三成。", "收入增长了四成。"),
         ("负责人王明说，茶很好。", "负责人王敏说，茶很好。"),
         ("总部设在杭州。", "总部设在苏州。"),
@@ -75,6 +78,12 @@ def test_a_change_of_wording_is_learnt(before, after, wrong, right):
 )
 def test_a_change_of_fact_is_no_rule(before, after):
     assert learnt(before, after) == []
+
+
+def test_a_place_is_quoted_as_its_sentence():
+    before = "It opened on a Tuesday. Orders come by e-mail each week. Others pack them."
+    after = before.replace("e-mail", "email")
+    assert [habit.quote for habit in habits_in([(before, after)], after)] == ["Orders come by email each week."]
 
 
 def test_a_change_that_was_taken_back_or_made_in_one_place_of_many_is_no_habit():
@@ -111,6 +120,7 @@ def applied(text, wrong, right):
         ("A very old pot is very hot.", "very", "", "An old pot is hot."),
         ('She said "we utilize every pot".', "utilize", "use", 'She said "we utilize every pot".'),
         ("茶好。众所周知，水要热。", "众所周知", "", "茶好。水要热。"),
+        ("乐队演奏进行曲，我们进行检查。", "进行", "做", "乐队演奏进行曲，我们做检查。"),
         ("Up 5% now.", "%", " percent", "Up 5 percent now."),
     ],
 )
@@ -124,6 +134,9 @@ def test_a_replacement_leaves_a_whole_sentence(text, wrong, right, mended):
         ("Make it shorter", "Shorter, please.", True),
         ("No rhetorical questions", "Please avoid rhetorical questions!", True),
         ("段落短一点", "请把段落写得短一些", True),
+        ("不要用反问句", "别用反问句", True),
+        ("开头太长", "开头有点太长了", True),
+        ("开头太长", "开头太短", False),
         ("Make it more formal", "Make it less formal", False),
         ("Use headings", "Don't use headings", False),
         ("Shorter paragraphs", "Shorter title", False),

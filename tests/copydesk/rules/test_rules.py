@@ -154,3 +154,12 @@ async def test_a_note_is_remembered_with_one_tick_and_accepted_on_the_page(bench
     await expect(page.get_by_role("heading", name="In use")).to_be_visible()
     await page.get_by_role("link", name="Audit").click()
     await expect(page.locator("tbody tr").first).to_contain_text("Accepting a rule")
+
+
+async def test_a_rule_that_asks_for_what_another_forbids_is_not_accepted(bench):
+    bench.configure('[style]\nbanned = ["delve"]\nglossary = { github = "GitHub" }')
+    assert (await decided(bench, await proposed(bench, wrong="utilize", right="use"), "accept")).status_code == 200
+    for wrong, right in (("dig", "delve"), ("GitHub", "Github"), ("use", "utilize")):
+        rule = await proposed(bench, wrong=wrong, right=right)
+        assert refusal(await decided(bench, rule, "accept")) == (422, "rule_conflict")
+    assert (await decided(bench, await proposed(bench, wrong="git hub", right="GitHub"), "accept")).status_code == 200
