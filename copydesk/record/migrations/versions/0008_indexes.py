@@ -22,7 +22,7 @@ _IN_SQLITE = (
     # counted. These fixed statistics tell it which indexes have few values.
     "ANALYZE sqlite_master",
     "INSERT INTO sqlite_stat1 VALUES "
-    "('runs', 'runs_of_a_kind', '1000000 200000 1'), ('runs', 'runs_of_a_status', '1000000 10000 1'), "
+    "('runs', 'runs_of_a_kind', '1000000 200000 1'), "
     "('runs', 'runs_of_a_requester', '1000000 20000 1'), ('runs', 'runs_by_their_end', '1000000 20000 1'), "
     "('audit', 'audit_of_an_outcome', '1000000 200000 1'), ('audit', 'audit_of_an_action', '1000000 50000 1'), "
     "('audit', 'audit_of_an_approver', '1000000 20000 1')",
