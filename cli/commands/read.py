@@ -52,7 +52,7 @@ async def _review(session: "Session") -> Exit:
     session.say_which_desk()
     terminal, left = session.terminal, Page[Run](items=[])
     if session.has_record:
-        client = await session.reader()
+        client = await session.client()
         waiting = (await client.inbox(limit=limits.PAGE_ITEMS)).items
         if waiting:
             needs_model = any(run.gate and run.gate.kind is not GateKind.WRITE for run in waiting)

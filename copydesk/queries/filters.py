@@ -9,7 +9,7 @@ from copydesk.models.requests import Caller
 from copydesk.models.views import Outcome, RunKind, Status
 from copydesk.record import privacy, search_index, stories
 from copydesk.record.search import search_form, spellings_of
-from copydesk.record.tables import audit, messages, runs
+from copydesk.record.tables import audit, messages, runs, unindexed
 from copydesk.record.transcript import MAIN
 
 _MOST_WORDS = 8
@@ -45,9 +45,7 @@ class RunFilter:
             names = spellings_of(db, audit.c.approver, self.approver)
             counted = audit.c.code.is_(None)
             conditions.append(_among(db, runs.c.id, select(audit.c.run).where(audit.c.approver.in_(names), counted)))
-            conditions.append(
-                exists().where(audit.c.run == runs.c.id, _unindexed(audit.c.approver).in_(names), counted)
-            )
+            conditions.append(exists().where(audit.c.run == runs.c.id, unindexed(audit.c.approver).in_(names), counted))
         return conditions
 
 
@@ -68,7 +66,7 @@ class EntryFilter:
         if self.requester:
             names = spellings_of(db, runs.c.requester, self.requester)
             conditions.append(_among(db, audit.c.run, select(runs.c.id).where(runs.c.requester.in_(names))))
-            conditions.append(_unindexed(runs.c.requester).in_(names))
+            conditions.append(unindexed(runs.c.requester).in_(names))
         if self.approver:
             conditions.append(audit.c.approver.in_(spellings_of(db, audit.c.approver, self.approver)))
         if self.action:
@@ -82,11 +80,6 @@ def _among(db: Connection, column: Column[Key], candidates: Select[Key]) -> Colu
     """Few candidates are looked up one by one. With many, reading from the newest row on fills a page sooner."""
     found = db.scalars(candidates.limit(_FEW + 1)).all()
     return column.in_(found) if len(found) <= _FEW else true()
-
-
-def _unindexed(column: Column[str]) -> ColumnElement[str]:
-    """The same value, but the database will not begin from its index, which may hold most of the rows."""
-    return column.concat("")
 
 
 def _has_word(caller: Caller, word: str) -> ColumnElement[bool]:

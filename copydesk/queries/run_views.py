@@ -57,7 +57,7 @@ from copydesk.record.cursors import inbox_cursor, inbox_position, page_of, posit
 from copydesk.record.gates import GateState, by_id, last_to_show, last_written, latest, owner
 from copydesk.record.rows import Row
 from copydesk.record.runs import RunRow, check_not_erased, get, longest_waiting_child, no_such_run
-from copydesk.record.tables import Moment, blobs, gates, given, runs, tool_calls, writes
+from copydesk.record.tables import Moment, blobs, gates, given, runs, tool_calls, unindexed, writes
 from copydesk.record.tables import audit as entries
 from copydesk.record.transcript import ToolCallRow
 from copydesk.stages import stages_ahead
@@ -92,9 +92,8 @@ _RUNS = select(*_RunToShow.columns_of(runs), blobs.c.content, lost_runs.IS_LOST.
     runs.outerjoin(blobs, blobs.c.sha256 == runs.c.draft)
 )
 _GATES = select(*_GateToShow.columns_of(gates))
-# The concatenation keeps SQLite from looking for a run's gate among all the open ones.
 _OPEN_GATES = _GATES.where(
-    gates.c.run.in_(bindparam("runs", expanding=True)), gates.c.state.concat("") == GateState.OPEN
+    gates.c.run.in_(bindparam("runs", expanding=True)), unindexed(gates.c.state) == GateState.OPEN
 )
 _RUN = _RUNS.where(*given(runs, "id"))
 _STATUS = select(runs.c.status).where(*given(runs, "id"))

@@ -42,6 +42,11 @@ def given(table: Table, *names: str) -> list[ColumnElement[bool]]:
     return [table.c[name] == bindparam(f"its_{name}") for name in names]
 
 
+def unindexed(column: Column[str]) -> ColumnElement[str]:
+    """The same value, but the database will not begin from its index, which may hold most of the rows."""
+    return column.concat("")
+
+
 Big = BigInteger().with_variant(Integer, "sqlite")  # There, only INTEGER numbers its own rows.
 Json = JSON(none_as_null=True)
 metadata = MetaData()

@@ -14,9 +14,8 @@ _LONGEST = 300
 _LEAST_SHARED = 0.6
 _FILLERS = {"please", "make", "keep", "bit", "little", "use", "try", "never", "avoid", "don't", "don’t", "thanks"}
 _CHINESE_FILLERS = set(re.findall(r"\w+", "点 些 再 要 把 吧 的 用 使用 写 得 都"))
-_JOINED_TO_A_WORD = re.compile(
-    "请|麻烦|不要|不用|别|有点|一点|一些|太|了"
-)  # Jieba would take these with the next word.
+# Jieba would take these fillers as part of the word beside them.
+_JOINED_TO_A_WORD = re.compile("请|麻烦|不要|不用|别|有点|一点|一些|太|了")
 _MEANT_FOR_DIRECTION = {"more", "less", "fewer"}
 _FORBIDS = re.compile(r"\b(?:avoid|remove|drop|cut|delete|stop)\b|别|去掉|删掉|删除|避免", re.IGNORECASE)
 _NAMES_OF_A_STYLE = ("British", "American", "English", "Chinese", "Oxford", "Markdown", "AP", "Case")

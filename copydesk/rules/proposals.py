@@ -64,9 +64,9 @@ def decide(
     if settings.require_reason and not asked.reason:
         raise Invalid("reason_required", 'This desk requires a "reason" with every decision.')
     if rule.state != state:
-        if state == "accepted" and rules.count_of(db, state) >= limits.RULES:
-            raise Invalid("too_many_rules", f"The desk has {limits.RULES:,} rules already; decline some.")
         if state == "accepted":
+            if rules.count_of(db, state) >= limits.RULES:
+                raise Invalid("too_many_rules", f"The desk has {limits.RULES:,} rules already; decline some.")
             _check_against_the_style(db, settings, rule)
         act = Act(NO_RUN, ACCEPT_RULE if state == "accepted" else DECLINE_RULE, caller, reason=asked.reason or None)
         entry = audit.append(db, act, rule=rule.id, text=rule.text, profile=rule.profile)
