@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from dotenv import dotenv_values
@@ -18,17 +19,24 @@ from copydesk.models.settings import Settings, parse_settings
 SETTINGS_FILE = "copydesk.toml"
 STATE_FOLDER = ".copydesk"
 VARIABLE = re.compile(r"\$\{(\w+)}")
+# Files are read at each use, and decoded and parsed again only when their bytes change.
+_decoded = lru_cache(maxsize=32)(decoded)
 
 
 def read_text(path: Path) -> str:
     """A file that a person saved, in whatever encoding their editor chose."""
     try:
-        text = decoded(path.read_bytes())
+        text = _decoded(path.read_bytes())
     except OSError as error:
         raise Unavailable("unreadable", f"Cannot read {path}: {error.strerror}.") from None
     if text is None:
         raise Unavailable("unreadable", f"{path} is not text; save it as UTF-8.")
     return text
+
+
+@lru_cache(maxsize=8)
+def _saved_variables(text: str) -> Mapping[str, str | None]:
+    return dotenv_values(stream=io.StringIO(text), interpolate=False)
 
 
 @dataclass(frozen=True)
@@ -110,6 +118,5 @@ class Desk:
     def variables(self) -> dict[str, str]:
         """`.env` under the real environment. A blank variable counts as unset."""
         text = read_text(self.env_file) if self.env_file.is_file() else ""
-        saved = dotenv_values(stream=io.StringIO(text), interpolate=False)
-        pairs = (*saved.items(), *self.environ.items())
+        pairs = (*_saved_variables(text).items(), *self.environ.items())
         return {name: value.strip() for name, value in pairs if value and value.strip()}

@@ -11,7 +11,7 @@ from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
 from temporalio.service import RPCError, RPCStatusCode
-from temporalio.worker import Interceptor, Worker
+from temporalio.worker import Interceptor, UnsandboxedWorkflowRunner, Worker, WorkflowRunner
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.agents.activities import AgentActivities
@@ -36,10 +36,9 @@ from workflows.single_step import SingleStep
 WORKFLOWS = [Article, SingleStep, Chat]
 # Workflows take only pure code from these, and the names of activities. Importing them for each run is slow.
 _RESTRICTIONS = SandboxRestrictions.default.with_passthrough_modules("activities", "copydesk", "pydantic_core", "regex")
-# The tests run and replay every workflow in this one, which refuses a clock, chance and I/O.
+# The tests run and replay every workflow in this one, which refuses a clock, chance and I/O. A worker does without,
+# since the workflows keep no state in their modules, and setting it up would be a sixth of a run's work.
 STRICT_SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS)
-# Importing the workflows afresh would be an eighth of a run's work, and they keep no state in their modules.
-SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS.with_passthrough_modules("workflows"))
 
 _MOST_ACTIVITIES = 1000  # The real limits are each endpoint's: the calls under way, and a short line behind them.
 _ROOM_FOR_TOOLS = 8  # Searches and tool calls are activities too, and take no turn at the model.
@@ -49,7 +48,7 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def built_worker(
-    copydesk: Copydesk, *, cached_runs: int = 1000, sandbox: SandboxedWorkflowRunner = SANDBOX
+    copydesk: Copydesk, *, cached_runs: int = 1000, sandbox: WorkflowRunner | None = None
 ) -> AsyncIterator[Worker]:
     """Not yet polling. On shutdown it lets model calls finish, for `drain_seconds` at most."""
     client, target = await copydesk.dispatcher.connect()
@@ -75,7 +74,7 @@ async def built_worker(
             client,
             task_queue=target.task_queue,
             workflows=WORKFLOWS,
-            workflow_runner=sandbox,
+            workflow_runner=sandbox or UnsandboxedWorkflowRunner(),
             interceptors=interceptors,
             activities=_activities_of(
                 ArticleActivities(desk, record, calls),

@@ -73,8 +73,8 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
         runs.update(db, run.id, status=Status.HALTED, error=question.error)
     else:
         runs.enter_stage(db, run, run.stage if question.call else Stage(subject.kind))
-        draft = question.draft.sha256 if question.draft else run.draft
-        runs.update(db, run.id, status=Status.WAITING, draft=draft, title=prepared.title or run.title)
+        changes = run.changes_to(prepared.title, question.draft.sha256 if question.draft else None)
+        runs.update(db, run.id, **changes | runs.Changes(status=Status.WAITING))
     notices.plan(db, run.id, asked.number, recipients_of(db, desk, subject.kind, run.requester), state.expires_at)
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", include={"id", "expires_at"}))
     runs.mirror_in_parent(db, run)

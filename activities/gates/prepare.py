@@ -69,12 +69,13 @@ async def prepare(record: Record, desk: Desk, asked: OpenGate) -> Prepared:
     is_the_text_itself = assembled.file == shown.text.encode()  # Other files are not in the terms of the text.
     from_the_file = shown.replaced is not None and is_the_text_itself and not shown.package.published
     findings = [*shown.findings, *checked.findings, *assembled.findings, *parcels.findings]
+    findings, length = await asyncio.to_thread(_placed_and_length, findings, shown.copy)
     return Prepared(
         assembled=assembled,
-        findings=await asyncio.to_thread(lambda: [placed(found, shown.text) for found in findings]),
+        findings=findings,
         changes=await _changes(shown, from_the_file=from_the_file),
         title=None if question.call else one_line(split_heading(shown.text)[0] or ""),
-        length=await asyncio.to_thread(_length, shown.copy),
+        length=length,
         shown=shown,
         changes_from="file" if from_the_file else "published" if shown.package.published else "last_round",
         claims=checked.claims,
@@ -88,8 +89,8 @@ def _to_show(db: Connection, desk: Desk, asked: OpenGate) -> tuple[GateText, ToC
     return shown, ToCheck.of(db, asked.run, shown.text)
 
 
-def _length(copy: Copy) -> int:
-    return length_of(copy.body)
+def _placed_and_length(findings: list[Finding], copy: Copy) -> tuple[list[Finding], int]:
+    return [placed(found, copy.content) for found in findings], length_of(copy.body)
 
 
 async def _file_of_a_chat(copy: Copy, question: Question) -> Assembled:

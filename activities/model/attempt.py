@@ -16,7 +16,7 @@ from activities.model.diagnosis import describe_address
 from activities.model.endpoint_queue import EndpointQueue, Ticket
 from activities.model.faults import REFUSALS, UNANSWERED, Fault
 from activities.model.live_text import LiveText
-from activities.model.messages import composed
+from activities.model.messages import Composed, composed
 from activities.model.provider import Provider, build_request
 from activities.model.request import Prompt, Request
 from activities.model.retry_limits import RetryLimits
@@ -72,10 +72,9 @@ class Attempt(Generic[Result]):
 
     async def run(self) -> dict[str, Any]:
         """Returns the step's result, which has been stored in the record by then."""
-        step, endpoint = self.task.step, self.agent.endpoint
-        sent = await asyncio.to_thread(composed, self.task, self.agent, self.retry_limits.earlier_faults)
-        self._pricing = await asyncio.to_thread(pricing_of, self.settings, endpoint.base_url, endpoint.model)
-        reservation = await self._reserve(sent.messages)
+        step = self.task.step
+        sent, stored_prompt, self._pricing = await asyncio.to_thread(self._prepare)
+        reservation = await self._reserve(sent.messages, stored_prompt)
         allowance, began = reservation.allowance, time.monotonic()
         prompt = Prompt(sent.messages, allowance.output_tokens, self.task.schema, self.task.tools, sent.shared)
         request = build_request(self.agent, prompt, self.known_quirks)
@@ -100,7 +99,15 @@ class Attempt(Generic[Result]):
             if self.settings.log_model_calls:
                 self._log(request, fault)
 
-    async def _reserve(self, messages: Messages) -> ledger.Reservation:
+    def _prepare(self) -> tuple[Composed, bytes, Pricing | None]:
+        """The messages, as they are sent and as they are stored, and their price. Each of these may be slow."""
+        task, endpoint = self.task, self.agent.endpoint
+        sent = composed(task, self.agent, self.retry_limits.earlier_faults)
+        quoted = [*(source.text for source in task.sources), *filter(None, [task.draft])]
+        stored = exchanges.packed_messages(sent.messages, quoted)
+        return sent, stored, pricing_of(self.settings, endpoint.base_url, endpoint.model)
+
+    async def _reserve(self, messages: Messages, prompt: bytes) -> ledger.Reservation:
         endpoint, settings = self.agent.endpoint, self.agent.settings
         if self.task.tools and endpoint.local and endpoint.local.demonstration:
             raise Fault.no_tools(self.agent)
@@ -113,8 +120,6 @@ class Attempt(Generic[Result]):
             # Ollama would silently drop part of the prompt.
             fix = "shorten it, or set a larger model with `copydesk init`"
             raise Fault("too_long", f"The brief is too long for the local model {endpoint.model}; {fix}.")
-        quoted = [*(source.text for source in self.task.sources), *filter(None, [self.task.draft])]
-        prompt = await asyncio.to_thread(exchanges.packed_messages, messages, quoted)
         while True:
             self._priced_at = now()
             price = self._pricing.ceiling(self._priced_at, settings.timeout) if self._pricing else None

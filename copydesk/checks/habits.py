@@ -74,7 +74,10 @@ def _uses_of(copy: Copy, code: str, name: str, of_the_desk: list[str] | None) ->
     # A word that the desk bans or flags has a finding already.
     has_a_finding = {each.casefold() for each in (*house.style.banned, *house.profile.flagged_words)}
     reported: set[int] = set()
+    plain = _plain(words)
     for phrase in _shipped()[name] if of_the_desk is None else of_the_desk:
+        if any(part not in plain for part in _parts_of(phrase)):  # This is far quicker than its pattern.
+            continue
         pattern = _pattern(phrase)
         if phrase.casefold() in has_a_finding or any(pattern.search(each) for each in house.style.allowed):
             continue
@@ -87,6 +90,15 @@ def _uses_of(copy: Copy, code: str, name: str, of_the_desk: list[str] | None) ->
 @cache
 def _shipped() -> dict[str, list[str]]:
     return tomllib.loads(files("copydesk.config").joinpath("phrases.toml").read_text(encoding="utf-8"))
+
+
+def _plain(text: str) -> str:
+    return text.casefold().replace("’", "'")
+
+
+@lru_cache(maxsize=1024)
+def _parts_of(phrase: str) -> list[str]:
+    return _plain(phrase).split(_GAP)
 
 
 @lru_cache(maxsize=1024)

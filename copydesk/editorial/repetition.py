@@ -12,6 +12,7 @@ _LIST_ITEM = regex.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _SHORTEST_REPEAT = 7  # Words, or characters. "Yes, she said." may come twice.
 _TOKEN = regex.compile(rf"[{CJK_SCRIPTS}]|[\w--[{CJK_SCRIPTS}]]+", regex.V1)
 _CHANGES_THE_FACT = regex.compile(r".*\d.*|not?|never|t|cannot|[不没无非未零一二三四五六七八九十百千万]")
+_INSIGNIFICANT = regex.compile(r"^\s*\d+[.)]\s|(?![-.]\d)[\W_]")
 _ECHOED_SHARE = 0.6
 _MOST_REFRAINS = 3
 
@@ -20,7 +21,7 @@ def _comparable(piece: str) -> str | None:
     """The sentence without case or punctuation. None if it is too short to count, or is not prose."""
     if length_of(piece) < _SHORTEST_REPEAT or piece.lstrip().startswith(("```", "~~~", "|", "#")):
         return None
-    return regex.sub(r"^\s*\d+[.)]\s|(?![-.]\d)[\W_]", "", piece.casefold())
+    return _INSIGNIFICANT.sub("", piece.casefold())
 
 
 class _Phrases:

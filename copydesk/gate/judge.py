@@ -44,9 +44,7 @@ def _count(db: Connection, run: RunRow, gate: GateRow, submission: Submission, a
     answer, subject = submission.answer, gate.subject
     assert isinstance(answer, Answer), "a decision is stored with its answer"
     new_draft = answer.sha256 if subject.kind is GateKind.WRITE else None
-    gates.close(
-        db, run, gate, GateState.DECIDED, submission.id, title=answer.title or run.title, draft=new_draft or run.draft
-    )
+    gates.close(db, run, gate, GateState.DECIDED, submission.id, **run.changes_to(answer.title, new_draft))
     if answer.action is not Action.APPROVE:
         gates.release_path(db, gate)
     if submission.budget:

@@ -23,14 +23,16 @@ from copydesk.record.audit import NOBODY, Act
 from copydesk.record.database import Record
 from copydesk.record.gates import GateRow
 from copydesk.record.hosts import check_folder
-from copydesk.record.tables import writes
+from copydesk.record.tables import given, writes
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_OUTCOME = select(writes).where(*given(writes, "run", "gate_number"))
+_INSERT = writes.insert()
 
 
 async def write_approved(record: Record, fence: Fence, ref: GateRef) -> WriteResult:
     """Only the move into place holds the record's write lock. Syncing can take seconds, and would stop the desk."""
-    gate, done = await record.read(_gate_and_outcome, ref)
+    gate, done = await record.lookup(_gate_and_outcome, ref)
     if done is None:
         try:
             done = await _write(record, fence, gate)
@@ -59,7 +61,7 @@ def _gate_and_outcome(db: Connection, ref: GateRef) -> tuple[GateRow, WriteResul
 async def _write(record: Record, fence: Fence, gate: GateRow) -> WriteResult:
     changes = await record.read(_approved_changes, fence, gate)
     # Each attempt stages apart, since one that was thought dead may still be writing.
-    staging = await asyncio.to_thread(Staging, changes, f".{gate.id}.{token_hex(4)}.tmp")
+    staging = Staging(changes, f".{gate.id}.{token_hex(4)}.tmp")
     try:
         await asyncio.to_thread(staging.stage)
         if done := await record.write(_put_in_place, fence, gate, staging):
@@ -123,7 +125,7 @@ def _clear_temporary_files(fence: Fence, gate: GateRow) -> None:
 
 
 def outcome_of(db: Connection, gate: GateRow) -> WriteResult | None:
-    row = db.execute(select(writes).where(writes.c.run == gate.run, writes.c.gate_number == gate.number)).first()
+    row = db.execute(_OUTCOME, {"its_run": gate.run, "its_gate_number": gate.number}).first()
     if row is None:
         return None
     return WriteResult(not_written=row.not_written) if row.not_written else _success(gate)
@@ -136,7 +138,7 @@ def _success(gate: GateRow) -> WriteResult:
 def _written(db: Connection, gate: GateRow) -> WriteResult:
     if done := outcome_of(db, gate):
         return done
-    db.execute(writes.insert(), {"run": gate.run, "gate_number": gate.number, "at": now()})
+    db.execute(_INSERT, {"run": gate.run, "gate_number": gate.number, "at": now()})
     gates.release_path(db, gate)
     files, outcome = files_of(db, gate.subject), _success(gate)
     is_written_again = runs.get(db, gate.run).file is not None
@@ -155,7 +157,7 @@ def _not_written(db: Connection, gate: GateRow, cause: str, why: str) -> WriteRe
     code = "not_written.target_changed" if cause == "target_changed" else "not_written"
     found = finding(code, cause=cause, path=gate.path, detail=why)
     row = {"run": gate.run, "gate_number": gate.number, "not_written": found.model_dump(), "at": now()}
-    db.execute(writes.insert(), row)
+    db.execute(_INSERT, row)
     gates.release_path(db, gate)
     act = Act(gate.run, "not_written", NOBODY, gate.id, gate.digest, reason=why)
     audit.append(db, act, refused="not_written", cause=cause, path=gate.path)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, bindparam, func, literal, select, true, tuple_
+from sqlalchemy import Connection, func, literal, select, true, tuple_
 
 from copydesk.common.clock import now
 from copydesk.editorial.sources.source import Source
@@ -57,7 +57,7 @@ from copydesk.record.cursors import inbox_cursor, inbox_position, page_of, posit
 from copydesk.record.gates import GateState, by_id, last_to_show, last_written, latest, owner
 from copydesk.record.rows import Row
 from copydesk.record.runs import RunRow, check_not_erased, get, longest_waiting_child, no_such_run
-from copydesk.record.tables import Moment, blobs, gates, given, runs, tool_calls, unindexed, writes
+from copydesk.record.tables import Moment, among, blobs, gates, given, runs, tool_calls, unindexed, writes
 from copydesk.record.tables import audit as entries
 from copydesk.record.transcript import ToolCallRow
 from copydesk.stages import stages_ahead
@@ -92,9 +92,7 @@ _RUNS = select(*_RunToShow.columns_of(runs), blobs.c.content, lost_runs.IS_LOST.
     runs.outerjoin(blobs, blobs.c.sha256 == runs.c.draft)
 )
 _GATES = select(*_GateToShow.columns_of(gates))
-_OPEN_GATES = _GATES.where(
-    gates.c.run.in_(bindparam("runs", expanding=True)), unindexed(gates.c.state) == GateState.OPEN
-)
+_OPEN_GATES = _GATES.where(among(gates.c.run), unindexed(gates.c.state) == GateState.OPEN)
 _RUN = _RUNS.where(*given(runs, "id"))
 _STATUS = select(runs.c.status).where(*given(runs, "id"))
 
@@ -191,7 +189,7 @@ def tally(db: Connection) -> Tally:
 def _views(db: Connection, caller: Caller, rows: Sequence[_RunToShow], *, with_claims: bool = False) -> list[Run]:
     totals = usage.of_runs(db, [row.id for row in rows])
     still_open = [row.id for row in rows if row.status.is_open]
-    open_gates = _GateToShow.all(db.execute(_OPEN_GATES, {"runs": still_open})) if still_open else []
+    open_gates = _GateToShow.all(db.execute(_OPEN_GATES, {"wanted": still_open})) if still_open else []
     gate_of = {gate.run: gate for gate in open_gates}
     in_stories = {row.story for row in rows if row.story}
     members, story_totals = stories.members_by_story(db, in_stories), usage.of_stories(db, in_stories)

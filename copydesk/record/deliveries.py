@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from copydesk.models.views import Delivery, DeliveryState, Halt
 from copydesk.record.rows import Row, to_columns
-from copydesk.record.tables import deliveries, given, posts, runs
+from copydesk.record.tables import among, deliveries, given, posts, runs
 
 
 class DeliveryRow(Row):
@@ -50,6 +50,7 @@ _OF_A_RUN = select(deliveries).where(*given(deliveries, "run")).order_by(deliver
 _UPDATE = deliveries.update().where(*given(deliveries, "run", "destination"))
 _OF_A_PIECE = select(posts).where(*given(posts, "piece")).order_by(posts.c.destination)
 _VIEWS = select(deliveries, runs.c.title).join(runs)
+_VIEWS_OF_RUNS = _VIEWS.where(among(deliveries.c.run)).order_by(deliveries.c.destination)
 
 
 def of(db: Connection, run: str) -> dict[str, DeliveryRow]:
@@ -99,7 +100,7 @@ def put_post(db: Connection, row: PostRow) -> None:
 def views_of(db: Connection, ids: Collection[str]) -> dict[str, list[Delivery]]:
     by_run = defaultdict(list)
     if ids:
-        for row in db.execute(_VIEWS.where(deliveries.c.run.in_(ids)).order_by(deliveries.c.destination)):
+        for row in db.execute(_VIEWS_OF_RUNS, {"wanted": list(ids)}):
             by_run[row.run].append(Delivery.model_validate(row._asdict()))
     return by_run
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, exists, func, select
 from copydesk.common.clock import now
 from copydesk.models.views import Event
 from copydesk.record.rows import Row
-from copydesk.record.tables import events, runs
+from copydesk.record.tables import events, given, runs
 
 
 class EventHeader(Row):
@@ -20,6 +20,16 @@ class EventHeader(Row):
 _INSERT = events.insert()
 _LATEST = select(func.max(events.c.id))
 _SINCE = select(events.c.id, events.c.run, events.c.type).where(events.c.id > bindparam("after")).order_by(events.c.id)
+_OF_A_RUN = select(events).where(*given(events, "run"))
+_AFTER = _OF_A_RUN.where(events.c.id > bindparam("after")).order_by(events.c.id).limit(bindparam("most"))
+_LAST = _OF_A_RUN.order_by(events.c.id.desc()).limit(1)
+_LAST_RESET = select(func.max(events.c.id)).where(*given(events, "run"), events.c.type == "text_reset")
+_TEXT_SO_FAR = (
+    select(events.c.data)
+    .where(*given(events, "run"), events.c.type == "text")
+    .where(events.c.id > func.coalesce(_LAST_RESET.correlate(None).scalar_subquery(), 0))
+    .order_by(events.c.id)
+)
 
 
 def add(db: Connection, run: str, type: str, /, **data: object) -> None:
@@ -27,8 +37,8 @@ def add(db: Connection, run: str, type: str, /, **data: object) -> None:
 
 
 def after(db: Connection, run: str, event_id: int, limit: int) -> list[Event]:
-    query = select(events).where(events.c.run == run, events.c.id > event_id).order_by(events.c.id).limit(limit)
-    return [Event(id=row.id, type=row.type, data=row.data) for row in db.execute(query)]
+    rows = db.execute(_AFTER, {"its_run": run, "after": event_id, "most": limit})
+    return [Event(id=row.id, type=row.type, data=row.data) for row in rows]
 
 
 def first(db: Connection, run: str, type: str) -> dict[str, JsonValue] | None:
@@ -38,15 +48,12 @@ def first(db: Connection, run: str, type: str) -> dict[str, JsonValue] | None:
 
 
 def last_of(db: Connection, run: str) -> Event:
-    row = db.execute(select(events).where(events.c.run == run).order_by(events.c.id.desc()).limit(1)).one()
+    row = db.execute(_LAST, {"its_run": run}).one()
     return Event(id=row.id, type=row.type, data=row.data)
 
 
 def text_so_far(db: Connection, run: str) -> str:
-    of_run = events.c.run == run
-    reset = db.scalar(select(func.max(events.c.id)).where(of_run, events.c.type == "text_reset")) or 0
-    pieces = select(events.c.data).where(of_run, events.c.type == "text", events.c.id > reset).order_by(events.c.id)
-    return "".join(data["text"] for data in db.scalars(pieces))
+    return "".join(data["text"] for data in db.scalars(_TEXT_SO_FAR, {"its_run": run}))
 
 
 def latest_but_text(db: Connection) -> int:

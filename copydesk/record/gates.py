@@ -1,6 +1,7 @@
 """Reading and closing gates. A gate goes from `open` to one other state, once."""
 
 import re
+from collections.abc import Collection
 from datetime import datetime
 from enum import StrEnum
 from itertools import count
@@ -58,6 +59,20 @@ _LATEST_OF_A_KIND = _LATEST.where(*given(gates, "kind"))
 _LAST_TO_SHOW = _LATEST_OF_A_KIND.where(
     func.coalesce(gates.c.subject["source"].as_string(), gates.c.subject["sha256"].as_string()) == bindparam("version")
 )
+_OF_A_KIND = ROWS.where(*given(gates, "run", "kind"))
+_ALL_OF_A_KIND = _OF_A_KIND.order_by(gates.c.number)
+_BEFORE = (
+    _OF_A_KIND.where(gates.c.number < bindparam("number")).order_by(gates.c.number.desc()).limit(limits.REPLANS + 1)
+)
+_LAST_WRITTEN = _LATEST.join(
+    writes, (writes.c.run == gates.c.run) & (writes.c.gate_number == gates.c.number) & writes.c.not_written.is_(None)
+)
+_REVISION_NOTES = (
+    select(gates.c.kind, submissions.c.reason)
+    .join_from(gates, submissions, submissions.c.id == gates.c.submission)
+    .where(*given(gates, "run"), submissions.c.action == Action.REVISE)
+    .order_by(gates.c.number)
+)
 _RESERVED = select(gates.c.path).where(*given(gates, "stem"))
 _UPDATE = gates.update().where(*given(gates, "run", "number"))
 _ANSWER = select(submissions.c.answer).where(*given(submissions, "id"))
@@ -77,13 +92,18 @@ def latest(db: Connection, run: str, kind: GateKind | None = None) -> GateRow | 
 
 
 def all_of(db: Connection, run: str, kind: GateKind) -> list[GateRow]:
-    return GateRow.all(db.execute(ROWS.where(gates.c.run == run, gates.c.kind == kind).order_by(gates.c.number)))
+    return GateRow.all(db.execute(_ALL_OF_A_KIND, {"its_run": run, "its_kind": kind}))
 
 
 def last_written(db: Connection, run: str) -> GateRow | None:
     """The write gate whose files are the run's."""
-    written = (writes.c.run == gates.c.run) & (writes.c.gate_number == gates.c.number) & writes.c.not_written.is_(None)
-    return GateRow.first(db.execute(_LATEST.join(writes, written), {"its_run": run}))
+    return GateRow.first(db.execute(_LAST_WRITTEN, {"its_run": run}))
+
+
+def revision_notes(db: Connection, run: str, kinds: Collection[GateKind]) -> list[str]:
+    """The reasons of the revisions that counted at such gates."""
+    rows = db.execute(_REVISION_NOTES, {"its_run": run})
+    return [row.reason for row in rows if row.kind in kinds and row.reason]
 
 
 def owner(db: Connection, run: str, gate: str) -> str:
@@ -93,12 +113,12 @@ def owner(db: Connection, run: str, gate: str) -> str:
 
 def before(db: Connection, run: str, number: int, question: Question) -> list[GateRow]:
     """The earlier gates about the same thing, newest first, back to the last that a person decided."""
-    earlier = ROWS.where(gates.c.run == run, gates.c.kind == question.kind, gates.c.number < number)
+    earlier = _BEFORE
     if question.call:  # An agent revises a file in a new call.
         same_call = gates.c.question["call"].as_integer() == question.call
         earlier = earlier.where(same_call | (gates.c.path == question.draft.path) if question.draft else same_call)
     found = []
-    for gate in GateRow.all(db.execute(earlier.order_by(gates.c.number.desc()).limit(limits.REPLANS + 1))):
+    for gate in GateRow.all(db.execute(earlier, {"its_run": run, "its_kind": question.kind, "number": number})):
         if gate.question.call != question.call and change_asked_for(db, gate) is not Action.REVISE:
             break
         found.append(gate)

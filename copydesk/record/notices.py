@@ -15,6 +15,7 @@ from copydesk.record.tables import audit, gates, notices, runs
 
 ENDED = "ended"
 _EARLIEST_REMINDER = timedelta(days=1)
+_INSERT = notices.insert()
 
 
 class NoticeState(StrEnum):
@@ -64,7 +65,7 @@ def plan_the_end(db: Connection, run: str, recipient: str) -> None:
 
 
 def _add(db: Connection, **columns: object) -> None:
-    db.execute(notices.insert(), {"state": NoticeState.DUE, "tries": 0, "reached": [], **columns})
+    db.execute(_INSERT, {"state": NoticeState.DUE, "tries": 0, "reached": [], **columns})
 
 
 _COUNTED = (audit.c.code.is_(None), *(audit.c.action != report for report in REPORTS_OF_DELIVERIES))

@@ -63,6 +63,13 @@ class RunRow(Row):
     def its_piece(self) -> str:
         return self.piece or self.story or self.id
 
+    def changes_to(self, title: str | None, draft: str | None) -> "Changes":
+        """A title that stays is left out, since each one that is stored is also indexed."""
+        changes = Changes(draft=draft or self.draft)
+        if title and title != self.title:
+            changes["title"] = title
+        return changes
+
 
 class Changes(TypedDict, total=False):
     budget: Budget

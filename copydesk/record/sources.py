@@ -16,6 +16,8 @@ _OF_A_RUN = select(sources).where(*given(sources, "run")).order_by(sources.c.num
 
 
 def add(db: Connection, run: str, new: list[Source]) -> None:
+    if not new:
+        return
     first = 1 + (db.scalar(select(func.count()).where(sources.c.run == run)) or 0)
     for number, source in enumerate(new, first):
         db.execute(sources.insert(), {"run": run, "number": number, **_columns(db, source)})
@@ -70,4 +72,4 @@ def refresh(db: Connection, run: str, gate_number: int, changed: dict[int, Sourc
 
 
 def internal_flags(db: Connection, run: str) -> list[bool]:
-    return list(db.scalars(select(sources.c.internal).where(sources.c.run == run).order_by(sources.c.number)))
+    return [row.internal for row in db.execute(_OF_A_RUN, {"its_run": run})]

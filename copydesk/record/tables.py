@@ -42,6 +42,11 @@ def given(table: Table, *names: str) -> list[ColumnElement[bool]]:
     return [table.c[name] == bindparam(f"its_{name}") for name in names]
 
 
+def among(column: Column[str]) -> ColumnElement[bool]:
+    """`column IN :wanted`."""
+    return column.in_(bindparam("wanted", expanding=True))
+
+
 def unindexed(column: Column[str]) -> ColumnElement[str]:
     """The same value, but the database will not begin from its index, which may hold most of the rows."""
     return column.concat("")

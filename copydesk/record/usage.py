@@ -20,7 +20,7 @@ from copydesk.record import blobs, exchanges, jobs
 from copydesk.record.rows import Rows
 from copydesk.record.runs import RunRow
 from copydesk.record.search import spellings_of
-from copydesk.record.tables import given, raised_budgets, usage
+from copydesk.record.tables import among, given, raised_budgets, usage
 from copydesk.record.tables import runs as run_rows
 
 
@@ -219,21 +219,23 @@ _PLAIN_SUMS = (
 )
 
 
-_OF_RUNS = (
-    select(usage.c.run, *_PLAIN_SUMS, *map(_known_sum, _FIGURES))
-    .where(usage.c.run.in_(bindparam("runs", expanding=True)))
-    .group_by(usage.c.run)
+_SUMS = (*_PLAIN_SUMS, *map(_known_sum, _FIGURES))
+_OF_RUNS = select(usage.c.run, *_SUMS).where(among(usage.c.run)).group_by(usage.c.run)
+_OF_STORIES = (
+    select(run_rows.c.story, *_SUMS)
+    .join_from(usage, run_rows)
+    .where(among(run_rows.c.story))
+    .group_by(run_rows.c.story)
 )
 
 
 def of_runs(db: Connection, runs: Sequence[str]) -> dict[str, Usage]:
-    rows = db.execute(_OF_RUNS, {"runs": runs})
+    rows = db.execute(_OF_RUNS, {"wanted": runs})
     return {row.run: Usage.model_validate(row._asdict()) for row in rows}
 
 
 def of_stories(db: Connection, stories: Collection[str]) -> dict[str, Usage]:
-    totals = select(run_rows.c.story, *_PLAIN_SUMS, *map(_known_sum, _FIGURES)).join_from(usage, run_rows)
-    rows = db.execute(totals.where(run_rows.c.story.in_(stories)).group_by(run_rows.c.story)) if stories else ()
+    rows = db.execute(_OF_STORIES, {"wanted": list(stories)}) if stories else ()
     return {row.story: Usage.model_validate(row._asdict()) for row in rows}
 
 

@@ -15,7 +15,7 @@ from copydesk.record.tables import given
 _NO_SIGN_OF_LIFE = ("retry", "text_reset", "decision")
 _LATEST = (
     select(tables.events.c.type, tables.events.c.data)
-    .where(*given(tables.events, "run"), tables.events.c.type.not_in(_NO_SIGN_OF_LIFE))
+    .where(*given(tables.events, "run"), *(tables.events.c.type != each for each in _NO_SIGN_OF_LIFE))
     .order_by(tables.events.c.id.desc())
     .limit(1)
 )

@@ -7,9 +7,8 @@ from sqlalchemy import Connection
 
 from copydesk.common.clock import now
 from copydesk.desk import Desk
-from copydesk.models.requests import Action
 from copydesk.models.views import GateKind
-from copydesk.record import blobs, gates, packages, rules, runs, stories, submissions
+from copydesk.record import blobs, gates, packages, rules, runs, stories
 from copydesk.record.database import Record
 from copydesk.record.rules import SightingRow
 from copydesk.record.runs import RunRow
@@ -42,13 +41,8 @@ def _lesson_of(db: Connection, run_id: str) -> _Lesson | None:
         return None
     pairs = [(each.before, each.after) for each in packages.of(db, run_id).hand_edits[-_MOST_EDITS:]]
     edits = [(blobs.get(db, before).decode(), blobs.get(db, after).decode()) for before, after in pairs]
-    given = [
-        entry.reason
-        for each in stories.lineage_of(db, run_id)
-        for kind in _GATES_WITH_NOTES
-        for gate in gates.all_of(db, each.id, kind)
-        if (entry := submissions.verdict(db, gate.submission)) and entry.action == Action.REVISE and entry.reason
-    ]
+    lineage = stories.lineage_of(db, run_id)
+    given = [note for each in lineage for note in gates.revision_notes(db, each.id, _GATES_WITH_NOTES)]
     if not (edits or given):
         return None
     return _Lesson(edits, blobs.get(db, run.draft).decode(), given, rules.known_notes(db) if given else {})
