@@ -30,7 +30,7 @@ CHINESE = [chr(0x4E00 + number) + chr(0x5E00 + number * 7 % 3000) for number in 
 PAGES = (
     *("/", "/?mine=true", "/runs", "/runs?status=done", "/runs?status=waiting", "/runs?status=halted"),
     *("/runs?requester=ana", "/runs?requester=guest", "/runs?approver=ana", "/runs?approver=guest"),
-    *(f"/runs?q={words}" for words in (WORDS[0], WORDS[20], WORDS[100], "zzz", CHINESE[2], "茶", "needle")),
+    *(f"/runs?q={words}" for words in (WORDS[0], WORDS[20], WORDS[100], "zz0", CHINESE[2], "茶", "needle")),
     *(f"/runs?q={WORDS[0]}+{WORDS[1]}&status=done&requester=ana", "/v1/runs?match=needle", "/v1/runs?kind=chat"),
     *("/audit", "/audit?approver=ana", "/audit?requester=ana", "/audit?requester=guest", "/audit?outcome=refused"),
     *("/audit?action=approve", "/usage", "/usage?requester=ana", "/calendar", "/rules", "/chats", "/new"),

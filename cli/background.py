@@ -6,13 +6,12 @@ from contextlib import suppress
 from typing import Protocol
 
 from cli.ui.terminal import Terminal
-from copydesk.config import pid_files
+from copydesk.config import fingerprints, pid_files
 from copydesk.config.agent import needs_embedded_model
 from copydesk.config.pid_files import Announcement
 from copydesk.desk import Desk
 from copydesk.errors import Unavailable
 from copydesk.models.requests import Channel
-from copydesk.temporal import connection
 from worker import background_desk
 from worker.embedded import processes, servers
 
@@ -25,6 +24,8 @@ class Command(Protocol):
 
     @property
     def desk(self) -> Desk: ...
+
+    def open_desk(self) -> object: ...
 
 
 async def ensure_desk(command: Command, *, needs_model: bool) -> None:
@@ -39,16 +40,15 @@ async def ensure_desk(command: Command, *, needs_model: bool) -> None:
         uses_local_model = needs_embedded_model(desk) if needs_model else _has_no_endpoint(desk)
         # A command that calls no model may come from a shell with no keys. A restart would take the desk's keys away.
         may_restart = needs_model or not uses_local_model
-        if current and current.fingerprint != background_desk.fingerprint_of(desk) and may_restart:
+        if current and current.fingerprint != fingerprints.of_everything(desk) and may_restart:
             terminal.note("The code, settings or keys have changed, so the background desk is restarting.")
             await background_desk.stop(desk, current)
             current = None
         try:
-            if current is None:
-                await servers.ensure_temporal(desk, terminal)
-                await connection.connect(desk, connection.target_of(desk))
             # A new desk also gets the local model if that takes no download, since its other runs may need it.
             if uses_local_model and (needs_model or (current is None and await servers.has_model(desk))):
+                if current is None:
+                    await _reach_temporal(command)  # So that a fault there is not found only after a long download.
                 await servers.ensure_model(desk, terminal)
             if current is None:
                 current = await _spawn(command)
@@ -66,6 +66,13 @@ def _has_no_endpoint(desk: Desk) -> bool:
     return False
 
 
+async def _reach_temporal(command: Command) -> None:
+    from copydesk.temporal import connection
+
+    await servers.ensure_temporal(command.desk, command.terminal)
+    await connection.connect(command.desk, connection.target_of(command.desk))
+
+
 async def _spawn(command: Command) -> Announcement:
     desk = command.desk
     log = desk.folder("logs") / "desk.log"
@@ -79,6 +86,9 @@ async def _spawn(command: Command) -> Announcement:
         return part is not None and part.ready
 
     try:
+        # The desk takes seconds to import its code. Meanwhile this process does the rest, and can show how that goes.
+        await _reach_temporal(command)
+        command.open_desk()
         await processes.wait_until_ready("The desk", log, lambda: process.poll() is None, is_ready)
     except BaseException:
         process.kill()  # It has no work yet, and may not have announced itself to the next command.

@@ -20,11 +20,11 @@ SETTLE_SECONDS = 10  # How long to wait for the effect of a decision that leads 
 
 async def decide(session: Session, run: Run, gate: str | None, fields: Fields) -> Exit:
     """With a `gate` id, the decision is submitted at once. Without one, the open gate is shown first."""
-    client, action = await session.client(), Action(str(fields["action"]))
+    action = Action(str(fields["action"]))
     if run.status.is_open:
         await session.ensure_desk(needs_model=_leads_to_a_model_call(run, action))
     if gate is None:
-        run = await client.get(run.id, wait=2)
+        run = await _run_at_rest(session, run.id, 2)
         shown = open_gate_for(run, action)
         session.terminal.discard_type_ahead()
         display.show_gate(session.terminal, shown, session.output_folder)
@@ -48,17 +48,24 @@ async def decide(session: Session, run: Run, gate: str | None, fields: Fields) -
     is_write = gate.startswith(GateKind.WRITE) and action is not Action.REVISE
     is_sending = run.stage is Stage.PUBLISH or bool(is_write and run.gate and run.gate.destinations)
     settles_quickly = is_write or action in (Action.REJECT, Action.BACK)
-    run = await client.get(run.id, limits.WAIT_SECONDS if is_sending else SETTLE_SECONDS if settles_quickly else 0)
+    patience = limits.WAIT_SECONDS if is_sending else SETTLE_SECONDS if settles_quickly else 0
+    run = await _run_at_rest(session, run.id, patience)
     say_what_is_next(session, run)
     if (is_write or is_sending) and action is Action.APPROVE and run.status not in (Status.DONE, Status.SCHEDULED):
         return Exit.ERROR if is_sending and run.status is Status.HALTED else Exit.WAITING
     return Exit.DONE
 
 
+async def _run_at_rest(session: Session, run: str, seconds: float) -> Run:
+    return await session.ask(lambda client: client.get(run, seconds))
+
+
 async def submit(session: Session, run: str, gate: str, fields: Fields) -> AuditEntry | Pending:
     try:
         decision = Decision.model_validate({"gate": gate, "approver": session.name, "reason": session.reason, **fields})
-        return await (await session.client()).decide(run, decision)
+        if decision.content or decision.sources or decision.pictures:  # These may be too large or slow for HTTP.
+            return await (await session.client()).decide(run, decision)
+        return await session.ask(lambda client: client.decide(run, decision))
     except (DeskError, ValidationError) as error:
         content = fields.get("content")
         if content and session.terminal.interactive:  # Text from the editor is saved nowhere else.

@@ -12,7 +12,7 @@ from cli.exits import Exit
 from cli.logs import set_up_logging
 from cli.session import Session
 from copydesk.client import Copydesk
-from copydesk.config import pid_files
+from copydesk.config import fingerprints, pid_files
 from copydesk.config.agent import needs_embedded_model
 from copydesk.errors import DeskError
 from copydesk.record import hosts
@@ -39,6 +39,7 @@ async def serve(
     if metrics or part != "worker":
         connection.serve_metrics_at(metrics or f"127.0.0.1:{ports.any_free()}")
     desk.settings()  # Raises for broken settings before anything starts.
+    code = fingerprints.of_code_and_record(desk)
     copydesk = Copydesk(desk)
     stack.push_async_callback(copydesk.aclose)
     # Until the worker runs there is nothing to drain, so SIGTERM interrupts at once, as Ctrl-C does.
@@ -86,7 +87,8 @@ async def serve(
             ready=True,
             address=address,
             background=in_background,
-            fingerprint=background_desk.fingerprint_of(desk) if in_background else None,
+            code=code,
+            fingerprint=fingerprints.of_everything(desk) if in_background else None,
             temporal=target.address,
             namespace=target.namespace,
             task_queue=target.task_queue,

@@ -1,5 +1,7 @@
 """The `copydesk` command. Each module in `cli.commands` holds a group of its subcommands."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -61,6 +63,9 @@ app.add_typer(users.app, name="user")
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them for it, also at the exit, is a fifth of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # A terminal that cannot show a character is no reason to stop. Files are written as bytes, and unaffected.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -10,8 +10,6 @@ from typing import Any
 from cli.session import Session
 from cli.ui.answers import Fields, given
 from copydesk.common import limits
-from copydesk.editorial.formats.document import Document
-from copydesk.editorial.pictures import NAMED_SUFFIXES, name_at
 from copydesk.editorial.typed_times import NOW, moment_typed
 from copydesk.errors import Invalid
 from copydesk.models.requests import PictureFile
@@ -62,6 +60,9 @@ def pictures_beside(draft: Path, markdown: str) -> list[PictureFile]:
     """Those that a Markdown file shows, from its own folder or below."""
     if "![" not in markdown:
         return []
+    from copydesk.editorial.formats.document import Document  # The parser is slow to import.
+    from copydesk.editorial.pictures import NAMED_SUFFIXES, name_at
+
     folder = draft.resolve().parent
     names = dict.fromkeys(filter(None, (name_at(image.address) for image in Document.of(markdown, "").images)))
     files = {name: (folder / name).resolve() for name in names if ".." not in name and len(name) < limits.NAME_BYTES}

@@ -8,10 +8,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import cached_property
 from pathlib import PurePath, PurePosixPath
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from pydantic import ValidationError
 
+from cli import running_desk
 from cli.exits import Exit, exit_for_error
 from cli.ui.terminal import Terminal
 from copydesk.common.addresses import public_form
@@ -30,6 +31,8 @@ if TYPE_CHECKING:  # Slow to import, and a command on a remote desk needs none.
     from copydesk.queries.reader import Reader
     from copydesk.record.database import Record
 
+T = TypeVar("T")
+
 
 class Session:
     def __init__(self, as_json: bool = False, approver: str | None = None, reason: str | None = None) -> None:
@@ -38,9 +41,11 @@ class Session:
         self.channel: Channel = "cli"
         self.unfinished_run: str | None = None  # The run to name in `copydesk resume`, if the command is cut short.
         self._approver = approver
+        self._opened: Copydesk | None = None
         self._local: Copydesk | None = None
         self._reader: Reader | None = None
         self._remote: DeskClient | None = None
+        self._running: running_desk.RunningDesk | None = None
         self.cleanup = AsyncExitStack()
 
     def run(self, command: Callable[[], Awaitable[Exit]]) -> NoReturn:
@@ -134,7 +139,28 @@ class Session:
 
     async def reader(self) -> "DeskClient | Reader":
         """For a command that only reads. It then need not import Temporal's SDK, or the checks."""
+        if running := await self._running_desk():
+            return running.client
         return await self.client() if self.remote_url else await self.local_reader()
+
+    async def ask(self, request: Callable[[DeskClient], Awaitable[T]]) -> T:
+        """Of the running desk if there is one. If that stops meanwhile, the request is made again without it."""
+        if running := await self._running_desk():
+            try:
+                return await request(running.client)
+            except DeskError as error:
+                if error.code not in running_desk.GONE:
+                    raise
+        return await request(await self.client())
+
+    async def _running_desk(self) -> running_desk.RunningDesk | None:
+        """None, too, once this command has opened the record itself."""
+        if self.remote_url or self._opened or self._reader:
+            return None
+        if self._running is None and (found := await running_desk.find(self.desk, self._token(), self.channel)):
+            self._running = found
+            self.cleanup.push_async_callback(found.client.aclose)
+        return self._running
 
     async def local_reader(self) -> "Reader":
         if self._local is not None:
@@ -149,11 +175,17 @@ class Session:
     async def local_client(self) -> "Copydesk":
         """For the few things that only a desk on this host can do. Check `remote_url` first."""
         if self._local is None:
+            self._local = await self.open_desk().signed_in(self._token(), self.channel)
+        return self._local
+
+    def open_desk(self) -> "Copydesk":
+        """The local client before anyone has signed in."""
+        if self._opened is None:
             from copydesk.client import Copydesk
 
-            self._local = await Copydesk(self.desk).signed_in(self._token(), self.channel)
-            self.cleanup.push_async_callback(self._local.aclose)
-        return self._local
+            self._opened = Copydesk(self.desk)
+            self.cleanup.push_async_callback(self._opened.aclose)
+        return self._opened
 
     async def reauthenticated_client(self) -> DeskClient:
         """For a long-lived command. Since it began, its user may have been removed, or the desk given its first."""
@@ -174,7 +206,8 @@ class Session:
 
     async def ensure_desk(self, *, needs_model: bool = False) -> None:
         """Starts the background desk, unless a desk is running. `needs_model` says that a model may be called."""
-        if not self.remote_url:
+        running = None if needs_model else await self._running_desk()
+        if not (self.remote_url or (running and running.needs_no_restart(self.desk))):
             from cli import background
 
             await background.ensure_desk(self, needs_model=needs_model)

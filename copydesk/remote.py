@@ -80,11 +80,14 @@ class RemoteCopydesk(DeskClient):
         headers: dict[str, str] = {"Copydesk-Channel": channel}
         if token:
             headers["Authorization"] = f"Bearer {token}"
+        address = httpx2.URL(url)
+        is_near = is_loopback(address.host)
         self._http = httpx2.AsyncClient(
             base_url=url,
             headers=headers,
             timeout=_TIMEOUT,
-            trust_env=not is_loopback(httpx2.URL(url).host),
+            trust_env=not is_near,
+            verify=not (is_near and address.scheme == "http"),  # There is no certificate, so none need be loaded.
         )
 
     async def aclose(self) -> None:

@@ -205,8 +205,8 @@ async def _prepare_to_read(session: "Session") -> bool:
     session.desk.settings()  # Raises for broken settings.
     if not session.has_record:
         return False
-    client = await session.local_reader()
-    if not pid_files.first(session.desk, *pid_files.OWN_PARTS) and await client.needs_a_worker():
+    is_running = pid_files.first(session.desk, *pid_files.OWN_PARTS) is not None
+    if not is_running and await (await session.local_reader()).needs_a_worker():
         try:
             await session.ensure_desk()
         except DeskError as error:

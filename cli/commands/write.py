@@ -96,28 +96,35 @@ async def write(
 
 
 async def start_and_follow(session: "Session", fields: Fields, *, yes: bool = False) -> Exit:
-    from cli.gate_loop import GateLoop
-    from cli.sources import resolve_source
-    from copydesk.editorial.sources.gather import refuse_if_missing
     from copydesk.models.requests import RunRequest
 
     request = RunRequest.model_validate(fields | {"requester": session.name})
-    request.sources = [resolve_source(session, name) for name in request.sources if isinstance(name, str)]
     session.say_which_desk()
     if not session.remote_url:
         session.desk.settings()  # Raises for broken settings before anything is made or started.
-        for entry in request.sources:
-            refuse_if_missing(session.desk.sources, entry, Path.cwd())
-    client = await session.client()
+    if request.sources:
+        _find_sources(session, request)
     needs_model = request.review or not request.brings_a_draft
     await session.ensure_desk(needs_model=needs_model)
     if needs_model:
         session.say_which_model()
-    run = await client.start(request)
+    from cli.gate_loop import GateLoop  # Not before the desk is on its way.
+
+    run = await (await session.client()).start(request)
     session.unfinished_run = run.id
     session.terminal.note(f"Run: {run.id}")
     _say_what_length(session, request)
     return await GateLoop(session, run.id, yes=yes, destinations=request.destinations).follow()
+
+
+def _find_sources(session: "Session", request: "RunRequest") -> None:
+    from cli.sources import resolve_source
+    from copydesk.editorial.sources.gather import refuse_if_missing
+
+    request.sources = [resolve_source(session, name) for name in request.sources if isinstance(name, str)]
+    if not session.remote_url:
+        for entry in request.sources:
+            refuse_if_missing(session.desk.sources, entry, Path.cwd())
 
 
 def _say_what_length(session: "Session", request: "RunRequest") -> None:

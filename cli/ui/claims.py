@@ -8,7 +8,6 @@ from rich.text import Text
 
 from cli.ui.terminal import Terminal, visible
 from copydesk.claims.attention import Item, needing_attention
-from copydesk.claims.shared_words import passages_needed
 from copydesk.common.text import one_line
 from copydesk.models.claims import Claim, ClaimCounts, Evidence
 from copydesk.models.place import Place
@@ -70,6 +69,8 @@ class Review:
 
     def show_item(self, item: Item, *, with_ids: bool = True) -> None:
         if claim := item.claim:
+            from copydesk.claims.shared_words import passages_needed  # Slow to import.
+
             verdict, style = _VERDICTS[claim.shown_as]
             self._print((f"{verdict}{_READERS[claim.by]}: ", style), _marked(claim.text, claim, claim.differences))
             for passage in passages_needed(claim):

@@ -5,10 +5,9 @@ import shlex
 import sys
 from datetime import UTC, datetime
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
-from rich.markdown import Markdown
 from rich.rule import Rule
-from rich.syntax import Syntax
 from rich.text import Text
 
 from cli.ui.changes import show_changes
@@ -18,8 +17,10 @@ from cli.ui.terminal import Terminal, visible
 from copydesk.config import pid_files
 from copydesk.desk import Desk
 from copydesk.editorial import word_count
-from copydesk.editorial.length.wanted import Length
 from copydesk.models.views import AuditEntry, Erased, Gate, GateKind, Receipt, Run, Status, Usage, Wait
+
+if TYPE_CHECKING:
+    from copydesk.editorial.length.wanted import Length
 
 _SINCE = {
     "file": "to the file that is there",
@@ -41,7 +42,7 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def describe_length(length: Length) -> str:
+def describe_length(length: "Length") -> str:
     if length.low == length.target < length.high:
         return f"at least {length.target:,}"
     if length.low < length.target == length.high:
@@ -103,7 +104,7 @@ def show_reply(terminal: Terminal, reply: str) -> None:
     if terminal.as_json:
         return
     if terminal.results.is_terminal:
-        terminal.results.print("", Markdown(visible(reply), hyperlinks=False))
+        terminal.markdown(reply)
     else:
         sys.stdout.write(f"{visible(reply)}\n")
 
@@ -134,6 +135,8 @@ def show_raw(terminal: Terminal, content: str, label: str) -> None:
     if not terminal.results.is_terminal:
         terminal.results.file.write(f"--- {label} ---\n{text}\n---\n")
         return
+    from rich.syntax import Syntax  # Slow to import.
+
     coloured = Syntax("", "markdown", theme="ansi_dark").highlight(text)
     coloured.remove_suffix("\n")
     terminal.results.print(Rule(Text(label), style="dim"), Text.assemble(coloured), Rule(style="dim"))

@@ -1,7 +1,5 @@
 """The questions at a gate. Each `ask_` function returns the fields of a decision, or None to leave the gate open."""
 
-import click
-
 from cli.ui import answers
 from cli.ui.answers import Fields
 from cli.ui.terminal import Terminal, visible
@@ -117,6 +115,8 @@ def _ask_section(terminal: Terminal, content: str) -> Fields | None:
 
 
 def edit_in_editor(terminal: Terminal, content: str) -> str | None:
+    import click
+
     try:
         edited = click.edit(content, extension=".md", require_save=False)
     except click.ClickException as error:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import get_args
 
 from pydantic import BaseModel
-from rich.markdown import Markdown
 
 from cli.ui import display
 from cli.ui.publishing import local_time
-from cli.ui.terminal import COMMAND, Terminal, visible
+from cli.ui.terminal import COMMAND, Terminal
 from copydesk.common.text import excerpt
 from copydesk.models.rules import Rule, RuleState
 from copydesk.models.views import AuditEntry, Delivery, Gate, Item, Page, Run, UsageReport, UsageTotal, Version
@@ -179,6 +178,7 @@ def show_draft_or_reply(terminal: Terminal, run: Run) -> None:
     elif run.reply is not None:  # A single step. `show_end` prints its result.
         terminal.print()
     elif run.draft and terminal.results.is_terminal:
-        terminal.results.print("", Markdown(visible(run.draft), hyperlinks=False), "")
+        terminal.markdown(run.draft)
+        terminal.print()
     elif run.draft:
         display.show_raw(terminal, run.draft, "The draft")

@@ -71,6 +71,11 @@ class Terminal:
         if self.as_json:
             print(json_text(value), flush=True)
 
+    def markdown(self, text: str) -> None:
+        from rich.markdown import Markdown  # Slow to import.
+
+        self.results.print("", Markdown(visible(text), hyperlinks=False))
+
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         """The last column is the one that wraps. On a pipe, columns are separated by tabs."""
         cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]

@@ -29,6 +29,7 @@ class Announcement(BaseModel):
     ready: bool = False
     background: bool = False
     fingerprint: str | None = None
+    code: str | None = None  # The fingerprint of its code and its record.
     model: str | None = None
     # Where a worker or an API found Temporal, for commands whose own environment does not say.
     temporal: str | None = None

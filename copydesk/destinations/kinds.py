@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from copydesk.common.text import excerpt, fingerprint
 from copydesk.desk import Desk
-from copydesk.destinations.destination import Destination
 from copydesk.errors import Invalid
 from copydesk.models.settings import Settings
+
+if TYPE_CHECKING:
+    from copydesk.destinations.destination import Destination
 
 # Each is a module of this package and its class. They are given by name, so that a desk imports only those it uses.
 KINDS = {
@@ -19,13 +21,13 @@ KINDS = {
 }
 
 
-def destination_class(kind: str) -> type[Destination[Any]]:
+def destination_class(kind: str) -> "type[Destination[Any]]":
     module, _, name = KINDS[kind].rpartition(".")
     found: type[Destination[Any]] = getattr(import_module(f"{__package__}.{module}"), name)
     return found
 
 
-def destination_named(desk: Desk, name: str) -> Destination[Any]:
+def destination_named(desk: Desk, name: str) -> "Destination[Any]":
     """With its settings as they are now. Close it after use."""
     settings = desk.settings()
     check_known([name], settings)

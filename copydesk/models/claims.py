@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from copydesk.models.base import Model
 from copydesk.models.place import Place
 
 LONGEST_QUOTE = 400
@@ -60,7 +61,7 @@ class Claim(Place):
         return "differs" if self.verdict == "unsupported" and has_a_rival else self.verdict
 
 
-class Judgement(BaseModel):
+class Judgement(Model):
     """What a reader made of one claim. It is kept by the claim's text, so that no claim is judged twice."""
 
     by: Reader
@@ -69,7 +70,7 @@ class Judgement(BaseModel):
     reason: str | None = None
 
 
-class ClaimCounts(BaseModel):
+class ClaimCounts(Model):
     supported: int = 0
     contradicted: int = 0
     unsupported: int = 0

@@ -7,17 +7,18 @@ from typing import Annotated
 from urllib.parse import quote
 
 import regex
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from copydesk.common import limits
 from copydesk.common.text import one_line, timestamp, without_controls
+from copydesk.models.base import Model
 
 _VISIBLE = re.compile(r"[^\s\u200b-\u200f\u2060\ufeff]")
 _SLUG = regex.compile(r"(?:[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]*)?")
 _DAY = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?日?")
 
 
-class Strict(BaseModel):
+class Strict(Model):
     """Input in which a mistyped key is an error, so that it is never silently ignored."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)

@@ -1,9 +1,9 @@
 """A stretch of a text."""
 
-from pydantic import BaseModel
+from copydesk.models.base import Model
 
 
-class Place(BaseModel):
+class Place(Model):
     """In code points of the content, or of a source's stored text."""
 
     start: int

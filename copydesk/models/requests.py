@@ -4,10 +4,11 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from copydesk.common import limits
 from copydesk.common.clock import now
+from copydesk.models.base import Model
 from copydesk.models.fields import (
     Brief,
     BriefOrNone,
@@ -361,7 +362,7 @@ Channel = Literal["api", "cli", "web", "mcp", "temporal"]
 Identity = Literal["verified", "self-declared"]
 
 
-class Caller(BaseModel):
+class Caller(Model):
     """Who is asking. Only a token gives a role."""
 
     channel: Channel

@@ -3,20 +3,21 @@
 from datetime import datetime
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
+from copydesk.models.base import Model
 from copydesk.models.fields import Description, Name, NameOrNone, Reason, Strict
 
 RuleKind = Literal["replace", "avoid", "note"]
 RuleState = Literal["proposed", "accepted", "declined"]
 
 
-class Sighting(BaseModel):
+class Sighting(Model):
     run: str
     quote: str = Field(description="The place as the editor left it, or the note as it was given.")
 
 
-class Rule(BaseModel):
+class Rule(Model):
     id: str
     state: RuleState
     kind: RuleKind

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from copydesk.common.language import graphemes, is_cjk
+from copydesk.models.base import Model
 from copydesk.models.fields import Strict
 from copydesk.models.views import Finding
 
@@ -30,7 +31,7 @@ class TitleRule(Strict):
         return self.least <= self.length(title) <= self.limit(title)
 
 
-class Offer(BaseModel):
+class Offer(Model):
     titles: list[str]
     passing: int
     findings: list[Finding] = []

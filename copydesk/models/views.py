@@ -5,9 +5,10 @@ from enum import StrEnum
 from http import HTTPStatus
 from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
 from copydesk.errors import DeskError, ascii_if_broken
+from copydesk.models.base import Model
 from copydesk.models.claims import Claim, ClaimCounts
 from copydesk.models.place import Place
 from copydesk.models.requests import Action, Budget, Channel, Format, Identity, Meta, Role
@@ -71,13 +72,13 @@ Purpose = Literal["correction", "retraction", "adaptation"]
 DeliveryState = Literal["waiting", "sent", "failed", "withdrawn"]
 
 
-class Dismissed(BaseModel):
+class Dismissed(Model):
     by: str | None
     reason: str
     at: datetime
 
 
-class Finding(BaseModel):
+class Finding(Model):
     """Something a check wants the reader to see. It never blocks an approval."""
 
     check: str
@@ -91,14 +92,14 @@ class Finding(BaseModel):
     dismissed: Dismissed | None = None
 
 
-class Halt(BaseModel):
+class Halt(Model):
     stage: Stage
     code: str
     message: str
     params: dict[str, Any] = {}
 
 
-class Wait(BaseModel):
+class Wait(Model):
     """Why a working run stands still. It goes on by itself, and needs no decision."""
 
     code: str = Field(description="`rate_limited`, `provider_down`, `model_busy`, `bad_settings` and the like.")
@@ -106,13 +107,13 @@ class Wait(BaseModel):
     since: datetime
 
 
-class File(BaseModel):
+class File(Model):
     path: str = Field(description="Relative to output/.")
     bytes: int
     sha256: str
 
 
-class Change(BaseModel):
+class Change(Model):
     at: int = Field(description="Where `added` begins in the content, in code points.")
     removed: str
     added: str
@@ -120,7 +121,7 @@ class Change(BaseModel):
     after: str
 
 
-class Picture(BaseModel):
+class Picture(Model):
     name: str = Field(description="What the text, or `meta.cover`, calls it.")
     media_type: str
     width: int
@@ -130,7 +131,7 @@ class Picture(BaseModel):
     has_location: bool = Field(False, description="Its file says where it was taken.")
 
 
-class Parcel(BaseModel):
+class Parcel(Model):
     """What one destination is to be sent."""
 
     destination: str
@@ -143,7 +144,7 @@ class Parcel(BaseModel):
     edits: list[Change] = Field([], description="What was changed at the destination, and would be overwritten.")
 
 
-class Delivery(BaseModel):
+class Delivery(Model):
     destination: str
     state: DeliveryState
     url: str | None = None
@@ -158,7 +159,7 @@ class Delivery(BaseModel):
     problem: Halt | None = None
 
 
-class Subject(BaseModel):
+class Subject(Model):
     """What a gate asks about. The gate's digest covers all of it."""
 
     kind: GateKind
@@ -210,7 +211,7 @@ class Gate(Subject):
         return [found for found in self.findings if found.dismissed is None]
 
 
-class Usage(BaseModel):
+class Usage(Model):
     """A figure that is unknown is null, never 0."""
 
     calls: int = 0
@@ -234,13 +235,13 @@ class UsageLine(UsageTotal):
     model: str
 
 
-class Related(BaseModel):
+class Related(Model):
     run: str
     relation: Relation = Field(description="What this run is to that one: it `corrects` it, or is `corrected_by` it.")
     status: Status
 
 
-class Run(BaseModel):
+class Run(Model):
     id: str
     kind: RunKind
     parent: str | None = Field(description="The chat that started it.")
@@ -294,7 +295,7 @@ class Run(BaseModel):
         return next((other for other in later if other.status is Status.DONE), None)
 
 
-class AuditEntry(BaseModel):
+class AuditEntry(Model):
     seq: int
     run: str = Field(description="Empty for a decision about a house rule.")
     gate: str | None
@@ -315,7 +316,7 @@ class AuditEntry(BaseModel):
     withheld: bool = Field(False, description="Its `reason` is left out, since it was given in someone else's chat.")
 
 
-class Pending(BaseModel):
+class Pending(Model):
     """Temporal holds a decision, and no worker has judged it yet."""
 
     run: str
@@ -324,12 +325,12 @@ class Pending(BaseModel):
     detail: str
 
 
-class Resumed(BaseModel):
+class Resumed(Model):
     items: list[AuditEntry]
     pending: list[Pending] = []
 
 
-class Erased(BaseModel):
+class Erased(Model):
     runs: list[str] = Field(description="The run and those linked to it, oldest first.")
     entries: list[AuditEntry] = Field([], description="One for each run that had not been erased before.")
     shared_with: list[str] = Field([], description="Other runs that hold some of the same texts, which so stay.")
@@ -353,7 +354,7 @@ class Receipt(AuditEntry):
     deliveries: list[Delivery] = []
 
 
-class Version(BaseModel):
+class Version(Model):
     """A text that a write gate showed."""
 
     version: int = Field(description="From 1, through the whole story.")
@@ -365,20 +366,20 @@ class Version(BaseModel):
     at: datetime
 
 
-class Checked(BaseModel):
+class Checked(Model):
     content: str = Field(description="The text that the offsets count in. For a file, that is its Markdown.")
     claims: list[Claim]
     claim_counts: ClaimCounts | None
     findings: list[Finding]
 
 
-class Event(BaseModel):
+class Event(Model):
     id: int
     type: str
     data: dict[str, Any]
 
 
-class Call(BaseModel):
+class Call(Model):
     """One request to a model."""
 
     id: int
@@ -402,7 +403,7 @@ class Exchange(Call):
     reply: str | None
 
 
-class ToolCall(BaseModel):
+class ToolCall(Model):
     id: int
     tool: str
     arguments: str = Field(description="JSON, as the model sent it. A long one is cut, and so is a long result.")
@@ -418,7 +419,7 @@ class ToolCall(BaseModel):
     calls: list["ToolCall"] = Field([], description="Those that a sub-agent made in turn.")
 
 
-class Message(BaseModel):
+class Message(Model):
     id: int
     turn: int
     role: Literal["user", "assistant", "desk"]
@@ -428,7 +429,7 @@ class Message(BaseModel):
     stop: AuditEntry | None = Field(None, description="On the desk's message that ends a turn which a person stopped.")
 
 
-class Notice(BaseModel):
+class Notice(Model):
     occasion: Literal["opened", "reminder", "ended"]
     recipient: str | None = Field(description="Null for the desk's own addresses.")
     state: Literal["due", "sent", "failed", "dropped"]
@@ -437,7 +438,7 @@ class Notice(BaseModel):
     at: datetime = Field(description="When it was sent or given up, or is next due.")
 
 
-class Start(BaseModel):
+class Start(Model):
     """A run was asked for, or reopened. The audit has no entry for that."""
 
     run: str
@@ -448,7 +449,7 @@ class Start(BaseModel):
     at: datetime
 
 
-class History(BaseModel):
+class History(Model):
     starts: list[Start] = []
     calls: list[Call]
     tool_calls: list[ToolCall] = []
@@ -456,7 +457,7 @@ class History(BaseModel):
     notices: list[Notice]
 
 
-class Snapshot(BaseModel):
+class Snapshot(Model):
     """A run at one moment, for a reader who then waits for the next event."""
 
     run: Run
@@ -467,7 +468,7 @@ class Snapshot(BaseModel):
     sources: list[str]
 
 
-class Tally(BaseModel):
+class Tally(Model):
     waiting: int
     working: int
     halted: int = 0
@@ -475,18 +476,18 @@ class Tally(BaseModel):
     event: int = Field(description="It changes whenever a run does, except by its text.")
 
 
-class User(BaseModel):
+class User(Model):
     name: str
     role: Role
     created_at: datetime
 
 
-class Health(BaseModel):
+class Health(Model):
     status: Literal["ok", "no_worker"]
     detail: str
 
 
-class Problem(BaseModel):
+class Problem(Model):
     title: str
     status: int
     code: str
@@ -502,7 +503,7 @@ class Problem(BaseModel):
 Item = TypeVar("Item")
 
 
-class Page(BaseModel, Generic[Item]):
+class Page(Model, Generic[Item]):
     items: list[Item]
     next: str | None = Field(None, description="Pass it as `cursor` for the next page.")
 

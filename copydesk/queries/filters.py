@@ -13,7 +13,7 @@ from copydesk.record.tables import audit, messages, runs, unindexed
 from copydesk.record.transcript import MAIN
 
 _MOST_WORDS = 8
-_FEW = 1000
+_FEW = 3000
 
 Key = TypeVar("Key")
 
@@ -78,8 +78,8 @@ class EntryFilter:
 
 def _among(db: Connection, column: Column[Key], candidates: Select[Key]) -> ColumnElement[bool]:
     """Few candidates are looked up one by one. With many, reading from the newest row on fills a page sooner."""
-    found = db.scalars(candidates.limit(_FEW + 1)).all()
-    return column.in_(found) if len(found) <= _FEW else true()
+    are_many = db.scalar(candidates.offset(_FEW).limit(1)) is not None
+    return true() if are_many else column.in_(candidates.correlate(None))
 
 
 def _has_word(caller: Caller, word: str) -> ColumnElement[bool]:

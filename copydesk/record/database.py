@@ -23,7 +23,7 @@ from copydesk.record.backend import Backend
 from copydesk.record.sqlite import Sqlite
 from copydesk.record.write_failure import WriteFailure
 
-SCHEMA_REVISION = "0008"
+SCHEMA_REVISION = "0009"
 _MOST_IN_A_COMMIT = 32
 
 P = ParamSpec("P")

@@ -231,7 +231,12 @@ usage = Table(
     Column("saved", Float),
     Index("usage_by_run", "run", "step"),
     Index("usage_by_stint", "run", "stint"),
-    Index("usage_by_day", "day", "requester"),
+    # It holds all that the usage report adds up, so that the report reads no row.
+    Index(
+        "usage_by_day",
+        *("day", "requester", "model", "state", "charged_tokens"),
+        *("input_tokens", "output_tokens", "cached_tokens", "cost", "saved", "seconds"),
+    ),
 )
 
 sources = Table(

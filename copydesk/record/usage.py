@@ -247,9 +247,15 @@ def report(db: Connection, since: str, requester: str | None = None) -> UsageRep
     wanted = [usage.c.day >= since]
     if requester:
         wanted.append(usage.c.requester.in_(spellings_of(db, run_rows.c.requester, requester)))
-    lines = db.execute(select(*groups, *totals).where(*wanted).group_by(*groups).order_by(*groups)).all()
-    total = db.execute(select(*totals).where(*wanted)).one()
-    return UsageReport(
-        items=[UsageLine.model_validate(line._asdict()) for line in lines],
-        total=UsageTotal.model_validate(total._asdict()),
-    )
+    rows = db.execute(select(*groups, *totals).where(*wanted).group_by(*groups).order_by(*groups)).all()
+    lines = [UsageLine.model_validate(row._asdict()) for row in rows]
+    return UsageReport(items=lines, total=_total_of(lines))
+
+
+def _total_of(lines: Sequence[UsageLine]) -> UsageTotal:
+    """A figure that no line has stays unknown."""
+    figures: dict[str, float] = {"unreported_calls": 0}
+    for name in UsageTotal.model_fields:
+        if known := [figure for line in lines if (figure := getattr(line, name)) is not None]:
+            figures[name] = sum(known)
+    return UsageTotal.model_validate(figures)

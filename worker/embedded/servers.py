@@ -4,7 +4,7 @@ import asyncio
 import logging
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from filelock import AsyncFileLock
 
@@ -12,10 +12,12 @@ from copydesk.config import pid_files
 from copydesk.config.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
-from copydesk.temporal import connection, tracing
 from worker.embedded import ollama, ports, processes, programs, temporal_server
 from worker.embedded.cache import cache_folder
 from worker.embedded.terminal import Terminal
+
+if TYPE_CHECKING:  # A command starts its desk before it imports Temporal's SDK, which is slow.
+    from copydesk.temporal.connection import Target
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +27,8 @@ def _lock(desk: Desk) -> AsyncFileLock:
 
 
 async def ensure_temporal(desk: Desk, terminal: Terminal) -> None:
+    from copydesk.temporal import connection, tracing
+
     tracing.interceptors(desk)  # A missing extra is said now, and not taken for a server that is slow to answer.
     if connection.outside_address(desk) is None:
         async with _lock(desk):
@@ -84,7 +88,7 @@ async def _serve_model(desk: Desk, model: LocalModel, terminal: Terminal) -> Non
 
 
 async def supervise(
-    desk: Desk, terminal: Terminal, target: connection.Target, own: pid_files.Announcement, cleanup: AsyncExitStack
+    desk: Desk, terminal: Terminal, target: "Target", own: pid_files.Announcement, cleanup: AsyncExitStack
 ) -> NoReturn:
     """Starts again any server that was running and has died. It raises once this process can no longer serve."""
     seen = _running_servers(desk)

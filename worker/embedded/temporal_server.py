@@ -3,35 +3,29 @@
 import asyncio
 import sqlite3
 from contextlib import closing, suppress
-from datetime import timedelta
 from pathlib import Path
-
-from temporalio.api.namespace.v1 import NamespaceConfig
-from temporalio.api.workflowservice.v1 import UpdateNamespaceRequest
-from temporalio.service import RPCError
 
 from copydesk.common.folder_identity import identity_of
 from copydesk.config import pid_files
 from copydesk.config.pid_files import Announcement
 from copydesk.desk import Desk
-from copydesk.errors import Unavailable
 from copydesk.models.payloads import GATE_ATTRIBUTE, STATUS_ATTRIBUTE
-from copydesk.temporal import connection
-from copydesk.temporal.connection import RPC_TIMEOUT, Target
 from worker.embedded import ports, processes, programs
 from worker.embedded.terminal import Terminal
-
-RETENTION = timedelta(days=365)
 
 # The write-ahead log nearly doubles throughput, and FULL keeps the sync at every commit. On macOS only
 # `fullfsync` makes that sync reach the disk, and other systems ignore it.
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON")
+# The heap may grow to three times what is in use. Twice, the default, costs more CPU, and more gains little.
+_GO_SETTINGS = {"GOGC": "200"}
 _DYNAMIC_CONFIG = (
     "history.transferProcessorMaxPollRPS=500",  # Removes a wait of 50 ms at each hop.
     # A workflow is deleted only once both queues have noted its close, so an erasure would else take up to a minute.
     'history.transferProcessorUpdateAckInterval="1s"',
     'history.visibilityProcessorUpdateAckInterval="1s"',
     'history.workflowTaskRetryMaxInterval="10s"',  # Else a run may wait ten minutes for a mended worker.
+    # Finished runs stay in the server's cache until others push them out, and by default it holds thousands.
+    "history.hostLevelCacheMaxSize=500",
     "matching.numTaskqueueReadPartitions=1",
     "matching.numTaskqueueWritePartitions=1",
     "system.enableActivityEagerExecution=true",
@@ -50,6 +44,8 @@ def command(program: str, database: Path, port: int, ui_port: int) -> list[str]:
 
 async def ensure(desk: Desk, terminal: Terminal) -> Announcement:
     """The desk's server, started if need be. The caller holds the servers' lock."""
+    from worker.embedded.temporal_namespace import set_retention  # Temporal's SDK is slow to import.
+
     log = desk.folder("logs") / "temporal.log"
     if (server := pid_files.first(desk, "temporal")) and has_lost_its_database(desk, server):
         await asyncio.to_thread(server.stop, 3)
@@ -59,13 +55,16 @@ async def ensure(desk: Desk, terminal: Terminal) -> Announcement:
         for address in {part.temporal for part in pid_files.alive(desk, *pid_files.OWN_PARTS) if part.temporal}:
             await ports.wait_until_free(int(address.rpartition(":")[2]), 10)  # They will call it nowhere else.
         port, ui_port = ports.kept_port(desk, "temporal"), ports.kept_port(desk, "temporal_ui")
-        environment, database = processes.plain_environment() | {"GOGC": "400"}, desk.temporal_file
+        environment, database = (
+            processes.plain_environment() | _GO_SETTINGS,
+            desk.temporal_file,
+        )
         await asyncio.to_thread(_forget_other_servers, database)
         process = processes.spawn(command(program, database, port, ui_port), log, environment)
         addresses = {"address": f"127.0.0.1:{port}", "ui": f"http://127.0.0.1:{ui_port}"}
         server = pid_files.announce(desk, "temporal", process.pid, database=str(database), **addresses)
     address = server.address or ""
-    await processes.wait_until_ready("Temporal", log, server.process, lambda: _set_retention(desk, address))
+    await processes.wait_until_ready("Temporal", log, server.process, lambda: set_retention(desk, address))
     return server
 
 
@@ -80,18 +79,3 @@ def _forget_other_servers(database: Path) -> None:
     """A database that was copied from a running desk names that desk's server, which this one would join."""
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=rw", uri=True)) as db:
         db.executescript("DELETE FROM cluster_membership")
-
-
-async def _set_retention(desk: Desk, address: str) -> bool:
-    """The default of one day would take a run out of the Web UI the day after it closed."""
-    config = NamespaceConfig()
-    config.workflow_execution_retention_ttl.FromTimedelta(RETENTION)
-    try:
-        client = await connection.connect(desk, Target(address, "default", task_queue="", embedded=True))
-        request = UpdateNamespaceRequest(namespace="default", config=config)
-        await client.workflow_service.update_namespace(request, timeout=RPC_TIMEOUT)
-        # The server answers before its caches know the namespace and its search attributes.
-        await client.count_workflows(f"{STATUS_ATTRIBUTE} = 'x'", rpc_timeout=RPC_TIMEOUT)
-    except (Unavailable, RPCError):
-        return False
-    return True
