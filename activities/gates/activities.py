@@ -62,15 +62,10 @@ class GateActivities:
     @activity.defn
     async def judge_signal(self, signal: Signal) -> Verdict:
         key = f"signal:{activity.info().workflow_run_id}:{signal.ordinal}"
-
-        def judge_unless_its_time_matters(db: Connection) -> Verdict | None:
-            if signals.needs_exact_arrival(db, signal):
-                return None
-            return signals.judge_signal(db, self._desk, signal, key, Arrival(signal.handled_at))
-
-        if (verdict := await self._record.write(judge_unless_its_time_matters)) is None:
+        arrival = Arrival(signal.handled_at)
+        if await self._record.lookup(signals.needs_exact_arrival, signal):
             arrival = await _arrival_in_history(signal)
-            verdict = await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
+        verdict = await self._record.write(signals.judge_signal, self._desk, signal, key, arrival)
         log.info("A decision was judged: %s.", verdict.answer.action if verdict.answer else verdict.refused)
         return verdict
 

@@ -18,6 +18,7 @@ from copydesk.models.payloads import GateRef, OpenedGate, OpenGate, Question
 from copydesk.models.views import GateKind, Stage, Status, Subject
 from copydesk.record import audit, blobs, claims, events, gates, jobs, notices, rules, runs, tables, transcript
 from copydesk.record.audit import NOBODY, Act
+from copydesk.record.runs import RunRow
 from copydesk.rules.waiting_drafts import RuleFindings, ToCheck
 
 _INSERT = tables.gates.insert()
@@ -64,21 +65,23 @@ def open_gate(db: Connection, desk: Desk, asked: OpenGate, prepared: Prepared) -
         return state
     if prepared.claims is not None:
         claims.store(db, run.id, asked.number, prepared.claims, has_local_judge=_has_local_judge(desk))
-    jobs.store_latest(db, run.id, asked.job)
-    if prepared.subject:
-        runs.enter_stage(db, run, Stage.PUBLISH)
-        runs.update(db, run.id, status=Status.WAITING)
-    elif question.error:
-        runs.enter_stage(db, run, question.error.stage)
-        runs.update(db, run.id, status=Status.HALTED, error=question.error)
-    else:
-        runs.enter_stage(db, run, run.stage if question.call else Stage(subject.kind))
-        changes = run.changes_to(prepared.title, question.draft.sha256 if question.draft else None)
-        runs.update(db, run.id, **changes | runs.Changes(status=Status.WAITING))
+    stage, changes = _run_at(question, run, prepared)
+    runs.enter_stage(db, run, stage, **changes | runs.Changes(job=jobs.with_latest(db, run.id, asked.job)))
     notices.plan(db, run.id, asked.number, recipients_of(db, desk, subject.kind, run.requester), state.expires_at)
     events.add(db, run.id, "gate", kind=subject.kind, **state.model_dump(mode="json", include={"id", "expires_at"}))
     runs.mirror_in_parent(db, run)
     return state
+
+
+def _run_at(question: Question, run: RunRow, prepared: Prepared) -> tuple[Stage, runs.Changes]:
+    """Where the run stands while this gate is open."""
+    waiting = runs.Changes(status=Status.WAITING)
+    if prepared.subject:
+        return Stage.PUBLISH, waiting
+    if question.error:
+        return question.error.stage, runs.Changes(status=Status.HALTED, error=question.error)
+    shown = run.changes_to(prepared.title, question.draft.sha256 if question.draft else None)
+    return run.stage if question.call else Stage(question.kind), waiting | shown
 
 
 def _findings_of_rules(db: Connection, run: str, prepared: Prepared) -> RuleFindings:

@@ -8,6 +8,7 @@ import httpx2
 import openai
 
 from activities.model import chat_completions, diagnosis, model_list, quirks, reasoning, responses
+from activities.model.batched_reads import read_in_batches
 from activities.model.faults import UNREACHABLE, Fault
 from activities.model.model_list import ListedModel
 from activities.model.provider_error import IN_STREAM, ProviderError
@@ -134,8 +135,7 @@ class Provider:
                 read(stream.response.json())
             else:
                 reply.streamed = True
-                async for chunk in stream:
-                    read(chunk)
+                await read_in_batches(stream, read)
 
     async def _diagnosed(self, agent: Agent, request: Request, error: ProviderError) -> Fault:
         fault = diagnosis.diagnose(agent, request, error)

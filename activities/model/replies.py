@@ -42,7 +42,7 @@ def without_reasoning(text: str) -> str:
     kept, start = "", 0
     # An opening tag begins reasoning only at the start of a line. One inside a sentence is part of the text.
     open_tag: Literal["reasoning", "prose"] | None = None
-    for found in _CODE_OR_TAG.finditer(text):
+    for found in _CODE_OR_TAG.finditer(text) if "<" in text else ():
         if not found["tag"] or (open_tag != "reasoning" and _MENTIONED.match(text, found.start())):
             continue
         if found["tag"].startswith("</"):

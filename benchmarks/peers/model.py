@@ -19,6 +19,7 @@ from worker.embedded import ports
 
 SLOW_SECONDS = 10
 CHUNKS = 1000
+SECONDS_BETWEEN_CHUNKS = 0.004  # As from a quick provider. With no gap, chunks would be read many at a time.
 _ENVELOPE = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
 _REPLIES = {'"titles"': json.dumps({"titles": TITLES}), '"sections"': json.dumps(OUTLINE), "": prose(600)}
 
@@ -37,7 +38,7 @@ async def app(scope, receive, send):
     ends = [len(text) * number // count for number in range(count + 1)]
     for start, end in pairwise(ends):
         await send({"type": "http.response.body", "body": _event(delta(text[start:end])), "more_body": True})
-        await asyncio.sleep(0)  # The replies that are under way take turns.
+        await asyncio.sleep(SECONDS_BETWEEN_CHUNKS * (count > 1))
     ending = _event(delta(finish="stop")) + _event({"choices": [], "usage": USAGE}) + b"data: [DONE]\n\n"
     await send({"type": "http.response.body", "body": ending})
 

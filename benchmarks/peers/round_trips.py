@@ -4,6 +4,7 @@ import asyncio
 import sys
 import tempfile
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.harness import RELEASE, ROOT, code_of
@@ -15,6 +16,12 @@ ARTICLES = 20
 _OF_A_TRANSACTION = ("BEGIN", "COMMIT", "ROLLBACK", "SAVEPOINT")
 
 
+def _as_sent(traced):
+    """SQLite also traces what its search index does, and repeats a statement for each trigger."""
+    own = [line for line in traced if not line.startswith("--")]
+    return [line for before, line in pairwise(["", *own]) if line != before or "search_grams" not in line]
+
+
 async def counted(url, commit):
     with tempfile.TemporaryDirectory(prefix="copydesk-") as home:
         code, log = code_of(commit, Path(home, "release")) if commit else str(ROOT), Path(home, "statements.log")
@@ -23,7 +30,7 @@ async def counted(url, commit):
             log.write_bytes(b"")
             for _ in range(ARTICLES):
                 await timed(desk)
-            lines = log.read_text(encoding="utf-8").splitlines()
+            lines = _as_sent(log.read_text(encoding="utf-8").splitlines())
             events = Counter(event.WhichOneof("attributes") for event in await desk.history())
     if "--statements" in sys.argv:
         print(*lines[-len(lines) // ARTICLES :], sep="\n")

@@ -64,10 +64,11 @@ class Fence:
     def free_name(self, relative: str, reserved: Collection[str] = ()) -> str:
         """The path itself or, if it is taken, the first of `name-2`, `name-3`, … that is not."""
         path = PurePosixPath(relative)
-        taken = {folded(str(path.parent / name)) for name in self._names_in(path.parent)}
-        taken.update(map(folded, reserved))
+        on_disk, taken = set(map(folded, self._names_in(path.parent))), set(map(folded, reserved))
         candidates = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-        return next(str(candidate) for candidate in candidates if folded(str(candidate)) not in taken)
+        return next(
+            str(each) for each in candidates if not (folded(each.name) in on_disk or folded(str(each)) in taken)
+        )
 
     def free_bundle(self, relative: str, reserved: Collection[str] = ()) -> str:
         """Like `free_name`, for a file whose whole folder has to be new."""

@@ -24,6 +24,11 @@ def pieces(text: str) -> list[str]:
     return [found[0] for found in _PIECE.finditer(text) if found[0]]
 
 
+def piece_at(text: str, offset: int) -> str:
+    """The piece that holds the character there or, at the end of the text, the last."""
+    return next((found[0] for found in _PIECE.finditer(text) if found.end() > min(offset, len(text) - 1)), "")
+
+
 def _may_end_with(piece: str) -> bool:
     bare = piece.strip()
     is_block_end = piece.endswith("\n\n") and not bare.endswith((":", "：", ",", "，", "**"))

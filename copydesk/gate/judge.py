@@ -20,8 +20,9 @@ from copydesk.rules import learning
 
 
 def judge(db: Connection, submission: Submission, arrival: Arrival) -> AuditEntry:
-    if entry := submissions.verdict(db, submission.id):
-        return entry
+    """`submission` must have been read in this transaction."""
+    if submission.entry is not None:
+        return audit.get(db, submission.entry)
     run, gate = runs.get(db, submission.run), gates.by_id(db, submission.run, submission.gate)
     assert gate is not None, "a decision is stored only for a gate that exists"
     act = submission.as_act(gate.digest)

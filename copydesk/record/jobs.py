@@ -36,8 +36,9 @@ def of_chat(db: Connection, run: str) -> ChatJob:
     return ChatJob.model_validate(_stored(db, run))
 
 
-def store_latest(db: Connection, run: str, latest: dict[str, JsonValue] | None) -> None:
-    runs.update(db, run, job={**_stored(db, run), _AT_ITS_LAST_GATE: latest})
+def with_latest(db: Connection, run: str, latest: dict[str, JsonValue] | None) -> dict[str, JsonValue]:
+    """What the column is to hold while a gate is open."""
+    return {**_stored(db, run), _AT_ITS_LAST_GATE: latest}
 
 
 def has_latest(db: Connection, run: str) -> bool:

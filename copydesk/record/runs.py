@@ -178,9 +178,11 @@ def _with_search_title(values: Mapping[str, object]) -> dict[str, object]:
     return columns
 
 
-def enter_stage(db: Connection, run: RunRow, stage: Stage) -> None:
-    if run.stage != stage and run.status in OPEN:
-        update(db, run.id, stage=stage)
+def enter_stage(db: Connection, run: RunRow, stage: Stage, /, **changes: Unpack[Changes]) -> None:
+    is_new = run.stage != stage and run.status in OPEN
+    if is_new or changes:
+        update(db, run.id, **changes | Changes(stage=stage))
+    if is_new:
         events.add(db, run.id, "stage", stage=stage)
 
 

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from copydesk.claims.text.markup import URL, blanked
 from copydesk.claims.text.terms import FUNCTION_WORDS, stem_of
 from copydesk.common.text import fingerprint, one_line
+from copydesk.editorial.sentences import piece_at
 from copydesk.editorial.sources.citations import CODE
 from copydesk.models.rules import RuleKind
 from copydesk.rules.facts import Side, is_a_fact, may_be_a_name
@@ -20,7 +21,6 @@ _MOST_WORDS = 7
 _LONGEST_TEXT = 200_000
 _MOST_CHANGES = 500  # With more, the text was written anew.
 _QUOTED = 160
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?]) |(?<=[。！？])|\n")
 _MARKUP = re.compile(r"[\n*_#\[\]|`<>]")
 _MARK_OF_A_STYLE = re.compile(r"[!！;；—–…&%~～\U0001f300-\U0001faff]")
 _GRAMMAR = {"a", "an", "the", "is", "are", "was", "were", "has", "have", "had", "的", "了", "地", "得"}
@@ -113,7 +113,7 @@ def _habit_of(old: Side, new: Side) -> Habit | None:
         return None
     at = new.words[new.first].start if new.first < len(new.words) else len(new.text)
     before, after = new.text[max(at - _QUOTED, 0) : at], new.text[at : at + len(new.said) + _QUOTED]
-    quote = one_line(_BETWEEN_SENTENCES.split(before)[-1] + _BETWEEN_SENTENCES.split(after)[0])
+    quote = one_line(piece_at(before + after, len(before)))
     is_in_doubt = letters_of(wrong) != letters_of(right) and may_be_a_name(old) and (not new.own or may_be_a_name(new))
     return Habit("replace" if right else "avoid", wrong, right, quote, is_in_doubt)
 

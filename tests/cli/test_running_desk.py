@@ -1,0 +1,46 @@
+"""Commands that ask a desk which is running, and do without it when they cannot."""
+
+from copydesk.config import pid_files
+from tests.support.mock_model import ARTICLE
+
+SLOW_TO_IMPORT = {"sqlalchemy", "temporalio", "openai", "markdown_it"}
+
+
+async def slow_imports(alone, *command, **options):
+    result = await alone(*command, PYTHONPROFILEIMPORTTIME="1", **options)
+    assert (result.code, "tea" in result.out.lower()) == (0, True), result.err
+    return SLOW_TO_IMPORT & {line.rpartition("|")[2].strip() for line in result.err.splitlines()}
+
+
+async def test_commands_ask_the_running_desk_unless_it_is_frozen_or_has_other_code(alone):
+    run = (await alone("write", "Tea", "--auto-title", "--json")).json
+    assert await slow_imports(alone, "inbox") == await slow_imports(alone, "show", "tea") == set()
+
+    desk = pid_files.first(alone.desk, "desk")
+    desk.process().suspend()
+    try:
+        assert "sqlalchemy" in await slow_imports(alone, "inbox")
+    finally:
+        desk.process().resume()
+
+    details = desk.model_dump(exclude={"part", "pid", "born", "folder"})
+    pid_files.announce(alone.desk, "desk", desk.pid, **details | {"code": None})  # As release 0.1.0 does.
+    assert "sqlalchemy" in await slow_imports(alone, "inbox")
+    pid_files.announce(alone.desk, "desk", desk.pid, **details)
+
+    assert await slow_imports(alone, "approve", "tea", "--reason", "Fine", typed="y\n") == set()
+    (entry,) = (await alone("audit", "--json")).json["items"]
+    assert [entry[name] for name in ("approver", "channel", "reason")] == ["li", "cli", "Fine"]
+    assert (alone.home / "output" / run["gate"]["path"]).read_text() == ARTICLE
+
+
+async def test_a_yes_counts_though_the_api_that_showed_the_gate_has_died(alone):
+    api, _ = await alone.serve("api", "--port", 0)
+    await alone.serve("worker")
+    run = (await alone("write", "Tea", "--auto-title", "--json")).json
+    approving = await alone.spawn("approve", "tea")
+    await approving.stderr.readuntil(b"Write this file?")
+    api.kill()
+    await api.wait()
+    await approving.communicate(b"y\n")
+    assert (approving.returncode, (alone.home / "output" / run["gate"]["path"]).read_text()) == (0, ARTICLE)
