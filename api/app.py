@@ -1,5 +1,6 @@
 """The HTTP application."""
 
+import warnings
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
@@ -8,6 +9,7 @@ from fastapi import FastAPI, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from api.authentication import Authenticator
 from api.guard import Guard
@@ -26,6 +28,8 @@ def _is_routine(scope: Mapping[str, Any]) -> bool:
 
 
 def create_app(copydesk: Copydesk) -> FastAPI:
+    # FastAPI causes this warning and hides it, but only while it sets up a route. Our models are built at first use.
+    warnings.filterwarnings("ignore", "The 'alias' attribute", UnsupportedFieldAttributeWarning)
     public_url = copydesk.desk.settings().public_url
     app = FastAPI(
         title="copydesk",

@@ -37,7 +37,7 @@ WORKFLOWS = [Article, SingleStep, Chat]
 # Workflows take only pure code from these, and the names of activities. Importing them for each run is slow.
 _RESTRICTIONS = SandboxRestrictions.default.with_passthrough_modules("activities", "copydesk", "pydantic_core", "regex")
 # The tests run and replay every workflow in this one, which refuses a clock, chance and I/O. A worker does without,
-# since the workflows keep no state in their modules, and setting it up would be a sixth of a run's work.
+# since the workflows keep no state in their modules, and it would be over an eighth of a run's work.
 STRICT_SANDBOX = SandboxedWorkflowRunner(_RESTRICTIONS)
 
 _MOST_ACTIVITIES = 1000  # The real limits are each endpoint's: the calls under way, and a short line behind them.
