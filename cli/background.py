@@ -75,6 +75,7 @@ async def _reach_temporal(command: Command) -> None:
 
 async def _spawn(command: Command) -> Announcement:
     desk = command.desk
+    desk.settings()  # Raises for broken settings, which the desk could only put in its log.
     log = desk.folder("logs") / "desk.log"
     # With -P, Python does not import a folder called `api` or `cli` from the working directory in place of ours.
     arguments = [sys.executable, "-P", "-m", "cli", "up", "--background"]

@@ -9,6 +9,7 @@ from cli.session import Session
 from cli.ui import display, prompts, publishing
 from cli.ui.answers import Fields, is_later
 from copydesk.common import limits
+from copydesk.config import pid_files
 from copydesk.errors import DeskError, Invalid, Refused
 from copydesk.gate.actions import why_a_reason_is_needed
 from copydesk.models.requests import Action, Decision
@@ -36,7 +37,7 @@ async def decide(session: Session, run: Run, gate: str | None, fields: Fields) -
         session.unfinished_run = None
         gate, fields = shown.id, confirmed
 
-    outcome = await submit(session, run.id, gate, fields)
+    outcome = await submit(session, run, gate, fields)
     session.terminal.json(outcome)
     if isinstance(outcome, Pending):
         session.terminal.warn(outcome.detail)
@@ -60,21 +61,31 @@ async def _run_at_rest(session: Session, run: str, seconds: float) -> Run:
     return await session.ask(lambda client: client.get(run, seconds))
 
 
-async def submit(session: Session, run: str, gate: str, fields: Fields) -> AuditEntry | Pending:
+async def submit(session: Session, run: Run, gate: str, fields: Fields) -> AuditEntry | Pending:
     try:
         decision = Decision.model_validate({"gate": gate, "approver": session.name, "reason": session.reason, **fields})
+        await _start_a_desk_that_stopped(session, run, decision.action)
         if decision.content or decision.sources or decision.pictures:  # These may be too large or slow for HTTP.
-            return await (await session.client()).decide(run, decision)
-        return await session.ask(lambda client: client.decide(run, decision))
+            return await (await session.client()).decide(run.id, decision)
+        return await session.ask(lambda client: client.decide(run.id, decision))
     except (DeskError, ValidationError) as error:
         content = fields.get("content")
         if content and session.terminal.interactive:  # Text from the editor is saved nowhere else.
-            with NamedTemporaryFile("w", encoding="utf-8", prefix=f"{run}-", suffix=".md", delete=False) as kept:
+            with NamedTemporaryFile("w", encoding="utf-8", prefix=f"{run.id}-", suffix=".md", delete=False) as kept:
                 kept.write(str(content))
-            session.terminal.warn(f"Your text is kept. Use it with `copydesk edit {run} --file {kept.name}`")
+            session.terminal.warn(f"Your text is kept. Use it with `copydesk edit {run.id} --file {kept.name}`")
         if isinstance(error, DeskError) and error.code == "reason_required":
             error.detail = error.detail.replace('"reason"', "--reason")
         raise
+
+
+async def _start_a_desk_that_stopped(session: Session, run: Run, action: Action) -> None:
+    """A person may read for hours before they answer. If no desk can start, the answer is stored all the same."""
+    if run.status.is_open and not pid_files.first(session.desk, *pid_files.OWN_PARTS):
+        try:
+            await session.ensure_desk(needs_model=_leads_to_a_model_call(run, action))
+        except DeskError as error:
+            session.terminal.warn(error.detail)
 
 
 def _leads_to_a_model_call(run: Run, action: Action) -> bool:
@@ -124,6 +135,10 @@ def _confirm(session: Session, gate: Gate, fields: Fields) -> Fields | None:
         Action.ARRIVED: "Record that it arrived, and send nothing?",
         Action.REJECT: "Reject it?",
     }
+    if "choice" in fields and fields["choice"] not in range(1, (offered := len(gate.titles or [])) + 1):
+        raise Invalid(
+            "invalid_decision", f"There is no title {fields['choice']}; pick 1 to {offered}, or give your own."
+        )
     if fields == {"action": Action.PICK}:
         answer = prompts.ask_title(session.terminal, gate)
     else:

@@ -104,7 +104,7 @@ class GateLoop:
             if fields["action"] == "revise":
                 await self._session.ensure_desk(needs_model=True)
             try:
-                outcome = await submit(self._session, run.id, gate.id, fields)
+                outcome = await submit(self._session, run, gate.id, fields)
             except Refused as refusal:
                 self._terminal.warn(refusal.detail)
                 # The remaining piped lines were written for the gate that has gone, so they must not answer the next.

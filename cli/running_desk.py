@@ -1,7 +1,7 @@
 """The API of a desk that is running on this host. Asking it spares a command the imports of a client of its own."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -34,10 +34,12 @@ async def find(desk: Desk, token: str | None, channel: Channel) -> RunningDesk |
         return None
     from copydesk.remote import RemoteCopydesk
 
-    client = RemoteCopydesk(part.address, token, channel)
-    with suppress(DeskError, TimeoutError):  # A client of the command's own meets any real fault too, and reports it.
-        async with asyncio.timeout(_PATIENCE_SECONDS):
+    # A client of the command's own meets any real fault too, and reports it.
+    with suppress(DeskError, TimeoutError):
+        async with AsyncExitStack() as unless_it_answers, asyncio.timeout(_PATIENCE_SECONDS):
+            client = RemoteCopydesk(part.address, token, channel)
+            unless_it_answers.push_async_callback(client.aclose)
             await client.runs(limit=1)
+            unless_it_answers.pop_all()
         return RunningDesk(part, client)
-    await client.aclose()
     return None

@@ -21,7 +21,7 @@ from copydesk.common.text import excerpt
 from copydesk.config import pid_files
 from copydesk.config.local_models import CATALOGUE
 from copydesk.desk import Desk
-from copydesk.errors import DeskError, Invalid, NotFound, describe_invalid
+from copydesk.errors import DeskError, Invalid, NotFound, ascii_if_broken, describe_invalid
 from copydesk.models.requests import Channel
 from copydesk.models.views import Problem, Run
 from copydesk.protocol import DeskClient
@@ -157,6 +157,8 @@ class Session:
         """None, too, once this command has opened the record itself."""
         if self.remote_url or self._opened or self._reader:
             return None
+        if self._running and not self._running.part.process():  # Another program may have its port by now.
+            self._running = None
         if self._running is None and (found := await running_desk.find(self.desk, self._token(), self.channel)):
             self._running = found
             self.cleanup.push_async_callback(found.client.aclose)
@@ -214,7 +216,7 @@ class Session:
 
     async def find_run(self, typed: str) -> Run:
         """Returns the one run whose id is, begins with or ends with what was typed."""
-        if not typed.strip():
+        if not (typed := ascii_if_broken(typed)).strip():
             raise Invalid("no_run", "Name a run; `copydesk runs` lists them.")
         found: list[Run] = []
         if self.has_record:

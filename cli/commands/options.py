@@ -5,6 +5,17 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from cli.ui.answers import Fields
+from copydesk.common import limits
+
+
+def to_look_for(typed: str | None) -> str | None:
+    """It is cut to what the API takes. No name or id is longer, and a search uses only its first words."""
+    try:
+        (typed or "").encode()
+    except UnicodeEncodeError:
+        raise BadParameter("it is not valid Unicode; type it in UTF-8.") from None
+    return typed and typed[: limits.NAME_BYTES]
+
 
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, the start of it, or its last six characters.")]
 Json = Annotated[bool, Option("--json", help="Print what the HTTP route would. All else goes to standard error.")]
@@ -14,10 +25,18 @@ Approver = Annotated[
     str | None, Option("--approver", metavar="NAME", help="Your name on a desk with no users. Default: your login.")
 ]
 AskedBy = Annotated[
-    str | None, Option("--requester", "--asked-by", metavar="NAME", help="Only of runs that this person asked for.")
+    str | None,
+    Option(
+        "--requester",
+        "--asked-by",
+        metavar="NAME",
+        callback=to_look_for,
+        help="Only of runs that this person asked for.",
+    ),
 ]
 DecidedBy = Annotated[
-    str | None, Option("--approver", "--decided-by", metavar="NAME", help="Only where this person decided.")
+    str | None,
+    Option("--approver", "--decided-by", metavar="NAME", callback=to_look_for, help="Only where this person decided."),
 ]
 BudgetTokens = Annotated[int | None, Option("--budget-tokens", help="The most tokens to spend.")]
 BudgetCost = Annotated[float | None, Option("--budget-cost", help="The most money to spend.")]

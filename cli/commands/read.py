@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from cli.commands.options import Approver, AskedBy, DecidedBy, Json, Reason, RunId
+from cli.commands.options import Approver, AskedBy, DecidedBy, Json, Reason, RunId, to_look_for
 from cli.commands.runner import with_session
 from cli.exits import Exit
 from copydesk.common import limits
@@ -79,7 +79,8 @@ async def runs(
     ] = None,
     limit: Annotated[int, Option(min=1, max=1000, help="How many.")] = 30,
     search: Annotated[
-        str | None, Option(metavar="WORDS", help="In a title, a brief, a name or your messages in a chat.")
+        str | None,
+        Option(metavar="WORDS", callback=to_look_for, help="In a title, a brief, a name or your messages in a chat."),
     ] = None,
     requester: AskedBy = None,
     decided_by: DecidedBy = None,
@@ -142,7 +143,7 @@ async def audit(
     story: Annotated[bool, Option("--story", help="Also those of the runs that are linked to RUN.")] = False,
     requester: AskedBy = None,
     decided_by: DecidedBy = None,
-    action: Annotated[str | None, Option(help="Only this, such as approve or reject.")] = None,
+    action: Annotated[str | None, Option(callback=to_look_for, help="Only this, such as approve or reject.")] = None,
     outcome: Annotated[Literal["counted", "refused"] | None, Option(case_sensitive=False, help="Only these.")] = None,
     as_json: Json = False,
 ) -> Exit:

@@ -1,5 +1,7 @@
 """Commands that ask a desk which is running, and do without it when they cannot."""
 
+import os
+
 from copydesk.config import pid_files
 from tests.support.mock_model import ARTICLE
 
@@ -44,3 +46,23 @@ async def test_a_yes_counts_though_the_api_that_showed_the_gate_has_died(alone):
     await api.wait()
     await approving.communicate(b"y\n")
     assert (approving.returncode, (alone.home / "output" / run["gate"]["path"]).read_text()) == (0, ARTICLE)
+
+
+async def test_a_yes_starts_the_desk_again_if_it_stopped_during_the_prompt(alone):
+    run = (await alone("write", "Tea", "--auto-title", "--json")).json
+    approving = await alone.spawn("approve", "tea")
+    await approving.stderr.readuntil(b"Write this file?")
+    await alone("down")
+    await approving.communicate(b"y\n")
+    assert (approving.returncode, (alone.home / "output" / run["gate"]["path"]).read_text()) == (0, ARTICLE)
+
+
+async def test_what_cannot_be_found_or_picked_is_answered_plainly(alone):
+    await alone("write", "Tea")
+    long_filters = await alone("runs", "--search", "a" * 600, "--asked-by", "b" * 300)
+    assert (long_filters.code, "no such runs" in long_filters.out) == (0, True)
+    in_gbk = os.fsdecode("春茶".encode("gbk"))
+    assert "type it in UTF-8" in (await alone("runs", "--search", in_gbk)).err
+    assert "No run on this desk matches" in (await alone("show", in_gbk)).err
+    picked = await alone("pick", "tea", 9, typed="y\n")
+    assert (picked.code, "pick 1 to 5" in picked.err, "Pick title 9?" in picked.err) == (2, True, False)
