@@ -31,8 +31,8 @@ def title(copy: Copy) -> Iterator[Finding]:
 
 
 def length(copy: Copy) -> Iterator[Finding]:
-    wanted, have = length_wanted(copy.request), length_of(copy.body)
-    if wanted and not wanted.low <= have <= wanted.high:
+    wanted = length_wanted(copy.request)
+    if wanted and not wanted.low <= (have := length_of(copy.body)) <= wanted.high:
         unit = "characters" if is_cjk(copy.body) else "words"
         yield finding(f"length.{unit}", length=have, target=wanted.target, unit=unit)
     doubtful = [mention for mention in figures_passed_over(copy.request) if mention.subject != "other"]

@@ -37,10 +37,15 @@ _NAMES_A_LANGUAGE = regex.compile(
 _BEGINS_IN_ENGLISH = regex.compile(r"(?:explain|write|describe|what|why|how|the|an?|is) ", regex.IGNORECASE)
 
 
+def _count(pattern: regex.Pattern[str], text: str) -> int:
+    # By default `regex` gives up the GIL for each match, and on a busy desk each word then costs a switch of threads.
+    return len(pattern.findall(text, concurrent=False))
+
+
 def is_cjk(text: str) -> bool:
     """Characters are weighed against words, so `写一篇关于 Kubernetes 的文章` is Chinese."""
-    characters = len(CJK.findall(text))
-    return characters > 0 and characters >= len(_WORD.findall(text))
+    characters = _count(CJK, text)
+    return characters > 0 and characters >= _count(_WORD, text)
 
 
 def cjk_language(text: str) -> str | None:
@@ -49,11 +54,11 @@ def cjk_language(text: str) -> str | None:
 
 
 def _which_cjk(text: str) -> str:
-    han = len(_HAN.findall(text))
-    if len(_HANGUL.findall(text)) > han:
+    han = _count(_HAN, text)
+    if _count(_HANGUL, text) > han:
         return "Korean"
     # A Chinese brief may quote a word of kana; Japanese prose is full of it.
-    return "Japanese" if len(_KANA.findall(text)) * 3 > han else "Chinese"
+    return "Japanese" if _count(_KANA, text) * 3 > han else "Chinese"
 
 
 def language_wanted(brief: str, stated: str | None, text: str | None = None) -> str | None:
@@ -66,7 +71,7 @@ def language_wanted(brief: str, stated: str | None, text: str | None = None) -> 
     if text:
         return cjk_language(text)
     # English terms can outnumber the CJK characters of a short brief, so one that begins in CJK needs fewer of them.
-    if CJK.match(brief) and len(CJK.findall(brief)) * 4 >= len(_WORD.findall(brief)):
+    if CJK.match(brief) and _count(CJK, brief) * 4 >= _count(_WORD, brief):
         return _which_cjk(brief)
     return None if _BEGINS_IN_ENGLISH.match(brief) else cjk_language(brief)
 
@@ -86,13 +91,14 @@ def _asked_for(brief: str, stated: str | None) -> str | None:
 def is_written_in(text: str, language: str | None) -> bool:
     """Compares scripts only, so it cannot tell English from French. Code blocks are left out."""
     prose = _ADDRESS.sub(" ", "".join(text.split("```")[::2]))
-    return not length_of(prose) or cjk_language(prose) == (language if language in CJK_LANGUAGES else None)
+    has_words = bool(_WORD.search(prose) or CJK.search(prose))
+    return not has_words or cjk_language(prose) == (language if language in CJK_LANGUAGES else None)
 
 
 def length_of(text: str) -> int:
     """Words, with each Chinese, Japanese or Korean character as one, and without addresses and citations."""
-    text = _ADDRESS.sub(" ", text)
-    return len(CJK.findall(text)) + len(_WORD.findall(text))
+    text = _ADDRESS.sub(" ", text, concurrent=False)
+    return (0 if text.isascii() else _count(CJK, text)) + _count(_WORD, text)
 
 
 def graphemes(text: str) -> list[str]:

@@ -21,7 +21,7 @@ def _comparable(piece: str) -> str | None:
     """The sentence without case or punctuation. None if it is too short to count, or is not prose."""
     if length_of(piece) < _SHORTEST_REPEAT or piece.lstrip().startswith(("```", "~~~", "|", "#")):
         return None
-    return _INSIGNIFICANT.sub("", piece.casefold())
+    return _INSIGNIFICANT.sub("", piece.casefold(), concurrent=False)
 
 
 class _Phrases:

@@ -21,7 +21,7 @@ _COMPLETE = regex.compile(rf"(?:[.!?…。！？]{_CLOSERS}|```|~~~)$")
 
 def pieces(text: str) -> list[str]:
     """Splits the text into sentences, other lines and whole code blocks. Joined, they give the text again."""
-    return [found[0] for found in _PIECE.finditer(text) if found[0]]
+    return [found[0] for found in _PIECE.finditer(text, concurrent=False) if found[0]]
 
 
 def piece_at(text: str, offset: int) -> str:
