@@ -20,9 +20,8 @@ from copydesk.rules import learning
 
 
 def judge(db: Connection, submission: Submission, arrival: Arrival) -> AuditEntry:
-    """`submission` must have been read in this transaction."""
-    if submission.entry is not None:
-        return audit.get(db, submission.entry)
+    if entry := submissions.verdict(db, submission.id):
+        return entry
     run, gate = runs.get(db, submission.run), gates.by_id(db, submission.run, submission.gate)
     assert gate is not None, "a decision is stored only for a gate that exists"
     act = submission.as_act(gate.digest)
