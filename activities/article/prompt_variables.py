@@ -52,13 +52,13 @@ def _variables(
     outline = blobs.get(db, basis.outline).decode() if basis.outline else ""
     previous, given = _to_revise(db, run, basis.revision, request)
     selection = basis.revision.selection if basis.revision else None
-    are_internal = sources.internal_flags(db, run)
+    internal_flags = sources.internal_flags(db, run)
     return {
         "today": f"{now():%A, %Y-%m-%d}",
         "audience": request.audience or house.profile.audience,
         "angle": request.angle or "",
         "plain_text": house.profile.plain_text or request.format == "txt",
-        "internal_sources": [number for number, is_internal in enumerate(are_internal, 1) if is_internal],
+        "internal_sources": [number for number, is_internal in enumerate(internal_flags, 1) if is_internal],
         "script": language,
         "brief": request.brief + _story_to_adapt(db, run),
         "language": request.language or f"{language or same} unless the brief asks for another",
@@ -73,7 +73,7 @@ def _variables(
         "kept": [title for title in earlier if rule.fits(title)],
         "too_long": [title for title in earlier if not rule.fits(title)],
         "notes": given,
-        "has_sources": bool(request.search or request.sources or are_internal),
+        "has_sources": bool(request.search or request.sources or internal_flags),
         "previous": previous,
         "is_brought": request.draft is not None,
         "mends_title": False,  # Filled in for a revision of the draft.

@@ -36,13 +36,15 @@ _REPAIRABLE_CHARACTERS = 12_000  # Repair takes quadratic time on text that is f
 
 def without_reasoning(text: str) -> str:
     text = without_controls(text)
+    if "<" not in text:  # A draft that streams is read again several times a second.
+        return text.strip()
     if _OPENING.match(text):
         closing = _CLOSING.search(text)
         text = text[closing.end() :] if closing else ""
     kept, start = "", 0
     # An opening tag begins reasoning only at the start of a line. One inside a sentence is part of the text.
     open_tag: Literal["reasoning", "prose"] | None = None
-    for found in _CODE_OR_TAG.finditer(text) if "<" in text else ():
+    for found in _CODE_OR_TAG.finditer(text):
         if not found["tag"] or (open_tag != "reasoning" and _MENTIONED.match(text, found.start())):
             continue
         if found["tag"].startswith("</"):

@@ -8,7 +8,7 @@ from copydesk.common.text import fingerprint
 from copydesk.desk import Desk
 
 _PACKAGES = ("activities", "api", "cli", "copydesk", "worker", "workflows")
-_DESK_VARIABLES = ("OPENAI_", "TEMPORAL_", "COPYDESK_MODEL", "COPYDESK_TASK_QUEUE", "COPYDESK_DATABASE_URL")
+_DESK_VARIABLES = ("OPENAI_", "TEMPORAL_", "COPYDESK_MODEL", "COPYDESK_TASK_QUEUE")
 
 
 def of_code_and_record(desk: Desk) -> str:

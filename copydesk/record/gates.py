@@ -59,11 +59,8 @@ _LATEST_OF_A_KIND = _LATEST.where(*given(gates, "kind"))
 _LAST_TO_SHOW = _LATEST_OF_A_KIND.where(
     func.coalesce(gates.c.subject["source"].as_string(), gates.c.subject["sha256"].as_string()) == bindparam("version")
 )
-_OF_A_KIND = ROWS.where(*given(gates, "run", "kind"))
-_ALL_OF_A_KIND = _OF_A_KIND.order_by(gates.c.number)
-_BEFORE = (
-    _OF_A_KIND.where(gates.c.number < bindparam("number")).order_by(gates.c.number.desc()).limit(limits.REPLANS + 1)
-)
+_ALL_OF_A_KIND = ROWS.where(*given(gates, "run", "kind")).order_by(gates.c.number)
+_BEFORE = _LATEST_OF_A_KIND.where(gates.c.number < bindparam("number")).limit(limits.REPLANS + 1)
 _LAST_WRITTEN = _LATEST.join(
     writes, (writes.c.run == gates.c.run) & (writes.c.gate_number == gates.c.number) & writes.c.not_written.is_(None)
 )

@@ -16,7 +16,7 @@ from worker.embedded.terminal import Terminal
 # The write-ahead log nearly doubles throughput, and FULL keeps the sync at every commit. On macOS only
 # `fullfsync` makes that sync reach the disk, and other systems ignore it.
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON")
-# The heap may grow to three times what is in use. Twice, the default, costs more CPU, and more gains little.
+# The heap may grow to three times what is in use. More saves little CPU, and takes a desk past 600 MB.
 _GO_SETTINGS = {"GOGC": "200"}
 _DYNAMIC_CONFIG = (
     "history.transferProcessorMaxPollRPS=500",  # Removes a wait of 50 ms at each hop.
@@ -55,10 +55,8 @@ async def ensure(desk: Desk, terminal: Terminal) -> Announcement:
         for address in {part.temporal for part in pid_files.alive(desk, *pid_files.OWN_PARTS) if part.temporal}:
             await ports.wait_until_free(int(address.rpartition(":")[2]), 10)  # They will call it nowhere else.
         port, ui_port = ports.kept_port(desk, "temporal"), ports.kept_port(desk, "temporal_ui")
-        environment, database = (
-            processes.plain_environment() | _GO_SETTINGS,
-            desk.temporal_file,
-        )
+        environment = processes.plain_environment() | _GO_SETTINGS
+        database = desk.temporal_file
         await asyncio.to_thread(_forget_other_servers, database)
         process = processes.spawn(command(program, database, port, ui_port), log, environment)
         addresses = {"address": f"127.0.0.1:{port}", "ui": f"http://127.0.0.1:{ui_port}"}
