@@ -33,12 +33,13 @@ async def serve(
     in_background: bool = False,
     metrics: str | None = None,
 ) -> Exit:
-    desk, stack = session.desk, session.cleanup
+    stack = session.cleanup
     set_up_logging(session)
     session.say_which_desk(local=True)
     if metrics or part != "worker":
         connection.serve_metrics_at(metrics or f"127.0.0.1:{ports.any_free()}")
-    desk.settings()  # Raises for broken settings before anything starts.
+    session.desk.settings()  # Raises for broken settings before anything starts.
+    desk = session.desk.to_serve()
     code = fingerprints.of_code_and_record(desk)
     copydesk = Copydesk(desk)
     stack.push_async_callback(copydesk.aclose)

@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -48,6 +48,7 @@ class Desk:
 
     home: FollowedPath = FollowedPath()  # noqa: RUF009
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False, compare=False)
+    is_being_served: bool = field(default=False, repr=False, compare=False, kw_only=True)
 
     @classmethod
     def find(cls) -> "Desk":
@@ -89,11 +90,24 @@ class Desk:
     def env_file(self) -> Path:
         return self.home / ".env"
 
+    def to_serve(self) -> "Desk":
+        """The same desk, made now and never again, so that deleting it cannot leave an empty one in its place."""
+        self.folder()
+        return replace(self, is_being_served=True)
+
+    def gone(self) -> Unavailable:
+        problem = f"The desk at {self.home} was deleted, or moved to another disk; start it where it is now."
+        return Unavailable("desk_gone", problem)
+
     def folder(self, name: str = "") -> Path:
         """A folder under `.copydesk/`, made if need be. Only its owner may read drafts and logs."""
+        if self.is_being_served and not self.state.is_dir():
+            raise self.gone()
         try:
-            self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self.state / name).mkdir(exist_ok=True)
+            if not self.is_being_served:
+                self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if name:
+                (self.state / name).mkdir(exist_ok=True)
         except OSError as error:
             raise Unavailable(
                 "desk_unwritable",

@@ -89,5 +89,7 @@ async def wait_until_ready(
 
 
 def _last_line(log: Path) -> str:
+    if not log.exists():  # It was deleted with its desk.
+        return ""
     lines = log.read_bytes()[-4000:].decode(errors="replace").strip().splitlines()
     return excerpt(lines[-1], 300) if lines else ""

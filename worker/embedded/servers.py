@@ -10,6 +10,7 @@ from filelock import AsyncFileLock
 
 from copydesk.config import pid_files
 from copydesk.config.local_models import CATALOGUE, DEFAULT, FALLBACK, LocalModel
+from copydesk.config.pid_files import Announcement
 from copydesk.desk import Desk
 from copydesk.errors import DeskError, Unavailable
 from worker.embedded import ollama, ports, processes, programs, temporal_server
@@ -26,19 +27,24 @@ def _lock(desk: Desk) -> AsyncFileLock:
     return AsyncFileLock(desk.folder() / "servers.lock")
 
 
-async def ensure_temporal(desk: Desk, terminal: Terminal) -> None:
+async def ensure_temporal(desk: Desk, terminal: Terminal) -> Announcement | None:
+    """The embedded server, unless the desk uses another."""
     from copydesk.temporal import connection, tracing
 
     tracing.interceptors(desk)  # A missing extra is said now, and not taken for a server that is slow to answer.
-    if connection.outside_address(desk) is None:
-        async with _lock(desk):
-            await temporal_server.ensure(desk, terminal)
+    if connection.outside_address(desk) is not None:
+        return None
+    async with _lock(desk):
+        return await temporal_server.ensure(desk, terminal)
 
 
-async def restart_if_database_moved(desk: Desk, terminal: Terminal) -> None:
-    if (server := pid_files.first(desk, "temporal")) and temporal_server.has_lost_its_database(desk, server):
-        terminal.note("Temporal's database was moved or deleted, so Temporal is restarting.")
-        await ensure_temporal(desk, terminal)
+async def restart_if_database_moved(desk: Desk, terminal: Terminal) -> Announcement | None:
+    """The new server, if one was started."""
+    server = pid_files.first(desk, "temporal")
+    if server is None or not temporal_server.has_lost_its_database(desk, server):
+        return None
+    terminal.note("Temporal's database was moved or deleted, so Temporal is restarting.")
+    return await ensure_temporal(desk, terminal)
 
 
 async def wait_while_starting(desk: Desk) -> None:
@@ -73,7 +79,7 @@ async def ensure_model(desk: Desk, terminal: Terminal) -> None:
     await _serve_model(desk, await ready_model(desk, terminal), terminal)
 
 
-async def _serve_model(desk: Desk, model: LocalModel, terminal: Terminal) -> None:
+async def _serve_model(desk: Desk, model: LocalModel, terminal: Terminal) -> Announcement:
     program, log_file = await programs.find_or_install("ollama", desk, terminal), desk.folder("logs") / "ollama.log"
     async with _lock(desk):
         server = pid_files.first(desk, "ollama")
@@ -85,19 +91,19 @@ async def _serve_model(desk: Desk, model: LocalModel, terminal: Terminal) -> Non
             server = pid_files.announce(desk, "ollama", process.pid, address=f"127.0.0.1:{port}", model=model.name)
         address = server.address or ""
         await processes.wait_until_ready("Ollama", log_file, server.process, lambda: ollama.answers(address))
+        return server
 
 
 async def supervise(
-    desk: Desk, terminal: Terminal, target: "Target", own: pid_files.Announcement, cleanup: AsyncExitStack
+    desk: Desk, terminal: Terminal, target: "Target", own: Announcement, cleanup: AsyncExitStack
 ) -> NoReturn:
     """Starts again any server that was running and has died. It raises once this process can no longer serve."""
     seen = _running_servers(desk)
     while True:
         await asyncio.sleep(1)
-        if not (pid_files.is_of(desk, own) and desk.has_record):
+        if _is_gone(desk, own):
             cleanup.push_async_callback(stop, list(seen.values()))  # Their announcements may have gone too.
-            problem = f"The desk at {desk.home} was deleted, or moved to another disk; start it where it is now."
-            raise Unavailable("desk_gone", problem)
+            raise desk.gone()
         if not Path(__file__).exists():  # noqa: ASYNC240
             raise Unavailable("desk_gone", "copydesk's own files were moved or deleted; start it again.")
         alive = _running_servers(desk)
@@ -106,21 +112,29 @@ async def supervise(
             problem = f"Another program took {target.address} while Temporal was down; start this process again."
             raise Unavailable("temporal_moved", problem)
         try:
-            await restart_if_database_moved(desk, terminal)
+            # Each is noted as it starts, so that it is stopped even if the folder has gone by then.
+            if restarted := await restart_if_database_moved(desk, terminal):
+                seen["temporal"] = restarted
             for part in seen.keys() - alive.keys():
                 log.warning("The embedded %s has stopped; starting it again.", part)
-                if model := seen[part].model:
-                    await _serve_model(desk, CATALOGUE[model], terminal)
-                else:
-                    await ensure_temporal(desk, terminal)
+                seen[part] = await _start_again(desk, seen[part], terminal)
         except DeskError as error:
-            log.error("%s", error.detail)
-            await asyncio.sleep(5)
-        # One that was just started is noted at once, so that it is stopped even if the folder goes in the next second.
-        seen |= _running_servers(desk)
+            if not _is_gone(desk, own):
+                log.error("%s", error.detail)
+                await asyncio.sleep(5)
 
 
-def _running_servers(desk: Desk) -> dict[str, pid_files.Announcement]:
+def _is_gone(desk: Desk, own: Announcement) -> bool:
+    return not (pid_files.is_of(desk, own) and desk.has_record)
+
+
+async def _start_again(desk: Desk, dead: Announcement, terminal: Terminal) -> Announcement:
+    if dead.model:
+        return await _serve_model(desk, CATALOGUE[dead.model], terminal)
+    return await ensure_temporal(desk, terminal) or dead
+
+
+def _running_servers(desk: Desk) -> dict[str, Announcement]:
     return {server.part: server for server in pid_files.alive(desk, *pid_files.SERVERS)}
 
 
@@ -131,6 +145,6 @@ async def stop_if_unused(desk: Desk) -> None:
                 await stop(pid_files.alive(desk, *pid_files.SERVERS))
 
 
-async def stop(servers: list[pid_files.Announcement]) -> None:
+async def stop(servers: list[Announcement]) -> None:
     # Every commit is on disk already, so a server that lingers over idle connections is safe to kill.
     await asyncio.gather(*(asyncio.to_thread(server.stop, 3) for server in servers))

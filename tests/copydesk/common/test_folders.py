@@ -1,12 +1,14 @@
 """A desk knows which folder it is: a renamed one is the same desk, and a copy is another."""
 
 import shutil
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 import pytest
+from filelock import FileLock, Timeout
 
 from copydesk.config import pid_files
 from copydesk.desk import Desk
+from copydesk.errors import Unavailable
 from tests.support.bench import KEY
 from tests.support.commands import Commands
 from tests.support.mock_model import ARTICLE
@@ -27,6 +29,41 @@ def test_a_desk_follows_its_folder_and_not_one_that_takes_its_name(tmp_path):
     assert (desk.home, desk.output.root) == (new, new / "output")
     shutil.rmtree(new)
     assert desk.home == new
+
+
+@pytest.mark.parametrize("deleted", ["desk", "desk/.copydesk"])
+@pytest.mark.parametrize("name", ["", "logs"])
+def test_a_desk_that_is_deleted_while_it_is_served_is_not_made_again(tmp_path, deleted, name):
+    desk = Desk(tmp_path / "desk", {}).to_serve()
+    assert desk.folder(name).is_dir()
+    shutil.rmtree(tmp_path / deleted)
+    with pytest.raises(Unavailable, match="was deleted"):
+        desk.folder(name)
+    assert not (tmp_path / deleted).exists()
+
+
+def _server_that_found_its_database(desk):
+    server = pid_files.first(desk, "temporal")
+    return server if server and server.database == str(desk.temporal_file) else None
+
+
+@pytest.mark.slow
+async def test_a_desk_that_is_deleted_while_its_temporal_restarts_stays_deleted(tmp_path, variables):
+    (old := tmp_path / "old").mkdir()
+    async with aclosing(Commands(old, **variables)) as commands:
+        up, _ = await commands.serve("up", "--port", 0)
+        server = pid_files.first(commands.desk, "temporal").process()
+        server.suspend()  # It then ignores the request to stop, and the restart waits until it is killed.
+        new = old.rename(tmp_path / "new")
+        await until(lambda: _is_locked(new / ".copydesk/servers.lock"))
+        shutil.rmtree(new)
+        assert (await up.wait(), list(tmp_path.iterdir()), server.is_running()) == (1, [], False)
+
+
+def _is_locked(file):
+    with suppress(Timeout), FileLock(file, blocking=False):
+        return False
+    return True
 
 
 @pytest.mark.slow
@@ -50,7 +87,7 @@ async def test_a_running_desk_goes_on_in_its_renamed_folder_and_a_copy_of_it_is_
         assert (approved.code, str(file := new / "output/Leaf-and-water.md") in approved.out) == (0, True), approved
         assert (file.read_text(), old.exists(), up.returncode) == (ARTICLE, False, None)
 
-        server = pid_files.first(renamed.desk, "temporal")
+        server = await until(lambda: _server_that_found_its_database(renamed.desk))
         shutil.rmtree(new)
         assert (await up.wait(), new.exists()) == (1, False)
         await until(lambda: server.process() is None)
