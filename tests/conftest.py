@@ -171,7 +171,7 @@ async def arrive(browser, bench):
     yield arrive
     faults = [fault for person in people for fault in person.faults]
     for person in people:
-        await person.context.close()
+        await person.leave()
     assert faults == []
 
 

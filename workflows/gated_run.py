@@ -24,6 +24,7 @@ from copydesk.models.payloads import (
     Result,
     RunRef,
     SingleStepReply,
+    WriteFile,
     WriteResult,
 )
 from copydesk.models.requests import Action
@@ -63,6 +64,7 @@ class GatedRun:
         self._display = Display()
         self._stopped_turn: int | None = None
         self._is_rescheduled = False
+        self._closed_as: Status | None = None
 
     @property
     def stint(self) -> int:
@@ -273,18 +275,23 @@ class GatedRun:
                 raise RunEnded(Status.CANCELLED)
 
     async def write_file(self, approval: Answer) -> WriteResult:
-        approved = GateRef(run=self.id, number=approval.gate_number)
-        return await run_local(GateActivities.write_file, approved, TRANSACTION, "Write the file")
+        # Signals that have arrived are judged before the run closes, so that its audit is then complete.
+        asked = WriteFile(run=self.id, number=approval.gate_number, may_close=not self.mailbox.has_mail)
+        outcome = await run_local(GateActivities.write_file, asked, TRANSACTION, "Write the file")
+        self._closed_as = outcome.closed_as
+        return outcome
 
     async def close(self, status: Status, reply: SingleStepReply | None = None) -> Status:
         await self._judge_all_signals()
-        asked = CloseRun(run=self.id, status=status, reply=reply)
-        closed = await run_local(GateActivities.close_run, asked, TRANSACTION, f"Close the run as {status}")
-        await self._judge_all_signals()
-        self._display.show(closed.status, f"The run is {closed.status}.")
-        if closed.status is Status.CANCELLED and cancel_requested():
+        final = self._closed_as
+        if final is None:
+            asked = CloseRun(run=self.id, status=status, reply=reply)
+            final = (await run_local(GateActivities.close_run, asked, TRANSACTION, f"Close the run as {status}")).status
+            await self._judge_all_signals()
+        self._display.show(final, f"The run is {final}.")
+        if final is Status.CANCELLED and cancel_requested():
             raise asyncio.CancelledError  # So that Temporal, too, shows it as cancelled.
-        return closed.status
+        return final
 
     async def _judge_all_signals(self) -> None:
         while self.mailbox.has_mail:

@@ -28,6 +28,7 @@ from copydesk.models.payloads import (
     Signal,
     SingleStepReply,
     Verdict,
+    WriteFile,
     WriteResult,
 )
 from copydesk.models.views import Finding, Stage, Status
@@ -80,10 +81,12 @@ class GateActivities:
         return Refreshed(changed=await self._record.write(sources.refresh, ref.run, ref.number, changed))
 
     @activity.defn
-    async def write_file(self, ref: GateRef) -> WriteResult:
-        outcome = await write_approved(self._record, self._desk.output, ref)
+    async def write_file(self, asked: WriteFile) -> WriteResult:
+        outcome = await write_approved(self._record, self._desk.output, asked)
         if outcome.not_written is None:
-            await self._learn_from(ref.run)
+            await self._learn_from(asked.run)
+            if asked.may_close and not outcome.to_publish:
+                outcome.closed_as = (await self.close_run(CloseRun(run=asked.run, status=Status.DONE))).status
         return outcome
 
     async def _learn_from(self, run: str) -> None:

@@ -47,9 +47,10 @@ def gate_text_for(db: Connection, desk: Desk, asked: OpenGate) -> GateText:
     findings = [finding("unchanged")] if in_vain else []
     if question.draft is None:
         return GateText(text, earlier, findings)
-    copy, about_the_settings = copy_to_check(db, desk, asked.run, text)
-    findings += [*_remarks(db, asked.run, question, question.draft, text), *about_the_settings]
-    from_chat = runs.get(db, asked.run).kind == "chat"
+    run = runs.get(db, asked.run)
+    copy, about_the_settings = _copy_of(db, desk, run, text)
+    findings += [*_remarks(db, run, question, question.draft, text), *about_the_settings]
+    from_chat = run.kind == "chat"
     package, draft = packages.of(db, asked.run), question.draft
     if package.published:
         earlier = blobs.get(db, package.published).decode()
@@ -64,12 +65,16 @@ def gate_text_for(db: Connection, desk: Desk, asked: OpenGate) -> GateText:
 
 
 def copy_to_check(db: Connection, desk: Desk, run: str, text: str) -> tuple[Copy, list[Finding]]:
-    request = _request_of(db, runs.get(db, run))
+    return _copy_of(db, desk, runs.get(db, run), text)
+
+
+def _copy_of(db: Connection, desk: Desk, run: RunRow, text: str) -> tuple[Copy, list[Finding]]:
+    request = _request_of(db, run)
     try:
         house, findings = HouseStyle.of(desk, request.profile), []
     except DeskError as error:  # The draft must reach a person, and mended settings are not worth waiting for.
         house, findings = HouseStyle(Profile(), Style()), [finding("settings", detail=error.detail)]
-    return Copy(text, request, house, sources.of(db, run)), findings
+    return Copy(text, request, house, sources.of(db, run.id)), findings
 
 
 def _request_of(db: Connection, run: RunRow) -> RunRequest:
@@ -80,13 +85,12 @@ def _request_of(db: Connection, run: RunRow) -> RunRequest:
     return RunRequest.model_construct(**dict(runs.terms_of(db, run.id)), brief=message, format="md")
 
 
-def _remarks(db: Connection, run_id: str, question: Question, draft: Draft, text: str) -> list[Finding]:
+def _remarks(db: Connection, run: RunRow, question: Question, draft: Draft, text: str) -> list[Finding]:
     """They belong to a text, so they go with it through a reopening, and come back with it after an edit is undone."""
-    run = runs.get(db, run_id)
     remarks = [*question.findings, *draft.findings]
-    if same := gates.last_to_show(db, run_id, draft.sha256):
+    if same := gates.last_to_show(db, run.id, draft.sha256):
         remarks += [found for found in same.subject.findings if found.code in _OF_A_WHOLE_VERSION]
-    if run.reopened_from and not gates.has_revised(db, run_id, GateKind.WRITE):
+    if run.reopened_from and not gates.has_revised(db, run.id, GateKind.WRITE):
         remarks += _left_by(db, runs.get(db, run.reopened_from), draft.sha256)
     remarks.sort(key=lambda found: found.code in _OF_A_WHOLE_VERSION)  # One order, whichever way they came.
     # What a reviewer said of a passage goes when a person edits that passage away.

@@ -17,11 +17,18 @@ _ECHOED_SHARE = 0.6
 _MOST_REFRAINS = 3
 
 
-def _comparable(piece: str) -> str | None:
-    """The sentence without case or punctuation. None if it is too short to count, or is not prose."""
-    if length_of(piece) < _SHORTEST_REPEAT or piece.lstrip().startswith(("```", "~~~", "|", "#")):
-        return None
+def _bare(piece: str) -> str:
+    """The sentence without case or punctuation."""
     return _INSIGNIFICANT.sub("", piece.casefold(), concurrent=False)
+
+
+def _may_count(piece: str) -> bool:
+    """Whether it is prose, and long enough."""
+    return length_of(piece) >= _SHORTEST_REPEAT and not piece.lstrip().startswith(("```", "~~~", "|", "#"))
+
+
+def _comparable(piece: str) -> str | None:
+    return _bare(piece) if _may_count(piece) else None
 
 
 class _Phrases:
@@ -51,10 +58,12 @@ class _Phrases:
 
 def repeats(text: str) -> list[str]:
     """Each sentence that says again what an earlier one said."""
+    keyed = [(_bare(piece), piece) for piece in pieces(text)]
+    uses = Counter(key for key, _ in keyed)
     seen: set[str] = set()
     found = []
-    for piece in pieces(text):
-        if key := _comparable(piece):
+    for key, piece in keyed:
+        if key and uses[key] > 1 and _may_count(piece):  # Counting words is slow, and few sentences come twice.
             if key in seen:
                 found.append(piece.strip())
             seen.add(key)

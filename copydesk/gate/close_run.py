@@ -39,8 +39,8 @@ def close_run(db: Connection, fence: Fence, run_id: str, status: Status, why: st
     if status is not Status.DONE:
         settle_abandoned(db, fence, run_id)
         run = runs.get(db, run_id)
-    if run.file and run.kind == "article" and _has_nothing_left_to_do(db, run):
-        status = Status.DONE
+        if run.file and run.kind == "article" and _has_nothing_left_to_do(db, run):
+            status = Status.DONE
     withdraw_unfinished(db, run_id)
     waiting = submissions.unjudged(db, run_id)
     cancel = next((submission for submission in waiting if submission.action == CANCEL), None)

@@ -123,10 +123,10 @@ def record_failed(db: Connection, row: DeliveryRow, problem: Halt) -> None:
 
 def withdraw_unfinished(db: Connection, run: str) -> None:
     """One that failed keeps its problem, and one whose answer is missing is said to be in doubt."""
-    is_a_retraction = runs.get(db, run).purpose == "retraction"
     for row in deliveries.of(db, run).values():
         if row.is_unfinished:
             doubt = ["It was being sent, and may have arrived."] if SENDING in row.notes else []
+            is_a_retraction = runs.get(db, run).purpose == "retraction"
             state = "failed" if is_a_retraction else "withdrawn"  # There, "withdrawn" would say that the post is gone.
             deliveries.update(db, run, row.destination, state=state, differences=doubt, at=now())
 

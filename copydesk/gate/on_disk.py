@@ -112,10 +112,18 @@ class Staging:
             fsync.sync_folder(folder)
 
     def clear(self) -> None:
-        remove_temporary(self._temporary)
+        _remove(self._temporary)
 
 
-def remove_temporary(path: Path) -> None:
+def remove_temporaries(folder: Path, prefix: str) -> None:
+    """A glob would be compiled anew for each prefix, and is slow in a folder with a year's articles."""
+    with suppress(OSError):
+        for name in os.listdir(folder):  # noqa: PTH208
+            if name.startswith(prefix) and name.endswith(".tmp"):
+                _remove(folder / name)
+
+
+def _remove(path: Path) -> None:
     with suppress(OSError):
         if path.is_dir():
             shutil.rmtree(path)

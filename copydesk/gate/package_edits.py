@@ -13,12 +13,13 @@ from copydesk.models.package import HandEdit, PackageEdit
 from copydesk.models.requests import Decision
 from copydesk.models.settings import Settings
 from copydesk.models.views import GateKind
-from copydesk.record import blobs, packages, runs
+from copydesk.record import blobs, packages
 from copydesk.record.gates import GateRow
+from copydesk.record.runs import RunRow
 
 
 def package_edit_for(
-    db: Connection, settings: Settings, gate: GateRow, decision: Decision, pictures: Sequence[PictureBytes]
+    db: Connection, settings: Settings, run: RunRow, gate: GateRow, decision: Decision, pictures: Sequence[PictureBytes]
 ) -> PackageEdit | None:
     edit = PackageEdit(
         meta=decision.meta,
@@ -26,7 +27,7 @@ def package_edit_for(
         destinations=decision.destinations,
         publish_at=decision.publish_at,
     )
-    if gate.kind is not GateKind.WRITE or runs.get(db, gate.run).kind != "article":
+    if gate.kind is not GateKind.WRITE or run.kind != "article":
         if edit != PackageEdit():
             raise Invalid("invalid_decision", "A file that a chat writes has no package; submit it as a draft instead.")
         return None

@@ -84,7 +84,7 @@ def submit(
                 f"{len(waiting)} decisions on this run wait for a worker already; start one.",
             )
     answer = answer_for(db, desk.output, gate, decision, added)
-    answer.package = package_edit_for(db, settings, gate, decision, pictures)
+    answer.package = package_edit_for(db, settings, run, gate, decision, pictures)
     return submissions.add(db, str(uuid4()), act, fingerprint=same, answer=answer, budget=decision.budget)
 
 

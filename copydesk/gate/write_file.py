@@ -3,6 +3,7 @@
 import asyncio
 import errno
 from contextlib import suppress
+from datetime import datetime
 from secrets import token_hex
 
 from sqlalchemy import Connection, select
@@ -13,7 +14,7 @@ from copydesk.common.text import sha256
 from copydesk.errors import DeskError, Refused
 from copydesk.gate import deliveries
 from copydesk.gate.approvals import is_approved
-from copydesk.gate.on_disk import Change, Staging, remove_temporary
+from copydesk.gate.on_disk import Change, Staging, remove_temporaries
 from copydesk.models.findings import finding
 from copydesk.models.payloads import DISK_FULL, GateRef, WriteResult
 from copydesk.models.requests import Action
@@ -120,8 +121,7 @@ def _clear_temporary_files(fence: Fence, gate: GateRow) -> None:
         folder = fence.locate(_path_of(gate)).parent
         may_be_a_new_bundle = len(gate.subject.files) > 1 or gate.subject.also_replaces
         for each in (folder, folder.parent) if may_be_a_new_bundle and "/" in _path_of(gate) else (folder,):
-            for left in each.glob(f".{gate.id}*.tmp"):
-                remove_temporary(left)
+            remove_temporaries(each, f".{gate.id}")
 
 
 def outcome_of(db: Connection, gate: GateRow) -> WriteResult | None:
@@ -129,6 +129,11 @@ def outcome_of(db: Connection, gate: GateRow) -> WriteResult | None:
     if row is None:
         return None
     return WriteResult(not_written=row.not_written) if row.not_written else _success(gate)
+
+
+def written_at(db: Connection, gate: GateRow) -> datetime:
+    at: datetime = db.execute(_OUTCOME, {"its_run": gate.run, "its_gate_number": gate.number}).one().at
+    return at
 
 
 def _success(gate: GateRow) -> WriteResult:

@@ -137,9 +137,14 @@ class Refreshed(BaseModel):
     changed: bool
 
 
+class WriteFile(GateRef):
+    may_close: bool = False  # If the file is all that was approved, the same activity then closes the run.
+
+
 class WriteResult(BaseModel):
     not_written: Finding | None = None
     to_publish: bool = False  # It has a destination, or a time.
+    closed_as: Status | None = None
 
 
 class Schedule(BaseModel):

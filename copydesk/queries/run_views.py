@@ -11,7 +11,7 @@ from copydesk.common.clock import now
 from copydesk.editorial.sources.source import Source
 from copydesk.errors import NotFound
 from copydesk.gate.actions import actions_of
-from copydesk.gate.write_file import files_of
+from copydesk.gate.write_file import files_of, written_at
 from copydesk.models.finding_ids import identified
 from copydesk.models.findings import finding
 from copydesk.models.jobs import ArticleJob
@@ -57,7 +57,7 @@ from copydesk.record.cursors import inbox_cursor, inbox_position, page_of, posit
 from copydesk.record.gates import GateState, by_id, last_to_show, last_written, latest, owner
 from copydesk.record.rows import Row
 from copydesk.record.runs import RunRow, check_not_erased, get, longest_waiting_child, no_such_run
-from copydesk.record.tables import Moment, among, blobs, gates, given, runs, tool_calls, unindexed, writes
+from copydesk.record.tables import Moment, among, blobs, gates, given, runs, tool_calls, unindexed
 from copydesk.record.tables import audit as entries
 from copydesk.record.transcript import ToolCallRow
 from copydesk.stages import stages_ahead
@@ -290,7 +290,6 @@ def receipt(db: Connection, run_id: str) -> Receipt:
     written, gate = get(db, run_id).file, last_written(db, run_id)
     if written is None or gate is None:
         raise NotFound("no_receipt", f"Run {run_id} has written no file, so it has no receipt.")
-    write = db.execute(select(writes).where(writes.c.run == run_id, writes.c.gate_number == gate.number)).one()
     approval = submissions.verdict(db, gate.submission)
     assert approval is not None, "a file is written only after its approval is in the audit"
     findings = gate_findings.of(db, run_id, gate.number, gate.subject, before=approval.seq)
@@ -299,7 +298,7 @@ def receipt(db: Connection, run_id: str) -> Receipt:
         **written.model_dump(),
         file=written,
         replaced=gate.subject.replaces,
-        written_at=write.at,
+        written_at=written_at(db, gate),
         open_findings=findings.open,
         dismissed_findings=findings.dismissed,
         claim_counts=findings.claim_counts,

@@ -68,7 +68,8 @@ class Bench(AsyncExitStack):
         self.callback(sending.cancel)
 
     async def stop_worker(self):
-        await self._worker.aclose()
+        async with asyncio.timeout(90):  # A worker that hangs is then named, which the test's own timeout cannot do.
+            await self._worker.aclose()
 
     async def user(self, name, role):
         return {"Authorization": f"Bearer {await self.client.record.write(users.add, name, role)}"}

@@ -1,7 +1,8 @@
 """Real Chromium, with a watch on all that a page must never do."""
 
+import asyncio
 import shutil
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import async_playwright, expect
@@ -33,6 +34,11 @@ class Person:
         page = await self.context.new_page()
         await page.goto(self.url + path)
         return page
+
+    async def leave(self):
+        """Chromium can lose the request to close a page that is loading. That page then ends with the browser."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.context.close(), 20)
 
 
 async def press(page, name):

@@ -77,6 +77,7 @@ async def test_only_the_selected_passage_is_revised(bench, model, li):
     model.next("article", says("warm"))
     await page.keyboard.press("Control+Enter")
     assert (await bench.next_gate(run))["draft"] == draft.replace(selected, "warm")
+    await expect(page.locator("#draft")).to_contain_text("It is warm today.")
 
 
 async def test_a_phone_shows_a_checked_claim_with_its_evidence_and_submits_the_draft(bench, arrive):
