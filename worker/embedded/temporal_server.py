@@ -29,6 +29,8 @@ _DYNAMIC_CONFIG = (
     "matching.numTaskqueueReadPartitions=1",
     "matching.numTaskqueueWritePartitions=1",
     "system.enableActivityEagerExecution=true",
+    # A dev server would read them from its database some 35 times for each article. Ours are there from its start.
+    "system.forceSearchAttributesCacheRefreshOnRead=false",
 )
 
 
