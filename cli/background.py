@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 from typing import Protocol
 
+from cli.clients import Clients
 from cli.ui.terminal import Terminal
 from copydesk.config import fingerprints, pid_files
 from copydesk.config.agent import needs_embedded_model
@@ -25,7 +26,8 @@ class Command(Protocol):
     @property
     def desk(self) -> Desk: ...
 
-    def open_desk(self) -> object: ...
+    @property
+    def clients(self) -> Clients: ...
 
 
 async def ensure_desk(command: Command, *, needs_model: bool) -> None:
@@ -40,7 +42,7 @@ async def ensure_desk(command: Command, *, needs_model: bool) -> None:
         uses_local_model = needs_embedded_model(desk) if needs_model else _has_no_endpoint(desk)
         # A command that calls no model may come from a shell with no keys. A restart would take the desk's keys away.
         may_restart = needs_model or not uses_local_model
-        if current and current.fingerprint != fingerprints.of_everything(desk) and may_restart:
+        if current and may_restart and _is_outdated(desk, current):
             terminal.note("The code, settings or keys have changed, so the background desk is restarting.")
             await background_desk.stop(desk, current)
             current = None
@@ -58,6 +60,10 @@ async def ensure_desk(command: Command, *, needs_model: bool) -> None:
             await servers.stop_if_unused(desk)
             raise
         background_desk.last_use_file(desk).touch()
+
+
+def _is_outdated(desk: Desk, running: Announcement) -> bool:
+    return running.fingerprint != fingerprints.of_everything(desk, fingerprints.of_code_and_record(desk))
 
 
 def _has_no_endpoint(desk: Desk) -> bool:
@@ -89,7 +95,7 @@ async def _spawn(command: Command) -> Announcement:
     try:
         # The desk takes seconds to import its code. Meanwhile this process does the rest, and can show how that goes.
         await _reach_temporal(command)
-        command.open_desk()
+        command.clients.open_local()
         await processes.wait_until_ready("The desk", log, lambda: process.poll() is None, is_ready)
     except BaseException:
         process.kill()  # It has no work yet, and may not have announced itself to the next command.

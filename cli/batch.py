@@ -61,7 +61,7 @@ async def preview(session: Session, file: Path, planned: list[PlannedRun]) -> No
 
 async def start_all(session: Session, file: Path, planned: list[PlannedRun]) -> list[tuple[Run, bool]]:
     """Returns each row's run, and whether it is new."""
-    client, at_once = await session.client(), asyncio.Semaphore(_AT_ONCE)
+    client, at_once = await session.clients.full(), asyncio.Semaphore(_AT_ONCE)
 
     async def started_before(each: PlannedRun) -> Run | None:
         async with at_once:
@@ -78,7 +78,7 @@ async def start_all(session: Session, file: Path, planned: list[PlannedRun]) -> 
     earlier_runs = await asyncio.gather(*map(started_before, planned))
     unstarted = [each for each, earlier in zip(planned, earlier_runs, strict=True) if earlier is None]
     if not session.remote_url:
-        sizes = await _check_sources(session, file, unstarted, (await session.local_client()).gatherer)
+        sizes = await _check_sources(session, file, unstarted, (await session.clients.local()).gatherer)
         _say_what_it_will_cost(session, unstarted, sizes)
     await session.ensure_desk(needs_model=True)
     return await asyncio.gather(*map(start, planned, earlier_runs))

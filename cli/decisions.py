@@ -25,7 +25,7 @@ async def decide(session: Session, run: Run, gate: str | None, fields: Fields) -
     if run.status.is_open:
         await session.ensure_desk(needs_model=_leads_to_a_model_call(run, action))
     if gate is None:
-        run = await _run_at_rest(session, run.id, 2)
+        run = await run_at_rest(session, run.id, 2)
         shown = open_gate_for(run, action)
         session.terminal.discard_type_ahead()
         display.show_gate(session.terminal, shown, session.output_folder)
@@ -50,15 +50,15 @@ async def decide(session: Session, run: Run, gate: str | None, fields: Fields) -
     is_sending = run.stage is Stage.PUBLISH or bool(is_write and run.gate and run.gate.destinations)
     settles_quickly = is_write or action in (Action.REJECT, Action.BACK)
     patience = limits.WAIT_SECONDS if is_sending else SETTLE_SECONDS if settles_quickly else 0
-    run = await _run_at_rest(session, run.id, patience)
+    run = await run_at_rest(session, run.id, patience)
     say_what_is_next(session, run)
     if (is_write or is_sending) and action is Action.APPROVE and run.status not in (Status.DONE, Status.SCHEDULED):
         return Exit.ERROR if is_sending and run.status is Status.HALTED else Exit.WAITING
     return Exit.DONE
 
 
-async def _run_at_rest(session: Session, run: str, seconds: float) -> Run:
-    return await session.ask(lambda client: client.get(run, seconds))
+async def run_at_rest(session: Session, run: str, seconds: float = SETTLE_SECONDS) -> Run:
+    return await session.clients.ask(lambda client: client.get(run, seconds))
 
 
 async def submit(session: Session, run: Run, gate: str, fields: Fields) -> AuditEntry | Pending:
@@ -66,8 +66,8 @@ async def submit(session: Session, run: Run, gate: str, fields: Fields) -> Audit
         decision = Decision.model_validate({"gate": gate, "approver": session.name, "reason": session.reason, **fields})
         await _start_a_desk_that_stopped(session, run, decision.action)
         if decision.content or decision.sources or decision.pictures:  # These may be too large or slow for HTTP.
-            return await (await session.client()).decide(run.id, decision)
-        return await session.ask(lambda client: client.decide(run.id, decision))
+            return await (await session.clients.full()).decide(run.id, decision)
+        return await session.clients.ask(lambda client: client.decide(run.id, decision))
     except (DeskError, ValidationError) as error:
         content = fields.get("content")
         if content and session.terminal.interactive:  # Text from the editor is saved nowhere else.

@@ -22,7 +22,7 @@ class Follower:
 
     async def wait_while_working(self) -> Run:
         """Returns the run once it is no longer working, or as it stands if the desk was stopped."""
-        run = await (await self._session.client()).get(self._run)
+        run = await (await self._session.clients.full()).get(self._run)
         if run.status is not Status.WORKING:
             return run
         self._last_event = self._last_event or run.turn_event
@@ -30,7 +30,7 @@ class Follower:
             return await self._watch(run, progress)
 
     async def _watch(self, run: Run, progress: Progress) -> Run:
-        client = await self._session.client()
+        client = await self._session.clients.full()
         event_task = asyncio.create_task(self._show_events(progress))
         last_seen, health = time.monotonic(), "ok"
         try:
@@ -55,7 +55,7 @@ class Follower:
 
     async def _warn_if_health_changed(self, progress: Progress, health_before: str) -> str:
         try:
-            health = await (await self._session.client()).health()
+            health = await (await self._session.clients.full()).health()
             status, detail = str(health.status), health.detail
         except Unavailable as error:
             status, detail = error.code, error.detail
@@ -64,7 +64,7 @@ class Follower:
         return status
 
     async def _show_events(self, progress: Progress) -> None:
-        client = await self._session.client()
+        client = await self._session.clients.full()
         while True:
             with suppress(DeskError):  # `_watch` meets the same fault, and reports it.
                 async for event in client.events(self._run, self._last_event):

@@ -89,7 +89,7 @@ async def serve(
             address=address,
             background=in_background,
             code=code,
-            fingerprint=fingerprints.of_everything(desk) if in_background else None,
+            fingerprint=fingerprints.of_everything(desk, code) if in_background else None,
             temporal=target.address,
             namespace=target.namespace,
             task_queue=target.task_queue,

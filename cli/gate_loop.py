@@ -47,7 +47,7 @@ class GateLoop:
                 return self._report_halt(run, run.gate)
             self._show(run.gate)
             if not await self._answer(run, run.gate):
-                run = await (await self._session.client()).get(run.id)  # It may have ended during the prompt.
+                run = await (await self._session.clients.full()).get(run.id)  # It may have ended during the prompt.
                 break
         self._terminal.json(run)
         if run.status is Status.WAITING and run.reply is not None:  # A chat, between turns.
@@ -62,7 +62,7 @@ class GateLoop:
 
     async def answer_open_gate(self) -> bool:
         """Returns whether the gate was answered. It does not wait for a model to do the next step."""
-        client = await self._session.client()
+        client = await self._session.clients.full()
         run = await client.get(self._run)
         while gate := run.gate:
             self._show(gate)
@@ -99,7 +99,7 @@ class GateLoop:
 
     async def _answer(self, run: Run, gate: Gate) -> bool:
         """False if the run is left waiting."""
-        client = await self._session.client()
+        client = await self._session.clients.full()
         while (fields := await self._ask(gate)) is not None:
             if fields["action"] == "revise":
                 await self._session.ensure_desk(needs_model=True)

@@ -1,4 +1,4 @@
-"""What one command works with: its desk, its client, and the one place where errors become exit codes."""
+"""What one command works with: its desk, its clients, and the one place where errors become exit codes."""
 
 import asyncio
 import os
@@ -8,11 +8,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import cached_property
 from pathlib import PurePath, PurePosixPath
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn
 
 from pydantic import ValidationError
 
-from cli import running_desk
+from cli.clients import Clients
 from cli.exits import Exit, exit_for_error
 from cli.ui.terminal import Terminal
 from copydesk.common.addresses import public_form
@@ -24,14 +24,9 @@ from copydesk.desk import Desk
 from copydesk.errors import DeskError, Invalid, NotFound, ascii_if_broken, describe_invalid
 from copydesk.models.requests import Channel
 from copydesk.models.views import Problem, Run
-from copydesk.protocol import DeskClient
 
-if TYPE_CHECKING:  # Slow to import, and a command on a remote desk needs none.
-    from copydesk.client import Copydesk
-    from copydesk.queries.reader import Reader
+if TYPE_CHECKING:  # Slow to import, and most commands do without.
     from copydesk.record.database import Record
-
-T = TypeVar("T")
 
 
 class Session:
@@ -41,11 +36,6 @@ class Session:
         self.channel: Channel = "cli"
         self.unfinished_run: str | None = None  # The run to name in `copydesk resume`, if the command is cut short.
         self._approver = approver
-        self._opened: Copydesk | None = None
-        self._local: Copydesk | None = None
-        self._reader: Reader | None = None
-        self._remote: DeskClient | None = None
-        self._running: running_desk.RunningDesk | None = None
         self.cleanup = AsyncExitStack()
 
     def run(self, command: Callable[[], Awaitable[Exit]]) -> NoReturn:
@@ -99,6 +89,10 @@ class Session:
         return self.desk.variables().get("COPYDESK_URL")
 
     @cached_property
+    def clients(self) -> Clients:
+        return Clients(self.desk, self.remote_url, self.channel, self.cleanup)
+
+    @cached_property
     def name(self) -> str:
         return self._approver or login_name()
 
@@ -127,77 +121,6 @@ class Session:
         """Where approved files go, for messages. A remote desk's own path is not known here."""
         return PurePosixPath("output") if self.remote_url else self.desk.output.root
 
-    async def client(self) -> DeskClient:
-        if not self.remote_url:
-            return await self.local_client()
-        if self._remote is None:
-            from copydesk.remote import RemoteCopydesk
-
-            self._remote = RemoteCopydesk(self.remote_url, self._token(), self.channel)
-            self.cleanup.push_async_callback(self._remote.aclose)
-        return self._remote
-
-    async def reader(self) -> "DeskClient | Reader":
-        """For a command that only reads. It then need not import Temporal's SDK, or the checks."""
-        if running := await self._running_desk():
-            return running.client
-        return await self.client() if self.remote_url else await self.local_reader()
-
-    async def ask(self, request: Callable[[DeskClient], Awaitable[T]]) -> T:
-        """Of the running desk if there is one. If that stops meanwhile, the request is made again without it."""
-        if running := await self._running_desk():
-            try:
-                return await request(running.client)
-            except DeskError as error:
-                if error.code not in running_desk.GONE:
-                    raise
-        return await request(await self.client())
-
-    async def _running_desk(self) -> running_desk.RunningDesk | None:
-        """None, too, once this command has opened the record itself."""
-        if self.remote_url or self._opened or self._reader:
-            return None
-        if self._running and not self._running.part.process():  # Another program may have its port by now.
-            self._running = None
-        if self._running is None and (found := await running_desk.find(self.desk, self._token(), self.channel)):
-            self._running = found
-            self.cleanup.push_async_callback(found.client.aclose)
-        return self._running
-
-    async def local_reader(self) -> "Reader":
-        if self._local is not None:
-            return self._local
-        if self._reader is None:
-            from copydesk.queries.reader import Reader
-
-            self._reader = await Reader(self.desk).signed_in(self._token(), self.channel)
-            self.cleanup.push_async_callback(self._reader.aclose)
-        return self._reader
-
-    async def local_client(self) -> "Copydesk":
-        """For the few things that only a desk on this host can do. Check `remote_url` first."""
-        if self._local is None:
-            self._local = await self.open_desk().signed_in(self._token(), self.channel)
-        return self._local
-
-    def open_desk(self) -> "Copydesk":
-        """The local client before anyone has signed in."""
-        if self._opened is None:
-            from copydesk.client import Copydesk
-
-            self._opened = Copydesk(self.desk)
-            self.cleanup.push_async_callback(self._opened.aclose)
-        return self._opened
-
-    async def reauthenticated_client(self) -> DeskClient:
-        """For a long-lived command. Since it began, its user may have been removed, or the desk given its first."""
-        if self.remote_url:  # A remote desk checks the token at each request.
-            return await self.client()
-        return await (await self.local_client()).signed_in(self._token(), self.channel)
-
-    def _token(self) -> str | None:
-        return self.desk.variables().get("COPYDESK_TOKEN")
-
     def record(self) -> "Record":
         """This folder's own record, for the commands that need no token."""
         from copydesk.record.database import Record
@@ -208,7 +131,7 @@ class Session:
 
     async def ensure_desk(self, *, needs_model: bool = False) -> None:
         """Starts the background desk, unless a desk is running. `needs_model` says that a model may be called."""
-        running = None if needs_model else await self._running_desk()
+        running = None if needs_model else await self.clients.running()
         if not (self.remote_url or (running and running.needs_no_restart(self.desk))):
             from cli import background
 
@@ -220,7 +143,7 @@ class Session:
             raise Invalid("no_run", "Name a run; `copydesk runs` lists them.")
         found: list[Run] = []
         if self.has_record:
-            client = await self.reader()
+            client = await self.clients.reader()
             found = (await client.runs(match=typed.strip()[:200], limit=20)).items
         for run in found:
             if run.id == typed or len(found) == 1:

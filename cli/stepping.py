@@ -23,7 +23,7 @@ class Stepper:
 
     async def step_through(self) -> Fields | None:
         """The decision that the person asked for on the way, if any."""
-        client = await self._session.client()
+        client = await self._session.clients.full()
         gate = (await client.get(self._gate.run)).gate  # Verdicts and dismissals may have come since it was shown.
         review = Review.of(self._terminal, gate if gate and gate.id == self._gate.id else self._gate)
         items = review.needs_attention
@@ -68,7 +68,7 @@ class Stepper:
         reason = (self._terminal.ask("Why does it need no change? Or Enter to leave it open:") or "").strip()
         if not reason:
             return
-        client = await self._session.client()
+        client = await self._session.clients.full()
         try:
             for finding in filter(None, (found.id for found in item.findings)):
                 await client.dismiss(

@@ -147,7 +147,7 @@ async def erase(
 
     session.say_which_desk()
     found = await session.find_run(run)
-    client, terminal = await session.client(), session.terminal
+    client, terminal = await session.clients.full(), session.terminal
     await session.ensure_desk()
     erasure = Erasure(reason=reason, approver=session.name)
     # A script is not asked if it gives the whole id. The start of an id could come to match another run.

@@ -43,7 +43,7 @@ async def chat(
     for line in _typed_messages(session) if message is None else [message]:
         fields = given(message=line, requester=session.name, profile=profile, expires_in=expires_in)
         request = ChatRequest.model_validate(fields)
-        client = await session.client()
+        client = await session.clients.full()
         await session.ensure_desk(needs_model=True)
         if run is None:
             session.say_which_model()
@@ -74,7 +74,7 @@ async def stop(
     found = await session.find_run(run)
     if found.status.is_open:
         await session.ensure_desk()
-    client = await session.client()
+    client = await session.clients.full()
     outcome = await client.stop(found.id, Cancellation(reason=reason, approver=session.name))
     session.terminal.json(outcome)
     if isinstance(outcome, Pending):

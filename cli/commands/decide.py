@@ -201,8 +201,8 @@ async def cancel(
     found = await session.find_run(run)
     if found.status.is_open:
         await session.ensure_desk()
-    client = await session.client()
-    outcome = await client.cancel(found.id, Cancellation(reason=reason, approver=session.name))
+    cancellation = Cancellation(reason=reason, approver=session.name)
+    outcome = await session.clients.ask(lambda client: client.cancel(found.id, cancellation))
     session.terminal.json(outcome)
     if isinstance(outcome, Pending):
         session.terminal.warn(outcome.detail)
@@ -228,7 +228,7 @@ async def reopen(
     session.say_which_desk()
     reopening = Reopening(expires_in=expires_in, approver=session.name, reason=reason)
     closed = await session.find_run(run)
-    client = await session.client()
+    client = await session.clients.full()
     await session.ensure_desk()
     reopened = await client.reopen(closed.id, reopening)
     reopened = await client.get(reopened.id, wait=decisions.SETTLE_SECONDS)

@@ -90,7 +90,7 @@ async def check(
     fields = given(text=draft.get("draft"), file=draft.get("draft_file"), sources=entries, profile=profile)
     request = CheckRequest.model_validate(fields)
     if session.has_record:  # Its accepted rules are there.
-        checked = await (await session.client()).check(request)
+        checked = await (await session.clients.full()).check(request)
     else:  # A local client would create the desk's record.
         checked = await check_text(session.desk, request, SourceGatherer(session.desk), by_a_model=False)
     session.terminal.json(checked)
@@ -136,7 +136,7 @@ async def dismiss(
     session.say_which_desk()
     found = await session.find_run(run)
     dismissal = Dismissal(finding=finding, reason=reason, approver=session.name)
-    entry = await (await session.client()).dismiss(found.id, dismissal)
+    entry = await session.clients.ask(lambda client: client.dismiss(found.id, dismissal))
     session.terminal.json(entry)
     session.terminal.print(f"Recorded: finding {finding} dismissed by {entry.approver}. The gate is still open.")
     return Exit.DONE
@@ -156,7 +156,7 @@ async def versions(
     from copydesk.errors import Invalid
 
     found = await session.find_run(run)
-    page = await (await session.client()).versions(found.id, limit=limits.PAGE_ITEMS)
+    page = await (await session.clients.reader()).versions(found.id, limit=limits.PAGE_ITEMS)
     if number is None:
         reports.show_versions(session.terminal, page)
     elif number > len(page.items):

@@ -37,7 +37,7 @@ async def reschedule(
 
     asked = Rescheduling(publish_at=moment_typed(time), reason=reason, approver=session.name)
     found = await _with_a_desk(session, run)
-    outcome = await (await session.client()).reschedule(found.id, asked)
+    outcome = await session.clients.ask(lambda client: client.reschedule(found.id, asked))
     if isinstance(outcome, Pending):
         session.terminal.json(outcome)
         session.terminal.warn(outcome.detail)
@@ -62,7 +62,7 @@ async def correct(
 
     asked = Correction(reason=_required(why or why_flag), note=note, approver=session.name)
     found = await _with_a_desk(session, run)
-    return await _at_its_gate(session, await (await session.client()).correct(found.id, asked))
+    return await _at_its_gate(session, await (await session.clients.full()).correct(found.id, asked))
 
 
 @app.command()
@@ -80,7 +80,7 @@ async def retract(
 
     asked = Retraction(reason=_required(why or why_flag), approver=session.name)
     found = await _with_a_desk(session, run)
-    return await _at_its_gate(session, await (await session.client()).retract(found.id, asked))
+    return await _at_its_gate(session, await (await session.clients.full()).retract(found.id, asked))
 
 
 @app.command()
@@ -109,7 +109,7 @@ async def adapt(
     asked = Adaptation.model_validate(fields | length_fields(length) | {"approver": session.name})
     found = await _with_a_desk(session, run, needs_model=True)
     session.say_which_model()
-    started = await (await session.client()).adapt(found.id, asked)
+    started = await (await session.clients.full()).adapt(found.id, asked)
     session.unfinished_run = started.id
     session.terminal.note(f"Run: {started.id}")
     return await GateLoop(session, started.id, yes=yes, destinations=named).follow()
@@ -131,7 +131,7 @@ async def calendar(
     page = Page[Delivery](items=[])
     if session.has_record:
         since = datetime.now(UTC) - timedelta(days=days)
-        page = await (await session.client()).deliveries(since, limit=limits.PAGE_ITEMS)
+        page = await (await session.clients.reader()).deliveries(since, limit=limits.PAGE_ITEMS)
     show_calendar(session.terminal, page)
     return Exit.DONE
 
@@ -160,7 +160,7 @@ async def _at_its_gate(session: "Session", run: "Run") -> Exit:
         session.unfinished_run, session.reason = run.id, None
         session.terminal.note(f"Run: {run.id}")
         return await GateLoop(session, run.id).follow()
-    run = await (await session.client()).get(run.id, wait=decisions.SETTLE_SECONDS)
+    run = await decisions.run_at_rest(session, run.id)
     session.terminal.json(run)
     decisions.say_what_is_next(session, run)
     return Exit.DONE

@@ -37,7 +37,7 @@ async def inbox(
         return await _review(session)
     waiting: list[Run] = []
     if await _prepare_to_read(session):
-        client = await session.reader()
+        client = await session.clients.reader()
         waiting = await _all_pages(lambda cursor: client.inbox(cursor, limits.PAGE_ITEMS))
     show_inbox(session.terminal, Page(items=waiting))
     return Exit.DONE
@@ -52,7 +52,7 @@ async def _review(session: "Session") -> Exit:
     session.say_which_desk()
     terminal, left = session.terminal, Page[Run](items=[])
     if session.has_record:
-        client = await session.client()
+        client = await session.clients.full()
         waiting = (await client.inbox(limit=limits.PAGE_ITEMS)).items
         if waiting:
             needs_model = any(run.gate and run.gate.kind is not GateKind.WRITE for run in waiting)
@@ -93,7 +93,7 @@ async def runs(
 
     page = Page[Run](items=[])
     if await _prepare_to_read(session):
-        client = await session.reader()
+        client = await session.clients.reader()
         wanted = Status(status) if status else None
         page = await client.runs(
             wanted, limit=limit, search=search, requester=requester, approver=decided_by, kind=kind
@@ -122,7 +122,7 @@ async def show(session: "Session", run: RunId, as_json: Json = False) -> Exit:
         return Exit.DONE
     reports.show_draft_or_reply(terminal, found)
     if found.file:
-        client = await session.reader()
+        client = await session.clients.reader()
         receipt = await client.receipt(found.id)
         terminal.print(display.describe_approval(receipt))
         display.show_findings_at_the_yes(terminal, receipt)
@@ -156,7 +156,7 @@ async def audit(
     entries: list[AuditEntry] = []
     if await _prepare_to_read(session) or typed:
         run_id = (await session.find_run(typed)).id if typed else None
-        client = await session.reader()
+        client = await session.clients.reader()
         fetch = partial(
             client.audit,
             run_id,
@@ -190,7 +190,7 @@ async def usage(
 
     report = UsageReport(items=[])
     if await _prepare_to_read(session):
-        client = await session.reader()
+        client = await session.clients.reader()
         report = await client.usage(datetime.now(UTC).date() - timedelta(days=days - 1), requester)
     show_usage(session.terminal, report, days)
     return Exit.DONE
@@ -207,7 +207,7 @@ async def _prepare_to_read(session: "Session") -> bool:
     if not session.has_record:
         return False
     is_running = pid_files.first(session.desk, *pid_files.OWN_PARTS) is not None
-    if not is_running and await (await session.local_reader()).needs_a_worker():
+    if not is_running and await (await session.clients.local_reader()).needs_a_worker():
         try:
             await session.ensure_desk()
         except DeskError as error:

@@ -31,7 +31,8 @@ async def list_rules(session: "Session", as_json: Json = False) -> Exit:
     from copydesk.models.views import Page
 
     session.say_which_desk()
-    show_rules(session.terminal, await (await session.client()).rules() if session.has_record else Page[Rule](items=[]))
+    page = await (await session.clients.reader()).rules() if session.has_record else Page[Rule](items=[])
+    show_rules(session.terminal, page)
     return Exit.DONE
 
 
@@ -51,7 +52,7 @@ async def propose(
 
     asked = RuleProposal(text=note, wrong=wrong, right=right, profile=profile, approver=session.name)
     session.say_which_desk()
-    return _shown(session, await (await session.client()).propose_rule(asked))
+    return _shown(session, await session.clients.ask(lambda client: client.propose_rule(asked)))
 
 
 @app.command()
@@ -64,7 +65,7 @@ async def accept(
 
     session.say_which_desk()
     decision = RuleDecision(approver=session.name, reason=reason)
-    return _shown(session, await (await session.client()).accept_rule(rule, decision))
+    return _shown(session, await session.clients.ask(lambda client: client.accept_rule(rule, decision)))
 
 
 @app.command()
@@ -77,7 +78,7 @@ async def decline(
 
     session.say_which_desk()
     decision = RuleDecision(approver=session.name, reason=reason)
-    return _shown(session, await (await session.client()).decline_rule(rule, decision))
+    return _shown(session, await session.clients.ask(lambda client: client.decline_rule(rule, decision)))
 
 
 def _shown(session: "Session", rule: "Rule") -> Exit:

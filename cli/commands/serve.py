@@ -112,7 +112,7 @@ async def mcp(session: "Session") -> Exit:
 
     async def get_access(_: object, needs_model: bool) -> Access:
         async with starting:
-            client = await session.reauthenticated_client()
+            client = await session.clients.reauthenticated()
             # Even a read needs a running desk, because its answer holds a link to a page.
             await session.ensure_desk(needs_model=needs_model)
         address = public_form(session.remote_url) if session.remote_url else pid_files.inbox_address(session.desk)

@@ -110,7 +110,7 @@ async def start_and_follow(session: "Session", fields: Fields, *, yes: bool = Fa
         session.say_which_model()
     from cli.gate_loop import GateLoop  # Not before the desk is on its way.
 
-    run = await (await session.client()).start(request)
+    run = await (await session.clients.full()).start(request)
     session.unfinished_run = run.id
     session.terminal.note(f"Run: {run.id}")
     _say_what_length(session, request)
@@ -247,7 +247,7 @@ async def _resume_all(session: "Session", code: str | None, batch: str | None) -
     resumption = Resumption(code=code, batch=batch, reason=session.reason, approver=session.name)
     terminal, resumed = session.terminal, Resumed(items=[])
     if session.has_record:
-        client = await session.client()
+        client = await session.clients.full()
         if (await client.runs(Status.HALTED, limit=1)).items:
             await session.ensure_desk(needs_model=True)
             resumed = await client.resume_all(resumption)

@@ -63,7 +63,7 @@ async def _destination(name: str, session: Session) -> str:
 
 
 async def _remote(session: Session) -> str:
-    client = await session.client()
+    client = await session.clients.full()
     await client.inbox(limit=1)
     return (await client.health()).detail
 

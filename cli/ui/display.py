@@ -182,8 +182,11 @@ def ways_to_answer(run: Run, gate: Gate) -> list[str]:
     return [f"copydesk {action} {target}{' NOTE' if action == 'revise' else ''}" for action in gate.actions]
 
 
-def temporal_command(run: Run, gate: Gate, approver: str, local_desk: Desk | None) -> str:
-    """The command that answers the gate through Temporal's own CLI. A remote desk's Temporal address is not known."""
+def temporal_command(run: Run, gate: Gate, approver: str, local_desk: Desk | None) -> str | None:
+    """The command that answers the gate through Temporal's own CLI. None while this desk's own Temporal is down.
+
+    A remote desk's Temporal address is not known.
+    """
     from worker.embedded import programs
 
     answer = {"action": "pick", "choice": 1} if gate.kind is GateKind.TITLE else {"action": "approve"}
@@ -194,10 +197,13 @@ def temporal_command(run: Run, gate: Gate, approver: str, local_desk: Desk | Non
         if found and not programs.on_path("temporal"):
             words[0] = found
         part = pid_files.first(local_desk, *pid_files.OWN_PARTS)
-        if part and part.temporal:
-            words += ["--address", part.temporal]
-        if part and part.namespace not in (None, "default"):
-            words += ["--namespace", str(part.namespace)]
+        variables = local_desk.variables()
+        if not (part or any(name.startswith("TEMPORAL_") for name in variables)):
+            return None
+        if address := (part and part.temporal) or variables.get("TEMPORAL_ADDRESS"):
+            words += ["--address", address]
+        if (namespace := (part and part.namespace) or variables.get("TEMPORAL_NAMESPACE", "default")) != "default":
+            words += ["--namespace", namespace]
     return shlex.join([*words, "--input", json.dumps(decision, ensure_ascii=False)])
 
 

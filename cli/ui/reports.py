@@ -164,12 +164,13 @@ def show_summary(terminal: Terminal, run: Run) -> None:
         terminal.print(display.describe_wait(run.wait), "yellow")
 
 
-def show_how_to_answer(terminal: Terminal, run: Run, gate: Gate, temporal_command: str) -> None:
+def show_how_to_answer(terminal: Terminal, run: Run, gate: Gate, temporal_command: str | None) -> None:
     terminal.print("\nTo answer:")
     for way in display.ways_to_answer(run, gate):
         terminal.print(f"  {way.replace('copydesk', COMMAND, 1)}", "cyan")
-    terminal.print("With Temporal's own CLI, on a desk that accepts direct signals:")
-    terminal.print(f"  {temporal_command}", "cyan")
+    if temporal_command:
+        terminal.print("With Temporal's own CLI, on a desk that accepts direct signals:")
+        terminal.print(f"  {temporal_command}", "cyan")
 
 
 def show_draft_or_reply(terminal: Terminal, run: Run) -> None:

@@ -18,14 +18,14 @@ def of_code_and_record(desk: Desk) -> str:
     return fingerprint([ascii(code), ascii(desk.database_url)])
 
 
-def of_everything(desk: Desk) -> str:
+def of_everything(desk: Desk, code_and_record: str) -> str:
     """Changes whenever the code, the settings or the keys do, which is when a running desk needs a restart."""
     settings = desk.settings()
     named = {agent.api_key_env for agent in settings.agents.values()}
     keys = {
         name: value for name, value in desk.variables().items() if name.startswith(_DESK_VARIABLES) or name in named
     }
-    return fingerprint([of_code_and_record(desk), settings.model_dump(mode="json"), ascii(sorted(keys.items()))])
+    return fingerprint([code_and_record, settings.model_dump(mode="json"), ascii(sorted(keys.items()))])
 
 
 def _files_in(folder: str) -> Iterator[tuple[str, int]]:

@@ -66,3 +66,25 @@ async def test_what_cannot_be_found_or_picked_is_answered_plainly(alone):
     assert "No run on this desk matches" in (await alone("show", in_gbk)).err
     picked = await alone("pick", "tea", 9, typed="y\n")
     assert (picked.code, "pick 1 to 5" in picked.err, "Pick title 9?" in picked.err) == (2, True, False)
+
+
+async def test_the_other_short_commands_ask_the_running_desk_too(alone):
+    await alone("write", "Tea", "--auto-title")
+    assert await slow_imports(alone, "rules", "propose", "Name the tea first") == set()
+    (rule,) = (await alone("rules", "--json")).json["items"]
+    for command in (["rules"], ["rules", "accept", rule["id"]], ["versions", "tea", 1], ["cancel", "tea"]):
+        assert await slow_imports(alone, *command) == set(), command
+    entries = (await alone("audit", "--json")).json["items"]
+    assert [(entry["action"], entry["approver"], entry["channel"]) for entry in entries] == [
+        ("accept_rule", "li", "cli"),
+        ("cancel", "li", "cli"),
+    ]
+
+
+async def test_show_gives_temporals_command_only_with_an_address_to_send_it_to(alone):
+    await alone("write", "Tea")
+    assert f"--address {pid_files.first(alone.desk, 'temporal').address}" in (await alone("show", "tea")).out
+    await alone("down")
+    assert "workflow signal" not in (await alone("show", "tea")).out
+    elsewhere = await alone("show", "tea", TEMPORAL_ADDRESS="127.0.0.1:9", TEMPORAL_NAMESPACE="desk")
+    assert "--address 127.0.0.1:9 --namespace desk" in elsewhere.out
