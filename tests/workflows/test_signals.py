@@ -7,6 +7,7 @@ from temporalio.api.common.v1 import Payload
 from temporalio.common import RawValue
 
 from copydesk.common import limits
+from tests.support.histories import replay
 from tests.support.mock_model import Held
 from tests.support.waiting import until
 
@@ -30,6 +31,22 @@ async def test_the_command_that_show_prints_decides_with_the_stock_cli(bench, co
     await bench.reaches(run, "done")
     (entry,) = await bench.audit(run)
     assert (entry["approver"], entry["identity"], entry["channel"]) == ("li", "self-declared", "temporal")
+
+
+async def test_a_signal_that_came_with_the_yes_is_in_the_audit_before_the_run_ends(bench):
+    alone, contested = await bench.at_write(), await bench.at_write()
+    await bench.stop_worker()
+    for run in (alone, contested):
+        await bench.signal(run, "approve")
+    await bench.signal(contested, "reject", approver="ana")
+    await bench.start_worker()
+    for run, decisions, closes_apart in ((alone, 1, False), (contested, 2, True)):
+        assert await bench.handle(run).result() == "done"
+        assert [kind for kind, _ in bench.events(run, "decision", "end")] == ["decision"] * decisions + ["end"]
+        history = await bench.handle(run).fetch_history()
+        summaries = b"".join(event.user_metadata.summary.data for event in history.events)
+        assert (b"Close the run" in summaries) == closes_apart
+        assert (await replay(history)).replay_failure is None
 
 
 async def test_no_malformed_signal_wedges_a_run(bench):
