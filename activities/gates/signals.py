@@ -82,8 +82,9 @@ def judge_signal(db: Connection, desk: Desk, signal: Signal, key: str, arrival: 
             entry = _note_the_limit(db, signal)
         submissions.add(db, key, Act(signal.run, entry.action, NOBODY, at=entry.at), entry=entry.seq)
 
-    if entry.outcome == "counted":
-        return Verdict(answer=gates.answer_at(db, signal.run, entry.gate))
+    gate = gates.by_id(db, signal.run, entry.gate)
+    if gate and entry.outcome == "counted":
+        return Verdict(answer=gates.answer_of(db, gate))
     return Verdict(refused=entry.code)
 
 

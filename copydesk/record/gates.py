@@ -73,11 +73,6 @@ _REVISION_NOTES = (
 _RESERVED = select(gates.c.path).where(*given(gates, "stem"))
 _UPDATE = gates.update().where(*given(gates, "run", "number"))
 _ANSWER = select(submissions.c.answer).where(*given(submissions, "id"))
-_ANSWER_AT = (
-    select(submissions.c.answer)
-    .join_from(gates, submissions, submissions.c.id == gates.c.submission)
-    .where(*given(gates, "run", "id"))
-)
 _OF_A_CHILD = select(gates.c.run).join(runs_table).where(*given(runs_table, "parent"), *given(gates, "id"))
 
 
@@ -159,11 +154,6 @@ def answer_of(db: Connection, gate: GateRow) -> Answer | None:
     if gate.submission is None:
         return None
     return Answer.model_validate(db.scalar(_ANSWER, {"its_id": gate.submission}))
-
-
-def answer_at(db: Connection, run: str, gate: str | None) -> Answer | None:
-    stored = db.scalar(_ANSWER_AT, {"its_run": run, "its_id": gate})
-    return None if stored is None else Answer.model_validate(stored)
 
 
 def as_opened(db: Connection, gate: GateRow) -> OpenedGate:

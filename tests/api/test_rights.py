@@ -101,10 +101,10 @@ async def test_mcp_over_stdio_loses_its_rights_when_the_desk_gets_users(bench):
     session = Session()
     session.desk = bench.desk
     async with session.cleanup:
-        await session.reauthenticated_client()
+        await session.clients.reauthenticated()
         await bench.client.record.write(users.add, "ann", "admin")
         with pytest.raises(Unauthenticated):
-            await session.reauthenticated_client()
+            await session.clients.reauthenticated()
 
 
 async def test_wrong_tokens_are_logged_and_slowed_and_hold_up_no_right_one(bench, caplog, monkeypatch):
