@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from copydesk.queries.reader import Reader
 
 T = TypeVar("T")
+Own = TypeVar("Own")
 
 
 class Clients:
@@ -41,21 +42,26 @@ class Clients:
             self._cleanup.push_async_callback(self._remote.aclose)
         return self._remote
 
-    async def reader(self) -> "DeskClient | Reader":
-        """For a command that only reads. It then need not import Temporal's SDK, or the checks."""
-        if running := await self.running():
-            return running.client
-        return await self.full() if self._remote_url else await self.local_reader()
+    async def read(self, query: "Callable[[DeskClient | Reader], Awaitable[T]]") -> T:
+        """Like `ask`. With no running desk, it need not import Temporal's SDK, or the checks."""
+        if self._remote_url:
+            return await self.ask(query)
+        return await self._of_the_running_desk_or(query, self.local_reader)
 
     async def ask(self, request: Callable[[DeskClient], Awaitable[T]]) -> T:
         """Of the running desk if there is one. If that stops meanwhile, the request is made again without it."""
+        return await self._of_the_running_desk_or(request, self.full)
+
+    async def _of_the_running_desk_or(
+        self, request: Callable[[DeskClient | Own], Awaitable[T]], own_client: Callable[[], Awaitable[Own]]
+    ) -> T:
         if running := await self.running():
             try:
                 return await request(running.client)
             except DeskError as error:
                 if error.code not in running_desk.GONE:
                     raise
-        return await request(await self.full())
+        return await request(await own_client())
 
     async def running(self) -> RunningDesk | None:
         """None, too, once this command has opened the record itself."""

@@ -9,6 +9,7 @@ from cli.session import Session
 from cli.ui import display, prompts, publishing
 from cli.ui.answers import Fields, is_later
 from copydesk.common import limits
+from copydesk.common.clock import now
 from copydesk.config import pid_files
 from copydesk.errors import DeskError, Invalid, Refused
 from copydesk.gate.actions import why_a_reason_is_needed
@@ -37,12 +38,15 @@ async def decide(session: Session, run: Run, gate: str | None, fields: Fields) -
         session.unfinished_run = None
         gate, fields = shown.id, confirmed
 
+    sent_at, was_open = now(), run.gate is not None and run.gate.id == gate
     outcome = await submit(session, run, gate, fields)
     session.terminal.json(outcome)
     if isinstance(outcome, Pending):
         session.terminal.warn(outcome.detail)
         return Exit.WAITING
     session.terminal.print(f"Recorded: {outcome.action} by {outcome.approver}, at gate {outcome.gate}.")
+    if not was_open and outcome.at < sent_at:
+        session.terminal.print(f"That was at {publishing.local_time(outcome.at)}, and this repeat changed nothing.")
     if run.kind == "chat":
         session.terminal.print(f"The chat goes on. Follow it with `copydesk resume {run.id}`")
         return Exit.DONE
@@ -68,14 +72,12 @@ async def submit(session: Session, run: Run, gate: str, fields: Fields) -> Audit
         if decision.content or decision.sources or decision.pictures:  # These may be too large or slow for HTTP.
             return await (await session.clients.full()).decide(run.id, decision)
         return await session.clients.ask(lambda client: client.decide(run.id, decision))
-    except (DeskError, ValidationError) as error:
+    except (DeskError, ValidationError):
         content = fields.get("content")
         if content and session.terminal.interactive:  # Text from the editor is saved nowhere else.
             with NamedTemporaryFile("w", encoding="utf-8", prefix=f"{run.id}-", suffix=".md", delete=False) as kept:
                 kept.write(str(content))
             session.terminal.warn(f"Your text is kept. Use it with `copydesk edit {run.id} --file {kept.name}`")
-        if isinstance(error, DeskError) and error.code == "reason_required":
-            error.detail = error.detail.replace('"reason"', "--reason")
         raise
 
 

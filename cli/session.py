@@ -63,6 +63,8 @@ class Session:
         sys.exit(code)
 
     def _report(self, error: DeskError) -> Exit:
+        if error.code == "reason_required":
+            error.detail = error.detail.replace('"reason"', "--reason")
         self.terminal.json(Problem.of(error))
         self.terminal.fail(error.detail)
         self.say_how_to_go_on()
@@ -137,20 +139,30 @@ class Session:
 
             await background.ensure_desk(self, needs_model=needs_model)
 
+    async def start_desk_if_a_run_is_stuck(self) -> None:
+        """For a command that only reads, which goes on even if no desk can start."""
+        if self.remote_url or not self.has_record or pid_files.first(self.desk, *pid_files.OWN_PARTS):
+            return
+        if await (await self.clients.local_reader()).needs_a_worker():
+            try:
+                await self.ensure_desk()
+            except DeskError as error:
+                self.terminal.warn(error.detail)
+
     async def find_run(self, typed: str) -> Run:
         """Returns the one run whose id is, begins with or ends with what was typed."""
         if not (typed := ascii_if_broken(typed)).strip():
             raise Invalid("no_run", "Name a run; `copydesk runs` lists them.")
         found: list[Run] = []
         if self.has_record:
-            client = await self.clients.reader()
-            found = (await client.runs(match=typed.strip()[:200], limit=20)).items
-        for run in found:
-            if run.id == typed or len(found) == 1:
-                return await client.get(run.id) if run.gate else run  # A list leaves out a gate's claims.
+            match = typed.strip()[:200]
+            found = (await self.clients.read(lambda client: client.runs(match=match, limit=20))).items
+        if run := next((each for each in found if each.id == typed or len(found) == 1), None):
+            # A list leaves out a gate's claims.
+            return await self.clients.read(lambda client: client.get(run.id)) if run.gate else run
         if not found:
             raise NotFound("run_not_found", f'No run on this desk matches "{excerpt(typed, 80)}"; see `copydesk runs`.')
-        some = ", ".join(run.id for run in found[:5])
+        some = ", ".join(each.id for each in found[:5])
         raise Invalid("ambiguous_run", f'Several runs match "{typed}" ({some}); give the last six characters of one.')
 
 

@@ -157,7 +157,10 @@ class Article:
         return [*not_written, *results.search_findings, *(results.reviews or [])]
 
     async def _write(self, approval: Answer) -> bool:
-        """Whether the file was written. If not, the next gate says why."""
+        """Whether the file was written. If not, the next gate says why.
+
+        With nothing to deliver, the write closes the run in the record too, and `close` only ends the workflow.
+        """
         outcome = await self._run.write_file(approval)
         self._results.is_publishing = outcome.to_publish
         self._results.not_written = failure = outcome.not_written

@@ -1,6 +1,6 @@
 """What every workflow shares: the gate, steps that halt instead of failing, and a clean end.
 
-A run has one thread of control. Whenever it waits, for a model or a person, it has each signal judged in turn.
+A run has one thread of control. While it waits for a model, a person or a time, it has each signal judged in turn.
 """
 
 import asyncio

@@ -156,7 +156,7 @@ async def versions(
     from copydesk.errors import Invalid
 
     found = await session.find_run(run)
-    page = await (await session.clients.reader()).versions(found.id, limit=limits.PAGE_ITEMS)
+    page = await session.clients.read(lambda client: client.versions(found.id, limit=limits.PAGE_ITEMS))
     if number is None:
         reports.show_versions(session.terminal, page)
     elif number > len(page.items):

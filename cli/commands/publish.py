@@ -131,7 +131,8 @@ async def calendar(
     page = Page[Delivery](items=[])
     if session.has_record:
         since = datetime.now(UTC) - timedelta(days=days)
-        page = await (await session.clients.reader()).deliveries(since, limit=limits.PAGE_ITEMS)
+        await session.start_desk_if_a_run_is_stuck()
+        page = await session.clients.read(lambda client: client.deliveries(since, limit=limits.PAGE_ITEMS))
     show_calendar(session.terminal, page)
     return Exit.DONE
 

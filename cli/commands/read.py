@@ -11,7 +11,6 @@ from cli.commands.options import Approver, AskedBy, DecidedBy, Json, Reason, Run
 from cli.commands.runner import with_session
 from cli.exits import Exit
 from copydesk.common import limits
-from copydesk.errors import DeskError
 
 if TYPE_CHECKING:
     from cli.session import Session
@@ -37,8 +36,7 @@ async def inbox(
         return await _review(session)
     waiting: list[Run] = []
     if await _prepare_to_read(session):
-        client = await session.clients.reader()
-        waiting = await _all_pages(lambda cursor: client.inbox(cursor, limits.PAGE_ITEMS))
+        waiting = await session.clients.read(lambda client: _all_pages(partial(client.inbox, limit=limits.PAGE_ITEMS)))
     show_inbox(session.terminal, Page(items=waiting))
     return Exit.DONE
 
@@ -93,10 +91,11 @@ async def runs(
 
     page = Page[Run](items=[])
     if await _prepare_to_read(session):
-        client = await session.clients.reader()
         wanted = Status(status) if status else None
-        page = await client.runs(
-            wanted, limit=limit, search=search, requester=requester, approver=decided_by, kind=kind
+        page = await session.clients.read(
+            lambda client: client.runs(
+                wanted, limit=limit, search=search, requester=requester, approver=decided_by, kind=kind
+            )
         )
     show_runs(session.terminal, page)
     return Exit.DONE
@@ -122,8 +121,7 @@ async def show(session: "Session", run: RunId, as_json: Json = False) -> Exit:
         return Exit.DONE
     reports.show_draft_or_reply(terminal, found)
     if found.file:
-        client = await session.clients.reader()
-        receipt = await client.receipt(found.id)
+        receipt = await session.clients.read(lambda client: client.receipt(found.id))
         terminal.print(display.describe_approval(receipt))
         display.show_findings_at_the_yes(terminal, receipt)
     if not found.status.is_open or found.status == "scheduled":
@@ -156,18 +154,20 @@ async def audit(
     entries: list[AuditEntry] = []
     if await _prepare_to_read(session) or typed:
         run_id = (await session.find_run(typed)).id if typed else None
-        client = await session.clients.reader()
-        fetch = partial(
-            client.audit,
-            run_id,
-            limit=limits.PAGE_ITEMS,
-            story=story,
-            requester=requester,
-            approver=decided_by,
-            action=action,
-            outcome=outcome,
+        entries = await session.clients.read(
+            lambda client: _all_pages(
+                partial(
+                    client.audit,
+                    run_id,
+                    limit=limits.PAGE_ITEMS,
+                    story=story,
+                    requester=requester,
+                    approver=decided_by,
+                    action=action,
+                    outcome=outcome,
+                )
+            )
         )
-        entries = await _all_pages(fetch)
     if form == "table" or as_json:
         is_filtered = any((story, requester, decided_by, action, outcome))
         show_audit(session.terminal, Page(items=entries), is_filtered=is_filtered)
@@ -190,29 +190,19 @@ async def usage(
 
     report = UsageReport(items=[])
     if await _prepare_to_read(session):
-        client = await session.clients.reader()
-        report = await client.usage(datetime.now(UTC).date() - timedelta(days=days - 1), requester)
+        since = datetime.now(UTC).date() - timedelta(days=days - 1)
+        report = await session.clients.read(lambda client: client.usage(since, requester))
     show_usage(session.terminal, report, days)
     return Exit.DONE
 
 
 async def _prepare_to_read(session: "Session") -> bool:
     """Returns whether there is a record to read. It starts a desk only if some run is stuck without a worker."""
-    from copydesk.config import pid_files
-
     session.say_which_desk()
-    if session.remote_url:
-        return True
-    session.desk.settings()  # Raises for broken settings.
-    if not session.has_record:
-        return False
-    is_running = pid_files.first(session.desk, *pid_files.OWN_PARTS) is not None
-    if not is_running and await (await session.clients.local_reader()).needs_a_worker():
-        try:
-            await session.ensure_desk()
-        except DeskError as error:
-            session.terminal.warn(error.detail)
-    return True
+    if not session.remote_url:
+        session.desk.settings()  # Raises for broken settings.
+    await session.start_desk_if_a_run_is_stuck()
+    return session.has_record
 
 
 async def _all_pages(fetch: Callable[[str | None], Awaitable["Page[Item]"]]) -> list["Item"]:

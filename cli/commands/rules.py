@@ -1,8 +1,9 @@
 """The `rules` commands: what the desk has learnt, and deciding what it keeps."""
 
+import re
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, BadParameter, Context, Option, Typer
 
 from cli.commands.options import Approver, Json, Reason
 from cli.commands.runner import with_session
@@ -13,13 +14,23 @@ if TYPE_CHECKING:
     from copydesk.models.rules import Rule
 
 app = Typer(help="List, propose, accept and decline house rules.")
-RuleId = Annotated[str, Argument(metavar="ID", help="As `rules` lists it.")]
+
+
+def _an_id(typed: str) -> str:
+    if not re.fullmatch(r"[\w-]+", typed):
+        raise BadParameter("no rule has such an id; `copydesk rules` lists them.")
+    return typed
+
+
+RuleId = Annotated[str, Argument(metavar="ID", callback=_an_id, help="As `rules` lists it.")]
 
 
 @app.callback(invoke_without_command=True)
 def _by_itself(context: Context, as_json: Json = False) -> None:
     if context.invoked_subcommand is None:
         list_rules(as_json=as_json)
+    elif as_json:
+        context.default_map = {context.invoked_subcommand: {"as_json": True}}
 
 
 @app.command("list")
@@ -31,7 +42,7 @@ async def list_rules(session: "Session", as_json: Json = False) -> Exit:
     from copydesk.models.views import Page
 
     session.say_which_desk()
-    page = await (await session.clients.reader()).rules() if session.has_record else Page[Rule](items=[])
+    page = await session.clients.read(lambda client: client.rules()) if session.has_record else Page[Rule](items=[])
     show_rules(session.terminal, page)
     return Exit.DONE
 
@@ -50,6 +61,8 @@ async def propose(
     """Propose a rule. Nothing uses it until it is accepted."""
     from copydesk.models.rules import RuleProposal
 
+    if not (note or wrong or right):
+        raise BadParameter("give a note, or --wrong with the words that are not to be written.", param_hint="NOTE")
     asked = RuleProposal(text=note, wrong=wrong, right=right, profile=profile, approver=session.name)
     session.say_which_desk()
     return _shown(session, await session.clients.ask(lambda client: client.propose_rule(asked)))

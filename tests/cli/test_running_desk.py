@@ -1,7 +1,12 @@
 """Commands that ask a desk which is running, and do without it when they cannot."""
 
 import os
+import sqlite3
+from contextlib import AsyncExitStack, closing
+from datetime import timedelta
 
+from cli.clients import Clients
+from copydesk.common.clock import now
 from copydesk.config import pid_files
 from tests.support.mock_model import ARTICLE
 
@@ -88,3 +93,43 @@ async def test_show_gives_temporals_command_only_with_an_address_to_send_it_to(a
     assert "workflow signal" not in (await alone("show", "tea")).out
     elsewhere = await alone("show", "tea", TEMPORAL_ADDRESS="127.0.0.1:9", TEMPORAL_NAMESPACE="desk")
     assert "--address 127.0.0.1:9 --namespace desk" in elsewhere.out
+
+
+async def test_a_read_is_made_again_if_the_desk_dies_after_it_was_found(alone):
+    api, _ = await alone.serve("api", "--port", 0)
+    async with AsyncExitStack() as cleanup:
+        clients, asked = Clients(alone.desk, None, "cli", cleanup), []
+
+        async def rules_of_a_dying_desk(client):
+            asked.append(type(client).__name__)
+            if api.returncode is None:
+                api.kill()
+                await api.wait()
+            return await client.rules()
+
+        assert (await clients.read(rules_of_a_dying_desk)).items == []
+    assert asked == ["RemoteCopydesk", "Reader"]
+
+
+async def test_the_commands_speak_of_their_own_options_and_name_a_repeat(bench, copydesk):
+    bench.configure("require_reason = true")
+    rule = (await copydesk("rules", "--json", "propose", "Name the tea first")).json
+    assert "--reason" in (await copydesk("rules", "accept", rule["id"])).complaint
+    assert "no rule has such an id" in (await copydesk("rules", "accept", "a/b")).err
+    assert "--wrong" in (await copydesk("rules", "propose")).err
+
+    run = await bench.at_write()
+    approval = ("approve", run["id"], "--gate", run["gate"]["id"], "--reason", "Fine")
+    assert ["changed nothing" in (await copydesk(*approval)).out for _ in range(2)] == [False, True]
+
+
+async def test_the_calendar_starts_a_desk_for_a_piece_that_is_overdue(alone):
+    scheduled = await alone("write", "Tea", "--yes", "--publish-at", f"{now() + timedelta(days=3):%Y-%m-%d} 09:00")
+    assert scheduled.code == 0, scheduled.err
+    await alone("down")
+    await alone("calendar")
+    assert pid_files.first(alone.desk, "desk") is None
+    with closing(sqlite3.connect(alone.desk.record_file)) as db, db:
+        db.execute("UPDATE runs SET publish_at = '2020-01-01 09:00:00.000000'")
+    await alone("calendar")
+    assert pid_files.first(alone.desk, "desk") is not None
