@@ -22,13 +22,12 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._descriptor: int | None = None
-        self._identity: str | None = None
 
     @property
     def path(self) -> Path:
-        if self._descriptor is not None and identity_of(self._path) != self._identity:
+        if self._descriptor is not None and identity_of(self._path) != identity_of(self._descriptor):
             moved_to = _path_of(self._descriptor)
-            if moved_to and identity_of(moved_to) == self._identity:
+            if moved_to and identity_of(moved_to) == identity_of(self._descriptor):
                 self._path = moved_to
             else:  # It was deleted, and another may take its place.
                 self._descriptor = None
@@ -36,7 +35,6 @@ class Folder:
             # The folder does not exist yet, or this is Windows, where a folder in use cannot be renamed anyway.
             with suppress(OSError):
                 self._descriptor = os.open(self._path, os.O_RDONLY)
-                self._identity = identity_of(self._descriptor)
                 weakref.finalize(self, os.close, self._descriptor)
         return self._path
 
