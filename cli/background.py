@@ -42,7 +42,7 @@ async def ensure_desk(command: Command, *, needs_model: bool) -> None:
         uses_local_model = needs_embedded_model(desk) if needs_model else _has_no_endpoint(desk)
         # A command that calls no model may come from a shell with no keys. A restart would take the desk's keys away.
         may_restart = needs_model or not uses_local_model
-        if current and may_restart and _is_outdated(desk, current):
+        if current and may_restart and current.fingerprint != fingerprints.of_everything(desk):
             terminal.note("The code, settings or keys have changed, so the background desk is restarting.")
             await background_desk.stop(desk, current)
             current = None
@@ -60,10 +60,6 @@ async def ensure_desk(command: Command, *, needs_model: bool) -> None:
             await servers.stop_if_unused(desk)
             raise
         background_desk.last_use_file(desk).touch()
-
-
-def _is_outdated(desk: Desk, running: Announcement) -> bool:
-    return running.fingerprint != fingerprints.of_everything(desk, fingerprints.of_code_and_record(desk))
 
 
 def _has_no_endpoint(desk: Desk) -> bool:

@@ -21,17 +21,16 @@ _PATIENCE_SECONDS = 1
 class RunningDesk:
     part: Announcement
     client: DeskClient
-    code: str  # The fingerprint of the code and the record, which it shares with this process.
 
     def needs_no_restart(self, desk: Desk) -> bool:
-        return not self.part.background or self.part.fingerprint == fingerprints.of_everything(desk, self.code)
+        return not self.part.background or self.part.fingerprint == fingerprints.of_everything(desk, self.part.code)
 
 
 async def find(desk: Desk, token: str | None, channel: Channel) -> RunningDesk | None:
     """None unless one has this very code and record, and answers at once. The caller closes its client."""
     parts = pid_files.alive(desk, "desk", "api")
     part = next((each for each in parts if each.address and is_loopback(urlsplit(each.address).hostname or "")), None)
-    if part is None or part.address is None or part.code is None or part.code != fingerprints.of_code_and_record(desk):
+    if part is None or part.address is None or part.code != fingerprints.of_code_and_record(desk):
         return None
     from copydesk.remote import RemoteCopydesk
 
@@ -42,5 +41,5 @@ async def find(desk: Desk, token: str | None, channel: Channel) -> RunningDesk |
             unless_it_answers.push_async_callback(client.aclose)
             await client.runs(limit=1)
             unless_it_answers.pop_all()
-        return RunningDesk(part, client, part.code)
+        return RunningDesk(part, client)
     return None

@@ -18,8 +18,12 @@ def of_code_and_record(desk: Desk) -> str:
     return fingerprint([ascii(code), ascii(desk.database_url)])
 
 
-def of_everything(desk: Desk, code_and_record: str) -> str:
-    """Changes whenever the code, the settings or the keys do, which is when a running desk needs a restart."""
+def of_everything(desk: Desk, code_and_record: str | None = None) -> str:
+    """Changes whenever the code, the settings or the keys do, which is when a running desk needs a restart.
+
+    A caller that has the fingerprint of the code and the record passes it, which spares a walk over the code's files.
+    """
+    code_and_record = code_and_record or of_code_and_record(desk)
     settings = desk.settings()
     named = {agent.api_key_env for agent in settings.agents.values()}
     keys = {
